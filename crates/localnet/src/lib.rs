@@ -1,0 +1,31 @@
+//! An Internet Computer replica that runs inside a process.
+//!
+//! It executes real canister Wasm under the platform's rules, limits and prices, and speaks the
+//! real protocols on loopback. There are two ways in:
+//!
+//! - [`Network`] follows the wall clock and serves agents and browsers.
+//! - [`PocketIcServer`] serves the `pocket-ic` crate, whose tests control time and rounds.
+//!
+//! From the inside out: `wasm` runs one entry point, `replica` is the subnet's state machine,
+//! `store` keeps it on disk, `node` gives it a thread and a clock, and `http` and `pocket` put it
+//! on a port. `docs/localnet.md` is the manual.
+
+mod cost;
+mod encoding;
+mod error;
+mod http;
+mod keys;
+mod limits;
+mod network;
+mod node;
+mod pocket;
+mod reject;
+mod replica;
+mod settings;
+mod store;
+mod wasm;
+
+pub use error::StartError;
+pub use network::{Network, NetworkConfig};
+pub use pocket::{PocketIcConfig, PocketIcServer};
+pub use replica::{Chaos, Meter, default_effective_canister_id};

@@ -1,0 +1,48 @@
+//! Why a call failed.
+
+pub use pocket_ic::ErrorCode;
+use serde::{Deserialize, Serialize};
+
+/// The reply to a call, or the reason there is none.
+pub type Response = Result<serde_bytes::ByteBuf, Reject>;
+
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{error}: {message}")]
+pub struct Reject {
+    pub error: ErrorCode,
+    pub message: String,
+}
+
+impl Reject {
+    pub fn new(error: ErrorCode, message: impl Into<String>) -> Self {
+        Self { error, message: message.into() }
+    }
+
+    pub fn not_implemented(what: impl std::fmt::Display) -> Self {
+        Self::new(ErrorCode::CanisterRejectedMessage, format!("{what} is not implemented"))
+    }
+
+    /// The reject code of the interface specification, 1 to 6.
+    pub fn code(&self) -> u8 {
+        (self.error as u16 / 100) as u8
+    }
+}
+
+/// Returns a [`Reject`] with the named [`ErrorCode`] unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $error:ident, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::reject::reject!($error, $($message)+));
+        }
+    };
+}
+
+/// A [`Reject`] with the named [`ErrorCode`] and a formatted message.
+macro_rules! reject {
+    ($error:ident, $($message:tt)+) => {
+        $crate::reject::Reject::new($crate::reject::ErrorCode::$error, format!($($message)+))
+    };
+}
+
+pub(crate) use {reject, require};

@@ -1,0 +1,242 @@
+//! One canister: its state, its purse, and what it is able to run.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use candid::Principal;
+use ic_management_canister_types::{Change, ChangeDetails, ChangeOrigin};
+use serde::{Deserialize, Serialize};
+
+use super::World;
+use super::logs::Logs;
+use super::message::{CallContext, Callback, Origin};
+use crate::encoding::Hash;
+use crate::reject::{Reject, reject, require};
+use crate::settings::Settings;
+use crate::wasm::{
+    Code, Effects, Entry, Execution, Hook, Input, Memory, Mode, Outcome, Surroundings,
+};
+use crate::{cost, limits};
+
+const RECENT_CHANGES: usize = 20;
+const CHANGE_BYTES: usize = 160;
+
+/// Running totals of what a canister has done and paid since this process started.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Meter {
+    /// Replicated message executions.
+    pub executions: u64,
+    /// Instructions charged, page charges included.
+    pub instructions: u64,
+    /// The part of `instructions` that is page charges.
+    pub page_instructions: u64,
+    /// Cycles paid for ingress, for each execution's base fee and for sending calls and receiving
+    /// their responses. Rent and the price of instructions are not included.
+    pub message_fees: u128,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Status {
+    Running,
+    Stopping(Vec<Stop>),
+    Stopped,
+}
+
+/// A `stop_canister` call that is waiting for its answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stop {
+    pub origin: Origin,
+    pub refund: u128,
+    pub timeout: u64,
+}
+
+/// The fields that serde skips are large, and the store keeps them piece by piece.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Canister {
+    pub id: Principal,
+    pub settings: Arc<Settings>,
+    pub balance: u128,
+    pub memory: Memory,
+    #[serde(skip)]
+    pub code: Option<Arc<Code>>,
+    #[serde(skip)]
+    pub chunks: BTreeMap<Hash, Arc<[u8]>>,
+    #[serde(skip)]
+    pub meter: Meter,
+    pub(super) version: u64,
+    pub(super) status: Status,
+    pub(super) contexts: BTreeMap<u64, CallContext>,
+    pub(super) callbacks: BTreeMap<u64, Callback>,
+    pub(super) logs: Logs,
+    pub(super) changes: VecDeque<Change>,
+    pub(super) total_changes: u64,
+    /// The low-memory hook has run, and memory has been low ever since.
+    pub(super) warned_of_low_memory: bool,
+}
+
+impl Canister {
+    pub(super) fn new(id: Principal, settings: Settings, balance: u128) -> Self {
+        Self {
+            id,
+            settings: Arc::new(settings),
+            balance,
+            memory: Memory::default(),
+            code: None,
+            chunks: BTreeMap::new(),
+            meter: Meter::default(),
+            version: 0,
+            status: Status::Running,
+            contexts: BTreeMap::new(),
+            callbacks: BTreeMap::new(),
+            logs: Logs::default(),
+            changes: VecDeque::new(),
+            total_changes: 0,
+            warned_of_low_memory: false,
+        }
+    }
+
+    pub(super) fn record(&mut self, time: u64, origin: ChangeOrigin, details: ChangeDetails) {
+        if self.changes.len() == RECENT_CHANGES {
+            self.changes.pop_front();
+        }
+        self.changes.push_back(Change {
+            timestamp_nanos: time,
+            canister_version: self.version,
+            origin,
+            details: Some(details),
+        });
+        self.total_changes += 1;
+    }
+
+    // Storage and cycles
+
+    /// Billed storage besides the two memories: module, metadata, globals, chunks, changes and log.
+    pub(super) fn overheads(&self) -> [usize; 6] {
+        let code = self.code.as_deref();
+        [
+            code.map_or(0, |code| code.source.len()),
+            code.map_or(0, Code::metadata_bytes),
+            self.memory.globals.len() * size_of::<u64>(),
+            self.chunks.len() * limits::MIB,
+            self.changes.len() * CHANGE_BYTES,
+            self.settings.log_memory_limit,
+        ]
+    }
+
+    fn overhead_bytes(&self) -> u64 {
+        self.overheads().iter().sum::<usize>() as u64
+    }
+
+    pub(super) fn used_bytes(&self) -> u64 {
+        self.overhead_bytes() + self.memory.heap.bytes() + self.memory.stable.bytes()
+    }
+
+    /// Fails unless the canister can spend `amount` without freezing.
+    pub(super) fn afford(&self, amount: u128) -> Result<(), Reject> {
+        let needed = self.settings.freezing_reserve(self.used_bytes()).saturating_add(amount);
+        let (id, balance) = (self.id, self.balance);
+        require!(
+            needed <= balance,
+            CanisterOutOfCycles,
+            "canister {id} is out of cycles: it has {balance} and needs {needed}"
+        );
+        Ok(())
+    }
+
+    pub(super) fn withdraw(&mut self, amount: u128) -> Result<(), Reject> {
+        self.afford(amount)?;
+        self.balance -= amount;
+        Ok(())
+    }
+
+    pub fn deposit(&mut self, amount: u128) {
+        self.balance = self.balance.saturating_add(amount);
+    }
+
+    /// Ends an execution that prepaid `limit` instructions, refunding those that it did not use.
+    pub(super) fn settle(&mut self, limit: u64, used: u64) {
+        self.deposit((limit - used).into());
+        self.meter.executions += 1;
+        self.meter.message_fees += cost::EXECUTION_BASE;
+    }
+
+    // Running
+
+    /// The code that would take a new call.
+    pub(super) fn open_for_calls(&self) -> Result<&Code, Reject> {
+        let id = self.id;
+        match (&self.status, &self.code) {
+            (Status::Stopping(_), _) => Err(reject!(CanisterStopping, "canister {id} is stopping")),
+            (Status::Stopped, _) => Err(reject!(CanisterStopped, "canister {id} is stopped")),
+            (_, None) => Err(reject!(CanisterWasmModuleNotFound, "canister {id} has no code")),
+            (_, Some(code)) => Ok(code),
+        }
+    }
+
+    pub(super) fn exports(&self, hook: Hook) -> bool {
+        self.code.as_ref().is_some_and(|code| code.exports(hook))
+    }
+
+    pub(super) fn is_low_on_heap(&self) -> bool {
+        self.settings.is_low_on_heap(self.memory.heap.bytes())
+    }
+
+    /// The system tasks that the canister can pay for, each with the time from which it is due.
+    pub(super) fn tasks(&self) -> impl Iterator<Item = (Hook, u64)> {
+        let able = self.open_for_calls().is_ok()
+            && self.afford(cost::execution(limits::UPDATE_INSTRUCTIONS)).is_ok();
+        let warning = self.is_low_on_heap() && !self.warned_of_low_memory;
+        let timer = self.memory.timer;
+        [
+            (Hook::LowMemory, 0, warning),
+            (Hook::Heartbeat, 0, true),
+            (Hook::Timer, timer, timer != 0),
+        ]
+        .into_iter()
+        .filter(move |(hook, _, armed)| able && *armed && self.exports(*hook))
+        .map(|(hook, due, _)| (hook, due))
+    }
+
+    /// Runs an entry point of the installed code, and changes nothing.
+    pub(super) fn run(
+        &self,
+        world: &World,
+        entry: Entry,
+        mode: Mode,
+        limit: u64,
+        input: Input,
+    ) -> Outcome {
+        let mut open_calls = BTreeMap::new();
+        if mode.is_replicated() {
+            for callback in self.callbacks.values() {
+                *open_calls.entry(callback.callee).or_default() += 1;
+            }
+        }
+        let surroundings = Surroundings {
+            canister: self.id,
+            keys: world.keys.clone(),
+            settings: self.settings.clone(),
+            time: world.time,
+            version: self.version,
+            status: match self.status {
+                Status::Running => 1,
+                Status::Stopping(_) => 2,
+                Status::Stopped => 3,
+            },
+            balance: self.balance,
+            overhead_bytes: self.overhead_bytes(),
+            open_calls,
+        };
+        let code = self.code.as_ref().expect("uninstalling closes every way into a canister");
+        let execution = Execution { entry, mode, instruction_limit: limit, surroundings, input };
+        code.run(self.memory.clone(), execution)
+    }
+
+    /// Keeps what outlasts even a trap, the log and the counts, and passes on the rest.
+    pub(super) fn account(&mut self, time: u64, outcome: Outcome) -> Result<Effects, Reject> {
+        self.logs.append(outcome.logs, time, self.settings.log_memory_limit);
+        self.meter.instructions += outcome.instructions;
+        self.meter.page_instructions += outcome.page_instructions;
+        outcome.effects
+    }
+}

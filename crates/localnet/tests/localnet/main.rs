@@ -1,0 +1,18 @@
+//! localnet against the interface specification, through real clients and small Wasm modules.
+//!
+//! Each test's comment names the section of the specification that it checks.
+
+mod agents;
+mod calls;
+mod chaos;
+mod cycles;
+mod execution;
+mod gateway;
+mod install;
+mod management;
+mod metering;
+mod persistence;
+mod pocket_protocol;
+mod queries;
+mod support;
+mod system_api;
