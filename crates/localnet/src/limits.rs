@@ -6,6 +6,8 @@ pub const GIB: u64 = 1 << 30;
 pub const SECOND: u64 = 1_000_000_000;
 
 pub const UPDATE_INSTRUCTIONS: u64 = 40_000_000_000;
+/// The part of a callback's limit that is kept back for its cleanup.
+pub const CLEANUP_INSTRUCTIONS: u64 = UPDATE_INSTRUCTIONS / 20;
 pub const QUERY_INSTRUCTIONS: u64 = 5_000_000_000;
 pub const INSTALL_INSTRUCTIONS: u64 = 300_000_000_000;
 pub const INSPECT_INSTRUCTIONS: u64 = 200_000_000;

@@ -30,14 +30,13 @@ pub struct Network {
 impl Network {
     /// Must be called inside a Tokio runtime, which then serves the port.
     pub async fn start(config: NetworkConfig) -> Result<Self, StartError> {
-        let store = tokio::task::spawn_blocking({
-            let dir = config.dir.clone();
-            move || dir.as_deref().map(Store::open).transpose()
+        // Both refusals come before any slow compiling.
+        let started = tokio::task::spawn_blocking(move || {
+            let store = config.dir.as_deref().map(Store::open).transpose()?;
+            Ok((http::bind(config.port)?, resume(&config, store)?))
         });
-        let store = store.await.map_err(|error| StartError::System(error.into()))??;
-        let listener = http::bind(config.port)?;
-        let node = tokio::task::spawn_blocking(move || resume(&config, store));
-        let node = node.await.map_err(|error| StartError::System(error.into()))??;
+        let (listener, node) =
+            started.await.map_err(|error| StartError::System(error.into()))??;
         let server = Server::spawn(listener, http::router(node.clone()))?;
         Ok(Self { node, server })
     }

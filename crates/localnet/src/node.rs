@@ -125,7 +125,7 @@ impl Driver {
             };
             for job in first.into_iter().chain(inbox.try_iter()).take(JOBS_BETWEEN_ROUNDS) {
                 self.follow_clock();
-                // Not even collecting rent may show an answer before it is saved.
+                // Rent can uninstall a canister and so answer calls, which no job may see unsaved.
                 self.publish_answers()?;
                 job(self);
             }

@@ -117,14 +117,20 @@ impl Settings {
 
     pub fn shows_logs_to(&self, viewer: &Principal) -> bool {
         self.controllers.contains(viewer)
-            || self.log_visibility == LogVisibility::Public
-            || matches!(&self.log_visibility, LogVisibility::AllowedViewers(all) if all.contains(viewer))
+            || match &self.log_visibility {
+                LogVisibility::Controllers => false,
+                LogVisibility::Public => true,
+                LogVisibility::AllowedViewers(viewers) => viewers.contains(viewer),
+            }
     }
 
     pub fn shows_status_to(&self, viewer: &Principal) -> bool {
         self.controllers.contains(viewer)
-            || self.status_visibility == StatusVisibility::Public
-            || matches!(&self.status_visibility, StatusVisibility::AllowedViewers(all) if all.contains(viewer))
+            || match &self.status_visibility {
+                StatusVisibility::Controllers => false,
+                StatusVisibility::Public => true,
+                StatusVisibility::AllowedViewers(viewers) => viewers.contains(viewer),
+            }
     }
 
     pub fn controller_list(&self) -> Vec<Principal> {

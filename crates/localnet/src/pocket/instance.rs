@@ -204,7 +204,8 @@ impl Instance {
         if raw.sender_info.is_some() {
             return Err(Refusal::not_implemented("sender_info"));
         }
-        if matches!(&raw.effective_principal, RawEffectivePrincipal::SubnetId(id) if id != self.node.keys.subnet_id.as_slice())
+        if let RawEffectivePrincipal::SubnetId(id) = &raw.effective_principal
+            && id != self.node.keys.subnet_id.as_slice()
         {
             return Err(Refusal::not_implemented("a canister outside the application subnet"));
         }

@@ -1,4 +1,6 @@
-//! Stand-ins for the two system canisters that the `icp` command line creates canisters through.
+//! Stand-ins for the two system canisters that the `icp` command line relies on.
+//!
+//! The ledger keeps no accounts: anyone can spend any amount, and deposits vanish.
 
 use candid::{CandidType, Nat, Principal};
 use ic_management_canister_types::CanisterSettings;
@@ -27,8 +29,27 @@ struct CreationArgs {
 }
 
 #[derive(CandidType)]
-enum CreateResult {
-    Ok { block_id: Nat, canister_id: Principal },
+struct Created {
+    block_id: Nat,
+    canister_id: Principal,
+}
+
+#[derive(CandidType, Deserialize)]
+struct WithdrawArgs {
+    amount: Nat,
+    to: Principal,
+}
+
+#[derive(CandidType)]
+struct Deposited {
+    balance: Nat,
+    block_index: Nat,
+}
+
+/// The ledger's results, without the errors that this one never returns.
+#[derive(CandidType)]
+enum LedgerResult<T> {
+    Ok(T),
 }
 
 pub fn exists(id: Principal) -> bool {
@@ -36,9 +57,14 @@ pub fn exists(id: Principal) -> bool {
 }
 
 impl Replica {
-    pub(super) fn call_builtin(&mut self, request: Request) {
+    pub(super) fn call_builtin(&mut self, mut request: Request) {
         let response = match (request.callee, &*request.method) {
             (CYCLES_LEDGER, "create_canister") => self.create_through_ledger(&request),
+            (CYCLES_LEDGER, "withdraw") => self.withdraw_from_ledger(&request),
+            (CYCLES_LEDGER, "deposit") => Ok(to_candid(Deposited {
+                balance: std::mem::take(&mut request.cycles).into(),
+                block_index: self.serial().into(),
+            })),
             (canister, method) => self.read_builtin(canister, method),
         };
         self.respond(request.origin, response, request.cycles);
@@ -55,12 +81,17 @@ impl Replica {
         }
     }
 
-    /// The ledger keeps no accounts: every caller can spend any amount.
     fn create_through_ledger(&mut self, request: &Request) -> Response {
         let CreateArgs { amount, creation_args } = from_candid(&request.arg)?;
         let settings = creation_args.and_then(|args| args.settings);
         let cycles = at_most("amount", amount, u128::MAX)?;
         let canister_id = self.create_paid(request.origin, settings, cycles)?;
-        Ok(to_candid(CreateResult::Ok { block_id: self.serial().into(), canister_id }))
+        Ok(to_candid(LedgerResult::Ok(Created { block_id: self.serial().into(), canister_id })))
+    }
+
+    fn withdraw_from_ledger(&mut self, request: &Request) -> Response {
+        let WithdrawArgs { amount, to } = from_candid(&request.arg)?;
+        self.canister_mut(to)?.deposit(at_most("amount", amount, u128::MAX)?);
+        Ok(to_candid(LedgerResult::Ok(Nat::from(self.serial()))))
     }
 }

@@ -5,7 +5,9 @@ use candid::Principal;
 use super::message::{CallContext, Callback, Message, Origin, Request};
 use super::{Canister, MANAGEMENT, Replica};
 use crate::cost;
-use crate::limits::{QUERY_INSTRUCTIONS, RESPONSE_BYTES, UPDATE_INSTRUCTIONS};
+use crate::limits::{
+    CLEANUP_INSTRUCTIONS, QUERY_INSTRUCTIONS, RESPONSE_BYTES, UPDATE_INSTRUCTIONS,
+};
 use crate::reject::{Reject, Response, reject, require};
 use crate::wasm::{Call, Entry, Hook, Input, MethodKind, Mode};
 
@@ -60,7 +62,10 @@ impl Replica {
         let entry = closures.handling(&response);
         let mode = if response.is_ok() { Mode::Reply } else { Mode::Reject };
         let input = Input { cycles_refunded: refund, ..Input::of_response(caller, response) };
+        let kept_back = if closures.cleanup.is_some() { CLEANUP_INSTRUCTIONS } else { 0 };
+        turn.limit -= kept_back;
         let result = self.step(&mut turn, entry, mode, input);
+        turn.limit += kept_back;
         if let (Err(_), Some(cleanup)) = (&result, closures.cleanup) {
             let input = Input { reject, ..Input::new(caller, Vec::new()) };
             // The caller hears of the first trap; a second goes only to the log.

@@ -27,15 +27,24 @@ impl Logs {
             });
             self.next_index += 1;
         }
-        while self.bytes > limit
+        self.forget_while(|logs| logs.bytes > limit);
+    }
+
+    /// The index that the next line will have.
+    pub fn end(&self) -> u64 {
+        self.next_index
+    }
+
+    pub fn forget_before(&mut self, index: u64) {
+        self.forget_while(|logs| logs.records.front().is_some_and(|oldest| oldest.idx < index));
+    }
+
+    fn forget_while(&mut self, condition: impl Fn(&Self) -> bool) {
+        while condition(self)
             && let Some(oldest) = self.records.pop_front()
         {
             self.bytes -= RECORD_BYTES + oldest.content.len();
         }
-    }
-
-    pub fn clear(&mut self) {
-        *self = Self { next_index: self.next_index, ..Self::default() };
     }
 
     pub fn select(&self, filter: Option<CanisterLogFilter>) -> Vec<CanisterLogRecord> {

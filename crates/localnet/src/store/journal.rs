@@ -13,8 +13,8 @@ use crate::encoding::sha256;
 use crate::limits::MIB;
 
 const MAGIC: &[u8] = b"localnet journal 1\n";
-/// A batch starts with its length and its SHA-256.
-const HEADER_BYTES: usize = 8 + 32;
+/// A batch starts with its length, the complement of its length, and its SHA-256.
+const HEADER_BYTES: usize = 8 + 8 + 32;
 /// How far beyond twice its live content the file may grow.
 const SLACK_BYTES: u64 = 32 * MIB as u64;
 const ENTRIES_PER_REWRITTEN_BATCH: usize = 256;
@@ -109,16 +109,24 @@ fn write_batch<'a, K: Serialize + 'a>(
     let changes: Vec<_> =
         changes.map(|(key, value)| (key, value.map(|it| Bytes::new(it)))).collect();
     let batch = postcard::to_allocvec(&changes).map_err(io::Error::other)?;
-    file.write_all(&[&(batch.len() as u64).to_le_bytes()[..], &sha256(&batch)].concat())?;
+    let length = batch.len() as u64;
+    file.write_all(
+        &[&length.to_le_bytes()[..], &(!length).to_le_bytes(), &sha256(&batch)].concat(),
+    )?;
     file.write_all(&batch)
 }
 
 /// `None` at the end of the file, or at a batch that is cut short or fails its checksum.
 fn read_batch(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
     let header = read_up_to(reader, HEADER_BYTES as u64)?;
-    let Some((length, checksum)) = header.split_first_chunk() else { return Ok(None) };
-    let batch = read_up_to(reader, u64::from_le_bytes(*length))?;
-    Ok((sha256(&batch) == checksum).then_some(batch))
+    let [length, complement, checksum @ ..] = header.as_chunks().0 else { return Ok(None) };
+    let length = u64::from_le_bytes(*length);
+    // A damaged length could otherwise swallow the rest of the file and pass for a torn tail.
+    if length != !u64::from_le_bytes(*complement) {
+        return Ok(None);
+    }
+    let batch = read_up_to(reader, length)?;
+    Ok((sha256(&batch) == checksum.as_flattened()).then_some(batch))
 }
 
 fn read_up_to(reader: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {

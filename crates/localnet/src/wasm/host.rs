@@ -82,7 +82,7 @@ impl Host {
         if self.fuel == 0 { Err(out_of_instructions()) } else { Ok(()) }
     }
 
-    /// A fault handler cannot reach the fuel, so pages are charged at each system call and at the end.
+    /// A fault handler cannot reach the fuel, so each system call and the end settle up.
     pub fn charge_for_pages(&mut self) -> Result<(), Reject> {
         let faults = self.stable_faults + self.pager.as_ref().map_or(0, |pager| pager.faults());
         let unpaid = faults - std::mem::replace(&mut self.charged_faults, faults);

@@ -23,7 +23,8 @@ const WHO_AM_I: &str = r#"(func (export "canister_query who")
     (call $reply_with (i32.const 0) (call $msg_caller_size)))"#;
 
 const CERTIFYING: &str = r#"
-    (func (export "canister_update certify") (call $certified_data_set (call $load_arg)) (call $msg_reply))
+    (func (export "canister_update certify") (call $certified_data_set (call $load_arg))
+      (call $msg_reply))
     (func (export "canister_query certificate")
       (call $data_certificate_copy (global.get $arg) (i32.const 0) (call $data_certificate_size))
       (call $reply_with (global.get $arg) (call $data_certificate_size)))"#;
@@ -180,7 +181,7 @@ async fn a_request_runs_once() {
     assert_eq!(query(&agent, canister, "count").await.unwrap(), 1);
 }
 
-/// Request: Call, and Request status: a slow call is answered with 202, and only its sender can poll.
+/// Request: Call, and Request status: a slow call gets 202, and only its sender can poll.
 #[tokio::test]
 async fn a_slow_call_is_polled_for() {
     let network = network().await;
@@ -220,10 +221,13 @@ async fn rejects_say_whether_they_are_certified() {
     let agent = agent(network.port()).await;
     let (canister, missing) =
         (deploy(&agent, &go("unreachable")).await, Principal::from_slice(&[1; 10]));
-    assert!(matches!(update(&agent, canister, "go").await,
-        Err(AgentError::CertifiedReject { reject, .. }) if reject.error_code.as_deref() == Some("IC0502")));
-    assert!(matches!(update(&agent, missing, "go").await,
-        Err(AgentError::UncertifiedReject { reject, .. }) if reject.error_code.as_deref() == Some("IC0301")));
+    let reject_from = async |canister| match update(&agent, canister, "go").await {
+        Err(AgentError::CertifiedReject { reject, .. }) => (true, reject.error_code.unwrap()),
+        Err(AgentError::UncertifiedReject { reject, .. }) => (false, reject.error_code.unwrap()),
+        other => panic!("expected a reject, got {other:?}"),
+    };
+    assert_eq!(reject_from(canister).await, (true, "IC0502".into()));
+    assert_eq!(reject_from(missing).await, (false, "IC0301".into()));
     let args = CanisterIdRecord { canister_id: canister };
     assert_eq!(refusal(manage(&agent, missing, "stop_canister", args).await), 400);
 }
@@ -265,7 +269,8 @@ async fn a_live_timer_fires_by_itself() {
     let network = network().await;
     let agent = agent(network.port()).await;
     let body = r#"(func (export "canister_global_timer") (call $bump))
-        (func (export "canister_init") (drop (call $global_timer_set (i64.add (call $time) (i64.const 200_000_000)))))"#;
+        (func (export "canister_init")
+          (drop (call $global_timer_set (i64.add (call $time) (i64.const 200_000_000)))))"#;
     let canister = deploy(&agent, body).await;
     for _ in 0..600 {
         if query(&agent, canister, "count").await.unwrap() == 1 {

@@ -9,7 +9,8 @@ use crate::support::*;
 
 fn calling(method: &str, options: &str) -> String {
     go(&format!(
-        "(call $begin '{method}' (global.get $relay) (global.get $report)) {options} (call $perform)"
+        "(call $begin '{method}' (global.get $relay) (global.get $report)) {options}
+          (call $perform)"
     ))
 }
 
@@ -29,13 +30,20 @@ fn a_callback_sees_the_reply_or_the_reject_code() {
 #[test]
 fn cleanup_follows_a_trapped_callback() {
     let ic = Ic::new();
-    for (callback, answer, count) in [("$trap", Err(CanisterTrapped), 2), ("$relay", Ok(1), 1)] {
-        let canister = ic.deploy(&go(&format!(
+    let spendthrift = "(elem (i32.const 6) $spend)
+        (func $spend (param i32) (call $debug_print (i32.const 0) (i32.const -1)))";
+    for (callback, answer, count) in [
+        ("$trap", Err(CanisterTrapped), 2),
+        ("$custom", Err(CanisterInstructionLimitExceeded), 2),
+        ("$relay", Ok(1), 1),
+    ] {
+        let method = go(&format!(
             "(call $bump)
              (call $begin 'count' (global.get {callback}) (global.get $report))
              (call $call_on_cleanup (global.get $tally) (i32.const 0))
              (call $perform)"
-        )));
+        ));
+        let canister = ic.deploy(&(method + spendthrift));
         assert_eq!((ic.update(canister, "go"), ic.count(canister)), (answer, count));
     }
 }
@@ -115,7 +123,8 @@ fn replies_are_limited() {
     let ic = Ic::new();
     let length = |bytes: usize, replicated| {
         let canister = ic.deploy(&format!(
-            r#"(func (export "canister_query big") (call $reply_with (i32.const 0) (i32.const {bytes})))"#
+            r#"(func (export "canister_query big")
+              (call $reply_with (i32.const 0) (i32.const {bytes})))"#
         ));
         let call = if replicated {
             pocket_ic::PocketIc::update_call

@@ -13,19 +13,22 @@ fn seeded(seed: u64, fault_rate: f64) -> Ic {
 
 /// Appends a digit to the count.
 const NOTE: &str = "(func $note (param i32)
-    (global.set $count (i64.add (i64.mul (global.get $count) (i64.const 10)) (i64.extend_i32_u (local.get 0)))))";
+    (global.set $count (i64.add (i64.mul (global.get $count) (i64.const 10))
+      (i64.extend_i32_u (local.get 0)))))";
 
 /// Makes calls 1 to 4, and returns the order in which they arrived and in which they came back.
 fn orders(seed: u64) -> (u64, u64) {
     let each = |part: fn(u32) -> String| (1..=4).map(part).collect::<String>();
     let methods = each(|n| {
         format!(
-            r#"(func (export "canister_update {n}") (call $note (i32.const {n})) (call $msg_reply))"#
+            r#"(func (export "canister_update {n}") (call $note (i32.const {n}))
+              (call $msg_reply))"#
         )
     });
     let calls = each(|n| {
         format!(
-            "(call $call_new (call $load_arg) '{n}' (global.get $custom) (i32.const {n}) (global.get $trap) (i32.const 0))
+            "(call $call_new (call $load_arg) '{n}' (global.get $custom) (i32.const {n})
+              (global.get $trap) (i32.const 0))
              (call $perform)"
         )
     });

@@ -43,7 +43,8 @@ fn an_execution_sees_its_balance_less_the_prepayment() {
 #[test]
 fn open_calls_reserve_cycles() {
     let ic = Ic::new();
-    let quote = "(call $cost_call (i64.const 5) (i64.const 10) (i32.const 16)) (call $return (i64.load (i32.const 16)))";
+    let quote = "(call $cost_call (i64.const 5) (i64.const 10) (i32.const 16))
+      (call $return (i64.load (i32.const 16)))";
     assert_eq!(ic.update(ic.deploy(&go(quote)), "go"), Ok(42_102_427_000));
 
     let caller = ic.deploy_with_cycles(FLOOD, TRILLION);
@@ -60,7 +61,8 @@ fn unaccepted_cycles_are_refunded() {
     let caller = ic.deploy(&format!(
         "(elem (i32.const 6) $custom)
          (func $custom (param i32)
-           (call $msg_cycles_refunded128 (i32.const 16)) (call $return (i64.load (i32.const 16)))) {}",
+           (call $msg_cycles_refunded128 (i32.const 16))
+             (call $return (i64.load (i32.const 16)))) {}",
         go("(call $begin 'go' (global.get $custom) (global.get $custom))
             (call $call_cycles_add128 (i64.const 0) (i64.const 10_000_000_000)) (call $perform)")
     ));

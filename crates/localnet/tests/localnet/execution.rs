@@ -115,7 +115,8 @@ fn inspect_message_filters_only_ingress_updates() {
     let canister = ic.deploy(&format!(
         r#"(func (export "canister_inspect_message")
              (call $bump)
-             (if (i32.eq (call $msg_method_name_size) (i32.const 2)) (then (call $accept_message)))) {}"#,
+             (if (i32.eq (call $msg_method_name_size) (i32.const 2))
+               (then (call $accept_message)))) {}"#,
         go("(call $begin 'bump' (global.get $relay) (global.get $report)) (call $perform)")
     ));
     assert_eq!(ic.update(canister, "bump"), Err(CanisterRejectedMessage));
@@ -129,9 +130,8 @@ fn the_timer_fires_once() {
     let ic = Ic::new();
     let body = format!(
         r#"(func (export "canister_global_timer") (call $bump)) {}"#,
-        go(
-            "(call $return (call $global_timer_set (i64.add (call $time) (i64.const 10_000_000_000))))"
-        )
+        go("(call $return (call $global_timer_set (i64.add
+              (call $time) (i64.const 10_000_000_000))))")
     );
     let canister = ic.deploy(&body);
     let count_after = |seconds| {

@@ -98,13 +98,16 @@ async fn query_responses_are_verified() {
     let tree = labeled("http_assets", labeled("/", leaf(Sha256::digest("true").to_vec())));
     let certifying = format!(
         r#"(data (i32.const 512) "{}")
-           (func (export "canister_init") (call $certified_data_set (i32.const 512) (i32.const 32)))"#,
+           (func (export "canister_init")
+             (call $certified_data_set (i32.const 512) (i32.const 32)))"#,
         escaped(&tree.digest())
     ) + r#"(func (export "canister_query certificate")
-             (call $data_certificate_copy (global.get $arg) (i32.const 0) (call $data_certificate_size))
+             (call $data_certificate_copy (global.get $arg) (i32.const 0)
+               (call $data_certificate_size))
              (call $reply_with (global.get $arg) (call $data_certificate_size)))
            (func (export "canister_update store")
-             (i32.store (i32.const 256) (call $msg_arg_data_size)) (call $load_arg) drop drop (call $msg_reply))
+             (i32.store (i32.const 256) (call $msg_arg_data_size)) (call $load_arg) drop drop
+               (call $msg_reply))
            (func (export "canister_query http_request")
              (call $reply_with (global.get $arg) (i32.load (i32.const 256))))"#;
     let (network, id) = serving(&certifying).await;

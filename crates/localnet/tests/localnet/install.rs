@@ -105,7 +105,8 @@ fn start_runs_once_and_first() {
     let ic = Ic::new();
     let canister = ic.deploy(
         r#"(start $bump)
-           (func (export "canister_init") (global.set $count (i64.mul (global.get $count) (i64.const 10))))"#,
+           (func (export "canister_init")
+             (global.set $count (i64.mul (global.get $count) (i64.const 10))))"#,
     );
     assert_eq!(ic.update(canister, "bump"), Ok(11));
 }
@@ -168,4 +169,18 @@ fn uninstalling_rejects_open_calls() {
     ic.ticks(4);
     assert_eq!(ic.count(caller), 0);
     assert!(ic.cycle_balance(caller) > 100 * TRILLION - BILLION);
+}
+
+/// IC method `fetch_canister_logs`: only a reinstall that succeeds clears the log.
+#[test]
+fn reinstalling_clears_the_log() {
+    let ic = Ic::new();
+    let init =
+        |rest| format!(r#"(func (export "canister_init") (call $debug_print 'hello') {rest})"#);
+    let canister = ic.deploy(&init(""));
+    let lines_after = |body: String| {
+        let _ = ic.reinstall_canister(canister, module(&body), vec![], None);
+        ic.fetch_canister_logs(canister, USER).unwrap().len()
+    };
+    assert_eq!([lines_after(init("unreachable")), lines_after(init(""))], [3, 1]);
 }

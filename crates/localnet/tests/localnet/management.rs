@@ -29,7 +29,8 @@ fn from_canister(
     cycles: u128,
 ) -> (Principal, Result<Vec<u8>, u64>) {
     let canister = ic.deploy(&go(&format!(
-        "(call $call_new '' '{method}' (global.get $relay) (i32.const 0) (global.get $report) (i32.const 0))
+        "(call $call_new '' '{method}' (global.get $relay) (i32.const 0)
+          (global.get $report) (i32.const 0))
          (call $call_data_append (call $load_arg))
          (call $call_cycles_add128 (i64.const 0) (i64.const {cycles})) (call $perform)"
     )));
@@ -167,7 +168,8 @@ fn logs_keep_the_latest_replicated_lines() {
     let ic = Ic::new();
     let canister = ic.deploy(
         r#"(func (export "canister_query say") (call $debug_print 'hello') unreachable)
-           (func (export "canister_update shout") (call $debug_print (i32.const 0) (i32.const 3000)))"#,
+           (func (export "canister_update shout")
+             (call $debug_print (i32.const 0) (i32.const 3000)))"#,
     );
     let logs = || ic.fetch_canister_logs(canister, USER).unwrap();
     ic.query(canister, "say").unwrap_err();
@@ -196,12 +198,13 @@ fn missing_methods_and_bad_arguments_are_rejected() {
     assert_eq!(submit(&ic, "install_code", "nonsense").err(), Some(InvalidManagementPayload));
 }
 
-/// Not in the specification: the two calls with which the `icp` command line creates a canister.
+/// Not in the specification: the calls with which `icp` creates and tops up a canister.
 #[test]
-fn the_built_in_canisters_create_canisters() {
+fn the_built_in_canisters_create_and_fund_canisters() {
     #[derive(CandidType)]
     struct Args {
         amount: u128,
+        to: Principal,
     }
     let ic = Ic::new();
     let [minter, ledger] = ["rkp4c-7iaaa-aaaaa-aaaca-cai", "um5iw-rqaaa-aaaaq-qaaba-cai"]
@@ -210,7 +213,7 @@ fn the_built_in_canisters_create_canisters() {
         pocket_ic::query_candid(&ic, minter, "get_default_subnets", ()).unwrap();
     assert_eq!(subnets, ic.topology().get_app_subnets());
 
-    let args = (Args { amount: 2 * TRILLION },);
+    let args = (Args { amount: 2 * TRILLION, to: USER },);
     let (created,): (Result<CanisterIdRecord, ()>,) =
         pocket_ic::update_candid_as(&ic, ledger, STRANGER, "create_canister", args).unwrap();
     let canister = created.unwrap().canister_id;
@@ -218,4 +221,9 @@ fn the_built_in_canisters_create_canisters() {
         (ic.cycle_balance(canister), ic.get_controllers(canister)),
         (1_500 * BILLION, vec![STRANGER])
     );
+
+    let args = (Args { amount: TRILLION, to: canister },);
+    let (block,): (Result<u128, ()>,) =
+        pocket_ic::update_candid(&ic, ledger, "withdraw", args).unwrap();
+    assert_eq!((block.is_ok(), ic.cycle_balance(canister)), (true, 2_500 * BILLION));
 }

@@ -50,7 +50,8 @@ fn counter_one_spans_the_call_context() {
     let canister = ic.deploy(&format!(
         "(elem (i32.const 6) $custom)
          (func $custom (param i32)
-           (call $return (i64.sub (call $performance_counter (i32.const 1)) (call $performance_counter (i32.const 0))))) {}",
+           (call $return (i64.sub (call $performance_counter (i32.const 1))
+             (call $performance_counter (i32.const 0))))) {}",
         go("(memory.fill (i32.const 0x100000) (i32.const 0) (i32.const 0x100000))
             (call $begin 'count' (global.get $custom) (global.get $report)) (call $perform)")
     ));

@@ -15,7 +15,7 @@ use crate::support::number;
 
 const CHILD_DIR: &str = "LOCALNET_TEST_CHILD_DIR";
 
-/// `save` counts in a global, the heap and stable memory, over a call; `check` traps if they differ.
+/// `save` counts in a global, the heap and stable memory, then calls; `check` compares them.
 const LEDGER: &str = r#"
     (func (export "canister_init") (drop (call $stable64_grow (i64.const 2))))
     (func (export "canister_update save")
@@ -128,7 +128,8 @@ async fn a_torn_tail_is_dropped_and_other_damage_is_reported() {
     let canister = deploy(&agent(network.port()).await, LEDGER).await;
     network.shutdown().await;
 
-    let half_a_batch = [&100_u64.to_le_bytes()[..], &[7; 60]].concat();
+    let first_batch = "localnet journal 1\n".len();
+    let half_a_batch = fs::read(&journal).unwrap()[first_batch..][..60].to_vec();
     for (tail, count) in [&half_a_batch[..], &half_a_batch[..5], &[0; 4096]].into_iter().zip(1..) {
         fs::File::options().append(true).open(&journal).unwrap().write_all(tail).unwrap();
         let network = open(dir.path()).await.unwrap();
@@ -136,11 +137,14 @@ async fn a_torn_tail_is_dropped_and_other_damage_is_reported() {
         network.shutdown().await;
     }
 
-    let mut bytes = fs::read(&journal).unwrap();
-    bytes[70] ^= 1;
-    fs::write(&journal, &bytes).unwrap();
-    assert!(matches!(open(dir.path()).await, Err(StartError::State { .. })));
-    assert!(fs::read(&journal).unwrap() == bytes);
+    let intact = fs::read(&journal).unwrap();
+    for in_length_or_content in [4, 55] {
+        let mut damaged = intact.clone();
+        damaged[first_batch + in_length_or_content] ^= 1;
+        fs::write(&journal, &damaged).unwrap();
+        assert!(matches!(open(dir.path()).await, Err(StartError::State { .. })));
+        assert!(fs::read(&journal).unwrap() == damaged);
+    }
 }
 
 #[tokio::test]

@@ -35,9 +35,9 @@ fn the_test_controls_the_clock() {
 #[test]
 fn stable_memory_can_be_replaced() {
     let ic = Ic::new();
-    let canister = ic.deploy(&go(
-        "(call $stable64_read (i64.const 16) (i64.const 65532) (i64.const 8)) (call $return (i64.load (i32.const 16)))",
-    ));
+    let canister = ic
+        .deploy(&go("(call $stable64_read (i64.const 16) (i64.const 65532) (i64.const 8))
+          (call $return (i64.load (i32.const 16)))"));
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(&[1; 65537]).unwrap();
     ic.set_stable_memory(canister, encoder.finish().unwrap(), BlobCompression::Gzip);

@@ -87,7 +87,8 @@ fn certified_data_is_small() {
     let ic = Ic::new();
     let set = |size| {
         let body = format!(
-            "(call $certified_data_set (i32.const 0) (i32.const {size})) (call $return (i64.const 0))"
+            "(call $certified_data_set (i32.const 0) (i32.const {size}))
+              (call $return (i64.const 0))"
         );
         ic.update(ic.deploy(&go(&body)), "go")
     };
@@ -128,7 +129,8 @@ fn the_whole_system_api_links() {
              msg_reject_msg_copy canister_self_copy subnet_self_copy msg_method_name_copy
              root_key_copy data_certificate_copy cost_http_request_v2",
         ),
-        ("(param i32 i32)", "msg_reply_data_append msg_reject call_on_cleanup call_data_append certified_data_set debug_print trap"),
+        ("(param i32 i32)", "msg_reply_data_append msg_reject call_on_cleanup call_data_append
+             certified_data_set debug_print trap"),
         (
             "(param i32)",
             "msg_cycles_available128 msg_cycles_refunded128 canister_cycle_balance128
@@ -143,7 +145,8 @@ fn the_whole_system_api_links() {
         ("(param i64 i64 i64)", "stable64_read stable64_write"),
         ("(param i32) (result i64)", "performance_counter"),
         ("(param i32 i32) (result i32)", "is_controller env_var_name_exists env_var_value_size"),
-        ("(param i32 i32 i32 i32) (result i32)", "cost_sign_with_ecdsa cost_sign_with_schnorr cost_vetkd_derive_key"),
+        ("(param i32 i32 i32 i32) (result i32)", "cost_sign_with_ecdsa cost_sign_with_schnorr
+             cost_vetkd_derive_key"),
         ("(param i32) (result i32)", "env_var_name_size"),
         ("(param i32 i32 i32 i32)", "env_var_name_copy"),
         ("(param i32 i32 i32 i32 i32)", "env_var_value_copy"),

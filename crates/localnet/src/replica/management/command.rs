@@ -17,7 +17,7 @@ pub enum Access {
     LogViewers,
 }
 
-/// `api::InstallCodeArgs` decodes its module a byte at a time.
+/// Stands in for `api::InstallCodeArgs`, which decodes its module a byte at a time.
 #[derive(CandidType, Deserialize)]
 pub struct InstallCodeArgs {
     pub mode: api::CanisterInstallMode,
@@ -39,7 +39,7 @@ macro_rules! commands {
                 match method {
                     $($method => from_candid(arg).map(Self::$variant),)*
                     "raw_rand" => Ok(Self::RawRand),
-                    _ => Err(Reject::not_implemented(format_args!("the management method `{method}`"))),
+                    _ => Err(Reject::not_implemented(format_args!("aaaaa-aa.{method}"))),
                 }
             }
 
@@ -63,19 +63,23 @@ macro_rules! commands {
 
 commands! {
     "create_canister" => Create(api::CreateCanisterArgs), Canisters;
-    "provisional_create_canister_with_cycles" => CreateFree(api::ProvisionalCreateCanisterWithCyclesArgs), Anyone;
-    "provisional_top_up_canister" => TopUp(api::ProvisionalTopUpCanisterArgs) on canister_id, Anyone;
+    "provisional_create_canister_with_cycles" =>
+        CreateFree(api::ProvisionalCreateCanisterWithCyclesArgs), Anyone;
+    "provisional_top_up_canister" =>
+        TopUp(api::ProvisionalTopUpCanisterArgs) on canister_id, Anyone;
     "deposit_cycles" => Deposit(api::DepositCyclesArgs) on canister_id, Canisters;
     "update_settings" => UpdateSettings(api::UpdateSettingsArgs) on canister_id, Controllers;
     "start_canister" => Start(api::StartCanisterArgs) on canister_id, Controllers;
     "stop_canister" => Stop(api::StopCanisterArgs) on canister_id, Controllers;
     "delete_canister" => Delete(api::DeleteCanisterArgs) on canister_id, Controllers;
     "install_code" => Install(InstallCodeArgs) on canister_id, Controllers;
-    "install_chunked_code" => InstallChunks(api::InstallChunkedCodeArgs) on target_canister, Controllers;
+    "install_chunked_code" =>
+        InstallChunks(api::InstallChunkedCodeArgs) on target_canister, Controllers;
     "uninstall_code" => Uninstall(api::UninstallCodeArgs) on canister_id, Controllers;
     "upload_chunk" => UploadChunk(api::UploadChunkArgs) on canister_id, ControllersAndItself;
     "stored_chunks" => StoredChunks(api::StoredChunksArgs) on canister_id, ControllersAndItself;
-    "clear_chunk_store" => ClearChunks(api::ClearChunkStoreArgs) on canister_id, ControllersAndItself;
+    "clear_chunk_store" =>
+        ClearChunks(api::ClearChunkStoreArgs) on canister_id, ControllersAndItself;
     "canister_status" => Status(api::CanisterStatusArgs) on canister_id, StatusViewers;
     "canister_info" => Info(api::CanisterInfoArgs) on canister_id, Canisters;
     "canister_metadata" => Metadata(api::CanisterMetadataArgs) on canister_id, Canisters;

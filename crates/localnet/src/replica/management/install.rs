@@ -44,8 +44,11 @@ impl Replica {
         let (draft, caller) = (canister.clone(), origin.sender());
         let mut installation = Installation { draft, world, caller, arg: &args.arg, used: 0 };
         let result = installation.run(code, args.mode);
-        let Installation { draft, used, .. } = installation;
+        let Installation { mut draft, used, .. } = installation;
         if result.is_ok() {
+            if mode != CodeDeploymentMode::Upgrade {
+                draft.logs.forget_before(canister.logs.end());
+            }
             *canister = draft;
         } else {
             (canister.logs, canister.meter) = (draft.logs, draft.meter);
@@ -118,7 +121,7 @@ impl Replica {
         canister.code = None;
         canister.memory = Memory::default();
         canister.chunks.clear();
-        canister.logs.clear();
+        canister.logs.forget_before(canister.logs.end());
         canister.version += 1;
         for CallContext { owed, cycles, .. } in std::mem::take(&mut canister.contexts).into_values()
         {
@@ -161,7 +164,6 @@ impl Installation<'_> {
             }
             (self.draft.memory.clone(), Hook::PostUpgrade)
         } else {
-            self.draft.logs.clear();
             (Memory::default(), Hook::Init)
         };
         let compiling = code.compile_instructions.min(INSTALL_INSTRUCTIONS - self.used);

@@ -11,7 +11,8 @@ macro_rules! sets {
 }
 
 sets! {
-    with_arg: Init | Update | ReplicatedQuery | Query | Composite | Reply | CompositeReply | Inspect,
+    with_arg: Init | Update | ReplicatedQuery | Query | Reply | Inspect
+        | Composite | CompositeReply,
     responding: Update | ReplicatedQuery | Query | Reply | Reject
         | Composite | CompositeReply | CompositeReject,
     after_call: Reply | Reject | CompositeReply | CompositeReject | Cleanup,

@@ -18,7 +18,7 @@ use crate::reject::{Reject, reject, require};
 
 /// Instructions for each byte that goes into a message or a log.
 const PER_SENT_BYTE: u64 = 50;
-const MAX_TRAP_MESSAGE_BYTES: usize = 16 * limits::KIB;
+const MAX_TRAP_MESSAGE_BYTES: u32 = 16 * 1024;
 
 pub static LINKER: LazyLock<Linker<Host>> = LazyLock::new(|| {
     let mut linker = Linker::new(&ENGINE);
@@ -31,10 +31,13 @@ pub static LINKER: LazyLock<Linker<Host>> = LazyLock::new(|| {
 /// Defines system calls, each as `name(parameters) -> result, where legal, instructions => body;`.
 macro_rules! syscalls {
     ($linker:ident, $sys:ident: $(
-        $name:ident($($param:ident: $ty:ty),*) $(-> $result:ty)?, $legal:ident, $price:expr => $body:expr;
+        $name:ident($($param:ident: $ty:ty),*) $(-> $result:ty)?, $legal:ident, $price:expr
+            => $body:expr;
     )*) => {$(
         $linker.func_wrap("ic0", stringify!($name), |caller: Caller<'_, Host>, $($param: $ty),*| {
-            dispatch$(::<$result>)?(caller, stringify!($name), legal::$legal, $price, |#[allow(unused_variables)] $sys: &mut Syscall| $body)
+            #[allow(unused_variables)]
+            let body = |$sys: &mut Syscall| $body;
+            dispatch$(::<$result>)?(caller, stringify!($name), legal::$legal, $price, body)
         })?;
     )*};
 }
@@ -46,23 +49,24 @@ fn blobs(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             const BLOB: fn(&Host) -> Result<&[u8], Reject> = $blob;
             syscalls! { linker, sys:
                 $size() -> u32, $legal, 500 => Ok(BLOB(sys.host)?.len() as u32);
-                $copy(dst: u32, offset: u32, size: u32), $legal, 500 => sys.copy((dst, offset, size), BLOB);
+                $copy(dst: u32, offset: u32, size: u32), $legal, 500 =>
+                    sys.copy((dst, offset, size), BLOB);
             }
         })*};
     }
     blobs! {
         msg_arg_data_size msg_arg_data_copy, with_arg => |host| Ok(&host.input.arg);
         msg_caller_size msg_caller_copy, started => |host| Ok(host.input.caller.as_slice());
-        msg_method_name_size msg_method_name_copy, inspecting => |host| Ok(host.input.method.as_bytes());
+        msg_method_name_size msg_method_name_copy, inspecting =>
+            |host| Ok(host.input.method.as_bytes());
         msg_reject_msg_size msg_reject_msg_copy, after_reject =>
             |host| Ok(host.input.reject.as_ref().map_or(&[], |reject| reject.message.as_bytes()));
-        canister_self_size canister_self_copy, started => |host| Ok(host.surroundings.canister.as_slice());
-        subnet_self_size subnet_self_copy, started => |host| Ok(host.surroundings.keys.subnet_id.as_slice());
+        canister_self_size canister_self_copy, started =>
+            |host| Ok(host.surroundings.canister.as_slice());
+        subnet_self_size subnet_self_copy, started =>
+            |host| Ok(host.surroundings.keys.subnet_id.as_slice());
         root_key_size root_key_copy, replicated => |host| Ok(&host.surroundings.keys.root_key);
-        data_certificate_size data_certificate_copy, query_entry => |host| match &host.input.certificate {
-            Some(certificate) => Ok(certificate),
-            None => Err(reject!(CanisterContractViolation, "no data certificate is present")),
-        };
+        data_certificate_size data_certificate_copy, query_entry => data_certificate;
         // Requests that carry sender information are refused, so no message has any.
         msg_caller_info_data_size msg_caller_info_data_copy, with_caller => |_| Ok(&[]);
         msg_caller_info_signer_size msg_caller_info_signer_copy, with_caller => |_| Ok(&[]);
@@ -111,8 +115,9 @@ fn calls(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             Ok(())
         };
         call_on_cleanup(function: u32, env: u32), calling, 500 => {
-            let earlier = sys.host.pending_call()?.closures.cleanup.replace(Closure { function, env });
-            require!(earlier.is_none(), CanisterContractViolation, "the call already has a cleanup");
+            let cleanup = Closure { function, env };
+            let earlier = sys.host.pending_call()?.closures.cleanup.replace(cleanup);
+            require!(earlier.is_none(), CanisterContractViolation, "the cleanup is already set");
             Ok(())
         };
         call_data_append(src: u32, size: u32), calling, 500 + sent(size) => {
@@ -125,11 +130,12 @@ fn calls(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             let wait = (u64::from(seconds) * SECOND).min(limits::BOUNDED_WAIT);
             let deadline = (sys.host.surroundings.time + wait) / SECOND * SECOND;
             let earlier = std::mem::replace(&mut sys.host.pending_call()?.deadline, deadline);
-            require!(earlier == 0, CanisterContractViolation, "the call already has a timeout");
+            require!(earlier == 0, CanisterContractViolation, "the timeout is already set");
             Ok(())
         };
         call_cycles_add(amount: u64), sending_cycles, 500 => sys.host.attach_cycles(amount.into());
-        call_cycles_add128(high: u64, low: u64), sending_cycles, 500 => sys.host.attach_cycles(wide(high, low));
+        call_cycles_add128(high: u64, low: u64), sending_cycles, 500 =>
+            sys.host.attach_cycles(wide(high, low));
         call_perform() -> u32, calling, 5_000 => sys.host.perform_call();
     }
     Ok(())
@@ -137,19 +143,22 @@ fn calls(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
 
 fn cycles(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     syscalls! { linker, sys:
-        msg_cycles_available() -> u64, receiving_cycles, 500 => narrow(sys.host.input.cycles_available);
+        msg_cycles_available() -> u64, receiving_cycles, 500 =>
+            narrow(sys.host.input.cycles_available);
         msg_cycles_available128(dst: u32), receiving_cycles, 500 =>
             sys.heap.put_cycles(dst, sys.host.input.cycles_available);
         msg_cycles_refunded() -> u64, callback, 500 => narrow(sys.host.input.cycles_refunded);
         msg_cycles_refunded128(dst: u32), callback, 500 =>
             sys.heap.put_cycles(dst, sys.host.input.cycles_refunded);
-        msg_cycles_accept(max: u64) -> u64, receiving_cycles, 500 => narrow(sys.host.accept_cycles(max.into()));
+        msg_cycles_accept(max: u64) -> u64, receiving_cycles, 500 =>
+            narrow(sys.host.accept_cycles(max.into()));
         msg_cycles_accept128(high: u64, low: u64, dst: u32), receiving_cycles, 500 =>
             sys.heap.put_cycles(dst, sys.host.accept_cycles(wide(high, low)));
         cycles_burn128(high: u64, low: u64, dst: u32), replicated, 500 =>
             sys.heap.put_cycles(dst, sys.host.burn_cycles(wide(high, low)));
         canister_cycle_balance() -> u64, started, 500 => narrow(sys.host.effects.balance);
-        canister_cycle_balance128(dst: u32), started, 500 => sys.heap.put_cycles(dst, sys.host.effects.balance);
+        canister_cycle_balance128(dst: u32), started, 500 =>
+            sys.heap.put_cycles(dst, sys.host.effects.balance);
         canister_liquid_cycle_balance128(dst: u32), started, 500 =>
             sys.heap.put_cycles(dst, sys.host.liquid_balance());
     }
@@ -171,9 +180,11 @@ fn stable_memory(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             Ok(sys.host.grow_stable(pages.into(), 4 * GIB)?.map_or(u32::MAX, |old| old as u32))
         };
         stable_read(dst: u32, offset: u32, size: u32), anywhere, 20 + u64::from(size) =>
-            sys.stable32_size().and_then(|_| sys.read_stable(dst.into(), offset.into(), size.into()));
+            sys.stable32_size()
+                .and_then(|_| sys.read_stable(dst.into(), offset.into(), size.into()));
         stable_write(offset: u32, src: u32, size: u32), anywhere, 20 + u64::from(size) =>
-            sys.stable32_size().and_then(|_| sys.write_stable(offset.into(), src.into(), size.into()));
+            sys.stable32_size()
+                .and_then(|_| sys.write_stable(offset.into(), src.into(), size.into()));
     }
     Ok(())
 }
@@ -187,31 +198,39 @@ fn canister(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         global_timer_set(time: u64) -> u64, scheduling, 500 =>
             Ok(std::mem::replace(&mut sys.host.effects.memory.timer, time));
         in_replicated_execution() -> u32, anywhere, 500 => Ok(sys.host.mode.is_replicated().into());
-        is_controller(src: u32, size: u32) -> u32, anywhere, 1_000 + u64::from(size) =>
-            Ok(sys.host.surroundings.settings.controllers.contains(&sys.heap.principal(src, size)?).into());
+        is_controller(src: u32, size: u32) -> u32, anywhere, 1_000 + u64::from(size) => {
+            let principal = sys.heap.principal(src, size)?;
+            Ok(sys.host.surroundings.settings.controllers.contains(&principal).into())
+        };
         performance_counter(kind: u32) -> u64, anywhere, 200 => match kind {
             0 => Ok(sys.host.instructions()),
             1 => Ok(sys.host.instructions() + sys.host.input.earlier_instructions),
             _ => Err(reject!(CanisterContractViolation, "there is no performance counter {kind}")),
         };
 
-        data_certificate_present() -> u32, started, 500 => Ok(sys.host.input.certificate.is_some().into());
+        data_certificate_present() -> u32, started, 500 =>
+            Ok(sys.host.input.certificate.is_some().into());
         certified_data_set(src: u32, size: u32), certifying, 500 + u64::from(size) => {
             let max = limits::CERTIFIED_DATA_BYTES;
-            require!(size as usize <= max, CanisterContractViolation, "certified data may hold {max} bytes");
+            let fits = size as usize <= max;
+            require!(fits, CanisterContractViolation, "certified data may hold {max} bytes");
             sys.host.effects.memory.certified_data = sys.heap.get(src, size)?.to_vec();
             Ok(())
         };
 
-        env_var_count() -> u32, started, 500 => Ok(sys.host.surroundings.settings.environment.len() as u32);
-        env_var_name_size(index: u32) -> u32, started, 500 => Ok(variable_name(sys.host, index)?.len() as u32);
+        env_var_count() -> u32, started, 500 =>
+            Ok(sys.host.surroundings.settings.environment.len() as u32);
+        env_var_name_size(index: u32) -> u32, started, 500 =>
+            Ok(variable_name(sys.host, index)?.len() as u32);
         env_var_name_copy(index: u32, dst: u32, offset: u32, size: u32), started, 500 =>
             sys.copy((dst, offset, size), |host| variable_name(host, index));
-        env_var_name_exists(name: u32, name_size: u32) -> u32, started, 500 + u64::from(name_size) =>
-            Ok(variable(sys.host, sys.heap.text(name, name_size)?).is_ok().into());
-        env_var_value_size(name: u32, name_size: u32) -> u32, started, 500 + u64::from(name_size) =>
-            Ok(variable(sys.host, sys.heap.text(name, name_size)?)?.len() as u32);
-        env_var_value_copy(name: u32, name_size: u32, dst: u32, offset: u32, size: u32), started, 500 => {
+        env_var_name_exists(name: u32, size: u32) -> u32, started, 500 + u64::from(size) =>
+            Ok(variable(sys.host, sys.heap.text(name, size)?).is_ok().into());
+        env_var_value_size(name: u32, size: u32) -> u32, started, 500 + u64::from(size) =>
+            Ok(variable(sys.host, sys.heap.text(name, size)?)?.len() as u32);
+        env_var_value_copy(name: u32, name_size: u32, dst: u32, offset: u32, size: u32),
+            started, 500 + u64::from(name_size) =>
+        {
             let name = sys.heap.text(name, name_size)?.to_owned();
             sys.copy((dst, offset, size), |host| variable(host, &name))
         };
@@ -221,8 +240,9 @@ fn canister(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             Ok(())
         };
         trap(src: u32, size: u32) -> (), anywhere, 500 + u64::from(size) => {
-            let message = sys.heap.get(src, size.min(MAX_TRAP_MESSAGE_BYTES as u32)).unwrap_or_default();
-            let (canister, message) = (sys.host.surroundings.canister, String::from_utf8_lossy(message));
+            let message = sys.heap.get(src, size.min(MAX_TRAP_MESSAGE_BYTES)).unwrap_or_default();
+            let message = String::from_utf8_lossy(message);
+            let canister = sys.host.surroundings.canister;
             Err(reject!(CanisterCalledTrap, "canister {canister} called `ic0.trap`: {message}"))
         };
     }
@@ -235,24 +255,31 @@ fn prices(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             let bytes = u128::from(name_size) + u128::from(payload_size);
             sys.heap.put_cycles(dst, cost::request(bytes) + cost::call_reservation())
         };
-        cost_create_canister(dst: u32), anywhere, 500 => sys.heap.put_cycles(dst, cost::CREATE_CANISTER);
+        cost_create_canister(dst: u32), anywhere, 500 =>
+            sys.heap.put_cycles(dst, cost::CREATE_CANISTER);
         cost_http_request(request: u64, response: u64, dst: u32), anywhere, 500 =>
             sys.heap.put_cycles(dst, cost::outcall(request, response));
         cost_http_request_v2(src: u32, size: u32, dst: u32), anywhere, 500 + u64::from(size) => {
             let usage = from_candid::<OutcallUsage>(sys.heap.get(src, size)?)
                 .map_err(|invalid| reject!(CanisterContractViolation, "{}", invalid.message))?;
-            let price = usage.price()
-                .ok_or_else(|| reject!(CanisterContractViolation, "flexible outcalls are not implemented"))?;
+            let price = usage.price().ok_or_else(|| {
+                reject!(CanisterContractViolation, "flexible outcalls are not implemented")
+            })?;
             sys.heap.put_cycles(dst, price)
         };
         cost_sign_with_ecdsa(src: u32, size: u32, curve: u32, dst: u32) -> u32, anywhere, 500 =>
             sys.key_cost(src, size, curve <= 1, dst);
-        cost_sign_with_schnorr(src: u32, size: u32, algorithm: u32, dst: u32) -> u32, anywhere, 500 =>
-            sys.key_cost(src, size, algorithm <= 1, dst);
+        cost_sign_with_schnorr(src: u32, size: u32, scheme: u32, dst: u32) -> u32, anywhere, 500 =>
+            sys.key_cost(src, size, scheme <= 1, dst);
         cost_vetkd_derive_key(src: u32, size: u32, curve: u32, dst: u32) -> u32, anywhere, 500 =>
             sys.key_cost(src, size, curve == 0, dst);
     }
     Ok(())
+}
+
+fn data_certificate(host: &Host) -> Result<&[u8], Reject> {
+    let certificate = host.input.certificate.as_deref().map(Vec::as_slice);
+    certificate.ok_or_else(|| reject!(CanisterContractViolation, "no data certificate is present"))
 }
 
 fn sent(bytes: u32) -> u64 {
