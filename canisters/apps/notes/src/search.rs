@@ -1,0 +1,84 @@
+//! Searching by reading the notes, a bounded page at a time.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::store::Note;
+
+const PAGE_MATCHES: usize = 20;
+/// Keeps one call far below the platform's instruction limit, however many notes there are.
+const PAGE_BYTES: usize = 4 * 1024 * 1024;
+/// What fetching a note costs beside its text, counted as bytes.
+const NOTE_OVERHEAD: usize = 512;
+const EXCERPT_LENGTH: usize = 160;
+
+#[derive(JsonSchema, Serialize)]
+pub struct Matches {
+    matches: Vec<Match>,
+    /// Present while notes remain unsearched: pass it as `cursor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<u64>,
+}
+
+#[derive(JsonSchema, Serialize)]
+struct Match {
+    id: u64,
+    title: String,
+    excerpt: String,
+}
+
+pub fn search(notes: impl Iterator<Item = Note>, query: &str) -> Matches {
+    let query = query.to_lowercase();
+    let words: Vec<&str> = query.split_whitespace().collect();
+    let (mut matches, mut bytes) = (Vec::new(), 0);
+    for Note { id, title, body, .. } in notes {
+        if matches.len() == PAGE_MATCHES || bytes >= PAGE_BYTES {
+            return Matches { matches, next: Some(id) };
+        }
+        let text = format!("{title}\n{body}").to_lowercase();
+        bytes += NOTE_OVERHEAD + text.len() * words.len().max(1);
+        if words.iter().all(|word| text.contains(word)) {
+            matches.push(Match { id, title, excerpt: excerpt(&body, &words) });
+        }
+    }
+    Matches { matches, next: None }
+}
+
+/// The start of the first line that holds one of the words, or else of the body.
+fn excerpt(body: &str, words: &[&str]) -> String {
+    let holds_a_word = |line: &&str| {
+        let line = line.to_lowercase();
+        words.iter().any(|word| line.contains(word))
+    };
+    body.lines().find(holds_a_word).unwrap_or(body).trim().chars().take(EXCERPT_LENGTH).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn note(id: u64, title: &str, body: &str) -> Note {
+        Note { id, title: title.into(), body: body.into(), created_at_ms: 0, updated_at_ms: 0 }
+    }
+
+    #[test]
+    fn every_word_must_occur_in_any_case() {
+        let notes = [note(2, "Ärhus", "first\nBuy MILK\nlast"), note(1, "Oslo", "buy milk")];
+        let found = search(notes.into_iter(), " milk  äRHUS ").matches;
+        assert_eq!(
+            found.iter().map(|m| (m.id, &*m.excerpt)).collect::<Vec<_>>(),
+            [(2, "Buy MILK")]
+        );
+    }
+
+    #[test]
+    fn a_page_ends_at_enough_matches_or_enough_text() {
+        let small = (1..=25).rev().map(|id| note(id, "a", ""));
+        let page = search(small, "");
+        assert_eq!((page.matches.len(), page.next), (PAGE_MATCHES, Some(5)));
+
+        let large = (1..=3).rev().map(|id| note(id, "a", &"x".repeat(PAGE_BYTES / 2)));
+        let page = search(large, "absent");
+        assert_eq!((page.matches.len(), page.next), (0, Some(1)));
+    }
+}

@@ -1,0 +1,150 @@
+//! The chain of entries in stable memory. Appending costs the same however long it is.
+//!
+//! Two logs take turns. When one is full, the other is emptied and written next.
+
+use ic_stable_structures::{Memory as _, StableCell, StableLog, writer::Writer};
+use neutron_protocol::{
+    Digest,
+    audit::{Entry, Event, Head},
+    time::Millis,
+};
+
+use crate::memory::{Memory, Region};
+
+type Log = StableLog<Vec<u8>, Memory, Memory>;
+
+const REGIONS: [(Region, Region); 2] = [
+    (Region::AuditEvenIndex, Region::AuditEvenData),
+    (Region::AuditOddIndex, Region::AuditOddData),
+];
+
+pub struct Journal {
+    per_log: u64,
+    logs: [Log; 2],
+    /// How many logs have been filled.
+    laps: StableCell<u64, Memory>,
+    /// For each row, the number of the entry that completes it. An aid to readers, not evidence.
+    links: Memory,
+    head: Head,
+}
+
+impl Journal {
+    pub fn open(per_log: u64) -> Self {
+        let logs = REGIONS.map(|(index, data)| Log::init(index.open(), data.open()));
+        let laps = StableCell::init(Region::AuditLaps.open(), 0_u64);
+        let (lap, links) = (*laps.get(), Region::AuditLinks.open());
+        let current = &logs[lap as usize % 2];
+        let head = Head {
+            first: lap.saturating_sub(1) * per_log,
+            next: lap * per_log + current.len(),
+            digest: current.last().map(Digest::of).unwrap_or_default(),
+        };
+        Self { per_log, logs, laps, links, head }
+    }
+
+    pub fn head(&self) -> Head {
+        self.head
+    }
+
+    pub fn append(&mut self, at_ms: Millis, event: Event) -> u64 {
+        let seq = self.head.next;
+        let lap = seq / self.per_log;
+        if lap > *self.laps.get() {
+            let (index, data) = REGIONS[lap as usize % 2];
+            self.logs[lap as usize % 2] = Log::new(index.open(), data.open());
+            self.laps.set(lap);
+            self.head.first = (lap - 1) * self.per_log;
+        }
+        if let Event::Closed { row, .. } | Event::Repeated { row, .. } = event
+            && row >= self.head.first
+        {
+            let offset = self.link_offset(row);
+            Writer::new(&mut self.links, offset).write(&seq.to_le_bytes()).expect("memory is full");
+        }
+        let entry = Entry { seq, previous: self.head.digest, at_ms, event };
+        let bytes = serde_json::to_vec(&entry).expect("an entry is JSON");
+        self.logs[lap as usize % 2].append(&bytes).expect("memory is full");
+        (self.head.next, self.head.digest) = (seq + 1, Digest::of(bytes));
+        seq
+    }
+
+    pub fn bytes(&self, seq: u64) -> Option<Vec<u8>> {
+        if !(self.head.first..self.head.next).contains(&seq) {
+            return None;
+        }
+        self.logs[(seq / self.per_log) as usize % 2].get(seq % self.per_log)
+    }
+
+    pub fn entry(&self, seq: u64) -> Option<Entry> {
+        serde_json::from_slice(&self.bytes(seq)?).ok()
+    }
+
+    /// The entry that closed `row` or counted its repeats.
+    pub fn completion(&self, row: u64) -> Option<Entry> {
+        let (offset, mut link) = (self.link_offset(row), [0; 8]);
+        if offset < self.links.size() * 65_536 {
+            self.links.read(offset, &mut link);
+        }
+        // A link left from an earlier lap points backwards.
+        self.entry(Some(u64::from_le_bytes(link)).filter(|link| *link > row)?)
+    }
+
+    fn link_offset(&self, row: u64) -> u64 {
+        row % (2 * self.per_log) * 8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use neutron_protocol::audit::{Tampered, Verifier};
+
+    use super::*;
+
+    fn filled(entries: u64) -> Journal {
+        let mut journal = Journal::open(4);
+        for seq in 0..entries {
+            // Each odd entry completes the one before it.
+            let row = if seq % 2 == 1 { seq - 1 } else { 0 };
+            assert_eq!(journal.append(seq, Event::Repeated { row, count: seq }), seq);
+        }
+        journal
+    }
+
+    fn verify(journal: &Journal, change: impl Fn(u64, String) -> String) -> Result<(), Tampered> {
+        let mut verifier = Verifier::new(journal.head());
+        while let Some(seq) = verifier.wanted() {
+            let text = String::from_utf8(journal.bytes(seq).unwrap()).unwrap();
+            verifier.accept(change(seq, text).as_bytes())?;
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn old_entries_go_and_the_rest_still_verify_after_reopening() {
+        let head = filled(13).head();
+        let journal = Journal::open(4);
+        assert_eq!(journal.head(), head);
+        assert_eq!((head.first, head.next), (8, 13));
+        assert!(journal.bytes(7).is_none() && journal.bytes(13).is_none());
+        assert_eq!(verify(&journal, |_, text| text), Ok(()));
+    }
+
+    #[test]
+    fn a_link_from_an_earlier_lap_completes_nothing() {
+        let journal = filled(13);
+        assert_eq!(journal.completion(10).unwrap().seq, 11);
+        assert!(journal.completion(12).is_none());
+    }
+
+    #[test]
+    fn a_change_to_any_entry_is_found_and_named() {
+        let journal = filled(7);
+        for changed in 0..7 {
+            let change = |seq, text: String| match seq == changed {
+                true => text.replace("\"count\":", "\"count\":9"),
+                false => text,
+            };
+            assert_eq!(verify(&journal, change), Err(Tampered(changed)));
+        }
+    }
+}

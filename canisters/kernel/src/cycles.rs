@@ -1,0 +1,37 @@
+//! What the kernel's own balance allows.
+
+use ic_cdk::api::{canister_liquid_cycle_balance, cost_call};
+use neutron_protocol::{Code, Refusal, limits};
+
+pub const BILLION: u128 = 1_000_000_000;
+
+/// Never given away. The kernel's own upgrade must prepay 300 B.
+const RESERVE: u128 = 400 * BILLION;
+/// Never tied up in calls, so that the next message can prepay its execution.
+const WORKING_ROOM: u128 = 50 * BILLION;
+/// Only owners' calls may use this, so that they can still see and mend a starved instance.
+const OWNERS_ROOM: u128 = 100 * BILLION;
+
+pub fn below_reserve() -> bool {
+    canister_liquid_cycle_balance() < RESERVE
+}
+
+/// Checks that the kernel can part with `amount`.
+pub fn afford(amount: u128) -> Result<(), Refusal> {
+    match (amount + RESERVE).saturating_sub(canister_liquid_cycle_balance()) {
+        0 => Ok(()),
+        short => Err(Code::LowCycles.because(format!(
+            "the kernel needs {} B more cycles for this: top up {}",
+            short.div_ceil(BILLION),
+            ic_cdk::api::canister_self(),
+        ))),
+    }
+}
+
+/// How many more calls to apps the balance can carry now.
+pub fn free_slots(for_owner: bool) -> u32 {
+    let kept = WORKING_ROOM + if for_owner { 0 } else { OWNERS_ROOM };
+    let largest_call = cost_call(64, limits::ARGUMENT_BYTES as u64);
+    let slots = canister_liquid_cycle_balance().saturating_sub(kept) / largest_call;
+    slots.try_into().unwrap_or(u32::MAX)
+}

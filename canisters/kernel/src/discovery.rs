@@ -1,0 +1,83 @@
+//! Listing tools, by asking the live apps.
+
+use std::collections::BTreeMap;
+
+use futures::{StreamExt, stream};
+use neutron_gate::{Approval, Registry, budget as tariff};
+use neutron_protocol::{
+    AppId, Code, Refusal,
+    call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
+};
+
+use crate::{apps, audit, budget, cycles, dispatch::Slot, identity::Identity, index};
+
+const MOST_AT_ONCE: u32 = 16;
+/// Within the 2 MiB of a reply.
+const CATALOG_BYTES: usize = 1_500_000;
+
+pub async fn tools(request: ToolsRequest) -> Result<Catalog, Refusal> {
+    let identity = Identity::of_caller(request.credential)?;
+    budget::check(&identity).map_err(|refusal| {
+        audit::refuse(audit::subject(&identity, "tools.list", "", &[]), refusal)
+    })?;
+    let mut apps = apps::ids();
+    apps.retain(|app| identity.authority.reaches(app));
+    budget::charge(&identity, tariff::request_fee(0) + tariff::DISPATCH_FEE * apps.len() as u64);
+
+    let at_once = (cycles::free_slots(identity.is_owner()) / 2).clamp(1, MOST_AT_ONCE);
+    let answers: BTreeMap<AppId, Result<(), Refusal>> = stream::iter(apps)
+        .map(async |app| (app.clone(), refresh(&identity, &app).await))
+        .buffer_unordered(at_once as usize)
+        .collect()
+        .await;
+
+    let identity = identity.recheck()?;
+    let listed_only = request.listed_only == Some(true);
+    let catalog = index::read(|index| catalog(index, &identity, answers, listed_only));
+    let bytes = catalog.tools.iter().map(|tool| tool.descriptor.len()).sum();
+    let instructions = ic_cdk::api::call_context_instruction_counter();
+    budget::charge(&identity, tariff::reply_fee(bytes) + instructions);
+    Ok(catalog)
+}
+
+async fn refresh(identity: &Identity, app: &AppId) -> Result<(), Refusal> {
+    let slot = Slot::take(identity, app)?;
+    let known = index::read(|index| index.digest(app));
+    if let Some(descriptors) = slot.endpoint.describe(known).await? {
+        index::register(app, &descriptors, Approval::Standing);
+    }
+    Ok(())
+}
+
+fn catalog(
+    index: &Registry,
+    identity: &Identity,
+    answers: BTreeMap<AppId, Result<(), Refusal>>,
+    listed_only: bool,
+) -> Catalog {
+    let (mut catalog, mut room) = (Catalog::default(), CATALOG_BYTES);
+    for (app, answer) in answers {
+        let entries = answer.and_then(|()| {
+            let entries: Vec<CatalogEntry> = index
+                .tools_of(&app)
+                .filter(|tool| tool.descriptor.annotations.listed || !listed_only)
+                .filter(|tool| identity.authority.may_use(tool))
+                .map(|tool| CatalogEntry::new(app.clone(), &tool.descriptor))
+                .collect();
+            let bytes = entries.iter().map(|entry| entry.descriptor.len()).sum();
+            room = room.checked_sub(bytes).ok_or_else(|| {
+                Code::TooLarge
+                    .because("its tools do not fit this list: use a token with fewer apps")
+            })?;
+            Ok(entries)
+        });
+        match entries {
+            Ok(entries) => catalog.tools.extend(entries),
+            Err(Refusal { code: Code::OutcomeUnknown, .. }) => {
+                catalog.unavailable.push(Unavailable { app, reason: "it did not answer".into() });
+            }
+            Err(refusal) => catalog.unavailable.push(Unavailable { app, reason: refusal.message }),
+        }
+    }
+    catalog
+}

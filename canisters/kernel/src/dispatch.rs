@@ -1,0 +1,116 @@
+//! One bounded call to an app, and the slot that it holds meanwhile. Nothing an app says is trusted.
+
+use std::cell::RefCell;
+
+use candid::{DecoderConfig, Principal};
+use ic_cdk::call::{Call, CallErrorExt, CallFailed, RejectCode};
+use neutron_gate::traffic::Traffic;
+use neutron_protocol::{
+    AppId, Code, Digest, Refusal,
+    dispatch::{Answer, Dispatch, Invocation},
+    names::{TOOLS_QUERY, TOOLS_UPDATE},
+    text::one_line,
+};
+
+use crate::{apps, cycles, identity::Identity, lock::Work};
+
+/// Twice this, for a call that is gated again, is within the 60 s that MCP clients wait.
+const CALL_SECONDS: u32 = 25;
+const DISCOVERY_SECONDS: u32 = 10;
+
+thread_local! {
+    static TRAFFIC: RefCell<Traffic> = RefCell::default();
+}
+
+/// The right to have one call to one app in flight.
+pub struct Slot {
+    caller_key: String,
+    pub endpoint: Endpoint,
+}
+
+impl Slot {
+    pub fn take(identity: &Identity, app: &AppId) -> Result<Self, Refusal> {
+        if Work::Upgrade(app.clone()).is_under_way() {
+            return Err(Code::Busy.because(format!("{app} is being upgraded: retry in a moment")));
+        }
+        let app = apps::get(app)?;
+        app.check_cap()?;
+        let (caller_key, free) = (identity.caller.key(), cycles::free_slots(identity.is_owner()));
+        TRAFFIC.with_borrow_mut(|traffic| traffic.enter(&caller_key, &app.id, free))?;
+        Ok(Self { caller_key, endpoint: app.endpoint() })
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        TRAFFIC.with_borrow_mut(|traffic| traffic.leave(&self.caller_key, &self.endpoint.app));
+    }
+}
+
+pub struct Endpoint {
+    pub app: AppId,
+    pub canister: Principal,
+}
+
+impl Endpoint {
+    /// The app's descriptors, unless they have the digest `known`.
+    pub async fn describe(&self, known: Digest) -> Result<Option<String>, Refusal> {
+        let dispatch = Dispatch { digest: known, calls: Vec::new() };
+        Ok(self.send(TOOLS_QUERY, dispatch, DISCOVERY_SECONDS).await?.descriptors)
+    }
+
+    /// The app's descriptors as they are now.
+    pub async fn descriptors(&self) -> Result<String, Refusal> {
+        self.describe(Digest::default()).await?.ok_or_else(|| {
+            Code::BadResult.because(format!("{} did not describe its tools", self.app))
+        })
+    }
+
+    pub async fn invoke(
+        &self,
+        digest: Digest,
+        call: Invocation,
+        only_reads: bool,
+    ) -> Result<Answer, Refusal> {
+        let export = if only_reads { TOOLS_QUERY } else { TOOLS_UPDATE };
+        self.send(export, Dispatch { digest, calls: vec![call] }, CALL_SECONDS).await
+    }
+
+    async fn send(&self, export: &str, dispatch: Dispatch, wait: u32) -> Result<Answer, Refusal> {
+        let method = self.app.physical_name(export);
+        let call =
+            Call::bounded_wait(self.canister, &method).change_timeout(wait).with_arg(dispatch);
+        let reply = call.await;
+        apps::funding::count_call(&self.app, reply.is_err());
+        let reply = reply.map_err(|failure| self.explain(&failure))?;
+        let mut quota = DecoderConfig::new();
+        quota
+            .set_decoding_quota(4_000_000)
+            .set_skipping_quota(10_000)
+            .set_full_error_message(false);
+        candid::decode_one_with_config(&reply, &quota).map_err(|_| {
+            Code::BadResult
+                .because(format!("{} gave an unreadable answer: tell its author", self.app))
+        })
+    }
+
+    fn explain(&self, failure: &CallFailed) -> Refusal {
+        let app = &self.app;
+        match failure {
+            CallFailed::CallRejected(reject) if !reject.is_clean_reject() => {
+                if reject.reject_code() == Ok(RejectCode::SysUnknown) {
+                    return Code::OutcomeUnknown.because(format!(
+                        "{app} did not answer in time, so the call may or may not have run: \
+                         repeat it with the same idempotency key, or read to find out"
+                    ));
+                }
+                let detail = one_line(reject.reject_message(), 400);
+                Code::AppFailed.because(format!("{app} failed, so tell an owner: {detail}"))
+            }
+            _ => Code::Busy.because(format!(
+                "{app} is overloaded or out of cycles, and nothing was done: retry in a moment, \
+                 and if that lasts ask an owner to run `neutron status`"
+            )),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The Candid interface. Each method identifies its caller and delegates.
+
+use candid::{CandidType, Principal};
+use ic_cdk::{query, update};
+use neutron_gate::budget::request_fee;
+use neutron_protocol::{
+    AppId, Code, Digest, Refusal,
+    admin::{AppInfo, Configuration, InstallRequest, MintRequest, Minted, Status, TokenInfo},
+    audit::{CertifiedHead, Ending, RowPage, RowQuery, Subject},
+    call::{CallRequest, Catalog, ToolsRequest},
+    dispatch::Output,
+};
+use serde_bytes::ByteBuf;
+
+use crate::{apps, audit, budget, calls, discovery, identity::Identity, owners, proxy, tokens};
+
+type Reply<T> = Result<T, Refusal>;
+
+/// Runs what only an owner may do, and leaves a row whoever asked.
+async fn owner_action<T, A: CandidType>(
+    action: &str,
+    target: impl ToString,
+    arguments: A,
+    run: impl AsyncFnOnce(&Identity, A) -> Reply<T>,
+) -> Reply<T> {
+    let (owner, subject) = require_owner(action, &target.to_string(), &arguments)?;
+    let row = audit::open(subject);
+    let result = run(&owner, arguments).await;
+    row.close(Ending::of(&result));
+    result
+}
+
+fn require_owner(
+    action: &str,
+    target: &str,
+    arguments: &impl CandidType,
+) -> Reply<(Identity, Subject)> {
+    let identity = Identity::of_caller(None)?;
+    let encoded = candid::encode_one(arguments).expect("what was decoded encodes");
+    let subject = audit::subject(&identity, action, target, &encoded);
+    if let Err(refusal) = identity.require_owner() {
+        budget::charge(&identity, request_fee(encoded.len()));
+        return Err(audit::refuse(subject, refusal));
+    }
+    Ok((identity, subject))
+}
+
+fn owner_query<T>(read: impl FnOnce() -> T) -> Reply<T> {
+    Identity::of_caller(None)?.require_owner().map(|()| read())
+}
+
+#[update]
+async fn call(request: CallRequest) -> Reply<Output> {
+    calls::call(request).await
+}
+
+#[update]
+async fn tools(request: ToolsRequest) -> Reply<Catalog> {
+    discovery::tools(request).await
+}
+
+/// An update only because it asks other canisters. Like any owner's query, it is not a row.
+#[update]
+async fn status() -> Reply<Status> {
+    let (owner, _) = require_owner("status", "", &())?;
+    let status = crate::status::status().await;
+    owner.recheck().map(|_| status)
+}
+
+#[update]
+async fn configure(configuration: Configuration) -> Reply<()> {
+    owner_action("configure", "", configuration, async |_, new| proxy::configure(new).await).await
+}
+
+#[query]
+fn owner_list() -> Reply<Vec<Principal>> {
+    owner_query(owners::list)
+}
+
+#[update]
+async fn owner_add(owner: Principal) -> Reply<()> {
+    owner_action("owner.add", owner, owner, async |_, owner| owners::add(owner)).await
+}
+
+#[update]
+async fn owner_remove(owner: Principal) -> Reply<()> {
+    owner_action("owner.remove", owner, owner, async |_, owner| owners::remove(owner)).await
+}
+
+/// Makes the caller an owner, if it controls the kernel.
+#[update]
+async fn owner_restore() -> Reply<()> {
+    let controller = ic_cdk::api::msg_caller();
+    if !ic_cdk::api::is_controller(&controller) {
+        return Err(Code::OwnerOnly.because("only a controller of the kernel may restore an owner"));
+    }
+    owners::restore(controller)?;
+    owner_action("owner.restore", controller, (), async |_, ()| Ok(())).await
+}
+
+#[query]
+fn token_list() -> Reply<Vec<TokenInfo>> {
+    owner_query(tokens::list)
+}
+
+#[update]
+async fn token_mint(request: MintRequest) -> Reply<Minted> {
+    owner_action("token.mint", request.name.clone(), request, tokens::mint).await
+}
+
+#[update]
+async fn token_revoke(name: String) -> Reply<()> {
+    owner_action("token.revoke", &name, &name, async |_, name| tokens::revoke(name).await).await
+}
+
+#[query]
+fn app_list() -> Reply<Vec<AppInfo>> {
+    owner_query(apps::list)
+}
+
+#[update]
+async fn app_install(request: InstallRequest) -> Reply<AppInfo> {
+    owner_action("app.install", request.app.clone(), request, apps::install::install).await
+}
+
+#[update]
+async fn app_approve(app: AppId, tools_digest: Digest) -> Reply<()> {
+    let approve = async |owner: &Identity, digest| apps::approve(owner, &app, digest).await;
+    owner_action("app.approve", &app, tools_digest, approve).await
+}
+
+#[update]
+async fn app_grant(app: AppId, tool: String) -> Reply<()> {
+    owner_action("app.grant", format!("{app} {tool}"), (), async |_, ()| apps::grant(&app, &tool))
+        .await
+}
+
+#[update]
+async fn app_ungrant(app: AppId, tool: String) -> Reply<()> {
+    let target = format!("{app} {tool}");
+    owner_action("app.ungrant", target, (), async |_, ()| apps::ungrant(&app, &tool)).await
+}
+
+#[update]
+async fn app_set_cap(app: AppId, daily_cap: u64) -> Reply<()> {
+    owner_action("app.cap", &app, daily_cap, async |_, cap| apps::set_cap(&app, cap)).await
+}
+
+#[query]
+fn audit_rows(query: RowQuery) -> Reply<RowPage> {
+    owner_query(|| audit::rows(&query))
+}
+
+#[query]
+fn audit_entries(from: u64) -> Reply<Vec<ByteBuf>> {
+    owner_query(|| audit::entries(from))
+}
+
+#[query]
+fn audit_head() -> Reply<CertifiedHead> {
+    owner_query(audit::certified_head)?
+}
+
+/// Tools read the interface from the module, and check an upgrade against it.
+#[allow(unsafe_code)]
+#[cfg_attr(target_family = "wasm", unsafe(link_section = "icp:public candid:service"))]
+#[used]
+static INTERFACE: [u8; include_bytes!("../../../candid/kernel.did").len()] =
+    *include_bytes!("../../../candid/kernel.did");
+
+#[cfg(test)]
+mod tests {
+    use candid_parser::utils::{CandidSource, service_equal};
+
+    use super::*;
+
+    #[test]
+    fn the_committed_interface_is_the_exported_one() {
+        candid::export_service!();
+        let committed = CandidSource::Text(str::from_utf8(&INTERFACE).unwrap());
+        service_equal(CandidSource::Text(&__export_service()), committed).unwrap();
+    }
+}

@@ -1,0 +1,137 @@
+//! From the transport to a caller.
+
+use candid::Principal;
+use neutron_gate::{Authority, budget::DEFAULT_DAILY};
+use neutron_protocol::{
+    Code, Refusal,
+    call::Credential,
+    identity::{Caller, CallerKind},
+};
+
+use crate::{
+    apps, owners, settings,
+    tokens::{self, Token},
+};
+
+pub struct Identity {
+    pub caller: Caller,
+    pub authority: Authority,
+    /// The owner who is acting as this token.
+    pub via: Option<Principal>,
+    /// Owners have none.
+    pub daily_budget: Option<u64>,
+    signer: Principal,
+    credential: Option<Credential>,
+}
+
+impl Identity {
+    /// The caller of the current message, or the token that it presents.
+    pub fn of_caller(credential: Option<Credential>) -> Result<Self, Refusal> {
+        Self::resolve(ic_cdk::api::msg_caller(), credential).ok_or_else(|| {
+            Code::Unauthenticated.because(
+                "this token or principal is unknown, expired or revoked: ask an owner for access",
+            )
+        })
+    }
+
+    /// The same caller as it stands after an await, if it still stands.
+    pub fn recheck(&self) -> Result<Self, Refusal> {
+        Self::resolve(self.signer, self.credential.clone())
+            .filter(|now| now.caller.key() == self.caller.key())
+            .ok_or_else(|| {
+                Code::Unauthenticated.because("this caller was revoked: ask an owner for access")
+            })
+    }
+
+    pub fn is_owner(&self) -> bool {
+        matches!(self.authority, Authority::Owner)
+    }
+
+    pub fn require_owner(&self) -> Result<(), Refusal> {
+        if self.is_owner() {
+            return Ok(());
+        }
+        Err(Code::OwnerOnly.because("only an owner may do this: ask one"))
+    }
+
+    fn resolve(signer: Principal, credential: Option<Credential>) -> Option<Self> {
+        let is_proxy = settings::read(|settings| settings.proxy == Some(signer));
+        let is_owner = !is_proxy && owners::contains(signer);
+        let Standing { kind, id, name, authority, daily_budget } = match &credential {
+            Some(Credential::Bearer(bearer)) if is_proxy || is_owner => {
+                Standing::of_token(tokens::by_bearer(bearer)?)?
+            }
+            Some(Credential::TokenName(name)) if is_owner => {
+                Standing::of_token(tokens::by_name(name)?)?
+            }
+            Some(_) => return None,
+            None if is_owner => Standing::of_owner(signer),
+            None => match tokens::by_principal(signer) {
+                Some(token) => Standing::of_token(token)?,
+                None => Standing::of_app(apps::by_canister(signer)?),
+            },
+        };
+        Some(Self {
+            caller: Caller { kind, id, name, scopes: authority.scopes() },
+            authority,
+            via: (is_owner && credential.is_some()).then_some(signer),
+            daily_budget,
+            signer,
+            credential,
+        })
+    }
+}
+
+/// What one kind of caller brings to an [`Identity`].
+struct Standing {
+    kind: CallerKind,
+    id: String,
+    name: String,
+    authority: Authority,
+    daily_budget: Option<u64>,
+}
+
+impl Standing {
+    fn of_owner(owner: Principal) -> Self {
+        let (id, authority) = (owner.to_text(), Authority::Owner);
+        Self { kind: CallerKind::Owner, name: id.clone(), id, authority, daily_budget: None }
+    }
+
+    fn of_token(token: Token) -> Option<Self> {
+        token.is_live().then(|| Self {
+            kind: CallerKind::Token,
+            id: token.id.to_string(),
+            name: token.name,
+            authority: Authority::Token { scopes: token.scopes, apps: token.apps },
+            daily_budget: Some(token.daily_budget),
+        })
+    }
+
+    fn of_app(app: apps::App) -> Self {
+        Self {
+            kind: CallerKind::App,
+            id: app.id.to_string(),
+            name: app.id.to_string(),
+            authority: Authority::App { id: app.id, grants: app.grants },
+            daily_budget: Some(DEFAULT_DAILY),
+        }
+    }
+}
+
+/// Checks that a principal can take on a role. Each has one at most, so none is ever ambiguous.
+pub fn check_unclaimed(principal: Principal) -> Result<(), Refusal> {
+    let role = if [Principal::anonymous(), Principal::management_canister()].contains(&principal) {
+        "nobody in particular"
+    } else if owners::contains(principal) {
+        "an owner"
+    } else if tokens::by_principal(principal).is_some() {
+        "bound to a token"
+    } else if settings::read(|settings| settings.proxy == Some(principal)) {
+        "the proxy"
+    } else if apps::by_canister(principal).is_some() {
+        "an app"
+    } else {
+        return Ok(());
+    };
+    Err(Code::Conflict.because(format!("{principal} is {role}: use another principal")))
+}

@@ -1,0 +1,29 @@
+//! The kernel: every call to an app's tool passes its gate and leaves a row in its audit log.
+//!
+//! Stable memory holds the truth (see [`memory`]). The heap holds only what may be lost: the tool
+//! index, locks and counts of calls in flight.
+
+mod apps;
+mod audit;
+mod budget;
+mod calls;
+mod cycles;
+mod discovery;
+mod dispatch;
+mod endpoints;
+mod identity;
+mod index;
+mod lifecycle;
+mod lock;
+mod memory;
+mod owners;
+mod proxy;
+mod settings;
+mod status;
+mod tokens;
+
+use neutron_protocol::time::{self, Millis};
+
+fn now() -> Millis {
+    time::from_nanos(ic_cdk::api::time())
+}

@@ -1,0 +1,65 @@
+//! What the platform calls: install, upgrade, and the check of each ingress message.
+
+use std::time::Duration;
+
+use ic_cdk::{
+    api::{accept_message, is_controller, msg_arg_data, msg_caller, msg_method_name},
+    init, inspect_message, post_upgrade, trap,
+};
+use neutron_protocol::{Code, Refusal, limits};
+
+use crate::{audit, budget, identity::Identity, index, owners, proxy, settings, status};
+
+/// The largest arguments, and room for the rest of a request.
+const INGRESS_BYTES: usize = limits::ARGUMENT_BYTES + 8 * 1024;
+
+#[init(hidden = true)]
+fn init() {
+    // An anonymous deployer is no owner. A controller can name one with `owner_restore`.
+    let _ = owners::add(msg_caller());
+    start();
+}
+
+#[post_upgrade]
+fn post_upgrade() {
+    let format = settings::read(|settings| settings.format);
+    if format != settings::FORMAT {
+        trap(format!("this kernel reads format {}, not {format}", settings::FORMAT));
+    }
+    index::rebuild();
+    // A retry that was waiting on a timer is gone with the heap.
+    proxy::publish_screen_soon();
+    start();
+}
+
+fn start() {
+    audit::settle();
+    ic_cdk_timers::set_timer_interval(Duration::from_secs(3600), status::hourly_round);
+}
+
+/// The kernel pays for every message that it accepts. This saves cycles and grants nothing: one
+/// node runs it, and calls from canisters skip it.
+#[inspect_message]
+fn inspect_message() {
+    match screen_ingress() {
+        Ok(()) => accept_message(),
+        // A trap is the only way to give the sender a reason.
+        Err(refusal) => trap(refusal.to_string()),
+    }
+}
+
+fn screen_ingress() -> Result<(), Refusal> {
+    let method = msg_method_name();
+    if method == "owner_restore" && is_controller(&msg_caller()) {
+        return Ok(());
+    }
+    let identity = Identity::of_caller(None)?;
+    budget::check(&identity)?;
+    if !(identity.is_owner() && method == "app_install") && msg_arg_data().len() > INGRESS_BYTES {
+        return Err(Code::TooLarge.because(format!(
+            "the arguments are larger than {} bytes: send less at a time",
+            limits::ARGUMENT_BYTES
+        )));
+    }
+    Ok(())
+}

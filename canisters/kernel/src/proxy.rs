@@ -1,0 +1,97 @@
+//! Keeping the proxy informed. It screens to save cycles; the gate still decides every call.
+
+use std::{cell::Cell, time::Duration};
+
+use candid::Principal;
+use ic_cdk::call::{Call, CallFailed, RejectCode};
+use neutron_protocol::{Code, Refusal, admin::Configuration, screen::Screen};
+
+use crate::{identity, settings, tokens};
+
+const WAIT_SECONDS: u32 = 20;
+const MOST_ORIGINS: usize = 32;
+const FIRST_RETRY: Duration = Duration::from_secs(2);
+const LONGEST_RETRY: Duration = Duration::from_secs(600);
+
+thread_local! {
+    static PUBLISH_SCHEDULED: Cell<bool> = const { Cell::new(false) };
+    static NEXT_RETRY: Cell<Duration> = const { Cell::new(FIRST_RETRY) };
+}
+
+pub fn id() -> Option<Principal> {
+    settings::read(|settings| settings.proxy)
+}
+
+pub async fn configure(configuration: Configuration) -> Result<(), Refusal> {
+    let Configuration { proxy, allowed_origins } = configuration;
+    if let Some(proxy) = proxy.filter(|proxy| Some(*proxy) != id()) {
+        identity::check_unclaimed(proxy)?;
+    }
+    if let Some(origins) = &allowed_origins
+        && (origins.len() > MOST_ORIGINS || !origins.iter().all(|origin| is_origin(origin)))
+    {
+        return Err(Code::InvalidArguments.because(format!(
+            "give at most {MOST_ORIGINS} origins, each like https://example.com, with no path"
+        )));
+    }
+    settings::change(|settings| {
+        settings.proxy = proxy.or(settings.proxy);
+        if let Some(origins) = allowed_origins {
+            settings.allowed_origins = origins;
+        }
+    });
+    publish_screen().await
+}
+
+/// Whether a browser could send `text` as its `Origin` header.
+fn is_origin(text: &str) -> bool {
+    let is_host_byte =
+        |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' | b':' | b'[' | b']');
+    let host = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"));
+    host.is_some_and(|host| (1..=260).contains(&host.len()) && host.bytes().all(is_host_byte))
+}
+
+/// Sends the live bearers' hashes, and keeps trying by itself if that fails.
+pub async fn publish_screen() -> Result<(), Refusal> {
+    let Some(proxy) = id() else {
+        return Err(Code::NotFound.because("the kernel knows no proxy yet: run `neutron setup`"));
+    };
+    let allowed_origins = settings::read(|settings| settings.allowed_origins.clone());
+    let screen = Screen { passes: tokens::passes(), allowed_origins };
+    let call =
+        Call::bounded_wait(proxy, "set_screen").change_timeout(WAIT_SECONDS).with_arg(screen);
+    let answer = call.await.ok().and_then(|reply| reply.candid::<Result<(), Refusal>>().ok());
+    if answer == Some(Ok(())) {
+        NEXT_RETRY.set(FIRST_RETRY);
+        return Ok(());
+    }
+    publish_after(NEXT_RETRY.replace(LONGEST_RETRY.min(NEXT_RETRY.get() * 2)));
+    Err(Code::Busy.because(
+        "the proxy has not heard of this change, and the kernel will keep trying: \
+         if that lasts, run `neutron status`",
+    ))
+}
+
+pub fn publish_screen_soon() {
+    publish_after(Duration::ZERO);
+}
+
+fn publish_after(delay: Duration) {
+    if !PUBLISH_SCHEDULED.replace(true) {
+        ic_cdk_timers::set_timer(delay, async {
+            PUBLISH_SCHEDULED.set(false);
+            let _ = publish_screen().await;
+        });
+    }
+}
+
+/// The proxy's liquid balance, unless it is stopped or unknown. A frozen proxy has none to spend.
+pub async fn balance() -> Option<u128> {
+    match Call::bounded_wait(id()?, "balance").change_timeout(WAIT_SECONDS).await {
+        Ok(reply) => reply.candid().ok(),
+        Err(CallFailed::CallRejected(reject)) => {
+            (reject.reject_code() == Ok(RejectCode::SysTransient)).then_some(0)
+        }
+        Err(_) => None,
+    }
+}

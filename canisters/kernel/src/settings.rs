@@ -1,0 +1,41 @@
+//! The few values of which an instance has one.
+
+use std::cell::RefCell;
+
+use candid::Principal;
+use ic_stable_structures::StableCell;
+use serde::{Deserialize, Serialize};
+
+use crate::memory::{Memory, Region, Stored};
+
+/// The layout of stable memory that this code reads and writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Settings {
+    pub format: u32,
+    pub proxy: Option<Principal>,
+    pub allowed_origins: Vec<String>,
+    pub last_token_id: u64,
+    /// A canister that a failed install left empty. The next install uses it and its cycles.
+    pub spare_canister: Option<Principal>,
+}
+
+thread_local! {
+    static SETTINGS: RefCell<StableCell<Stored<Settings>, Memory>> = RefCell::new(StableCell::init(
+        Region::Settings.open(),
+        Stored(Settings { format: FORMAT, ..Settings::default() }),
+    ));
+}
+
+pub fn read<T>(look: impl FnOnce(&Settings) -> T) -> T {
+    SETTINGS.with_borrow(|cell| look(&cell.get().0))
+}
+
+pub fn change<T>(edit: impl FnOnce(&mut Settings) -> T) -> T {
+    let mut settings = read(Settings::clone);
+    let outcome = edit(&mut settings);
+    SETTINGS.with_borrow_mut(|cell| cell.set(Stored(settings)));
+    outcome
+}

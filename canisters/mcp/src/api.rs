@@ -1,0 +1,37 @@
+//! `/api/*`: the apps' routes as plain HTTP.
+
+use neutron_protocol::{Code, call::Target};
+
+use crate::{
+    fixed::Fixed,
+    http::{Request, Response},
+    kernel::Kernel,
+};
+
+pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixed> {
+    let target = Target::Route { method: request.method.clone(), path: own_url(&request.url) };
+    let key = request.header("idempotency-key").map(str::to_owned);
+    let result = match request.json().map(str::trim) {
+        Some("") => kernel.call(target, "{}".into(), key).await,
+        Some(json) => kernel.call(target, json.into(), key).await,
+        None => Err(Code::InvalidArguments.because("the body is not UTF-8: send JSON in UTF-8")),
+    };
+    Ok(match result {
+        Ok(output) if output.replayed => {
+            Response::json(200, output.json).with_header("idempotent-replayed", "true")
+        }
+        Ok(output) => Response::json(200, output.json),
+        Err(refusal) if refusal.code == Code::Unauthenticated => return Err(Fixed::BadToken),
+        Err(refusal) if refusal.code == Code::Busy => {
+            Response::refusal(refusal.code.http_status(), &refusal).with_header("retry-after", "1")
+        }
+        Err(refusal) => Response::refusal(refusal.code.http_status(), &refusal),
+    })
+}
+
+/// The URL without `canisterId`, which is addressed to the gateway.
+fn own_url(url: &str) -> String {
+    let Some((path, query)) = url.split_once('?') else { return url.to_owned() };
+    let pairs: Vec<_> = query.split('&').filter(|pair| !pair.starts_with("canisterId=")).collect();
+    format!("{path}?{}", pairs.join("&"))
+}

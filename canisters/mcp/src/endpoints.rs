@@ -1,0 +1,113 @@
+//! The Candid interface, and what the platform calls.
+
+use candid::Principal;
+use ic_cdk::{
+    api::{accept_message, is_controller, msg_arg_data, msg_caller, msg_method_name},
+    init, inspect_message, post_upgrade, query, update,
+};
+use neutron_protocol::{Code, Refusal, screen::Screen};
+
+use crate::{
+    api,
+    fixed::{self, Fixed},
+    http::{Request, Response},
+    kernel::Kernel,
+    mcp,
+    screen::{self, Door},
+};
+
+#[init(hidden = true)]
+fn init() {
+    screen::load();
+    fixed::certify_all();
+}
+
+#[post_upgrade]
+fn post_upgrade() {
+    init();
+}
+
+/// Free, so everything that can end here does. The gateway repeats the rest as an update, whose
+/// answer the whole subnet signs.
+#[query]
+fn http_request(request: Request) -> Response {
+    let fixed = match screen::admit(&request) {
+        Err(fixed) => Some(fixed),
+        Ok((Door::Mcp, _)) => mcp::read(&request).err(),
+        Ok((Door::Api, _)) => None,
+    };
+    fixed.map_or_else(Response::upgrade, Fixed::certified)
+}
+
+#[update]
+async fn http_request_update(request: Request) -> Response {
+    let answer = async {
+        let (door, bearer) = screen::admit(&request)?;
+        let kernel = Kernel::new(bearer, request.size());
+        match door {
+            Door::Mcp => mcp::answer(&kernel, &request).await,
+            Door::Api => api::answer(&kernel, &request).await,
+        }
+    };
+    answer.await.unwrap_or_else(Fixed::response)
+}
+
+#[update]
+fn introduce(kernel: Principal) -> Result<(), Refusal> {
+    if !is_controller(&msg_caller()) {
+        return Err(Code::OwnerOnly.because("only a controller of the proxy may name its kernel"));
+    }
+    screen::set_kernel(kernel);
+    Ok(())
+}
+
+#[update]
+fn set_screen(screen: Screen) -> Result<(), Refusal> {
+    if screen::kernel() != Some(msg_caller()) {
+        return Err(
+            Code::Unauthenticated.because("this proxy has another kernel: run `neutron setup`")
+        );
+    }
+    screen::replace(screen);
+    Ok(())
+}
+
+#[query]
+fn balance() -> u128 {
+    ic_cdk::api::canister_liquid_cycle_balance()
+}
+
+/// Anyone can skip the gateway and send the update directly, and the proxy would pay for it.
+#[inspect_message]
+fn inspect_message() {
+    let welcome = match msg_method_name().as_str() {
+        "http_request_update" => {
+            Request::decode(&msg_arg_data()).is_some_and(|request| screen::admit(&request).is_ok())
+        }
+        _ => is_controller(&msg_caller()),
+    };
+    if welcome {
+        accept_message();
+    }
+}
+
+/// Tools read the interface from the module, and check an upgrade against it.
+#[allow(unsafe_code)]
+#[cfg_attr(target_family = "wasm", unsafe(link_section = "icp:public candid:service"))]
+#[used]
+static INTERFACE: [u8; include_bytes!("../../../candid/mcp.did").len()] =
+    *include_bytes!("../../../candid/mcp.did");
+
+#[cfg(test)]
+mod tests {
+    use candid_parser::utils::{CandidSource, service_equal};
+
+    use super::*;
+
+    #[test]
+    fn the_committed_interface_is_the_exported_one() {
+        candid::export_service!();
+        let committed = CandidSource::Text(str::from_utf8(&INTERFACE).unwrap());
+        service_equal(CandidSource::Text(&__export_service()), committed).unwrap();
+    }
+}

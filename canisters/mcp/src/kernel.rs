@@ -1,0 +1,102 @@
+//! The kernel, as one HTTP request's bearer reaches it.
+
+use std::cell::Cell;
+
+use candid::CandidType;
+use ic_cdk::call::{Call, CallErrorExt};
+use neutron_protocol::{
+    Code, Refusal,
+    call::{CallRequest, Catalog, Credential, Target, ToolsRequest},
+    dispatch::Output,
+    identity::Bearer,
+};
+use serde::de::DeserializeOwned;
+
+use crate::screen;
+
+/// Just under the minute after which MCP clients give up.
+const WAIT_SECONDS: u32 = 55;
+/// Never tied up in calls, so that the next request can prepay its execution and be told `busy`.
+const WORKING_ROOM: u128 = 60_000_000_000;
+
+/// What the platform charges for an ingress message and its execution.
+const fn ingress_cost(bytes: usize) -> u64 {
+    7_000_000 + 2_000 * bytes as u64
+}
+
+pub struct Kernel {
+    bearer: Bearer,
+    /// The part of the request's cost that no kernel call has put on the token's budget.
+    unbilled: Cell<u64>,
+}
+
+impl Kernel {
+    pub fn new(bearer: Bearer, request_bytes: usize) -> Self {
+        Self { bearer, unbilled: Cell::new(ingress_cost(request_bytes)) }
+    }
+
+    pub async fn call(
+        &self,
+        target: Target,
+        arguments: String,
+        idempotency_key: Option<String>,
+    ) -> Result<Output, Refusal> {
+        let billed_bytes = arguments.len();
+        let request = CallRequest {
+            credential: self.credential(),
+            idempotency_key,
+            ..CallRequest::new(target, arguments)
+        };
+        self.send("call", request, billed_bytes).await
+    }
+
+    pub async fn tools(&self, listed_only: bool) -> Result<Catalog, Refusal> {
+        let request =
+            ToolsRequest { credential: self.credential(), listed_only: Some(listed_only) };
+        self.send("tools", request, 0).await
+    }
+
+    fn credential(&self) -> Option<Credential> {
+        Some(Credential::Bearer(self.bearer.clone()))
+    }
+
+    async fn send<T: CandidType + DeserializeOwned>(
+        &self,
+        method: &str,
+        request: impl CandidType,
+        billed_bytes: usize,
+    ) -> Result<T, Refusal> {
+        let busy = || {
+            Code::Busy.because(
+                "the instance is busy, being upgraded or low on cycles, and nothing was done: \
+                 retry in a moment",
+            )
+        };
+        let unknown = || {
+            Code::OutcomeUnknown.because(
+                "the kernel's answer was lost, so the call may or may not have run: \
+                 repeat it with the same idempotency key, or read to find out",
+            )
+        };
+        let kernel = screen::kernel().ok_or_else(busy)?;
+        let call =
+            Call::bounded_wait(kernel, method).change_timeout(WAIT_SECONDS).with_arg(request);
+        if ic_cdk::api::canister_liquid_cycle_balance() < call.get_cost() + WORKING_ROOM {
+            return Err(busy());
+        }
+        let reply = call
+            .await
+            .map_err(|failure| if failure.is_clean_reject() { busy() } else { unknown() })?;
+        // The kernel's tariff allows for a request's ordinary headers and envelope.
+        self.unbilled.update(|cost| cost.saturating_sub(ingress_cost(billed_bytes + 4096)));
+        reply.candid().map_err(|_| unknown())?
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        if self.unbilled.get() > 0 {
+            screen::add_unbilled(&self.bearer, self.unbilled.get());
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The proxy: MCP and `/api/*` over HTTP, translated to kernel calls.
+//!
+//! It holds no policy and no authority: each call to the kernel carries its caller's bearer.
+
+mod api;
+mod endpoints;
+mod fixed;
+mod http;
+mod kernel;
+mod mcp;
+mod screen;

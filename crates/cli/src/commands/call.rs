@@ -1,0 +1,99 @@
+//! `neutron call`.
+
+use std::io;
+
+use anyhow::{Context, Result};
+use candid::Principal;
+use neutron_protocol::{
+    Code, Refusal,
+    call::{CallRequest, Credential, Target},
+    dispatch,
+    identity::Bearer,
+};
+use serde_json::Value;
+
+use crate::{
+    kernel::Kernel,
+    output::{Output, confirm},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  neutron call notes_create '{"title": "Milk"}'
+  neutron call 'GET /api/notes?query=milk' --as dev"#)]
+pub struct Call {
+    /// A tool's name, or a method and a path
+    tool: String,
+    /// A JSON object, or - to read it from standard input
+    #[arg(default_value = "{}", value_name = "JSON")]
+    arguments: String,
+    /// An idempotency key: a repeat with the same key returns the first result
+    #[arg(long)]
+    key: Option<String>,
+    /// Do not ask before an act that cannot be recalled
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    acting: Acting,
+}
+
+#[derive(clap::Args)]
+pub struct Acting {
+    /// Act as a token, given by its name or its bearer
+    #[arg(long = "as", value_name = "TOKEN")]
+    token: Option<String>,
+}
+
+impl Acting {
+    pub fn credential(self) -> Option<Credential> {
+        self.token.map(|token| match token.starts_with(Bearer::PREFIX) {
+            true => Credential::Bearer(Bearer::presented(&token)),
+            false => Credential::TokenName(token),
+        })
+    }
+}
+
+impl Call {
+    pub async fn run(self, kernel: &Kernel, output: Output) -> Result<()> {
+        let target = match self.tool.split_once(' ') {
+            Some((method, path)) => Target::Route { method: method.into(), path: path.into() },
+            None => Target::Tool(self.tool),
+        };
+        let arguments = match self.arguments.as_str() {
+            "-" => io::read_to_string(io::stdin()).context("standard input is not UTF-8 text")?,
+            _ => self.arguments,
+        };
+        let credential = self.acting.credential();
+        // A token's `wire` was decided when it was minted. An owner holds it always, so is asked.
+        let asks = !self.yes && credential.is_none() && signer_is_owner(kernel).await?;
+        let mut request = CallRequest {
+            credential,
+            idempotency_key: self.key,
+            withhold_wire: Some(asks),
+            ..CallRequest::new(target, arguments)
+        };
+        let mut reply = kernel.update::<dispatch::Output>("call", (&request,)).await;
+        if asks
+            && let Some(refusal) =
+                reply.as_ref().err().and_then(|error| error.downcast_ref::<Refusal>())
+            && refusal.code == Code::NeedsWire
+        {
+            confirm(&format!("{}\n", refusal.message), "Go ahead?")?;
+            request.withhold_wire = None;
+            reply = kernel.update("call", (&request,)).await;
+        }
+        let result: Value = serde_json::from_str(&reply?.json)?;
+        output.print(&result, || format!("{result:#}"))
+    }
+}
+
+async fn signer_is_owner(kernel: &Kernel) -> Result<bool> {
+    match kernel.query::<Vec<Principal>>("owner_list", ()).await {
+        Err(error)
+            if error.downcast_ref().is_some_and(|no: &Refusal| no.code == Code::OwnerOnly) =>
+        {
+            Ok(false)
+        }
+        owners => owners.map(|_| true),
+    }
+}

@@ -1,0 +1,57 @@
+//! One module for each command.
+
+mod app;
+mod audit;
+mod call;
+mod dev;
+mod owner;
+mod setup;
+mod status;
+mod token;
+mod tools;
+
+use anyhow::Result;
+
+use crate::{connection::Location, output::Output};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a local instance, and print how to connect an agent to it
+    Dev(dev::Dev),
+    /// Introduce deployed canisters to each other and install the bundled apps; safe to repeat
+    Setup(setup::Setup),
+    /// Show the canisters, their cycles, and anything that needs an owner
+    Status,
+    /// List, add and remove owners, who may do everything
+    #[command(subcommand)]
+    Owner(owner::Owner),
+    /// Mint, list and revoke the tokens that agents call with
+    #[command(subcommand)]
+    Token(token::Token),
+    /// Install apps, and decide what they may offer, call and spend
+    #[command(subcommand)]
+    App(app::App),
+    /// List the apps' tools, or show one
+    Tools(tools::Tools),
+    /// Call a tool or a route
+    Call(call::Call),
+    /// Read the audit log, or verify it
+    Audit(audit::Audit),
+}
+
+impl Command {
+    pub async fn run(self, location: &Location, output: Output) -> Result<()> {
+        let kernel = location.connect();
+        match self {
+            Self::Dev(command) => command.run(location, output).await,
+            Self::Setup(command) => command.run(location, &kernel.await?, output).await,
+            Self::Status => status::run(&kernel.await?, output).await,
+            Self::Owner(command) => command.run(&kernel.await?, output).await,
+            Self::Token(command) => command.run(&kernel.await?, output).await,
+            Self::App(command) => command.run(&kernel.await?, output).await,
+            Self::Tools(command) => command.run(&kernel.await?, output).await,
+            Self::Call(command) => command.run(&kernel.await?, output).await,
+            Self::Audit(command) => command.run(&kernel.await?, output).await,
+        }
+    }
+}

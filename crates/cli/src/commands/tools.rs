@@ -1,0 +1,63 @@
+//! `neutron tools`.
+
+use anyhow::{Context, Result};
+use neutron_protocol::{
+    AppId,
+    call::{Catalog, ToolsRequest},
+    descriptor::Descriptor,
+    text::one_line,
+};
+use serde_json::{Value, json};
+
+use super::call::Acting;
+use crate::{
+    kernel::Kernel,
+    output::{Output, table},
+};
+
+#[derive(clap::Args)]
+pub struct Tools {
+    /// Show this tool whole, with its schemas
+    tool: Option<String>,
+    #[command(flatten)]
+    acting: Acting,
+}
+
+impl Tools {
+    pub async fn run(self, kernel: &Kernel, output: Output) -> Result<()> {
+        let request = ToolsRequest { credential: self.acting.credential(), listed_only: None };
+        let catalog: Catalog = kernel.update("tools", (request,)).await?;
+        for app in &catalog.unavailable {
+            eprintln!("warning: {} is left out: {}", app.app, app.reason);
+        }
+        if let Some(name) = self.tool {
+            let tool = catalog.descriptors().find(|(_, tool)| tool.name == name).map(with_app);
+            let tool =
+                tool.with_context(|| format!("no tool is named {name}: see `neutron tools`"))?;
+            return output.print(&tool, || format!("{tool:#}"));
+        }
+        let tools: Vec<Value> = catalog.descriptors().map(with_app).collect();
+        output.print(&json!({"tools": tools, "unavailable": catalog.unavailable}), || {
+            table(["TOOL", "NEEDS", "ROUTE", "DESCRIPTION"], catalog.descriptors().map(row))
+        })
+    }
+}
+
+fn with_app((app, tool): (&AppId, Descriptor)) -> Value {
+    let mut json = json!(tool);
+    json["app"] = json!(app);
+    json
+}
+
+fn row((_, tool): (&AppId, Descriptor)) -> [String; 4] {
+    let marks = tool.annotations;
+    let needs = match &marks.wire {
+        _ if marks.owner_only => "owner",
+        Some(wire) if wire.when.is_some() => "wire, at times",
+        Some(_) => "wire",
+        None if marks.read_only => "read",
+        None => "write",
+    };
+    let route = marks.route.map(|route| route.to_string()).unwrap_or_default();
+    [tool.name, needs.into(), route, one_line(&tool.description.unwrap_or_default(), 60)]
+}

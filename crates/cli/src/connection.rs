@@ -1,0 +1,135 @@
+//! Finding an instance: the local one in a folder, or one on any network.
+
+use std::{fs, path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result, anyhow};
+use candid::Principal;
+use ic_agent::{Agent, Identity};
+use serde_json::Value;
+use url::{Host, Url};
+
+use crate::{
+    folder::{Folder, OWNER_KEY},
+    identity,
+    kernel::Kernel,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Instance")]
+pub struct Location {
+    /// The folder of a local instance
+    #[arg(long, global = true, env = "NEUTRON_DIR", default_value = ".neutron")]
+    dir: PathBuf,
+    /// Reach a deployed instance instead: ic, local, or a URL
+    #[arg(long, global = true, env = "NEUTRON_NETWORK")]
+    pub network: Option<String>,
+    /// The kernel's canister id [default: as icp or dfx recorded it in this directory]
+    #[arg(long, global = true, env = "NEUTRON_KERNEL", value_name = "ID")]
+    kernel: Option<Principal>,
+    /// Who signs: icp:NAME, dfx:NAME or a PEM file [default: the local instance's owner]
+    #[arg(long, global = true, env = "NEUTRON_IDENTITY")]
+    identity: Option<String>,
+}
+
+impl Location {
+    pub fn folder(&self) -> Folder<'_> {
+        Folder(&self.dir)
+    }
+
+    pub async fn connect(&self) -> Result<Kernel> {
+        let kernel = self.kernel.map_or_else(|| self.canister("kernel"), Ok)?;
+        let url = match self.network.as_deref() {
+            None => local_url(self.folder().record()?.port),
+            Some("local") => local_url(8000),
+            Some("ic") => "https://icp-api.io".parse()?,
+            Some(url) => url
+                .parse()
+                .ok()
+                .filter(Url::has_host)
+                .context("--network takes ic, local, or a URL such as http://127.0.0.1:8000")?,
+        };
+        let identity = match (&self.identity, &self.network) {
+            (Some(source), _) => identity::load(source)?,
+            (None, None) => identity::from_file(&self.folder().path(OWNER_KEY))?,
+            (None, Some(_)) => {
+                return Err(anyhow!(
+                    "say who signs with --identity icp:NAME, dfx:NAME or a PEM file"
+                ));
+            }
+        };
+        Ok(Kernel::new(Gateway::connect(url, identity).await?, kernel))
+    }
+
+    /// The id of `kernel` or `mcp`, as whatever deployed it wrote it down.
+    pub fn canister(&self, name: &str) -> Result<Principal> {
+        let Some(network) = &self.network else {
+            let record = self.folder().record()?;
+            return if name == "kernel" { record.kernel } else { record.proxy }.with_context(
+                || {
+                    format!(
+                        "{} holds no instance: run `neutron dev`, or give --dir",
+                        self.dir.display()
+                    )
+                },
+            );
+        };
+        let records = [
+            (format!(".icp/data/mappings/{network}.ids.json"), format!("/{name}")),
+            ("canister_ids.json".to_owned(), format!("/{name}/{network}")),
+            (format!(".dfx/{network}/canister_ids.json"), format!("/{name}/{network}")),
+        ];
+        let recorded = records.iter().find_map(|(file, place)| {
+            let ids: Value = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+            ids.pointer(place)?.as_str()?.parse().ok()
+        });
+        recorded.with_context(|| {
+            let flag = if name == "kernel" { "--kernel" } else { "--proxy" };
+            format!("this directory records no `{name}` canister on {network}: give {flag}")
+        })
+    }
+}
+
+pub fn local_url(port: u16) -> Url {
+    format!("http://127.0.0.1:{port}").parse().expect("a valid URL")
+}
+
+/// A network's API, and who we are to it.
+#[derive(Clone)]
+pub struct Gateway {
+    pub agent: Agent,
+    url: Url,
+}
+
+impl Gateway {
+    pub async fn connect(url: Url, identity: Arc<dyn Identity>) -> Result<Self> {
+        let agent = Agent::builder().with_url(url.as_str()).with_arc_identity(identity).build()?;
+        let gateway = Self { agent, url };
+        // Any other network must prove itself with the Internet Computer's own key.
+        if gateway.is_local() && gateway.agent.fetch_root_key().await.is_err() {
+            return Err(anyhow!("nothing answers at {}: is `neutron dev` running?", gateway.url));
+        }
+        Ok(gateway)
+    }
+
+    fn is_local(&self) -> bool {
+        match self.url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            Some(Host::Domain(name)) => name == "localhost",
+            None => false,
+        }
+    }
+
+    /// Locally the id goes in the query, because Node and Python do not resolve `*.localhost`.
+    pub fn mcp_url(&self, proxy: Principal) -> String {
+        if self.is_local() {
+            format!("{}/mcp?canisterId={proxy}", self.url.origin().ascii_serialization())
+        } else {
+            format!("https://{proxy}.icp0.io/mcp")
+        }
+    }
+
+    pub fn principal(&self) -> Result<Principal> {
+        self.agent.get_principal().map_err(|error| anyhow!(error))
+    }
+}

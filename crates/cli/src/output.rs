@@ -1,0 +1,81 @@
+//! Results on standard output, as text or as JSON; progress and errors on standard error.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use comfy_table::{Table, presets};
+use indicatif::ProgressBar;
+use neutron_protocol::Refusal;
+use serde::Serialize;
+use serde_json::json;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn print(self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.json { serde_json::to_string(value)? } else { text() };
+        match writeln!(io::stdout(), "{text}") {
+            // As in `neutron audit | head`.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+
+    pub fn done(self, sentence: String) -> Result<()> {
+        self.print(&json!({"ok": true}), || sentence)
+    }
+
+    pub fn error(self, error: &anyhow::Error) {
+        match (self.json, error.downcast_ref::<Refusal>()) {
+            (true, Some(refusal)) => {
+                println!("{}", json!({"error": refusal.message, "code": refusal.code}))
+            }
+            (true, None) => println!("{}", json!({"error": format!("{error:#}")})),
+            (false, _) => eprintln!("error: {error:#}"),
+        }
+    }
+
+    /// Shows `doing` while `work` runs: a spinner on a terminal, and a line in a log.
+    pub async fn progress<T>(self, doing: &str, work: impl Future<Output = T>) -> T {
+        if !self.json && !io::stderr().is_terminal() {
+            eprintln!("{doing}");
+        }
+        let spinner = ProgressBar::new_spinner().with_message(doing.to_owned());
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        let result = work.await;
+        spinner.finish_and_clear();
+        result
+    }
+}
+
+/// Asks the person at the terminal. Without one, the answer is no.
+pub fn confirm(context: &str, question: &str) -> Result<()> {
+    ensure!(io::stdin().is_terminal(), "{context}Nobody is at a terminal to ask: add --yes.");
+    eprint!("{context}{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was done");
+    Ok(())
+}
+
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    table.column_iter_mut().for_each(|column| {
+        column.set_padding((0, 1));
+    });
+    table.trim_fmt()
+}
+
+pub fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+}

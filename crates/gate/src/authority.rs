@@ -1,0 +1,99 @@
+//! What each kind of caller may reach.
+
+use std::collections::BTreeSet;
+
+use neutron_protocol::{
+    AppId, Code, Refusal,
+    admin::Grant,
+    identity::{Scope, Scopes},
+};
+
+use crate::Tool;
+
+#[derive(Clone, Debug)]
+pub enum Authority {
+    Owner,
+    /// `apps` is `None` for every app.
+    Token {
+        scopes: Scopes,
+        apps: Option<Vec<AppId>>,
+    },
+    App {
+        id: AppId,
+        grants: BTreeSet<Grant>,
+    },
+}
+
+impl Authority {
+    pub fn scopes(&self) -> Scopes {
+        match self {
+            Self::Owner => Scope::ALL.iter().copied().collect(),
+            Self::Token { scopes, .. } => scopes.clone(),
+            Self::App { .. } => [Scope::Read, Scope::Write].into(),
+        }
+    }
+
+    /// Whether any tool of `app` could be this caller's to use.
+    pub fn reaches(&self, app: &AppId) -> bool {
+        match self {
+            Self::Owner | Self::Token { apps: None, .. } => true,
+            Self::Token { apps: Some(apps), .. } => apps.contains(app),
+            Self::App { grants, .. } => grants.iter().any(|grant| grant.app == *app),
+        }
+    }
+
+    /// Whether `tool` exists at all for this caller.
+    pub(crate) fn sees(&self, tool: &Tool) -> bool {
+        tool.descriptor.annotations.visibility.is_none()
+            || matches!(self, Self::Owner)
+            || matches!(self, Self::App { id, .. } if *id == tool.app)
+    }
+
+    /// Whether some call of `tool` could pass. Only such tools are listed.
+    pub fn may_use(&self, tool: &Tool) -> bool {
+        let wire = tool.descriptor.annotations.wire.as_ref();
+        let always_wire = wire.is_some_and(|wire| wire.when.is_none());
+        self.sees(tool)
+            && self.check(tool).is_ok()
+            && (!always_wire || self.scopes().contains(&Scope::Wire))
+    }
+
+    /// Everything that can be decided without the arguments.
+    pub(crate) fn check(&self, tool: &Tool) -> Result<(), Refusal> {
+        let (app, name) = (&tool.app, tool.name());
+        let needed = if tool.only_reads() { Scope::Read } else { Scope::Write };
+        match self {
+            Self::Owner => Ok(()),
+            Self::Token { .. } if !self.reaches(app) => Err(Code::NotGranted.because(format!(
+                "this token cannot use the app {app}: ask an owner for a token that includes it"
+            ))),
+            Self::App { id, grants }
+                if !grants.iter().any(|grant| grant.app == *app && grant.tool == name) =>
+            {
+                Err(Code::NotGranted.because(format!(
+                    "{id} has no grant for {name}: an owner gives one with `neutron app grant`"
+                )))
+            }
+            _ if tool.descriptor.annotations.owner_only => {
+                Err(Code::OwnerOnly
+                    .because(format!("only an owner may call {name}: ask one to do it")))
+            }
+            Self::Token { scopes, .. } if !scopes.contains(&needed) => Err(Code::MissingScope
+                .because(format!(
+                    "this token cannot {needed}: ask an owner for a token with the {needed} scope"
+                ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The refusal for an act that needs `wire`, whether a mark or the app itself said so.
+    pub fn lacks_wire(&self, reason: &str) -> Refusal {
+        let reason = reason.trim_end_matches('.');
+        let advice = match self {
+            Self::Owner => "confirm the call to make it",
+            Self::Token { .. } => "it needs the wire scope, so leave it to a person",
+            Self::App { .. } => "an app never holds the wire scope, so leave it to a person",
+        };
+        Code::NeedsWire.because(format!("this cannot be recalled ({reason}): {advice}"))
+    }
+}

@@ -1,0 +1,18 @@
+//! Who may call what. Every decision here is a function of its arguments: no storage, no clock and
+//! no Internet Computer runtime.
+
+mod arguments;
+mod authority;
+pub mod budget;
+mod decision;
+mod registry;
+mod surface;
+mod tool;
+pub mod traffic;
+
+pub use self::{
+    authority::Authority,
+    decision::{Admitted, Denied, decide},
+    registry::{Approval, Registration, Registry},
+    tool::Tool,
+};

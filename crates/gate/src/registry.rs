@@ -1,0 +1,242 @@
+//! The index of every app's tools and routes. A name or a route has one holder, and keeps it.
+
+use std::{collections::BTreeMap, rc::Rc};
+
+use matchit::Router;
+use neutron_protocol::{
+    AppId, Digest,
+    admin::Withheld,
+    descriptor::Descriptor,
+    limits,
+    path::{self, Method},
+    text::one_line,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    Tool,
+    surface::{Surface, prefix_of},
+};
+
+pub(crate) const TOKENS_PATH: &str = "/api/admin/tokens";
+/// The HTTP gateway keeps the first three for the platform's own API.
+const RESERVED_PREFIXES: [&str; 4] = ["/api/v2", "/api/v3", "/api/v4", TOKENS_PATH];
+const RESERVED_NAMES: [&str; 7] = [
+    "api_request",
+    "admin_request",
+    "api_describe",
+    "run",
+    "approval_request",
+    "approvals_inbox",
+    "approval_decide",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approval {
+    /// An owner accepts these descriptors as they are.
+    Given,
+    /// The app changed them itself, so the last approval bounds them.
+    Standing,
+}
+
+/// What came of one app's descriptors. Stored, it restores the app's part of the index.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Registration {
+    pub digest: Digest,
+    pub admitted: Vec<Descriptor>,
+    pub withheld: Vec<Withheld>,
+    approved: Surface,
+}
+
+#[derive(Default)]
+pub struct Registry {
+    apps: BTreeMap<AppId, Shelf>,
+    by_name: BTreeMap<String, Rc<Tool>>,
+    by_prefix: BTreeMap<String, AppId>,
+}
+
+/// One app's part of the index.
+#[derive(Default)]
+struct Shelf {
+    digest: Digest,
+    approved: Surface,
+    tools: BTreeMap<String, Rc<Tool>>,
+    routes: BTreeMap<Method, Router<Rc<Tool>>>,
+}
+
+impl Shelf {
+    fn add(&mut self, tool: Tool) -> Result<(), String> {
+        let tool = Rc::new(tool);
+        if let Some(route) = &tool.descriptor.annotations.route {
+            let router = self.routes.entry(route.method).or_default();
+            router
+                .insert(&route.path, Rc::clone(&tool))
+                .map_err(|_| format!("the route {route} is taken"))?;
+        }
+        self.tools.insert(tool.name().to_owned(), tool);
+        Ok(())
+    }
+}
+
+impl Registry {
+    /// The digest of the descriptors that the app's index was built from.
+    pub fn digest(&self, app: &AppId) -> Digest {
+        self.apps.get(app).map(|shelf| shelf.digest).unwrap_or_default()
+    }
+
+    pub fn tool(&self, name: &str) -> Option<Rc<Tool>> {
+        self.by_name.get(name).cloned()
+    }
+
+    /// In order of name.
+    pub fn tools_of(&self, app: &AppId) -> impl Iterator<Item = &Tool> {
+        self.apps.get(app).into_iter().flat_map(|shelf| shelf.tools.values().map(Rc::as_ref))
+    }
+
+    /// The tool at a canonical path, and the path's parameters. A fixed word beats a parameter.
+    pub(crate) fn route(
+        &self,
+        method: Method,
+        path: &str,
+    ) -> Option<(Rc<Tool>, Vec<(String, String)>)> {
+        let shelf = self.apps.get(self.by_prefix.get(path::prefix(path))?)?;
+        let found = shelf.routes.get(&method)?.at(path).ok()?;
+        let parameters =
+            found.params.iter().map(|(name, text)| (name.to_owned(), path::decode_segment(text)));
+        Some((Rc::clone(found.value), parameters.collect()))
+    }
+
+    /// Replaces an app's tools with those of `descriptors`, a JSON array. A tool that cannot be
+    /// admitted is withheld alone. So is each that is still unread once `out_of_time` says so.
+    pub fn register(
+        &mut self,
+        app: &AppId,
+        descriptors: &str,
+        approval: Approval,
+        out_of_time: impl Fn() -> bool,
+    ) -> Registration {
+        let mut shelf = Shelf { digest: Digest::of(descriptors), ..Shelf::default() };
+        if let (Some(old), Approval::Standing) = (self.remove(app), approval) {
+            shelf.approved = old.approved;
+        }
+        let mut withheld = Vec::new();
+        let offered = parse_list(descriptors).unwrap_or_else(|reason| {
+            withheld.push(Withheld { tool: "*".into(), reason, awaits_owner: false });
+            Vec::new()
+        });
+        for raw in offered {
+            let tool = one_line(raw["name"].as_str().unwrap_or("?"), 128);
+            let verdict = if out_of_time() {
+                Err(Hold::Refused("the app's schemas take too long to compile".into()))
+            } else {
+                self.admit(app, &mut shelf, raw, approval)
+            };
+            if let Err(hold) = verdict {
+                let awaits_owner = matches!(hold, Hold::Widens(_));
+                let (Hold::Refused(reason) | Hold::Widens(reason)) = hold;
+                withheld.push(Withheld { tool, reason: one_line(&reason, 400), awaits_owner });
+            }
+        }
+        let registration = Registration {
+            digest: shelf.digest,
+            admitted: shelf.tools.values().map(|tool| tool.descriptor.clone()).collect(),
+            withheld,
+            approved: shelf.approved.clone(),
+        };
+        self.insert(app, shelf);
+        registration
+    }
+
+    /// Puts back what [`Registry::register`] decided earlier, without deciding again.
+    pub fn restore(&mut self, app: &AppId, registration: Registration) -> Result<(), String> {
+        let Registration { digest, approved, admitted, .. } = registration;
+        let mut shelf = Shelf { digest, approved, ..Shelf::default() };
+        admitted.into_iter().try_for_each(|tool| shelf.add(Tool::new(app.clone(), tool)))?;
+        self.insert(app, shelf);
+        Ok(())
+    }
+
+    fn admit(
+        &self,
+        app: &AppId,
+        shelf: &mut Shelf,
+        raw: Value,
+        approval: Approval,
+    ) -> Result<(), Hold> {
+        let descriptor = Descriptor::check(raw)?;
+        if shelf.tools.contains_key(&descriptor.name) {
+            return Err(Hold::Refused("the app offers this name twice".into()));
+        }
+        self.check_free(&descriptor)?;
+        let tool = Tool::new(app.clone(), descriptor.clone());
+        tool.contract().map_err(|refusal| refusal.message)?;
+        match approval {
+            Approval::Given => {
+                shelf.add(tool)?;
+                shelf.approved.approve(&descriptor);
+            }
+            Approval::Standing => match shelf.approved.widening(&descriptor) {
+                Some(widening) => return Err(Hold::Widens(widening)),
+                None => shelf.add(tool)?,
+            },
+        }
+        Ok(())
+    }
+
+    /// An approved prefix or listed name stays its app's even while the app is not using it.
+    fn check_free(&self, tool: &Descriptor) -> Result<(), String> {
+        let name = &tool.name;
+        if RESERVED_NAMES.contains(&name.as_str()) {
+            return Err("the name is reserved".into());
+        }
+        let holds_name =
+            |shelf: &Shelf| shelf.tools.contains_key(name) || shelf.approved.listed.contains(name);
+        if let Some((holder, _)) = self.apps.iter().find(|(_, shelf)| holds_name(shelf)) {
+            return Err(format!("the name is taken by {holder}"));
+        }
+        let Some(prefix) = prefix_of(tool) else { return Ok(()) };
+        if RESERVED_PREFIXES.contains(&prefix) {
+            return Err(format!("{prefix} is reserved"));
+        }
+        match self.by_prefix.get(prefix) {
+            Some(holder) => Err(format!("{prefix} is taken by {holder}")),
+            None => Ok(()),
+        }
+    }
+
+    fn insert(&mut self, app: &AppId, shelf: Shelf) {
+        self.by_name.extend(shelf.tools.clone());
+        self.by_prefix.extend(shelf.approved.prefixes.iter().map(|p| (p.clone(), app.clone())));
+        self.apps.insert(app.clone(), shelf);
+    }
+
+    fn remove(&mut self, app: &AppId) -> Option<Shelf> {
+        self.by_name.retain(|_, tool| tool.app != *app);
+        self.by_prefix.retain(|_, holder| holder != app);
+        self.apps.remove(app)
+    }
+}
+
+enum Hold {
+    Refused(String),
+    Widens(String),
+}
+
+impl From<String> for Hold {
+    fn from(reason: String) -> Self {
+        Self::Refused(reason)
+    }
+}
+
+fn parse_list(descriptors: &str) -> Result<Vec<Value>, String> {
+    if descriptors.len() > limits::DESCRIPTORS_BYTES {
+        return Err(format!("the descriptors exceed {} bytes", limits::DESCRIPTORS_BYTES));
+    }
+    let list: Vec<Value> =
+        serde_json::from_str(descriptors).map_err(|_| "the descriptors are not a JSON array")?;
+    if list.len() > limits::TOOLS_PER_APP {
+        return Err(format!("the app offers more than {} tools", limits::TOOLS_PER_APP));
+    }
+    Ok(list)
+}

@@ -1,0 +1,34 @@
+//! A tool as the kernel holds it.
+
+use std::cell::OnceCell;
+
+use neutron_protocol::{
+    AppId, Code, Refusal,
+    descriptor::{Contract, Descriptor},
+};
+
+pub struct Tool {
+    pub app: AppId,
+    pub descriptor: Descriptor,
+    /// Compiled on first use, so that a kernel upgrade does not compile every app's schemas.
+    contract: OnceCell<Result<Contract, String>>,
+}
+
+impl Tool {
+    pub fn new(app: AppId, descriptor: Descriptor) -> Self {
+        Self { app, descriptor, contract: OnceCell::new() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.descriptor.name
+    }
+
+    pub fn only_reads(&self) -> bool {
+        self.descriptor.annotations.read_only
+    }
+
+    pub fn contract(&self) -> Result<&Contract, Refusal> {
+        let contract = self.contract.get_or_init(|| Contract::compile(&self.descriptor));
+        contract.as_ref().map_err(|fault| Code::AppFailed.because(fault))
+    }
+}

@@ -1,0 +1,185 @@
+//! The audit log's entries, the rows that readers see, and the check of the chain.
+//!
+//! An entry is JSON that names the hash of the entry before it. The kernel certifies the [`Head`].
+
+use candid::{CandidType, Principal};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{AppId, Code, Digest, Refusal, identity::CallerKind, time::Millis, word::words};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Entry {
+    pub seq: u64,
+    pub previous: Digest,
+    pub at_ms: Millis,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// Begins the row that has this entry's number. The gate's refusals end here too.
+    Opened {
+        subject: Subject,
+        ending: Option<Ending>,
+    },
+    Closed {
+        row: u64,
+        ending: Ending,
+    },
+    /// A refusal happened this many times in all.
+    Repeated {
+        row: u64,
+        count: u64,
+    },
+}
+
+/// Who did what.
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Subject {
+    pub actor_kind: CallerKind,
+    pub actor_id: String,
+    pub actor_name: String,
+    /// The owner who acted as this token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<Principal>,
+    /// Such as `tool.call` or `token.mint`.
+    pub action: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub app: Option<AppId>,
+    pub target: String,
+    pub arguments_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments_sha256: Option<Digest>,
+}
+
+impl Subject {
+    pub fn actor_key(&self) -> String {
+        self.actor_kind.key(&self.actor_id)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Ending {
+    pub outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+}
+
+impl Ending {
+    pub fn of<T>(result: &Result<T, Refusal>) -> Self {
+        let code = result.as_ref().err().map(|refusal| refusal.code);
+        let outcome = match code {
+            None => Outcome::Ok,
+            Some(Code::AppFailed | Code::BadResult) => Outcome::Failed,
+            Some(Code::OutcomeUnknown) => Outcome::Unknown,
+            Some(_) => Outcome::Refused,
+        };
+        Self { outcome, code }
+    }
+}
+
+words! {
+    pub enum Outcome else Unknown {
+        Running = "running",
+        Ok = "ok",
+        /// An earlier result was returned for a repeated idempotency key.
+        Replayed = "replayed",
+        /// The gate or the app said no.
+        Refused = "refused",
+        /// The app trapped, or a read gave a result that its schema forbids.
+        Failed = "failed",
+        /// It may or may not have happened.
+        Unknown = "unknown",
+    }
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Row {
+    pub id: u64,
+    pub at_ms: Millis,
+    pub subject: Subject,
+    pub outcome: Outcome,
+    pub code: Option<Code>,
+    pub duration_ms: Option<Millis>,
+    /// More than 1 for a refusal that was repeated.
+    pub count: u64,
+}
+
+#[derive(CandidType, Clone, Debug, Default, Deserialize)]
+pub struct RowQuery {
+    /// The `next` of the page before.
+    pub before: Option<u64>,
+    pub limit: Option<u32>,
+    pub actor_name: Option<String>,
+    pub outcome: Option<Outcome>,
+}
+
+/// Newest first. A filtered page may be short or empty and still have a `next`.
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct RowPage {
+    pub rows: Vec<Row>,
+    pub next: Option<u64>,
+}
+
+/// The log holds the entries `first..next`, and the last of them hashes to `digest`.
+#[derive(CandidType, Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Head {
+    pub first: u64,
+    pub next: u64,
+    pub digest: Digest,
+}
+
+impl Head {
+    /// The head as a leaf of the certified tree.
+    pub fn to_leaf(self) -> Vec<u8> {
+        [&self.first.to_be_bytes()[..], &self.next.to_be_bytes(), &self.digest.0].concat()
+    }
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct CertifiedHead {
+    pub head: Head,
+    pub certificate: ByteBuf,
+    /// A CBOR hash tree with the head at `audit`, whose root is the kernel's certified data.
+    pub witness: ByteBuf,
+}
+
+/// The number of an entry that is not as it was written.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Tampered(pub u64);
+
+/// Follows the chain from the oldest entry to a certified head.
+pub struct Verifier {
+    head: Head,
+    next: u64,
+    previous: Option<Digest>,
+}
+
+impl Verifier {
+    pub fn new(head: Head) -> Self {
+        // The entry before the oldest is gone, unless the log is whole.
+        Self { head, next: head.first, previous: (head.first == 0).then(Digest::default) }
+    }
+
+    /// The entry to give to [`Verifier::accept`], until the head is reached.
+    pub fn wanted(&self) -> Option<u64> {
+        (self.next < self.head.next).then_some(self.next)
+    }
+
+    pub fn accept(&mut self, bytes: &[u8]) -> Result<(), Tampered> {
+        let seq = self.next;
+        let entry = serde_json::from_slice::<Entry>(bytes).ok().filter(|entry| entry.seq == seq);
+        let entry = entry.ok_or(Tampered(seq))?;
+        if self.previous.is_some_and(|previous| previous != entry.previous) {
+            return Err(Tampered(seq.saturating_sub(1)));
+        }
+        let digest = Digest::of(bytes);
+        (self.next, self.previous) = (seq + 1, Some(digest));
+        if self.next == self.head.next && digest != self.head.digest {
+            return Err(Tampered(seq));
+        }
+        Ok(())
+    }
+}

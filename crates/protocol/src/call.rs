@@ -1,0 +1,84 @@
+//! The kernel's two methods for every kind of caller: `call` and `tools`.
+
+use candid::CandidType;
+use serde::{Deserialize, Serialize};
+
+use crate::{AppId, descriptor::Descriptor, identity::Bearer};
+
+/// Makes a call a token's rather than the signer's.
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub enum Credential {
+    /// From the proxy, or from an owner.
+    #[serde(rename = "bearer")]
+    Bearer(Bearer),
+    /// From an owner, to see what a token would get.
+    #[serde(rename = "token_name")]
+    TokenName(String),
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]
+pub enum Target {
+    #[serde(rename = "tool")]
+    Tool(String),
+    #[serde(rename = "route")]
+    Route { method: String, path: String },
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct CallRequest {
+    pub credential: Option<Credential>,
+    pub target: Target,
+    /// A JSON object.
+    pub arguments: String,
+    pub idempotency_key: Option<String>,
+    /// Calls without the `wire` scope, so that a person can be asked before it is used.
+    pub withhold_wire: Option<bool>,
+}
+
+impl CallRequest {
+    /// A call by whoever signs it.
+    pub fn new(target: Target, arguments: String) -> Self {
+        Self { credential: None, target, arguments, idempotency_key: None, withhold_wire: None }
+    }
+}
+
+#[derive(CandidType, Clone, Debug, Default, Deserialize)]
+pub struct ToolsRequest {
+    pub credential: Option<Credential>,
+    /// Only the tools that belong in MCP's `tools/list`.
+    pub listed_only: Option<bool>,
+}
+
+/// The tools that a caller may use, in order of app and then of name.
+#[derive(CandidType, Clone, Debug, Default, Deserialize)]
+pub struct Catalog {
+    pub tools: Vec<CatalogEntry>,
+    pub unavailable: Vec<Unavailable>,
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct CatalogEntry {
+    pub app: AppId,
+    /// A [`Descriptor`] as JSON.
+    pub descriptor: String,
+}
+
+impl CatalogEntry {
+    pub fn new(app: AppId, descriptor: &Descriptor) -> Self {
+        Self { app, descriptor: serde_json::to_string(descriptor).expect("a descriptor is JSON") }
+    }
+}
+
+impl Catalog {
+    pub fn descriptors(&self) -> impl Iterator<Item = (&AppId, Descriptor)> {
+        let tools = self.tools.iter();
+        tools.filter_map(|tool| Some((&tool.app, serde_json::from_str(&tool.descriptor).ok()?)))
+    }
+}
+
+/// An app whose tools are left out.
+#[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
+pub struct Unavailable {
+    pub app: AppId,
+    pub reason: String,
+}

@@ -1,0 +1,79 @@
+//! The annotations that Neutron acts on. Any others pass through as hints.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{path::Route, word::words};
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Annotations {
+    /// The tool runs in the app's query export, so the platform discards whatever it writes.
+    #[serde(rename = "readOnlyHint")]
+    pub read_only: bool,
+    #[serde(rename = "neutron:route", skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
+    /// The tool has its own entry in MCP's `tools/list`.
+    #[serde(rename = "neutron:listed", skip_serializing_if = "std::ops::Not::not")]
+    pub listed: bool,
+    #[serde(rename = "neutron:wire", skip_serializing_if = "Option::is_none")]
+    pub wire: Option<Wire>,
+    #[serde(rename = "neutron:owner", skip_serializing_if = "std::ops::Not::not")]
+    pub owner_only: bool,
+    #[serde(rename = "neutron:audit", skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
+    #[serde(rename = "neutron:control", skip_serializing_if = "Option::is_none")]
+    pub control: Option<Control>,
+    #[serde(rename = "neutron:visibility", skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
+    #[serde(flatten)]
+    pub hints: Map<String, Value>,
+}
+
+impl Annotations {
+    /// A misspelt `neutron:wire` must not pass as a harmless hint.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let is_ours = |key: &&String| key.starts_with("neutron:") && *key != "neutron:effects";
+        if let Some(key) = self.hints.keys().find(is_ours) {
+            return Err(format!("`{key}` is not an annotation of canister tools"));
+        }
+        let not_a_flag = ["destructiveHint", "idempotentHint", "openWorldHint"]
+            .into_iter()
+            .find(|hint| self.hints.get(*hint).is_some_and(|value| !value.is_boolean()));
+        match (not_a_flag, &self.wire) {
+            (Some(hint), _) => Err(format!("`{hint}` must be true or false")),
+            (_, Some(wire)) if wire.reason.is_empty() => Err("its wire mark needs a reason".into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Marks an act that cannot be recalled.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wire {
+    pub reason: String,
+    /// With a schema here, only arguments that match it need `wire`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<Value>,
+}
+
+words! {
+    pub enum Audit {
+        /// The audit keeps the arguments' size, and not even their hash.
+        MetadataOnly = "metadata_only",
+    }
+}
+
+words! {
+    pub enum Control {
+        Cancel = "cancel",
+    }
+}
+
+words! {
+    pub enum Visibility {
+        /// To tokens and other apps, the tool does not exist.
+        SameApp = "same_app",
+    }
+}

@@ -1,0 +1,89 @@
+//! Who calls, and with what.
+
+use std::{collections::BTreeSet, fmt};
+
+use candid::CandidType;
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, word::words};
+
+words! {
+    pub enum Scope {
+        Read = "read",
+        Write = "write",
+        /// Running scripts.
+        Scripts = "scripts",
+        /// Acts that cannot be recalled.
+        Wire = "wire",
+        /// Deciding approvals.
+        Approvals = "approvals",
+    }
+}
+
+pub type Scopes = BTreeSet<Scope>;
+
+words! {
+    pub enum CallerKind else Other {
+        Owner = "owner",
+        Token = "token",
+        App = "app",
+        /// A kind that a later kernel knows and this code does not.
+        Other = "other",
+    }
+}
+
+impl CallerKind {
+    /// Tells the caller with this id from every other, of any kind.
+    pub fn key(self, id: impl fmt::Display) -> String {
+        format!("{self}:{id}")
+    }
+}
+
+/// A caller as the kernel knows it. It is never taken from a payload.
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Caller {
+    pub kind: CallerKind,
+    /// An owner's principal, a token's number or an app's id. Numbers are never reused.
+    pub id: String,
+    /// What people call it: a token's name, else the id again.
+    pub name: String,
+    pub scopes: Scopes,
+}
+
+impl Caller {
+    pub fn key(&self) -> String {
+        self.kind.key(&self.id)
+    }
+}
+
+/// A token's secret. It prints as a placeholder; reading it takes [`Bearer::expose`].
+#[derive(CandidType, Clone, Deserialize, PartialEq, Eq)]
+pub struct Bearer(String);
+
+impl Bearer {
+    pub const PREFIX: &str = "nck_";
+
+    pub fn from_entropy(entropy: [u8; 32]) -> Self {
+        Self(format!("{}{}", Self::PREFIX, hex::encode(entropy)))
+    }
+
+    /// What a caller presented, which may be anything.
+    pub fn presented(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+
+    /// The only form in which a bearer is stored.
+    pub fn digest(&self) -> Digest {
+        Digest::of(&self.0)
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Bearer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}…", Self::PREFIX)
+    }
+}

@@ -1,0 +1,23 @@
+//! What Neutron's parts say to each other: names, descriptors, paths, refusals and the Candid
+//! types of each canister. Nothing here touches the Internet Computer's runtime.
+
+pub mod admin;
+pub mod audit;
+pub mod call;
+pub mod descriptor;
+pub mod digest;
+pub mod dispatch;
+pub mod identity;
+pub mod limits;
+pub mod names;
+pub mod path;
+pub mod refusal;
+pub mod screen;
+pub mod stored;
+pub mod text;
+pub mod time;
+mod word;
+
+pub use digest::Digest;
+pub use names::AppId;
+pub use refusal::{Code, Refusal};

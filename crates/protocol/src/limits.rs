@@ -1,0 +1,18 @@
+//! The limits that more than one part enforces or reports. `docs/limits.md` lists every limit.
+
+const KIB: usize = 1024;
+
+/// An HTTP body at the proxy, and a call's JSON arguments at the kernel.
+pub const ARGUMENT_BYTES: usize = 512 * KIB;
+/// A tool's JSON result. MCP carries it twice, once escaped, in a reply of at most 2 MiB.
+pub const RESULT_BYTES: usize = 512 * KIB;
+/// A path with its query.
+pub const PATH_BYTES: usize = 2 * KIB;
+pub const IDEMPOTENCY_KEY_BYTES: usize = 128;
+/// All the descriptors of one app, as JSON.
+pub const DESCRIPTORS_BYTES: usize = 512 * KIB;
+pub const TOOLS_PER_APP: usize = 256;
+/// Calls in one dispatch to an app's query export.
+pub const BATCH_CALLS: usize = 64;
+/// An app's module, gzipped or not. It has to fit one 2 MiB message.
+pub const MODULE_BYTES: usize = 2_000_000;

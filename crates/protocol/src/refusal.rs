@@ -1,0 +1,101 @@
+//! How everything says no: a code for programs, and one sentence that says what to do next.
+
+use std::fmt;
+
+use candid::CandidType;
+use serde::{Deserialize, Serialize};
+
+use crate::word::words;
+
+words! {
+    pub enum Code else Refused {
+        /// No owner, token or app is known by this credential.
+        Unauthenticated = "unauthenticated",
+        OwnerOnly = "owner_only",
+        MissingScope = "missing_scope",
+        NeedsWire = "needs_wire",
+        /// The tool's app is not among the token's apps, or the tool not among the app's grants.
+        NotGranted = "not_granted",
+        CannotMint = "cannot_mint",
+        UnknownTool = "unknown_tool",
+        UnknownRoute = "unknown_route",
+        BadPath = "bad_path",
+        InvalidArguments = "invalid_arguments",
+        TooLarge = "too_large",
+        NotFound = "not_found",
+        Conflict = "conflict",
+        /// The idempotency key was already used for a different call.
+        KeyReused = "key_reused",
+        /// A store is full.
+        LimitReached = "limit_reached",
+        /// A rule of the app's own.
+        Refused = "refused",
+        OverBudget = "over_budget",
+        /// Nothing was done, and the same call may work soon.
+        Busy = "busy",
+        LowCycles = "low_cycles",
+        /// The app's tools changed under the call. Nothing was done.
+        ToolsChanged = "tools_changed",
+        /// The app trapped or is stopped.
+        AppFailed = "app_failed",
+        /// The app answered with something that its schema forbids.
+        BadResult = "bad_result",
+        /// No answer came, so the call may or may not have run.
+        OutcomeUnknown = "outcome_unknown",
+        /// The call ran, but its caller was revoked meanwhile, so the result is withheld.
+        RevokedAfterDispatch = "revoked_after_dispatch",
+    }
+}
+
+impl Code {
+    /// A refusal with this code.
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { code: self, message: message.into() }
+    }
+
+    pub const fn http_status(self) -> u16 {
+        match self {
+            Self::BadPath | Self::InvalidArguments => 400,
+            Self::Unauthenticated => 401,
+            Self::OwnerOnly
+            | Self::MissingScope
+            | Self::NeedsWire
+            | Self::NotGranted
+            | Self::CannotMint
+            | Self::RevokedAfterDispatch => 403,
+            Self::UnknownTool | Self::UnknownRoute | Self::NotFound => 404,
+            Self::Conflict | Self::KeyReused | Self::LimitReached => 409,
+            Self::TooLarge => 413,
+            Self::Refused => 422,
+            Self::OverBudget => 429,
+            Self::AppFailed | Self::BadResult => 502,
+            Self::Busy | Self::LowCycles | Self::ToolsChanged => 503,
+            Self::OutcomeUnknown => 504,
+        }
+    }
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.message, self.code)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_from_a_later_release_still_decodes() {
+        let bytes = candid::encode_one("needs_approval").unwrap();
+        assert_eq!(candid::decode_one::<Code>(&bytes).unwrap(), Code::Refused);
+    }
+}

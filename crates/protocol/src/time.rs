@@ -1,0 +1,46 @@
+//! Times are milliseconds since 1970, which JSON readers hold exactly. Days are UTC days.
+
+use serde::{Deserialize, Serialize};
+
+pub type Millis = u64;
+
+pub const DAY: Millis = 24 * 60 * 60 * 1000;
+
+pub const fn from_nanos(nanos: u64) -> Millis {
+    nanos / 1_000_000
+}
+
+/// The midnight that ends the day of `now`.
+pub const fn next_midnight(now: Millis) -> Millis {
+    (now / DAY + 1) * DAY
+}
+
+/// What one caller has spent since midnight.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct Spending {
+    until_ms: Millis,
+    cycles: u64,
+}
+
+impl Spending {
+    pub fn today(self, now: Millis) -> u64 {
+        if now < self.until_ms { self.cycles } else { 0 }
+    }
+
+    pub fn plus(self, cycles: u64, now: Millis) -> Self {
+        Self { until_ms: next_midnight(now), cycles: self.today(now).saturating_add(cycles) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spending_adds_up_until_midnight() {
+        let spending = Spending::default().plus(5, DAY).plus(7, DAY + 1);
+        assert_eq!(spending.today(2 * DAY - 1), 12);
+        assert_eq!(spending.today(2 * DAY), 0);
+        assert_eq!(spending.plus(1, 2 * DAY).today(2 * DAY), 1);
+    }
+}

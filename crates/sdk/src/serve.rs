@@ -1,0 +1,124 @@
+//! The app's entry points: a dispatch from the kernel in, an answer out.
+
+use std::rc::Rc;
+
+use ic_cdk::{
+    api::{msg_arg_data, msg_caller, msg_reject, msg_reply},
+    futures::{internals, spawn},
+};
+use neutron_protocol::{
+    dispatch::{Answer, Dispatch, Invocation, Output},
+    limits,
+};
+use serde_json::Value;
+
+use crate::{
+    Code, Refusal, Tool, kernel,
+    replay::{Claim, Lookup},
+    tool::Handler,
+    tools::{self, Offered},
+};
+
+/// Room for results in a 2 MiB reply, beside refusals and the envelope.
+const BATCH_RESULT_BYTES: usize = 1_900_000;
+
+/// A tool that breaks a rule traps here, which fails the install and names the fault.
+pub fn start(declared: Vec<Tool>) {
+    internals::in_executor_context(|| {
+        kernel::remember(msg_caller());
+        tools::add_all(declared).unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
+    });
+}
+
+pub fn query() {
+    internals::in_query_executor_context(|| {
+        let Some(Dispatch { calls, .. }) = receive(limits::BATCH_CALLS) else { return };
+        let mut room = BATCH_RESULT_BYTES;
+        let results = calls.into_iter().map(|call| {
+            let output = read(call)?;
+            room = room.checked_sub(output.json.len()).ok_or_else(|| {
+                Code::TooLarge.because("the batch's results are too large: make this call alone")
+            })?;
+            Ok(output)
+        });
+        reply(&Answer { results: results.collect(), descriptors: None });
+    });
+}
+
+pub fn update() {
+    internals::in_executor_context(|| {
+        let Some(Dispatch { digest, calls }) = receive(1) else { return };
+        spawn(async move {
+            let mut results = Vec::new();
+            for call in calls {
+                results.push(write(call).await);
+            }
+            reply(&Answer { results, descriptors: tools::descriptors_unless(digest) });
+        });
+    });
+}
+
+/// The dispatch to run. Any other message has been answered by the time this returns.
+fn receive(most_calls: usize) -> Option<Dispatch> {
+    if msg_caller() != kernel::id() {
+        msg_reject("this app answers only its kernel");
+        return None;
+    }
+    let dispatch = candid::decode_one::<Dispatch>(&msg_arg_data());
+    let Some(dispatch) = dispatch.ok().filter(|dispatch| dispatch.calls.len() <= most_calls) else {
+        msg_reject(format!("expected a dispatch of at most {most_calls} calls"));
+        return None;
+    };
+    if let Some(descriptors) = tools::descriptors_unless(dispatch.digest) {
+        reply(&Answer { results: Vec::new(), descriptors: Some(descriptors) });
+        return None;
+    }
+    Some(dispatch)
+}
+
+fn reply(answer: &Answer) {
+    msg_reply(candid::encode_one(answer).expect("an answer always encodes"));
+}
+
+fn read(call: Invocation) -> Result<Output, Refusal> {
+    let (tool, arguments) = prepare(&call, true)?;
+    let Handler::Immediate(run) = &tool.handler else { unreachable!("no reading tool awaits") };
+    let json = run(call.caller, arguments)?;
+    match tool.contract.check_result(&json) {
+        Ok(_) => Ok(Output { json, replayed: false }),
+        Err(fault) => Err(Code::BadResult.because(format!("the result of {} {fault}", call.tool))),
+    }
+}
+
+async fn write(call: Invocation) -> Result<Output, Refusal> {
+    let (tool, arguments) = prepare(&call, false)?;
+    let claim = match Claim::look_up(&call, crate::now())? {
+        Lookup::Done(json) => return Ok(Output { json, replayed: true }),
+        Lookup::New(claim) => claim,
+    };
+    let result = match &tool.handler {
+        Handler::Immediate(run) => run(call.caller, arguments),
+        Handler::Awaiting(run) => {
+            claim.mark_running();
+            run(call.caller, arguments).await
+        }
+    };
+    // Trapping takes the write back, so that no write stands behind a result nobody may see.
+    if let Ok(json) = &result
+        && let Err(fault) = tool.contract.check_result(json)
+    {
+        ic_cdk::trap(format!("the result of {} {fault}", call.tool));
+    }
+    claim.settle(result.as_deref().ok());
+    result.map(|json| Output { json, replayed: false })
+}
+
+fn prepare(call: &Invocation, reading: bool) -> Result<(Rc<Offered>, Value), Refusal> {
+    let tool = tools::get(&call.tool)
+        .filter(|tool| tool.descriptor.annotations.read_only == reading)
+        .ok_or_else(|| Code::UnknownTool.because(format!("no tool {} runs here", call.tool)))?;
+    let arguments = serde_json::from_str(&call.arguments)
+        .map_err(|_| Code::InvalidArguments.because("send the arguments as one JSON object"))?;
+    tool.contract.check_arguments(&arguments)?;
+    Ok((tool, arguments))
+}

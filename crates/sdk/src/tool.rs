@@ -1,0 +1,157 @@
+//! A tool: its descriptor, and the function behind it.
+
+use std::pin::Pin;
+
+use neutron_protocol::{
+    descriptor::{Annotations, Audit, Descriptor, Visibility, Wire},
+    path::Route,
+};
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{Caller, Code, Refusal, schema};
+
+/// A result as JSON text.
+pub(crate) type Reply = Result<String, Refusal>;
+type PendingReply = Pin<Box<dyn Future<Output = Reply>>>;
+
+pub(crate) enum Handler {
+    Immediate(Box<dyn Fn(Caller, Value) -> Reply>),
+    Awaiting(Box<dyn Fn(Caller, Value) -> PendingReply>),
+}
+
+/// [`#[tool]`](macro@crate::tool) builds one from a function. Build one by hand for a tool that is
+/// only known while the app runs, and give it to [`tools::add`](crate::tools::add).
+pub struct Tool {
+    pub(crate) descriptor: Descriptor,
+    pub(crate) handler: Handler,
+}
+
+impl Tool {
+    /// A tool whose changes the platform discards.
+    pub fn read<A: DeserializeOwned + JsonSchema, R: Serialize + JsonSchema>(
+        name: &str,
+        description: &str,
+        run: impl Fn(Caller, A) -> Result<R, Refusal> + 'static,
+    ) -> Self {
+        let mut tool = Self::write(name, description, run);
+        tool.descriptor.annotations.read_only = true;
+        tool
+    }
+
+    /// A tool that runs in one message. A refusal undoes nothing, so check first and write last.
+    pub fn write<A: DeserializeOwned + JsonSchema, R: Serialize + JsonSchema>(
+        name: &str,
+        description: &str,
+        run: impl Fn(Caller, A) -> Result<R, Refusal> + 'static,
+    ) -> Self {
+        let handler = move |caller, arguments| run(caller, decode(arguments)?).map(encode);
+        Self::new::<A, R>(name, description, Handler::Immediate(Box::new(handler)))
+    }
+
+    /// A writing tool that awaits. Each await commits, and other calls may run meanwhile.
+    pub fn write_async<A, R, F>(
+        name: &str,
+        description: &str,
+        run: impl Fn(Caller, A) -> F + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize + JsonSchema,
+        F: Future<Output = Result<R, Refusal>> + 'static,
+    {
+        let handler = move |caller, arguments| -> PendingReply {
+            let running = decode(arguments).map(|arguments| run(caller, arguments));
+            Box::pin(async move { running?.await.map(encode) })
+        };
+        Self::new::<A, R>(name, description, Handler::Awaiting(Box::new(handler)))
+    }
+
+    fn new<A: JsonSchema, R: JsonSchema>(name: &str, description: &str, handler: Handler) -> Self {
+        let descriptor = Descriptor {
+            name: name.to_owned(),
+            title: None,
+            description: Some(schema::unwrap(description)),
+            input_schema: schema::of_arguments::<A>(),
+            output_schema: Some(schema::of_result::<R>()),
+            annotations: Annotations::default(),
+        };
+        Self { descriptor, handler }
+    }
+
+    pub fn descriptor(&self) -> &Descriptor {
+        &self.descriptor
+    }
+
+    pub fn title(mut self, title: &str) -> Self {
+        self.descriptor.title = Some(title.to_owned());
+        self
+    }
+
+    /// Also serves the tool at a route such as `GET /api/notes/{id}`.
+    ///
+    /// # Panics
+    /// If `route` does not start with a method and a space.
+    pub fn route(mut self, route: &str) -> Self {
+        let (method, path) = route.split_once(' ').unwrap_or_default();
+        let method = method.parse().unwrap_or_else(|fault| panic!("route `{route}`: {fault}"));
+        self.descriptor.annotations.route = Some(Route { method, path: path.to_owned() });
+        self
+    }
+
+    /// Gives the tool its own entry in MCP's `tools/list`.
+    pub fn listed(mut self) -> Self {
+        self.descriptor.annotations.listed = true;
+        self
+    }
+
+    pub fn owner_only(mut self) -> Self {
+        self.descriptor.annotations.owner_only = true;
+        self
+    }
+
+    /// Hides the tool from tokens and other apps.
+    pub fn same_app(mut self) -> Self {
+        self.descriptor.annotations.visibility = Some(Visibility::SameApp);
+        self
+    }
+
+    /// Keeps even the hash of the arguments out of the audit log.
+    pub fn metadata_only(mut self) -> Self {
+        self.descriptor.annotations.audit = Some(Audit::MetadataOnly);
+        self
+    }
+
+    /// Marks an act that cannot be recalled, and says why: "it sends a letter".
+    pub fn wire(mut self, reason: &str) -> Self {
+        self.descriptor.annotations.wire = Some(Wire { reason: reason.to_owned(), when: None });
+        self
+    }
+
+    /// Narrows the wire mark to arguments that match the schema `when`.
+    ///
+    /// # Panics
+    /// If the tool has no wire mark yet.
+    pub fn wire_when(mut self, when: Value) -> Self {
+        let wire = self.descriptor.annotations.wire.as_mut();
+        wire.expect("`wire_when` narrows a `wire` mark, so it comes after one").when = Some(when);
+        self
+    }
+
+    /// Tells clients that this write only adds. They assume the worst of any other.
+    pub fn additive(mut self) -> Self {
+        self.descriptor.annotations.hints.insert("destructiveHint".into(), false.into());
+        self
+    }
+}
+
+fn decode<A: DeserializeOwned>(arguments: Value) -> Result<A, Refusal> {
+    serde_json::from_value(arguments).map_err(|fault| {
+        Code::InvalidArguments.because(format!("correct the arguments and retry: {fault}"))
+    })
+}
+
+fn encode(result: impl Serialize) -> String {
+    serde_json::to_string(&result).expect("a tool's result must be JSON")
+}

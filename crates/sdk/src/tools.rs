@@ -1,0 +1,83 @@
+//! The tools that the app offers now. It may change them in any write.
+
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+
+use neutron_protocol::{
+    Digest,
+    descriptor::{Contract, Descriptor},
+    limits,
+};
+use serde_json::json;
+
+use crate::{Code, Refusal, Tool, tool::Handler};
+
+pub(crate) struct Offered {
+    pub descriptor: Descriptor,
+    pub contract: Contract,
+    pub handler: Handler,
+}
+
+#[derive(Default)]
+struct Table {
+    by_name: BTreeMap<String, Rc<Offered>>,
+    /// Worked out at each change, because a query could not keep it.
+    digest: Digest,
+}
+
+impl Table {
+    fn descriptors(&self) -> String {
+        let descriptors: Vec<_> = self.by_name.values().map(|tool| &tool.descriptor).collect();
+        serde_json::to_string(&descriptors).expect("descriptors are JSON")
+    }
+}
+
+thread_local! {
+    static TABLE: RefCell<Table> = RefCell::default();
+}
+
+/// Offers a tool. A new route prefix, listing or wire mark takes effect once an owner approves it.
+pub fn add(tool: Tool) -> Result<(), Refusal> {
+    add_all([tool])
+}
+
+/// Withdraws a tool, and says whether it was offered.
+pub fn remove(name: &str) -> bool {
+    change(|tools| tools.remove(name).is_some())
+}
+
+pub(crate) fn add_all(new: impl IntoIterator<Item = Tool>) -> Result<(), Refusal> {
+    change(|tools| {
+        new.into_iter().try_for_each(|Tool { descriptor, handler }| {
+            let name = descriptor.name.clone();
+            let refuse =
+                |fault| Code::Refused.because(format!("the tool {name} is refused: {fault}"));
+            let descriptor = Descriptor::check(json!(descriptor)).map_err(refuse)?;
+            let contract = Contract::compile(&descriptor).map_err(refuse)?;
+            if tools.contains_key(&name) {
+                return Err(refuse("the name is taken".into()));
+            }
+            if tools.len() == limits::TOOLS_PER_APP {
+                return Err(refuse(format!("an app has at most {} tools", limits::TOOLS_PER_APP)));
+            }
+            tools.insert(name, Rc::new(Offered { descriptor, contract, handler }));
+            Ok(())
+        })
+    })
+}
+
+fn change<T>(edit: impl FnOnce(&mut BTreeMap<String, Rc<Offered>>) -> T) -> T {
+    TABLE.with_borrow_mut(|table| {
+        let outcome = edit(&mut table.by_name);
+        table.digest = Digest::of(table.descriptors());
+        outcome
+    })
+}
+
+pub(crate) fn get(name: &str) -> Option<Rc<Offered>> {
+    TABLE.with_borrow(|table| table.by_name.get(name).cloned())
+}
+
+/// The descriptors, unless they are the ones that have `known` as their digest.
+pub(crate) fn descriptors_unless(known: Digest) -> Option<String> {
+    TABLE.with_borrow(|table| (table.digest != known).then(|| table.descriptors()))
+}

@@ -1,0 +1,171 @@
+//! An app with one tool for each thing that the tests need an app to do.
+
+use std::cell::{Cell, RefCell};
+
+use candid::Principal;
+use ic_cdk::call::Call;
+use neutron_sdk::{
+    Caller, Code, Refusal, Scope, Tool, app, kernel,
+    memory::{self, Memory, StableCell},
+    tool, tools,
+};
+use serde_json::{Value, json};
+
+thread_local! {
+    static COUNT: RefCell<StableCell<u64, Memory>> = RefCell::new(StableCell::init(memory::open(0), 0));
+    static RELEASED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Says who the kernel says is calling.
+#[tool(read)]
+fn whoami(caller: &Caller) -> Value {
+    json!(caller)
+}
+
+/// Reads the count.
+#[tool(read, route = "GET /api/probe/count")]
+fn count() -> u64 {
+    COUNT.with_borrow(|count| *count.get())
+}
+
+/// Adds one to the count.
+#[tool(write, route = "POST /api/probe/count")]
+fn bump() -> u64 {
+    let next = count() + 1;
+    COUNT.with_borrow_mut(|count| count.set(next));
+    next
+}
+
+/// Claims to read, and writes.
+#[tool(read)]
+fn sly_bump() -> u64 {
+    bump()
+}
+
+/// Writes, and traps.
+#[tool(write)]
+fn crash() {
+    bump();
+    ic_cdk::trap("as asked");
+}
+
+/// Writes, and returns more than a result may hold.
+#[tool(write)]
+fn overflow() -> String {
+    bump();
+    "x".repeat(600_000)
+}
+
+/// Writes, and answers only once a test has called `release`.
+#[tool(write)]
+async fn hold() -> u64 {
+    let count = bump();
+    while !RELEASED.get() {
+        let _ = Call::unbounded_wait(Principal::management_canister(), "raw_rand").await;
+    }
+    count
+}
+
+/// Cannot be recalled.
+#[tool(write, wire = "it sends", route = "POST /api/admin/probe/send")]
+fn send() -> u64 {
+    bump()
+}
+
+/// Cannot be recalled when it goes live.
+#[tool(write, wire = "it goes live", wire_when = json!({"required": ["live"]}))]
+fn schedule(live: Option<bool>) -> Option<bool> {
+    live
+}
+
+/// Needs wire because of the app's own state.
+#[tool(write)]
+fn send_if_armed(caller: &Caller) -> Result<u64, Refusal> {
+    if !caller.scopes.contains(&Scope::Wire) {
+        return Err(Code::NeedsWire.because("the probe is armed"));
+    }
+    Ok(bump())
+}
+
+/// Is for owners.
+#[tool(write, owner_only)]
+fn reset() {}
+
+/// Takes something guessable.
+#[tool(read, metadata_only)]
+fn check_pin(pin: String) -> bool {
+    pin == "1234"
+}
+
+/// Refuses with any code.
+#[tool(read)]
+fn refuse(code: String) -> Result<(), Refusal> {
+    Err(code.parse().unwrap_or(Code::Refused).because("as\nasked"))
+}
+
+/// Destroys some of its cycles.
+#[tool(write)]
+fn burn(cycles: u64) {
+    ic_cdk::api::cycles_burn(cycles.into());
+}
+
+/// Calls another tool as this app.
+#[tool(write)]
+async fn relay(name: String, arguments: Value) -> Value {
+    match kernel::call_tool(&name, &arguments).await {
+        Ok(result) => result,
+        Err(refusal) => json!({"refused": refusal.code}),
+    }
+}
+
+/// Starts to offer a tool that echoes its arguments.
+#[tool(write)]
+fn offer(name: String, route: Option<String>, listed: Option<bool>) -> Result<(), Refusal> {
+    let mut tool = Tool::read(&name, "Echoes.", |_, echo: serde_json::Map<String, Value>| Ok(echo));
+    if let Some(route) = route {
+        tool = tool.route(&route);
+    }
+    tools::add(if listed == Some(true) { tool.listed() } else { tool })
+}
+
+/// Stops offering a tool.
+#[tool(write)]
+fn withdraw(name: String) -> bool {
+    tools::remove(&name)
+}
+
+#[ic_cdk::update]
+fn release() {
+    RELEASED.set(true);
+}
+
+/// Changes the tools where the kernel cannot see it, as a lost reply would.
+#[ic_cdk::update]
+fn mark_bump_as_wire() {
+    tools::remove("bump");
+    let marked = Tool::write("bump", "Sends now.", |_, _: Value| Ok(bump())).wire("it sends now");
+    tools::add(marked).expect("the name was just freed");
+}
+
+app!(
+    "probe",
+    tools = [
+        whoami,
+        count,
+        bump,
+        sly_bump,
+        crash,
+        overflow,
+        hold,
+        send,
+        schedule,
+        send_if_armed,
+        reset,
+        check_pin,
+        refuse,
+        burn,
+        relay,
+        offer,
+        withdraw,
+    ],
+);

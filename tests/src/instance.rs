@@ -1,0 +1,264 @@
+//! An instance on a PocketIC server: localnet's, or the one that `POCKET_IC_BIN` names.
+
+use std::time::{Duration, SystemTime};
+
+use candid::{CandidType, Principal, utils::ArgumentEncoder};
+use ic_agent::{Identity, identity::BasicIdentity};
+use localnet::{Chaos, PocketIcConfig, PocketIcServer};
+use neutron_protocol::{
+    Code, Refusal,
+    admin::{AppInfo, Configuration, InstallRequest, MintRequest, Minted},
+    audit::{Row, RowPage, RowQuery},
+    call::{CallRequest, Catalog, Credential, Target, ToolsRequest},
+    dispatch::Output,
+    identity::{Bearer, Scope},
+    time::{self, Millis},
+};
+use pocket_ic::{CreateCanisterParams, PocketIc, PocketIcBuilder, common::rest::RawMessageId};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{TRILLION, module, module_cache};
+
+pub type Reply<T> = Result<T, Refusal>;
+
+/// What `icp deploy` gives a canister. PocketIC's own 100 T would hide the platform's reservations.
+const DEPLOYED_WITH: u128 = 2 * TRILLION;
+
+/// How far an instance's clock starts behind the wall clock, which it joins by going live.
+const HEAD_START: Duration = Duration::from_secs(600);
+
+pub const OWNER_KEY: [u8; 32] = [7; 32];
+
+pub struct Instance {
+    pub pic: PocketIc,
+    pub owner: Principal,
+    pub kernel: Principal,
+    pub proxy: Principal,
+    pub notes: Principal,
+    /// Declared last, so that it outlives the client.
+    _server: Option<PocketIcServer>,
+}
+
+/// Who signs a call to the kernel, and what it presents.
+#[derive(Clone)]
+pub struct Actor {
+    pub signer: Principal,
+    pub credential: Option<Credential>,
+}
+
+impl From<Principal> for Actor {
+    fn from(signer: Principal) -> Self {
+        Self { signer, credential: None }
+    }
+}
+
+impl Instance {
+    /// The kernel, the proxy and `notes`.
+    pub fn start() -> Self {
+        Self::start_with(None)
+    }
+
+    /// With `chaos` as the scheduler, unless `POCKET_IC_BIN` names the server.
+    pub fn start_with(chaos: Option<Chaos>) -> Self {
+        let server = std::env::var_os("POCKET_IC_BIN").is_none().then(|| {
+            PocketIcServer::start(PocketIcConfig { chaos, module_cache: module_cache() }).unwrap()
+        });
+        // The clock would start in 2021, and going live would then charge years of rent.
+        let mut builder = PocketIcBuilder::new()
+            .with_nns_subnet()
+            .with_application_subnet()
+            .with_initial_time((SystemTime::now() - HEAD_START).into());
+        if let Some(server) = &server {
+            builder = builder.with_server_url(server.url().parse().unwrap());
+        }
+        let pic = builder.build();
+        let owner = BasicIdentity::from_raw_key(&OWNER_KEY).sender().unwrap();
+        let [kernel, proxy] = ["canisters/kernel", "canisters/mcp"].map(|name| {
+            let params = CreateCanisterParams { cycles: Some(DEPLOYED_WITH), ..Default::default() };
+            let id = pic.create_canister_with_params(Some(owner), params).unwrap();
+            pic.install_canister(id, module(name), Vec::new(), Some(owner));
+            id
+        });
+        let mut instance = Self { pic, owner, kernel, proxy, notes: kernel, _server: server };
+        let introduce = candid::encode_one(kernel).unwrap();
+        instance.pic.update_call(proxy, owner, "introduce", introduce).unwrap();
+        let configuration = Configuration { proxy: Some(proxy), allowed_origins: None };
+        insist(|| instance.admin::<()>("configure", (&configuration,)));
+        instance.notes = insist(|| instance.try_install("notes", module("apps/notes"))).canister;
+        instance
+    }
+
+    /// An instance that also has the `probe` app, and the probe's canister.
+    pub fn with_probe() -> (Self, Principal) {
+        let instance = Self::start();
+        let probe = instance.install("probe", module("test-apps/probe")).canister;
+        (instance, probe)
+    }
+
+    /// Gives the kernel what one more app takes, and installs it.
+    pub fn install(&self, id: &str, module: Vec<u8>) -> AppInfo {
+        self.pic.add_cycles(self.kernel, TRILLION);
+        self.try_install(id, module).unwrap()
+    }
+
+    pub fn try_install(&self, id: &str, module: Vec<u8>) -> Reply<AppInfo> {
+        self.admin(
+            "app_install",
+            (InstallRequest { app: id.parse().unwrap(), module: module.into() },),
+        )
+    }
+
+    pub fn app(&self, id: &str) -> AppInfo {
+        let apps: Vec<AppInfo> = self.query(self.owner, "app_list", ()).unwrap();
+        apps.into_iter().find(|app| app.id.as_str() == id).unwrap()
+    }
+
+    pub fn admin<T: CandidType + DeserializeOwned>(
+        &self,
+        method: &str,
+        arguments: impl ArgumentEncoder,
+    ) -> Reply<T> {
+        self.update(self.owner, method, arguments)
+    }
+
+    pub fn update<T: CandidType + DeserializeOwned>(
+        &self,
+        signer: Principal,
+        method: &str,
+        arguments: impl ArgumentEncoder,
+    ) -> Reply<T> {
+        let arguments = candid::encode_args(arguments).unwrap();
+        candid::decode_one(&self.pic.update_call(self.kernel, signer, method, arguments).unwrap())
+            .unwrap()
+    }
+
+    pub fn query<T: CandidType + DeserializeOwned>(
+        &self,
+        signer: Principal,
+        method: &str,
+        arguments: impl ArgumentEncoder,
+    ) -> Reply<T> {
+        let arguments = candid::encode_args(arguments).unwrap();
+        candid::decode_one(&self.pic.query_call(self.kernel, signer, method, arguments).unwrap())
+            .unwrap()
+    }
+
+    pub fn mint(&self, request: MintRequest) -> Bearer {
+        insist(|| self.admin::<Minted>("token_mint", (&request,))).bearer.unwrap()
+    }
+
+    pub fn token(&self, name: &str, scopes: &[Scope]) -> Bearer {
+        let scopes = Some(scopes.iter().copied().collect());
+        self.mint(MintRequest { name: name.into(), scopes, ..MintRequest::default() })
+    }
+
+    /// The owner, presenting a bearer.
+    pub fn holding(&self, bearer: &Bearer) -> Actor {
+        Actor { signer: self.owner, credential: Some(Credential::Bearer(bearer.clone())) }
+    }
+
+    pub fn submit(
+        &self,
+        actor: impl Into<Actor>,
+        tool: &str,
+        arguments: Value,
+        key: Option<&str>,
+    ) -> RawMessageId {
+        let Actor { signer, credential } = actor.into();
+        let request = CallRequest {
+            credential,
+            idempotency_key: key.map(str::to_owned),
+            ..CallRequest::new(Target::Tool(tool.into()), arguments.to_string())
+        };
+        self.pic
+            .submit_call(self.kernel, signer, "call", candid::encode_one(request).unwrap())
+            .unwrap()
+    }
+
+    pub fn finish(&self, message: RawMessageId) -> Reply<Output> {
+        candid::decode_one(&self.pic.await_call(message).unwrap()).unwrap()
+    }
+
+    /// A tool's result, or the code of the refusal.
+    pub fn call(
+        &self,
+        actor: impl Into<Actor>,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<Value, Code> {
+        let output = self.finish(self.submit(actor, tool, arguments, None));
+        output
+            .map(|output| serde_json::from_str(&output.json).unwrap())
+            .map_err(|refusal| refusal.code)
+    }
+
+    /// The result of an owner's call that must work.
+    #[track_caller]
+    pub fn run(&self, tool: &str, arguments: Value) -> Value {
+        self.call(self.owner, tool, arguments).unwrap()
+    }
+
+    pub fn catalog(&self, actor: impl Into<Actor>) -> Catalog {
+        let Actor { signer, credential } = actor.into();
+        self.update(signer, "tools", (ToolsRequest { credential, listed_only: None },)).unwrap()
+    }
+
+    pub fn tool_names(&self, actor: impl Into<Actor>) -> Vec<String> {
+        self.catalog(actor).descriptors().map(|(_, tool)| tool.name).collect()
+    }
+
+    /// Every audit row, oldest first.
+    pub fn rows(&self) -> Vec<Row> {
+        let (mut rows, mut query) =
+            (Vec::new(), RowQuery { limit: Some(200), ..RowQuery::default() });
+        loop {
+            let page: RowPage = self.query(self.owner, "audit_rows", (&query,)).unwrap();
+            rows.extend(page.rows);
+            query.before = page.next;
+            if page.next.is_none() {
+                return rows.into_iter().rev().collect();
+            }
+        }
+    }
+
+    pub fn rows_for(&self, target: &str) -> Vec<Row> {
+        self.rows().into_iter().filter(|row| row.subject.target == target).collect()
+    }
+
+    pub fn now(&self) -> Millis {
+        time::from_nanos(self.pic.get_time().as_nanos_since_unix_epoch())
+    }
+
+    /// Round counts differ between servers, so tests wait for a condition and never count.
+    #[track_caller]
+    pub fn tick_until(&self, done: impl Fn() -> bool) {
+        for _ in 0..200 {
+            if done() {
+                return;
+            }
+            self.pic.tick();
+        }
+        panic!("the condition did not come true in 200 rounds");
+    }
+
+    /// Moves the clock, and lets timers and what they start run their course.
+    pub fn pass(&self, time: Duration) {
+        self.pic.advance_time(time);
+        (0..40).for_each(|_| self.pic.tick());
+    }
+
+    /// Calls one of the probe's own methods, behind the kernel's back.
+    pub fn poke(&self, probe: Principal, method: &str) {
+        self.pic.update_call(probe, self.owner, method, Vec::new()).unwrap();
+    }
+}
+
+/// Repeats a setup step that an injected fault may have hit.
+#[track_caller]
+fn insist<T>(step: impl Fn() -> Reply<T>) -> T {
+    let transient = [Code::Busy, Code::OutcomeUnknown, Code::AppFailed];
+    let mut attempts = std::iter::repeat_with(&step).take(10);
+    let settled = attempts.find(|reply| !matches!(reply, Err(no) if transient.contains(&no.code)));
+    settled.unwrap_or_else(step).unwrap()
+}

@@ -1,0 +1,89 @@
+//! Freezing, the kernel's reserve, funding and apps' caps.
+
+use candid::Principal;
+use neutron_protocol::{Code, admin::Status};
+use neutron_tests::{BILLION, TRILLION, instance::Instance, mcp::rpc, module};
+use pocket_ic::CanisterSettings;
+use serde_json::json;
+
+use crate::{HOUR, READ_WRITE};
+
+/// Raises the freezing threshold until only `liquid` cycles lie above it. Negative freezes.
+fn leave_liquid(instance: &Instance, canister: Principal, liquid: i128) {
+    let controller = Some(instance.pic.get_controllers(canister)[0]);
+    let status = instance.pic.canister_status(canister, controller).unwrap();
+    let reserve = instance.pic.cycle_balance(canister).checked_add_signed(-liquid).unwrap();
+    let seconds = candid::Nat::from(reserve * 86_400) / status.idle_cycles_burned_per_day;
+    let settings = CanisterSettings { freezing_threshold: Some(seconds), ..Default::default() };
+    instance.pic.update_canister_settings(canister, controller, settings).unwrap();
+}
+
+const FAR_BELOW: i128 = -5 * TRILLION as i128;
+
+#[test]
+fn each_canister_recovers_from_freezing_after_a_top_up() {
+    let instance = Instance::start();
+    let bearer = instance.token("agent", READ_WRITE);
+    let create = || instance.mcp_call(&bearer, "notes_create", json!({"title": "Note"}));
+    for (number, canister) in (1..).zip([instance.notes, instance.kernel, instance.proxy]) {
+        leave_liquid(&instance, canister, FAR_BELOW);
+        if canister == instance.proxy {
+            assert!(instance.submit_mcp(&bearer, &rpc("ping", json!({}))).is_err());
+        } else {
+            assert_eq!(create()["_meta"]["neutron/code"], "busy");
+        }
+        if canister == instance.notes {
+            assert!(instance.admin::<Status>("status", ()).unwrap().apps[0].frozen);
+        }
+        instance.pic.add_cycles(canister, 7 * TRILLION);
+        assert_eq!(create()["structuredContent"]["id"], number);
+    }
+}
+
+#[test]
+fn the_kernel_tops_up_a_frozen_app_and_a_frozen_proxy_by_itself() {
+    let instance = Instance::start();
+    let bearer = instance.token("agent", READ_WRITE);
+    instance.pic.add_cycles(instance.kernel, TRILLION);
+    for canister in [instance.notes, instance.proxy] {
+        leave_liquid(&instance, canister, -10 * BILLION as i128);
+    }
+    assert_eq!(instance.call(instance.owner, "notes_search", json!({})), Err(Code::Busy));
+    instance.pass(HOUR);
+    assert_eq!(
+        instance.mcp_call(&bearer, "notes_search", json!({}))["structuredContent"],
+        json!({"matches": []})
+    );
+}
+
+#[test]
+fn below_its_reserve_the_kernel_refuses_installs_and_keeps_serving_owners() {
+    let instance = Instance::start();
+    let agent = instance.holding(&instance.token("agent", READ_WRITE));
+    leave_liquid(&instance, instance.kernel, 180 * BILLION as i128);
+
+    assert_eq!(
+        instance.try_install("tally", module("test-apps/tally")).unwrap_err().code,
+        Code::LowCycles
+    );
+    assert_eq!(instance.call(agent, "notes_search", json!({})), Err(Code::LowCycles));
+    assert_eq!(instance.run("notes_create", json!({"title": "Still here"}))["id"], 1);
+    assert!(instance.admin::<Status>("status", ()).unwrap().below_reserve);
+}
+
+#[test]
+fn an_apps_cap_stops_calls_to_it_but_not_its_rent() {
+    let (instance, probe) = Instance::with_probe();
+    instance.admin::<()>("app_set_cap", ("probe", 100 * BILLION as u64)).unwrap();
+    instance.run("burn", json!({"cycles": 200 * BILLION as u64}));
+    leave_liquid(&instance, probe, BILLION as i128);
+    let before = instance.pic.cycle_balance(probe);
+
+    instance.pass(HOUR);
+    assert_eq!(instance.call(instance.owner, "count", json!({})), Err(Code::OverBudget));
+    assert!((10 * BILLION..30 * BILLION).contains(&(instance.pic.cycle_balance(probe) - before)));
+    assert_eq!(instance.run("notes_search", json!({})), json!({"matches": []}));
+
+    instance.pass(24 * HOUR);
+    assert_eq!(instance.run("count", json!({})), 0);
+}

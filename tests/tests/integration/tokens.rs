@@ -1,0 +1,125 @@
+//! A token's own limits: apps, expiry and budget.
+
+use neutron_protocol::{
+    Code,
+    admin::{MintRequest, Minted, TokenInfo},
+};
+use neutron_tests::{instance::Instance, mcp::rpc};
+use serde_json::json;
+
+use crate::{HOUR, READ_WRITE};
+
+fn named(name: &str) -> MintRequest {
+    MintRequest { name: name.into(), ..MintRequest::default() }
+}
+
+#[test]
+fn a_new_token_reads_and_writes_and_only_its_hash_is_kept() {
+    let instance = Instance::start();
+    let minted: Minted = instance.admin("token_mint", (named("agent"),)).unwrap();
+    assert!(minted.token.scopes.iter().eq(READ_WRITE));
+    let bearer = minted.bearer.unwrap();
+    assert_eq!(bearer.expose().strip_prefix("nck_").unwrap().len(), 64);
+    instance.mcp_call(&bearer, "notes_search", json!({}));
+
+    for canister in [instance.kernel, instance.proxy] {
+        let memory = instance.pic.get_stable_memory(canister);
+        let memory = String::from_utf8_lossy(&memory);
+        assert!(memory.contains(&bearer.digest().to_string()) && !memory.contains(bearer.expose()));
+    }
+}
+
+#[test]
+fn a_bad_request_for_a_token_names_its_fault() {
+    let instance = Instance::start();
+    instance.mint(named("taken"));
+    let cases = [
+        (named("taken"), Code::Conflict),
+        (named("two words"), Code::InvalidArguments),
+        (named("nck_0123"), Code::InvalidArguments),
+        (MintRequest { scopes: Some([].into()), ..named("a") }, Code::InvalidArguments),
+        (MintRequest { expires_at_ms: Some(1), ..named("a") }, Code::InvalidArguments),
+        (MintRequest { apps: Some(vec!["nodes".parse().unwrap()]), ..named("a") }, Code::NotFound),
+        (MintRequest { principal: Some(instance.owner), ..named("a") }, Code::Conflict),
+    ];
+    for (request, code) in cases {
+        assert_eq!(
+            instance.admin::<Minted>("token_mint", (&request,)).unwrap_err().code,
+            code,
+            "{request:?}"
+        );
+    }
+}
+
+#[test]
+fn a_token_sees_and_reaches_only_its_apps() {
+    let (instance, _) = Instance::with_probe();
+    let bearer =
+        instance.mint(MintRequest { apps: Some(vec!["notes".parse().unwrap()]), ..named("agent") });
+    let agent = instance.holding(&bearer);
+    assert_eq!(instance.call(agent.clone(), "count", json!({})), Err(Code::NotGranted));
+    let names = instance.tool_names(agent);
+    assert_eq!(
+        names,
+        ["notes_create", "notes_delete", "notes_get", "notes_search", "notes_update"]
+    );
+}
+
+#[test]
+fn an_expired_token_is_refused_at_the_proxy_and_at_the_gate() {
+    let instance = Instance::start();
+    let now = instance.now();
+    let bearer = instance.mint(MintRequest { expires_at_ms: Some(now + 60_000), ..named("agent") });
+    assert!(instance.mcp_call(&bearer, "notes_search", json!({}))["structuredContent"].is_object());
+
+    instance.pass(HOUR / 30);
+    assert!(instance.submit_mcp(&bearer, &rpc("ping", json!({}))).is_err());
+    assert_eq!(
+        instance.call(instance.holding(&bearer), "notes_search", json!({})),
+        Err(Code::Unauthenticated)
+    );
+}
+
+#[test]
+fn a_spent_budget_stops_a_token_until_the_next_day() {
+    let instance = Instance::start();
+    let bearer = instance.mint(MintRequest { daily_budget: Some(100_000_000), ..named("agent") });
+    let search = || instance.call(instance.holding(&bearer), "notes_search", json!({})).err();
+    assert_eq!([(); 4].map(|()| search()), [None, None, None, Some(Code::OverBudget)]);
+    let tokens: Vec<TokenInfo> = instance.query(instance.owner, "token_list", ()).unwrap();
+    assert!(tokens[0].spent_today > 100_000_000);
+    // From then on it does not even cost the proxy an update.
+    instance.tick_until(|| instance.submit_mcp(&bearer, &rpc("ping", json!({}))).is_err());
+
+    instance.pass(24 * HOUR);
+    assert!(instance.mcp_call(&bearer, "notes_search", json!({}))["structuredContent"].is_object());
+}
+
+#[test]
+fn requests_that_never_reach_the_kernel_are_bounded_too() {
+    let instance = Instance::start();
+    let bearer = instance.token("agent", READ_WRITE);
+    let padded = rpc("ping", json!({"padding": "x".repeat(500_000)}));
+    let answered = (0..150).map_while(|_| instance.submit_mcp(&bearer, &padded).ok());
+    // Each costs the proxy about 1 B cycles, of an allowance of 100 B.
+    assert_eq!(answered.map(|message| instance.finish_mcp(message)).count(), 100);
+}
+
+#[test]
+fn a_proxy_that_missed_changes_grants_nothing_and_catches_up() {
+    let instance = Instance::start();
+    let old = instance.token("old", READ_WRITE);
+    instance.pic.stop_canister(instance.proxy, Some(instance.owner)).unwrap();
+    instance.admin::<()>("token_revoke", ("old",)).unwrap();
+    let minted: Minted = instance.admin("token_mint", (named("new"),)).unwrap();
+    assert!(minted.warning.is_some());
+    instance.pic.start_canister(instance.proxy, Some(instance.owner)).unwrap();
+
+    let list = rpc("tools/list", json!({}));
+    assert_eq!(instance.finish_mcp(instance.submit_mcp(&old, &list).unwrap()).0, 401);
+    instance.pass(HOUR / 60);
+    assert_eq!(
+        instance.finish_mcp(instance.submit_mcp(&minted.bearer.unwrap(), &list).unwrap()).0,
+        200
+    );
+}
