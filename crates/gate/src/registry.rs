@@ -32,6 +32,8 @@ const RESERVED_NAMES: [&str; 7] = [
     "approval_decide",
 ];
 
+type PathParameters = Vec<(String, String)>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Approval {
     /// An owner accepts these descriptors as they are.
@@ -95,11 +97,7 @@ impl Registry {
     }
 
     /// The tool at a canonical path, and the path's parameters. A fixed word beats a parameter.
-    pub(crate) fn route(
-        &self,
-        method: Method,
-        path: &str,
-    ) -> Option<(Rc<Tool>, Vec<(String, String)>)> {
+    pub(crate) fn route(&self, method: Method, path: &str) -> Option<(Rc<Tool>, PathParameters)> {
         let shelf = self.apps.get(self.by_prefix.get(path::prefix(path))?)?;
         let found = shelf.routes.get(&method)?.at(path).ok()?;
         let parameters =

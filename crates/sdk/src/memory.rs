@@ -9,11 +9,11 @@ pub use neutron_protocol::stored::{Memory, Stored};
 
 const APP_MEMORIES: u8 = 200;
 
-/// The SDK's own memories. A number is never given out again.
+/// The SDK's own memories, which hold idempotency keys. A number is never given out again.
 pub(crate) enum Reserved {
-    ReplayRecords = 200,
-    ReplayExpiries = 201,
-    ReplayBytes = 202,
+    Records = 200,
+    Expiries = 201,
+    Bytes = 202,
 }
 
 thread_local! {

@@ -43,9 +43,9 @@ struct Store {
 
 thread_local! {
     static STORE: RefCell<Store> = RefCell::new(Store {
-        records: StableBTreeMap::init(memory::reserved(Reserved::ReplayRecords)),
-        by_expiry: StableBTreeSet::init(memory::reserved(Reserved::ReplayExpiries)),
-        bytes: StableCell::init(memory::reserved(Reserved::ReplayBytes), 0),
+        records: StableBTreeMap::init(memory::reserved(Reserved::Records)),
+        by_expiry: StableBTreeSet::init(memory::reserved(Reserved::Expiries)),
+        bytes: StableCell::init(memory::reserved(Reserved::Bytes), 0),
     });
 }
 

@@ -131,7 +131,8 @@ fn an_app_cannot_refuse_in_the_gates_voice() {
 
 #[test]
 fn an_app_that_never_answers_costs_only_its_own_callers() {
-    let (instance, _) = Instance::with_probe();
+    let (instance, probe) = Instance::with_probe();
+    instance.pic.add_cycles(probe, 2 * neutron_tests::TRILLION);
     let first = start_hold(&instance, instance.owner, None);
     let crowd: Vec<_> = (0..6)
         .flat_map(|number| {

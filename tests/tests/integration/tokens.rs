@@ -101,8 +101,9 @@ fn requests_that_never_reach_the_kernel_are_bounded_too() {
     let bearer = instance.token("agent", READ_WRITE);
     let padded = rpc("ping", json!({"padding": "x".repeat(500_000)}));
     let answered = (0..150).map_while(|_| instance.submit_mcp(&bearer, &padded).ok());
+    let replies = answered.map(|message| instance.finish_mcp(message));
     // Each costs the proxy about 1 B cycles, of an allowance of 100 B.
-    assert_eq!(answered.map(|message| instance.finish_mcp(message)).count(), 100);
+    assert_eq!(replies.filter(|(status, _)| *status == 200).count(), 100);
 }
 
 #[test]

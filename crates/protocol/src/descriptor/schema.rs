@@ -1,6 +1,6 @@
 //! Draft-07 validation, with faults that a model can act on.
 
-use boon::{Compiler, Draft, SchemaIndex, Schemas, ValidationError};
+use boon::{CompileError, Compiler, Draft, SchemaIndex, Schemas, ValidationError};
 use serde_json::Value;
 
 use crate::text::one_line;
@@ -21,12 +21,11 @@ impl Schema {
         let mut compiler = Compiler::new();
         compiler.set_default_draft(Draft::V7);
         let mut compiled = Schemas::new();
-        let root = compiler
-            .add_resource(LOCATION, schema.clone())
-            .and_then(|()| compiler.compile(LOCATION, &mut compiled))
-            .map_err(|fault| {
-                format!("a schema is not valid draft-07: {}", one_line(&format!("{fault:#}"), 300))
-            })?;
+        let invalid = |fault: CompileError| {
+            format!("a schema is not valid draft-07: {}", one_line(&format!("{fault:#}"), 300))
+        };
+        compiler.add_resource(LOCATION, schema.clone()).map_err(invalid)?;
+        let root = compiler.compile(LOCATION, &mut compiled).map_err(invalid)?;
         Ok(Self { compiled, root })
     }
 

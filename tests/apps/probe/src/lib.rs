@@ -61,7 +61,8 @@ fn overflow() -> String {
 async fn hold() -> u64 {
     let count = bump();
     while !RELEASED.get() {
-        let _ = Call::unbounded_wait(Principal::management_canister(), "raw_rand").await;
+        let wait = Call::unbounded_wait(Principal::management_canister(), "raw_rand").await;
+        wait.expect("the probe has the cycles for one more call");
     }
     count
 }
