@@ -1,5 +1,6 @@
 //! Searching by reading the notes, a bounded page at a time.
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -28,14 +29,14 @@ struct Match {
 }
 
 pub fn search(notes: impl Iterator<Item = Note>, query: &str) -> Matches {
-    let query = query.to_lowercase();
+    let query = fold(query);
     let words: Vec<&str> = query.split_whitespace().collect();
     let (mut matches, mut bytes) = (Vec::new(), 0);
     for Note { id, title, body, .. } in notes {
         if matches.len() == PAGE_MATCHES || bytes >= PAGE_BYTES {
             return Matches { matches, next: Some(id) };
         }
-        let text = format!("{title}\n{body}").to_lowercase();
+        let text = fold(&format!("{title}\n{body}"));
         bytes += NOTE_OVERHEAD + text.len() * words.len().max(1);
         if words.iter().all(|word| text.contains(word)) {
             matches.push(Match { id, title, excerpt: excerpt(&body, &words) });
@@ -44,10 +45,15 @@ pub fn search(notes: impl Iterator<Item = Note>, query: &str) -> Matches {
     Matches { matches, next: None }
 }
 
+/// macOS often gives `ü` as two code points, and most keyboards as one.
+fn fold(text: &str) -> String {
+    ComposingNormalizerBorrowed::new_nfc().normalize(text).to_lowercase()
+}
+
 /// The start of the first line that holds one of the words, or else of the body.
 fn excerpt(body: &str, words: &[&str]) -> String {
     let holds_a_word = |line: &&str| {
-        let line = line.to_lowercase();
+        let line = fold(line);
         words.iter().any(|word| line.contains(word))
     };
     body.lines().find(holds_a_word).unwrap_or(body).trim().chars().take(EXCERPT_LENGTH).collect()
@@ -62,9 +68,9 @@ mod tests {
     }
 
     #[test]
-    fn every_word_must_occur_in_any_case() {
+    fn every_word_must_occur_in_any_case_and_composition() {
         let notes = [note(2, "Ärhus", "first\nBuy MILK\nlast"), note(1, "Oslo", "buy milk")];
-        let found = search(notes.into_iter(), " milk  äRHUS ").matches;
+        let found = search(notes.into_iter(), " milk  a\u{308}RHUS ").matches;
         assert_eq!(
             found.iter().map(|m| (m.id, &*m.excerpt)).collect::<Vec<_>>(),
             [(2, "Buy MILK")]
