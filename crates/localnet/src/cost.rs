@@ -9,6 +9,11 @@ pub const NODES: u32 = 13;
 pub const CREATE_CANISTER: u128 = 500_000_000_000;
 pub const EXECUTION_BASE: u128 = 5_000_000;
 
+/// What taking or loading a snapshot is billed as, besides one instruction per byte.
+pub const SNAPSHOT_INSTRUCTIONS: u64 = 2_000_000_000;
+/// What uploading a chunk of any size is billed as.
+pub const CHUNK_INSTRUCTIONS: u64 = 200_000_000;
+
 pub fn execution(instructions: u64) -> u128 {
     EXECUTION_BASE + u128::from(instructions)
 }

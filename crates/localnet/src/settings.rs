@@ -133,6 +133,15 @@ impl Settings {
             }
     }
 
+    pub fn shows_snapshots_to(&self, viewer: &Principal) -> bool {
+        self.controllers.contains(viewer)
+            || match &self.snapshot_visibility {
+                SnapshotVisibility::Controllers => false,
+                SnapshotVisibility::Public => true,
+                SnapshotVisibility::AllowedViewers(viewers) => viewers.contains(viewer),
+            }
+    }
+
     pub fn controller_list(&self) -> Vec<Principal> {
         self.controllers.iter().copied().collect()
     }

@@ -1,15 +1,15 @@
 //! One canister: its state, its purse, and what it is able to run.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use candid::Principal;
-use ic_management_canister_types::{Change, ChangeDetails, ChangeOrigin};
 use serde::{Deserialize, Serialize};
 
-use super::World;
+use super::changes::Changes;
 use super::logs::Logs;
 use super::message::{CallContext, Callback, Origin};
+use super::{Snapshot, SnapshotId, World};
 use crate::encoding::Hash;
 use crate::reject::{Reject, reject, require};
 use crate::settings::Settings;
@@ -17,9 +17,6 @@ use crate::wasm::{
     Code, Effects, Entry, Execution, Hook, Input, Memory, Mode, Outcome, Surroundings,
 };
 use crate::{cost, limits};
-
-const RECENT_CHANGES: usize = 20;
-const CHANGE_BYTES: usize = 160;
 
 /// Running totals of what a canister has done and paid since this process started.
 #[derive(Clone, Copy, Default, Debug)]
@@ -62,14 +59,15 @@ pub struct Canister {
     #[serde(skip)]
     pub chunks: BTreeMap<Hash, Arc<[u8]>>,
     #[serde(skip)]
+    pub snapshots: BTreeMap<SnapshotId, Snapshot>,
+    #[serde(skip)]
     pub meter: Meter,
     pub(super) version: u64,
     pub(super) status: Status,
     pub(super) contexts: BTreeMap<u64, CallContext>,
     pub(super) callbacks: BTreeMap<u64, Callback>,
     pub(super) logs: Logs,
-    pub(super) changes: VecDeque<Change>,
-    pub(super) total_changes: u64,
+    pub(super) changes: Changes,
     /// The low-memory hook has run, and memory has been low ever since.
     pub(super) warned_of_low_memory: bool,
 }
@@ -83,34 +81,21 @@ impl Canister {
             memory: Memory::default(),
             code: None,
             chunks: BTreeMap::new(),
+            snapshots: BTreeMap::new(),
             meter: Meter::default(),
             version: 0,
             status: Status::Running,
             contexts: BTreeMap::new(),
             callbacks: BTreeMap::new(),
             logs: Logs::default(),
-            changes: VecDeque::new(),
-            total_changes: 0,
+            changes: Changes::default(),
             warned_of_low_memory: false,
         }
     }
 
-    pub(super) fn record(&mut self, time: u64, origin: ChangeOrigin, details: ChangeDetails) {
-        if self.changes.len() == RECENT_CHANGES {
-            self.changes.pop_front();
-        }
-        self.changes.push_back(Change {
-            timestamp_nanos: time,
-            canister_version: self.version,
-            origin,
-            details: Some(details),
-        });
-        self.total_changes += 1;
-    }
-
     // Storage and cycles
 
-    /// Billed storage besides the two memories: module, metadata, globals, chunks, changes and log.
+    /// The billed sizes of the module, metadata, globals, chunks, changes and log.
     pub(super) fn overheads(&self) -> [usize; 6] {
         let code = self.code.as_deref();
         [
@@ -118,13 +103,13 @@ impl Canister {
             code.map_or(0, Code::metadata_bytes),
             self.memory.globals.len() * size_of::<u64>(),
             self.chunks.len() * limits::MIB,
-            self.changes.len() * CHANGE_BYTES,
+            self.changes.bytes(),
             self.settings.log_memory_limit,
         ]
     }
 
     fn overhead_bytes(&self) -> u64 {
-        self.overheads().iter().sum::<usize>() as u64
+        self.overheads().iter().sum::<usize>() as u64 + self.snapshot_bytes()
     }
 
     pub(super) fn used_bytes(&self) -> u64 {
@@ -146,6 +131,14 @@ impl Canister {
     pub(super) fn withdraw(&mut self, amount: u128) -> Result<(), Reject> {
         self.afford(amount)?;
         self.balance -= amount;
+        Ok(())
+    }
+
+    /// Pays for work that the system does on the canister's behalf.
+    pub(super) fn pay_for(&mut self, instructions: u64) -> Result<(), Reject> {
+        self.withdraw(cost::execution(instructions))?;
+        self.meter.instructions += instructions;
+        self.meter.message_fees += cost::EXECUTION_BASE;
         Ok(())
     }
 

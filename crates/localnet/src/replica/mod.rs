@@ -3,6 +3,7 @@
 mod builtin;
 mod canister;
 mod certified;
+mod changes;
 mod chaos;
 mod execute;
 mod ingress;
@@ -11,6 +12,7 @@ mod management;
 mod message;
 mod query;
 mod round;
+mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -25,6 +27,7 @@ pub use self::chaos::Chaos;
 use self::chaos::Dice;
 pub use self::ingress::{History, Record, RequestId, UserCall};
 use self::message::Message;
+pub use self::snapshot::{Snapshot, SnapshotId};
 use crate::keys::Keys;
 use crate::limits::SECOND;
 use crate::reject::{Reject, reject};

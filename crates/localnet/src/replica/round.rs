@@ -120,8 +120,11 @@ impl Replica {
             let rent = canister.settings.rent(canister.used_bytes(), seconds);
             let is_bankrupt = rent > canister.balance;
             canister.balance = canister.balance.saturating_sub(rent);
-            if is_bankrupt && (canister.code.is_some() || !canister.chunks.is_empty()) {
-                self.uninstall(id);
+            if is_bankrupt {
+                canister.snapshots.clear();
+                if canister.code.is_some() || !canister.chunks.is_empty() {
+                    self.uninstall(id);
+                }
             }
         }
     }

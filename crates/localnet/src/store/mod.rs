@@ -11,20 +11,23 @@ use std::sync::Arc;
 use candid::Principal;
 use serde::{Deserialize, Serialize};
 
-use self::journal::Journal;
+use self::journal::{Change, Journal};
 use crate::StartError;
 use crate::encoding::Hash;
-use crate::replica::{Canister, History, Replica, RequestId, State};
-use crate::wasm;
+use crate::replica::{Canister, History, Replica, RequestId, Snapshot, SnapshotId, State};
+use crate::wasm::{self, Memory};
 
+/// Journals depend on the order of the variants, and each entry loads after the one it belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Key {
     State,
     Request(RequestId),
     Canister(Principal, Part),
+    Snapshot(SnapshotId),
+    SnapshotPart(SnapshotId, Part),
 }
 
-/// The large pieces of a canister, each written only when it changes.
+/// The large pieces of a canister or a snapshot, each written only when it changes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Part {
     Module,
@@ -32,6 +35,14 @@ enum Part {
     HeapPage(u64),
     StablePage(u64),
 }
+
+impl Part {
+    const BOUNDS: [Self; 2] = [Self::Module, Self::StablePage(u64::MAX)];
+}
+
+const FIRST_PRINCIPAL: Principal = Principal::from_slice(&[]);
+const FIRST_PART: Key = Key::Canister(FIRST_PRINCIPAL, Part::Module);
+const FIRST_SNAPSHOT: Key = Key::Snapshot(SnapshotId { owner: FIRST_PRINCIPAL, serial: 0 });
 
 pub struct Store {
     journal: Journal<Key>,
@@ -64,9 +75,19 @@ impl Store {
                     history.insert(id, postcard::from_bytes(value).map_err(io::Error::other)?)
                 }
                 Key::Canister(id, part) => {
-                    let orphan = || io::Error::other(format!("canister {id} is only partly there"));
-                    let canister = state.canisters.get_mut(&id).ok_or_else(orphan)?;
-                    restore(canister, part, value.clone(), module_cache)?;
+                    restore(canister(&mut state, id)?, part, value.clone(), module_cache)?;
+                }
+                Key::Snapshot(id) => {
+                    let snapshot = postcard::from_bytes(value).map_err(io::Error::other)?;
+                    canister(&mut state, id.owner)?.snapshots.insert(id, snapshot);
+                }
+                Key::SnapshotPart(id, part) => {
+                    let snapshot = canister(&mut state, id.owner)?.snapshots.get_mut(&id);
+                    restore_snapshot(
+                        snapshot.ok_or_else(|| orphan(id.owner))?,
+                        part,
+                        value.clone(),
+                    );
                 }
             }
         }
@@ -80,19 +101,50 @@ impl Store {
         for id in requests {
             changes.push((Key::Request(id), replica.history.get(&id).map(encode).transpose()?));
         }
+        changes.extend(self.changed_parts(&replica.state));
+        changes.extend(self.changed_snapshots(&replica.state)?);
+        self.journal.commit(changes)
+    }
 
-        // Parts are never modified while shared, so one that is the same allocation is unchanged.
-        let mut current: BTreeMap<_, _> =
-            replica.state.canisters.values().flat_map(parts).collect();
-        let first_part = Key::Canister(Principal::management_canister(), Part::Module);
-        for (key, saved) in self.journal.entries().range(first_part..) {
+    /// Parts are never modified while shared, so one that is the same allocation is unchanged.
+    fn changed_parts(&self, state: &State) -> Vec<Change<Key>> {
+        let mut current = BTreeMap::new();
+        for Canister { id, code, chunks, memory, .. } in state.canisters.values() {
+            let parts = parts(code.as_ref().map(|code| &code.source), chunks, memory);
+            current.extend(parts.map(|(part, bytes)| (Key::Canister(*id, part), bytes)));
+        }
+        let mut changes = Vec::new();
+        for (key, saved) in self.journal.entries().range(FIRST_PART..FIRST_SNAPSHOT) {
             match current.remove(key) {
                 Some(part) if Arc::ptr_eq(part, saved) => {}
                 part => changes.push((*key, part.cloned())),
             }
         }
         changes.extend(current.into_iter().map(|(key, part)| (key, Some(part.clone()))));
-        self.journal.commit(changes)
+        changes
+    }
+
+    /// A snapshot never changes, so it is written when it appears and removed when it is gone.
+    fn changed_snapshots(&self, state: &State) -> io::Result<Vec<Change<Key>>> {
+        let entries = self.journal.entries();
+        let mut current: BTreeMap<_, _> =
+            state.canisters.values().flat_map(|canister| &canister.snapshots).collect();
+        let mut changes = Vec::new();
+        for (key, _) in entries.range(FIRST_SNAPSHOT..) {
+            let Key::Snapshot(id) = *key else { break };
+            if current.remove(&id).is_none() {
+                let [first, last] = Part::BOUNDS.map(|part| Key::SnapshotPart(id, part));
+                changes.push((*key, None));
+                changes.extend(entries.range(first..=last).map(|(key, _)| (*key, None)));
+            }
+        }
+        for (&id, snapshot) in current {
+            changes.push((Key::Snapshot(id), Some(encode(snapshot)?)));
+            for (part, bytes) in parts(Some(&snapshot.module), &snapshot.chunks, &snapshot.memory) {
+                changes.push((Key::SnapshotPart(id, part), Some(bytes.clone())));
+            }
+        }
+        Ok(changes)
     }
 }
 
@@ -100,12 +152,23 @@ fn encode(value: &impl Serialize) -> io::Result<Arc<[u8]>> {
     postcard::to_allocvec(value).map(Arc::from).map_err(io::Error::other)
 }
 
-fn parts(canister: &Canister) -> impl Iterator<Item = (Key, &Arc<[u8]>)> {
-    (canister.code.iter().map(|code| (Part::Module, &code.source)))
-        .chain(canister.chunks.iter().map(|(hash, chunk)| (Part::Chunk(*hash), chunk)))
-        .chain(canister.memory.heap.iter().map(|(index, page)| (Part::HeapPage(index), page)))
-        .chain(canister.memory.stable.iter().map(|(index, page)| (Part::StablePage(index), page)))
-        .map(|(part, bytes)| (Key::Canister(canister.id, part), bytes))
+fn parts<'a>(
+    module: Option<&'a Arc<[u8]>>,
+    chunks: &'a BTreeMap<Hash, Arc<[u8]>>,
+    memory: &'a Memory,
+) -> impl Iterator<Item = (Part, &'a Arc<[u8]>)> {
+    (module.into_iter().map(|module| (Part::Module, module)))
+        .chain(chunks.iter().map(|(hash, chunk)| (Part::Chunk(*hash), chunk)))
+        .chain(memory.heap.iter().map(|(index, page)| (Part::HeapPage(index), page)))
+        .chain(memory.stable.iter().map(|(index, page)| (Part::StablePage(index), page)))
+}
+
+fn canister(state: &mut State, id: Principal) -> io::Result<&mut Canister> {
+    state.canisters.get_mut(&id).ok_or_else(|| orphan(id))
+}
+
+fn orphan(id: Principal) -> io::Error {
+    io::Error::other(format!("canister {id} is only partly there"))
 }
 
 fn restore(
@@ -121,4 +184,13 @@ fn restore(
         Part::StablePage(index) => canister.memory.stable.insert(index, bytes),
     }
     Ok(())
+}
+
+fn restore_snapshot(snapshot: &mut Snapshot, part: Part, bytes: Arc<[u8]>) {
+    match part {
+        Part::Module => snapshot.module = bytes,
+        Part::Chunk(hash) => drop(snapshot.chunks.insert(hash, bytes)),
+        Part::HeapPage(index) => snapshot.memory.heap.insert(index, bytes),
+        Part::StablePage(index) => snapshot.memory.stable.insert(index, bytes),
+    }
 }

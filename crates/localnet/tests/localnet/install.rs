@@ -99,6 +99,19 @@ fn chunks_must_match_their_hashes() {
     );
 }
 
+/// IC method `upload_chunk`: each upload is billed, even of a chunk that is already there.
+#[test]
+fn uploading_a_chunk_costs_200_million_instructions() {
+    let ic = Ic::new();
+    let canister = ic.create_canister();
+    for _ in 0..2 {
+        let before = ic.cycle_balance(canister);
+        ic.upload_chunk(canister, None, vec![1]).unwrap();
+        // The ingress fee is under 2 M.
+        assert!((206_000_000..207_000_000).contains(&(before - ic.cycle_balance(canister))));
+    }
+}
+
 /// Canister initialization: `start` runs once, before `canister_init`.
 #[test]
 fn start_runs_once_and_first() {

@@ -5,6 +5,7 @@
 mod agents;
 mod calls;
 mod chaos;
+mod controller;
 mod cycles;
 mod execution;
 mod gateway;
@@ -14,5 +15,8 @@ mod metering;
 mod persistence;
 mod pocket_protocol;
 mod queries;
+mod snapshot_costs;
+mod snapshot_persistence;
+mod snapshots;
 mod support;
 mod system_api;

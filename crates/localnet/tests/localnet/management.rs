@@ -190,10 +190,8 @@ fn logs_keep_the_latest_replicated_lines() {
 #[test]
 fn missing_methods_and_bad_arguments_are_rejected() {
     let ic = Ic::new();
-    assert_eq!(
-        code(ic.take_canister_snapshot(ic.deploy(""), None, None)).err(),
-        Some(CanisterRejectedMessage)
-    );
+    let args = CanisterIdRecord { canister_id: ic.deploy("") };
+    assert_eq!(submit(&ic, "canister_metrics", args).err(), Some(CanisterRejectedMessage));
     assert_eq!(from_canister(&ic, "http_request", (), 0).1, Err(4));
     assert_eq!(submit(&ic, "install_code", "nonsense").err(), Some(InvalidManagementPayload));
 }

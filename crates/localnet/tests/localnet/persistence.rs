@@ -13,10 +13,10 @@ use tempfile::tempdir;
 use crate::support::live::*;
 use crate::support::number;
 
-const CHILD_DIR: &str = "LOCALNET_TEST_CHILD_DIR";
+pub const CHILD_DIR: &str = "LOCALNET_TEST_CHILD_DIR";
 
 /// `save` counts in a global, the heap and stable memory, then calls; `check` compares them.
-const LEDGER: &str = r#"
+pub const LEDGER: &str = r#"
     (func (export "canister_init") (drop (call $stable64_grow (i64.const 2))))
     (func (export "canister_update save")
       (call $bump)
@@ -28,21 +28,21 @@ const LEDGER: &str = r#"
       (if (i64.ne (i64.load (i32.const 16)) (global.get $count)) (then unreachable))
       (call $return (i64.load (i32.const 200000))))"#;
 
-async fn open(dir: &Path) -> Result<Network, StartError> {
+pub async fn open(dir: &Path) -> Result<Network, StartError> {
     let module_cache = Some(dir.join("modules"));
     Network::start(NetworkConfig { dir: Some(dir.into()), module_cache, ..Default::default() })
         .await
 }
 
 /// A network in another process, which gets SIGKILL when dropped.
-struct Process {
+pub struct Process {
     child: Child,
-    port: u16,
+    pub port: u16,
 }
 
 impl Process {
     /// Runs this test binary again, where the named test sees `CHILD_DIR` and only serves.
-    fn spawn(test: &str, dir: &Path) -> Self {
+    pub fn spawn(test: &str, dir: &Path) -> Self {
         let mut command = Command::new(std::env::current_exe().unwrap());
         command.args(["--exact", test, "--nocapture"]).env(CHILD_DIR, dir);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -52,7 +52,7 @@ impl Process {
     }
 
     /// The child's side: serves until it is killed, or its parent is.
-    async fn serve(dir: &Path) {
+    pub async fn serve(dir: &Path) {
         let network = open(dir).await.unwrap();
         println!("port {}", network.port());
         tokio::task::spawn_blocking(|| std::io::stdin().lines().count()).await.unwrap();

@@ -73,6 +73,7 @@ fn each_call_is_legal_only_where_the_table_says() {
         ),
         (new_call, "update reply reject task"),
         ("(call $certified_data_set 'data')", "init pre_upgrade update reply reject task"),
+        ("(drop (call $root_key_size))", "init pre_upgrade update replicated reply reject task"),
         ("(drop (call $data_certificate_size))", "query"),
         ("(drop (call $msg_method_name_size))", "inspect"),
     ] {
@@ -93,6 +94,17 @@ fn certified_data_is_small() {
         ic.update(ic.deploy(&go(&body)), "go")
     };
     assert_eq!((set(32), set(33)), (Ok(0), Err(CanisterContractViolation)));
+}
+
+/// Root key: a canister reads the key that agents verify certificates with, in DER.
+#[test]
+fn the_root_key_is_the_networks() {
+    let ic = Ic::with(None, pocket_ic::PocketIcBuilder::new().with_nns_subnet());
+    let canister = ic
+        .deploy(&go("(call $root_key_copy (i32.const 0) (i32.const 0) (call $root_key_size))
+         (call $reply_with (i32.const 0) (call $root_key_size))"));
+    let key = ic.update_call(canister, USER, "go", vec![]).unwrap();
+    assert_eq!((key.len(), Some(key)), (133, ic.root_key()));
 }
 
 /// Environment variables: a canister reads what its settings hold, and traps on other names.

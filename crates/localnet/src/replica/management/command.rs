@@ -14,6 +14,7 @@ pub enum Access {
     Controllers,
     ControllersAndItself,
     StatusViewers,
+    SnapshotViewers,
     LogViewers,
 }
 
@@ -80,6 +81,14 @@ commands! {
     "stored_chunks" => StoredChunks(api::StoredChunksArgs) on canister_id, ControllersAndItself;
     "clear_chunk_store" =>
         ClearChunks(api::ClearChunkStoreArgs) on canister_id, ControllersAndItself;
+    "take_canister_snapshot" =>
+        TakeSnapshot(api::TakeCanisterSnapshotArgs) on canister_id, Controllers;
+    "load_canister_snapshot" =>
+        LoadSnapshot(api::LoadCanisterSnapshotArgs) on canister_id, Controllers;
+    "list_canister_snapshots" =>
+        ListSnapshots(api::ListCanisterSnapshotsArgs) on canister_id, SnapshotViewers;
+    "delete_canister_snapshot" =>
+        DeleteSnapshot(api::DeleteCanisterSnapshotArgs) on canister_id, Controllers;
     "canister_status" => Status(api::CanisterStatusArgs) on canister_id, StatusViewers;
     "canister_info" => Info(api::CanisterInfoArgs) on canister_id, Canisters;
     "canister_metadata" => Metadata(api::CanisterMetadataArgs) on canister_id, Canisters;
@@ -96,6 +105,8 @@ impl Command {
             Self::Install(args) => args.sender_canister_version,
             Self::InstallChunks(args) => args.sender_canister_version,
             Self::Uninstall(args) => args.sender_canister_version,
+            Self::TakeSnapshot(args) => args.sender_canister_version,
+            Self::LoadSnapshot(args) => args.sender_canister_version,
             _ => None,
         }
     }

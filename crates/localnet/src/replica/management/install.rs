@@ -4,20 +4,17 @@ use std::sync::Arc;
 
 use candid::Principal;
 use ic_management_canister_types::{
-    CanisterInstallMode, ChangeDetails, ChunkHash, CodeDeploymentMode, CodeDeploymentRecord,
-    InstallChunkedCodeArgs, UploadChunkArgs, WasmMemoryPersistence,
+    CanisterInstallMode, ChangeDetails, CodeDeploymentMode, CodeDeploymentRecord,
+    WasmMemoryPersistence,
 };
 
 use super::command::InstallCodeArgs;
 use crate::cost;
-use crate::encoding::sha256;
-use crate::limits::{INSTALL_INSTRUCTIONS, MIB};
+use crate::limits::INSTALL_INSTRUCTIONS;
 use crate::reject::{Reject, reject, require};
 use crate::replica::message::{CallContext, Origin};
 use crate::replica::{Canister, Replica, World};
 use crate::wasm::{self, Code, Entry, Hook, Input, Memory};
-
-const MAX_CHUNKS: usize = 100;
 
 /// The steps of one `install_code`, taken on a copy so that they commit together or not at all.
 struct Installation<'a> {
@@ -58,69 +55,15 @@ impl Replica {
         self.record(id, origin, ChangeDetails::CodeDeployment(deployment))
     }
 
-    pub(super) fn install_chunks(
-        &mut self,
-        origin: Origin,
-        args: InstallChunkedCodeArgs,
-    ) -> Result<(), Reject> {
-        let sender = origin.sender();
-        let store = self.canister(args.store_canister.unwrap_or(args.target_canister))?;
-        let may_read = store.id == sender || store.settings.controllers.contains(&sender);
-        require!(
-            may_read,
-            CanisterInvalidController,
-            "{sender} does not control canister {}",
-            store.id
-        );
-        let count = args.chunk_hashes_list.len();
-        require!(
-            count <= MAX_CHUNKS,
-            CanisterContractViolation,
-            "a module may have {MAX_CHUNKS} chunks"
-        );
-
-        let mut module = Vec::new();
-        for ChunkHash { hash } in &args.chunk_hashes_list {
-            let chunk =
-                <&[u8; 32]>::try_from(&hash[..]).ok().and_then(|hash| store.chunks.get(hash));
-            let missing = || reject!(CanisterContractViolation, "a chunk is not in the store");
-            module.extend_from_slice(chunk.ok_or_else(missing)?);
-        }
-        let matches = sha256(&module)[..] == args.wasm_module_hash;
-        require!(matches, CanisterContractViolation, "the chunks do not add up to the given hash");
-        let args = InstallCodeArgs {
-            mode: args.mode,
-            canister_id: args.target_canister,
-            wasm_module: module.into(),
-            arg: args.arg.into(),
-            sender_canister_version: args.sender_canister_version,
-        };
-        self.install(origin, args)
-    }
-
-    pub(super) fn upload_chunk(&mut self, args: UploadChunkArgs) -> Result<ChunkHash, Reject> {
-        require!(
-            args.chunk.len() <= MIB,
-            CanisterContractViolation,
-            "a chunk may hold {MIB} bytes"
-        );
-        let canister = self.canister_mut(args.canister_id)?;
-        let hash = sha256(&args.chunk);
-        if !canister.chunks.contains_key(&hash) {
-            let has_room = canister.chunks.len() < MAX_CHUNKS;
-            require!(has_room, CanisterContractViolation, "the store holds {MAX_CHUNKS} chunks");
-            canister.check_growth(MIB as u64)?;
-            canister.chunks.insert(hash, args.chunk.into());
-        }
-        Ok(ChunkHash { hash: hash.to_vec() })
+    pub(super) fn uninstall_for(&mut self, origin: Origin, id: Principal) -> Result<(), Reject> {
+        self.uninstall(id);
+        self.record(id, origin, ChangeDetails::CodeUninstall)
     }
 
     /// Callbacks stay, so that their reservations come back, but have no context to run in.
     pub(in crate::replica) fn uninstall(&mut self, id: Principal) {
         let Ok(canister) = self.canister_mut(id) else { return };
-        canister.code = None;
-        canister.memory = Memory::default();
-        canister.chunks.clear();
+        canister.erase();
         canister.logs.forget_before(canister.logs.end());
         canister.version += 1;
         for CallContext { owed, cycles, .. } in std::mem::take(&mut canister.contexts).into_values()
@@ -199,12 +142,19 @@ impl Installation<'_> {
 }
 
 impl Canister {
-    fn check_growth(&self, bytes: u64) -> Result<(), Reject> {
+    /// Frees the storage that uninstalling frees. Snapshots stay.
+    pub(super) fn erase(&mut self) {
+        self.code = None;
+        self.memory = Memory::default();
+        self.chunks.clear();
+    }
+
+    pub(super) fn check_growth(&self, bytes: u64) -> Result<(), Reject> {
         let affordable = self.settings.freezing_reserve(self.used_bytes() + bytes) <= self.balance;
         require!(
             affordable,
             InsufficientCyclesInMemoryGrow,
-            "storing this would freeze the canister"
+            "the canister would be frozen afterwards"
         );
         Ok(())
     }

@@ -3,10 +3,12 @@
 //! A new method is one line in [`command`] and one arm in [`Replica::perform`]. One that answers
 //! in a later round keeps the caller's [`Origin`], as `stop_canister` does.
 
+mod chunks;
 mod command;
 mod install;
 mod lifecycle;
 mod report;
+mod snapshots;
 
 use candid::Principal;
 use ic_management_canister_types::{
@@ -110,6 +112,7 @@ impl Replica {
             Access::Controllers => controls,
             Access::ControllersAndItself => controls || sender == id,
             Access::StatusViewers => settings.shows_status_to(&sender) || sender == id,
+            Access::SnapshotViewers => settings.shows_snapshots_to(&sender),
             Access::LogViewers => settings.shows_logs_to(&sender),
         };
         require!(allowed, CanisterInvalidController, "{sender} does not control canister {id}");
@@ -149,18 +152,16 @@ impl Replica {
             Command::Delete(args) => self.delete(args.canister_id, origin).map(done)?,
             Command::Install(args) => self.install(origin, args).map(done)?,
             Command::InstallChunks(args) => self.install_chunks(origin, args).map(done)?,
-            Command::Uninstall(args) => {
-                self.uninstall(args.canister_id);
-                self.record(args.canister_id, origin, ChangeDetails::CodeUninstall).map(done)?
-            }
+            Command::Uninstall(args) => self.uninstall_for(origin, args.canister_id).map(done)?,
             Command::UploadChunk(args) => to_candid(self.upload_chunk(args)?),
             Command::StoredChunks(args) => {
                 to_candid(self.canister(args.canister_id)?.report_chunks())
             }
-            Command::ClearChunks(args) => {
-                self.canister_mut(args.canister_id)?.chunks.clear();
-                nothing()
-            }
+            Command::ClearChunks(args) => self.clear_chunks(args.canister_id).map(done)?,
+            Command::TakeSnapshot(args) => to_candid(self.take_snapshot(origin, args)?),
+            Command::LoadSnapshot(args) => self.load_snapshot(origin, args).map(done)?,
+            Command::ListSnapshots(args) => to_candid(self.list_snapshots(args.canister_id)?),
+            Command::DeleteSnapshot(args) => self.delete_snapshot(args).map(done)?,
             Command::Status(args) => to_candid(self.canister(args.canister_id)?.report_status()),
             Command::Info(args) => {
                 to_candid(self.canister(args.canister_id)?.report_info(args.num_requested_changes))
@@ -184,7 +185,8 @@ impl Replica {
         details: ChangeDetails,
     ) -> Result<(), Reject> {
         let time = self.state.time;
-        self.canister_mut(id)?.record(time, origin.for_history(), details);
+        let canister = self.canister_mut(id)?;
+        canister.changes.push(time, canister.version, origin.for_history(), details);
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ impl Canister {
                 custom_sections_size: metadata,
                 canister_history_size: changes,
                 wasm_chunk_store_size: chunks,
-                snapshots_size: zero(),
+                snapshots_size: self.snapshot_bytes().into(),
                 log_memory_store_size: log,
             },
             cycles: self.balance.into(),
@@ -54,10 +54,9 @@ impl Canister {
     }
 
     pub(super) fn report_info(&self, changes: Option<u64>) -> CanisterInfoResult {
-        let older = self.changes.len().saturating_sub(changes.unwrap_or(0) as usize);
         CanisterInfoResult {
-            total_num_changes: self.total_changes,
-            recent_changes: self.changes.iter().skip(older).cloned().collect(),
+            total_num_changes: self.changes.total,
+            recent_changes: self.changes.latest(changes.unwrap_or(0)),
             module_hash: self.module_hash(),
             controllers: self.settings.controller_list(),
         }

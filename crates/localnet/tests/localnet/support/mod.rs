@@ -1,6 +1,8 @@
 //! Builds test modules, and drives them through the `pocket-ic` client.
 
 pub mod live;
+pub mod proxy;
+pub mod snapshots;
 
 use std::ops::Deref;
 

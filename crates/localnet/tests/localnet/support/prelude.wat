@@ -30,6 +30,8 @@
 (import "ic0" "msg_reply" (func $msg_reply))
 (import "ic0" "msg_reply_data_append" (func $msg_reply_data_append (param i32 i32)))
 (import "ic0" "performance_counter" (func $performance_counter (param i32) (result i64)))
+(import "ic0" "root_key_copy" (func $root_key_copy (param i32 i32 i32)))
+(import "ic0" "root_key_size" (func $root_key_size (result i32)))
 (import "ic0" "stable64_grow" (func $stable64_grow (param i64) (result i64)))
 (import "ic0" "stable64_read" (func $stable64_read (param i64 i64 i64)))
 (import "ic0" "stable64_size" (func $stable64_size (result i64)))
