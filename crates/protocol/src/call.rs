@@ -1,7 +1,8 @@
-//! The kernel's two methods for every kind of caller: `call` and `tools`.
+//! Listing and calling tools, and calling functions.
 
 use candid::CandidType;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use crate::{AppId, descriptor::Descriptor, identity::Bearer};
 
@@ -81,4 +82,14 @@ impl Catalog {
 pub struct Unavailable {
     pub app: AppId,
     pub reason: String,
+}
+
+/// A call of a `func` in an app's manifest.
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct FunctionCall {
+    /// From an owner, the app's id. From an app, its own alias for a dependency.
+    pub app: String,
+    pub function: String,
+    /// Candid, as is the result.
+    pub arguments: ByteBuf,
 }

@@ -30,10 +30,12 @@ impl fmt::Debug for Digest {
 }
 
 impl FromStr for Digest {
-    type Err = hex::FromHexError;
+    type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        hex::FromHex::from_hex(text).map(Self)
+        let bytes = hex::FromHex::from_hex(text).ok();
+        let is_small = !text.bytes().any(|digit| digit.is_ascii_uppercase());
+        bytes.filter(|_| is_small).map(Self).ok_or("a digest is 64 hex digits in small letters")
     }
 }
 

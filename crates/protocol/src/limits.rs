@@ -1,6 +1,10 @@
 //! The limits that more than one part enforces or reports. `docs/limits.md` lists every limit.
 
-const KIB: usize = 1024;
+pub const KIB: usize = 1024;
+pub const MIB: usize = 1024 * KIB;
+
+/// The largest integer that every JSON reader holds exactly.
+pub const JSON_INTEGER: u64 = (1 << 53) - 1;
 
 /// An HTTP body at the proxy, and a call's JSON arguments at the kernel.
 pub const ARGUMENT_BYTES: usize = 512 * KIB;

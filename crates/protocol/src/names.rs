@@ -2,7 +2,12 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::word::travels_as_text;
+use candid::Principal;
+
+use crate::{
+    Code, Refusal,
+    word::{travels_as_text, words},
+};
 
 /// The function that runs an app's reading tools and describes all of them.
 pub const TOOLS_QUERY: &str = "tools_query";
@@ -43,6 +48,25 @@ impl AppId {
     pub fn physical_name(&self, function: &str) -> String {
         format!("app_{self}__{function}")
     }
+
+    /// [`Self::physical_name`], for a name that nothing has checked yet.
+    pub fn checked_physical_name(&self, function: &str) -> Result<String, Refusal> {
+        Ok(self.physical_name(symbol(function)?))
+    }
+
+    /// The one method through which strangers reach the app's routes of a protocol and mode.
+    pub fn ingress_name(&self, protocol: &str, mode: IngressMode) -> Result<String, Refusal> {
+        Ok(self.physical_name(&format!("{}_{mode}", ingress_word(protocol)?)))
+    }
+
+    /// Names the app, or something that it owns, in generated code. The lengths keep stems apart.
+    pub fn stem(&self, owned: Option<&str>) -> Result<String, Refusal> {
+        let app = format!("a{}_{self}", self.0.len());
+        match owned {
+            Some(name) => Ok(format!("{app}_r{}_{}", name.len(), symbol(name)?)),
+            None => Ok(app),
+        }
+    }
 }
 
 impl FromStr for AppId {
@@ -65,6 +89,40 @@ impl fmt::Display for AppId {
 
 travels_as_text!(AppId);
 
+words! {
+    pub enum IngressMode {
+        Query = "query",
+        Update = "update",
+    }
+}
+
+/// The name by which the kernel knows a public route.
+pub fn ingress_resource_id(protocol: &str, route: &str) -> Result<String, Refusal> {
+    let id = format!("{}:{}", ingress_word(protocol)?, ingress_word(route)?);
+    if id.len() > 64 {
+        return Err(Code::InvalidArguments.because(format!("shorten {id} to 64 characters")));
+    }
+    Ok(id)
+}
+
+fn ingress_word(word: &str) -> Result<&str, Refusal> {
+    let is_valid = word.len() <= 63
+        && word.starts_with(|first: char| first.is_ascii_lowercase())
+        && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    is_valid.then_some(word).ok_or_else(|| {
+        Code::InvalidArguments.because(
+            "write a protocol or route as a small letter, then up to 62 of those, digits and `_`",
+        )
+    })
+}
+
+fn symbol(name: &str) -> Result<&str, Refusal> {
+    is_symbol(name).then_some(name).ok_or_else(|| {
+        Code::InvalidArguments
+            .because("write the name as a letter or `_`, then up to 127 of those and digits")
+    })
+}
+
 /// Whether `name` has 1 to `longest` ASCII letters, digits, `_`, `.` and `-`.
 pub fn is_plain_name(name: &str, longest: usize) -> bool {
     (1..=longest).contains(&name.len())
@@ -73,4 +131,20 @@ pub fn is_plain_name(name: &str, longest: usize) -> bool {
 
 pub fn is_tool_name(name: &str) -> bool {
     is_plain_name(name, 128)
+}
+
+/// Whether `name` can name a function: a letter or `_`, then up to 127 of those and digits.
+pub fn is_symbol(name: &str) -> bool {
+    (1..=128).contains(&name.len())
+        && !name.starts_with(|first: char| first.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// The principal that `text` spells exactly. Parsing alone would let capitals through.
+pub fn exact_principal(text: &str) -> Option<Principal> {
+    Principal::from_text(text).ok().filter(|principal| principal.to_text() == text)
+}
+
+pub fn canister_principal(text: &str) -> Option<Principal> {
+    exact_principal(text).filter(|principal| principal.as_slice().ends_with(&[1]))
 }

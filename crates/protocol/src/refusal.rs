@@ -44,6 +44,41 @@ words! {
         OutcomeUnknown = "outcome_unknown",
         /// The call ran, but its caller was revoked meanwhile, so the result is withheld.
         RevokedAfterDispatch = "revoked_after_dispatch",
+
+        InvalidManifest = "invalid_manifest",
+        /// The archive's container is malformed or cut short.
+        InvalidArchive = "invalid_archive",
+        /// A file's name in an archive is not allowed.
+        InvalidPath = "invalid_path",
+        Decompression = "decompression",
+        /// A package, link or repository document is over a limit.
+        SizeLimit = "size_limit",
+        /// The module is not Wasm, or cannot be confined.
+        InvalidModule = "invalid_module",
+        /// The archive is sound, and its files do not make a package.
+        InvalidPackage = "invalid_package",
+        /// The manifest is valid, and asks for what this kernel does not provide.
+        Unsupported = "unsupported",
+        /// An app would be left without an app or function that it depends on.
+        Dependency = "dependency",
+
+        HashMismatch = "hash_mismatch",
+        InvalidCertificate = "invalid_certificate",
+        InvalidWitness = "invalid_witness",
+        CertifiedDataMismatch = "certified_data_mismatch",
+        UncertifiedPath = "uncertified_path",
+        PresenceMismatch = "presence_mismatch",
+        InvalidResponse = "invalid_response",
+        InvalidConfiguration = "invalid_configuration",
+        InvalidFragment = "invalid_fragment",
+        InvalidUrl = "invalid_url",
+        InvalidPrincipal = "invalid_principal",
+        InvalidManifestId = "invalid_manifest_id",
+        InvalidDigest = "invalid_digest",
+        /// A repository document breaks its format.
+        InvalidSchema = "invalid_schema",
+        TextDecode = "text_decode",
+        JsonDecode = "json_decode",
     }
 }
 
@@ -55,7 +90,6 @@ impl Code {
 
     pub const fn http_status(self) -> u16 {
         match self {
-            Self::BadPath | Self::InvalidArguments => 400,
             Self::Unauthenticated => 401,
             Self::OwnerOnly
             | Self::MissingScope
@@ -65,12 +99,14 @@ impl Code {
             | Self::RevokedAfterDispatch => 403,
             Self::UnknownTool | Self::UnknownRoute | Self::NotFound => 404,
             Self::Conflict | Self::KeyReused | Self::LimitReached => 409,
-            Self::TooLarge => 413,
+            Self::TooLarge | Self::SizeLimit => 413,
             Self::Refused => 422,
             Self::OverBudget => 429,
             Self::AppFailed | Self::BadResult => 502,
             Self::Busy | Self::LowCycles | Self::ToolsChanged => 503,
             Self::OutcomeUnknown => 504,
+            // The rest say what is wrong with the input.
+            _ => 400,
         }
     }
 }

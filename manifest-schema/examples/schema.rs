@@ -1,0 +1,5 @@
+//! Prints the JSON Schema, to be saved as `neutron.schema.json` after a shape changes.
+
+fn main() {
+    print!("{}", neutron_manifest::generate_schema());
+}
