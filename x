@@ -7,6 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/neutron
 target_dir=${CARGO_TARGET_DIR:-$PWD/target}
 wasm=wasm32-unknown-unknown
+modules=$target_dir/$wasm/canister
 
 say() { printf '\033[1m%s\033[0m\n' "$*" >&2; }
 die() {
@@ -47,45 +48,51 @@ need_node() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund >&2
 }
 
-# pack CRATE FILE: gzips a built module, leaving FILE untouched if it would not change.
-pack() {
-  local draft=$2.$$ # `icp deploy` runs one build for each canister, all at once.
-  mkdir -p "$(dirname "$2")"
-  gzip --no-name --stdout "$target_dir/$wasm/canister/$1.wasm" >"$draft"
-  if cmp --silent "$draft" "$2"; then rm "$draft"; else mv "$draft" "$2"; fi
+# produce FILE COMMAND...: COMMAND writes $draft, which replaces FILE only if it differs.
+produce() {
+  local file=$1 draft=$1.$$ # `icp deploy` runs one build for each canister, all at once.
+  shift
+  mkdir -p "$(dirname "$file")"
+  "$@"
+  if cmp --silent "$draft" "$file"; then rm "$draft"; else mv "$draft" "$file"; fi
 }
+gzipped() { gzip --no-name --stdout "$modules/$1.wasm" >"$draft"; }
+packed() { "$target_dir/debug/pack-bundled" "$1" "$modules/$(basename "$1").wasm" "$draft"; }
+copied() { cp "$1" "$draft"; }
 
 build_wasm() {
   need_rust
-  cargo build --locked --target $wasm --profile canister "${@/#/--package=}"
+  cargo build --locked --lib --target $wasm --profile canister "${@/#/--package=}"
 }
 
 canisters() {
-  build_wasm neutron-kernel neutron-mcp notes
-  pack neutron_kernel dist/canisters/kernel.wasm.gz
-  pack neutron_mcp dist/canisters/mcp.wasm.gz
-  pack notes dist/apps/notes.wasm.gz
+  build_wasm neutron-kernel neutron-mcp neutron-repository notes
+  for name in kernel mcp repository; do
+    produce dist/canisters/$name.wasm.gz gzipped neutron_$name
+  done
 }
 
 # Selecting from the whole workspace gives every build the same features, and so one set of artefacts.
-build() {
+bundle() {
   canisters
+  cargo build --locked --workspace --bin pack-bundled
+  produce dist/apps/notes.neutron packed canisters/apps/notes
+}
+
+build() {
+  bundle
   cargo build --locked --workspace --bin neutron
-  # A copy renamed into place, since the old file may be running.
-  if ! cmp --silent "$target_dir/debug/neutron" dist/neutron; then
-    cp "$target_dir/debug/neutron" dist/neutron.new
-    mv dist/neutron.new dist/neutron
-  fi
+  produce dist/neutron copied "$target_dir/debug/neutron"
 }
 
 test_apps() {
   build_wasm probe tally
-  pack probe dist/test-apps/probe.wasm.gz
-  pack tally dist/test-apps/tally.wasm.gz
+  produce dist/test-apps/probe.neutron packed tests/apps/probe
+  produce dist/test-apps/tally.neutron packed examples/tally
 }
 
 lint() {
-  canisters
+  bundle
   need_node
   command -v shellcheck >/dev/null || conda_env shellcheck "install shellcheck" shellcheck
   cargo fmt --all --check
@@ -112,6 +119,10 @@ case $task in
     ;;
   bench)
     build
+    build_wasm meter
+    produce dist/canisters/meter.wasm.gz gzipped meter
+    cargo build --locked --release --package meter --bin manifest-rate
+    produce dist/manifest-rate copied "$target_dir/release/manifest-rate"
     cargo build --locked --workspace --bin bench
     "$target_dir/debug/bench" "$@"
     ;;
@@ -120,9 +131,9 @@ case $task in
     cat <<'HELP'
 ./x dev [OPTIONS]   build, then run a local instance (options: ./x dev --help)
 ./x test [FILTER]   build, then run the tests
-./x build           build dist/neutron, which carries the canisters
-./x canisters       build only the Wasm modules, into dist/
-./x bench [--json]  measure what a call costs
+./x build           build dist/neutron, which carries the canisters and the bundled apps
+./x canisters       build only the canisters, into dist/
+./x bench [--json]  measure every figure in docs/performance.md
 ./x lint            rustfmt, clippy, ESLint and shellcheck
 HELP
     [[ $task == help || $task == --help ]]

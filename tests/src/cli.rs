@@ -1,9 +1,10 @@
 //! The built `neutron` binary, run as a user would run it.
 
 use std::{
-    io::{BufRead, BufReader},
+    ffi::OsStr,
+    io::{BufRead, BufReader, Lines},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Child, ChildStdout, Command, Stdio},
 };
 
 use neutron_protocol::identity::Bearer;
@@ -13,10 +14,17 @@ use crate::{mcp::Gateway, project_path};
 
 /// `neutron`, started in `directory`, whose instance is then in `.neutron` there.
 pub fn neutron(directory: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(project_path("dist/neutron"));
-    command.current_dir(directory).args(arguments).stdin(Stdio::null());
-    for setting in ["NEUTRON_DIR", "NEUTRON_NETWORK", "NEUTRON_KERNEL", "NEUTRON_IDENTITY"] {
-        command.env_remove(setting);
+    let mut command = program(project_path("dist/neutron"), directory);
+    command.args(arguments);
+    command
+}
+
+/// Any program, with no terminal and none of the settings that could lead it to a real instance.
+pub fn program(name: impl AsRef<OsStr>, directory: &Path) -> Command {
+    let mut command = Command::new(name);
+    command.current_dir(directory).stdin(Stdio::null());
+    for setting in ["DIR", "NETWORK", "KERNEL", "IDENTITY", "REPO"] {
+        command.env_remove(format!("NEUTRON_{setting}"));
     }
     command
 }
@@ -47,6 +55,7 @@ pub fn error_of(command: &mut Command) -> Value {
 /// A running `neutron dev`. Dropping it is `kill -9`.
 pub struct Dev {
     process: Child,
+    lines: Lines<BufReader<ChildStdout>>,
     pub ready: Value,
 }
 
@@ -56,12 +65,17 @@ impl Dev {
     }
 
     pub fn spawn(command: &mut Command) -> Self {
-        let process = command.arg("--json").stdout(Stdio::piped()).spawn().unwrap();
-        let (mut dev, mut line) = (Self { process, ready: Value::Null }, String::new());
-        BufReader::new(dev.process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        dev.ready = serde_json::from_str(&line).unwrap();
-        assert!(dev.ready["url"].is_string(), "neutron dev did not start: {line}");
+        let mut process = command.arg("--json").stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        let mut dev = Self { process, lines, ready: Value::Null };
+        dev.ready = dev.next_event();
+        assert!(dev.ready["url"].is_string(), "neutron dev did not start: {}", dev.ready);
         dev
+    }
+
+    /// Waits for the next line that it prints.
+    pub fn next_event(&mut self) -> Value {
+        serde_json::from_str(&self.lines.next().expect("neutron dev has ended").unwrap()).unwrap()
     }
 
     pub fn field(&self, name: &str) -> &str {

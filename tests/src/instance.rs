@@ -5,9 +5,10 @@ use std::time::{Duration, SystemTime};
 use candid::{CandidType, Principal, utils::ArgumentEncoder};
 use ic_agent::{Identity, identity::BasicIdentity};
 use localnet::{Chaos, PocketIcConfig, PocketIcServer};
+use neutron_author::module_cache;
 use neutron_protocol::{
     Code, Refusal,
-    admin::{AppInfo, Configuration, InstallRequest, MintRequest, Minted},
+    admin::{Configuration, MintRequest, Minted},
     audit::{Row, RowPage, RowQuery},
     call::{CallRequest, Catalog, Credential, Target, ToolsRequest},
     dispatch::Output,
@@ -18,7 +19,7 @@ use pocket_ic::{CreateCanisterParams, PocketIc, PocketIcBuilder, common::rest::R
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{TRILLION, module, module_cache};
+use crate::{BILLION, TRILLION, draft::Draft, module};
 
 pub type Reply<T> = Result<T, Refusal>;
 
@@ -74,44 +75,31 @@ impl Instance {
         }
         let pic = builder.build();
         let owner = BasicIdentity::from_raw_key(&OWNER_KEY).sender().unwrap();
-        let [kernel, proxy] = ["canisters/kernel", "canisters/mcp"].map(|name| {
-            let params = CreateCanisterParams { cycles: Some(DEPLOYED_WITH), ..Default::default() };
-            let id = pic.create_canister_with_params(Some(owner), params).unwrap();
-            pic.install_canister(id, module(name), Vec::new(), Some(owner));
-            id
-        });
+        let [kernel, proxy] = ["kernel", "mcp"].map(|name| deploy(&pic, owner, name));
         let mut instance = Self { pic, owner, kernel, proxy, notes: kernel, _server: server };
         let introduce = candid::encode_one(kernel).unwrap();
         instance.pic.update_call(proxy, owner, "introduce", introduce).unwrap();
         let configuration = Configuration { proxy: Some(proxy), allowed_origins: None };
         insist(|| instance.admin::<()>("configure", (&configuration,)));
-        instance.notes = insist(|| instance.try_install("notes", module("apps/notes"))).canister;
+        let install = || {
+            // A failed attempt costs a canister's fee, which is no part of what is being tested.
+            let refund = |_: &Refusal| _ = instance.pic.add_cycles(kernel, 600 * BILLION);
+            instance.try_install(&Draft::notes()).inspect_err(refund)
+        };
+        instance.notes = insist(install).canister.unwrap();
         instance
     }
 
     /// An instance that also has the `probe` app, and the probe's canister.
     pub fn with_probe() -> (Self, Principal) {
         let instance = Self::start();
-        let probe = instance.install("probe", module("test-apps/probe")).canister;
+        let probe = instance.install(&Draft::probe()).canister.unwrap();
         (instance, probe)
     }
 
-    /// Gives the kernel what one more app takes, and installs it.
-    pub fn install(&self, id: &str, module: Vec<u8>) -> AppInfo {
-        self.pic.add_cycles(self.kernel, TRILLION);
-        self.try_install(id, module).unwrap()
-    }
-
-    pub fn try_install(&self, id: &str, module: Vec<u8>) -> Reply<AppInfo> {
-        self.admin(
-            "app_install",
-            (InstallRequest { app: id.parse().unwrap(), module: module.into() },),
-        )
-    }
-
-    pub fn app(&self, id: &str) -> AppInfo {
-        let apps: Vec<AppInfo> = self.query(self.owner, "app_list", ()).unwrap();
-        apps.into_iter().find(|app| app.id.as_str() == id).unwrap()
+    /// Deploys one of Neutron's canisters, with the owner as its controller.
+    pub fn deploy(&self, name: &str) -> Principal {
+        deploy(&self.pic, self.owner, name)
     }
 
     pub fn admin<T: CandidType + DeserializeOwned>(
@@ -247,11 +235,13 @@ impl Instance {
         self.pic.advance_time(time);
         (0..40).for_each(|_| self.pic.tick());
     }
+}
 
-    /// Calls one of the probe's own methods, behind the kernel's back.
-    pub fn poke(&self, probe: Principal, method: &str) {
-        self.pic.update_call(probe, self.owner, method, Vec::new()).unwrap();
-    }
+fn deploy(pic: &PocketIc, controller: Principal, name: &str) -> Principal {
+    let params = CreateCanisterParams { cycles: Some(DEPLOYED_WITH), ..Default::default() };
+    let id = pic.create_canister_with_params(Some(controller), params).unwrap();
+    pic.install_canister(id, module(name), Vec::new(), Some(controller));
+    id
 }
 
 /// Repeats a setup step that an injected fault may have hit.

@@ -1,11 +1,15 @@
 //! What the integration tests and the benchmark stand on. `./x test` builds what it loads.
 
 pub mod cli;
+pub mod draft;
+pub mod installing;
 pub mod instance;
 pub mod mcp;
 pub mod raw_app;
 
 use std::path::{Path, PathBuf};
+
+use rand::{Rng, SeedableRng, rngs::StdRng};
 
 pub const BILLION: u128 = 1_000_000_000;
 pub const TRILLION: u128 = 1000 * BILLION;
@@ -15,13 +19,19 @@ pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
 }
 
-/// A module in `dist/`, such as `apps/notes`.
+/// A canister's module, such as `kernel`.
 pub fn module(name: &str) -> Vec<u8> {
-    let path = project_path(&format!("dist/{name}.wasm.gz"));
+    built(&format!("canisters/{name}.wasm.gz"))
+}
+
+fn built(name: &str) -> Vec<u8> {
+    let path = project_path(&format!("dist/{name}"));
     std::fs::read(&path).unwrap_or_else(|_| panic!("{} is missing: use ./x test", path.display()))
 }
 
-/// Where `neutron dev` keeps compiled modules, so that each is compiled once.
-pub fn module_cache() -> Option<PathBuf> {
-    dirs::cache_dir().map(|cache| cache.join("neutron/modules"))
+/// Bytes that do not compress.
+pub fn noise(size: usize) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    StdRng::seed_from_u64(size as u64).fill_bytes(&mut bytes);
+    bytes
 }

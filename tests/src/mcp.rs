@@ -1,14 +1,16 @@
 //! HTTP to the proxy: through a verifying gateway, or as the update that a gateway would send.
 
-use candid::{CandidType, Principal};
-use neutron_protocol::identity::Bearer;
+use candid::Principal;
+use neutron_protocol::{
+    http::{Request, Response},
+    identity::Bearer,
+};
 use pocket_ic::{RejectResponse, common::rest::RawMessageId};
 use reqwest::{
     Method,
     blocking::{Client, RequestBuilder},
     header::HeaderMap,
 };
-use serde::Deserialize;
 use serde_bytes::ByteBuf;
 use serde_json::{Value, json};
 
@@ -88,21 +90,20 @@ pub fn send(request: RequestBuilder) -> Answer {
     Answer { status, headers, json }
 }
 
-#[derive(CandidType)]
-struct Request {
-    method: String,
-    url: String,
-    headers: Vec<(String, String)>,
-    body: ByteBuf,
-}
-
-#[derive(CandidType, Deserialize)]
-struct Response {
-    status_code: u16,
-    body: ByteBuf,
-}
-
 impl Instance {
+    /// A canister's own answer to a GET, which no gateway has verified.
+    pub fn get(&self, canister: Principal, url: &str) -> Response {
+        let request = Request {
+            method: "GET".into(),
+            url: url.into(),
+            headers: vec![],
+            body: ByteBuf::new(),
+        };
+        let request = candid::encode_one(request).unwrap();
+        let reply = self.pic.query_call(canister, Principal::anonymous(), "http_request", request);
+        candid::decode_one(&reply.unwrap()).unwrap()
+    }
+
     /// Sends `POST /mcp` as an anonymous update, without running it yet.
     pub fn submit_mcp(
         &self,

@@ -10,7 +10,13 @@ use neutron_protocol::{
     text::one_line,
 };
 
-use crate::{audit, budget, dispatch::Slot, identity::Identity, index};
+use crate::{
+    audit::{self, OpenRow},
+    budget,
+    dispatch::{Endpoint, Slot},
+    identity::Identity,
+    index,
+};
 
 pub async fn call(request: CallRequest) -> Result<Output, Refusal> {
     let identity = Identity::of_caller(request.credential.clone())?;
@@ -42,9 +48,19 @@ async fn attempt(identity: &Identity, request: &CallRequest) -> Result<Output, R
     };
     let digest = index::read(|index| index.digest(&tool.app));
     let answer = slot.endpoint.invoke(digest, invocation, tool.only_reads()).await;
-    let result = answer.and_then(|answer| examine(identity, &tool, answer));
+    let result = answer.and_then(|answer| examine(identity, &slot.endpoint, &tool, answer));
 
-    let mut ending = ending(&tool, &result);
+    let reply_bytes = result.as_ref().map_or(0, |output| output.json.len());
+    conclude(identity, row, ending(&tool, &result), reply_bytes).and(result)
+}
+
+/// Closes a dispatched call's row, and charges for its reply. Fails if that must be withheld.
+pub fn conclude(
+    identity: &Identity,
+    row: OpenRow,
+    mut ending: Ending,
+    reply_bytes: usize,
+) -> Result<(), Refusal> {
     if identity.recheck().is_err() {
         ending.code = Some(Code::RevokedAfterDispatch);
         row.close(ending);
@@ -54,9 +70,9 @@ async fn attempt(identity: &Identity, request: &CallRequest) -> Result<Output, R
         ));
     }
     row.close(ending);
-    let reply_fee = tariff::reply_fee(result.as_ref().map_or(0, |output| output.json.len()));
-    budget::charge(identity, reply_fee + ic_cdk::api::call_context_instruction_counter());
-    result
+    let instructions = ic_cdk::api::call_context_instruction_counter();
+    budget::charge(identity, tariff::reply_fee(reply_bytes) + instructions);
+    Ok(())
 }
 
 fn admit(identity: &Identity, request: &CallRequest) -> Result<(Admitted, Slot), Denied> {
@@ -86,10 +102,15 @@ fn subject(identity: &Identity, request: &CallRequest, tool: Option<&Tool>, json
 }
 
 /// Holds the app's answer to the contract under which the call was admitted.
-fn examine(identity: &Identity, tool: &Tool, mut answer: Answer) -> Result<Output, Refusal> {
+fn examine(
+    identity: &Identity,
+    endpoint: &Endpoint,
+    tool: &Tool,
+    mut answer: Answer,
+) -> Result<Output, Refusal> {
     let (app, name) = (&tool.app, tool.name());
     if let Some(descriptors) = &answer.descriptors {
-        index::register(app, descriptors, Approval::Standing);
+        index::register(endpoint, descriptors, Approval::Standing);
     }
     let bad_result = |fault: &str| {
         Code::BadResult.because(format!("the result of {name} {fault}; tell an owner"))

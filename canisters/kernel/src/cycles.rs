@@ -35,3 +35,8 @@ pub fn free_slots(for_owner: bool) -> u32 {
     let slots = canister_liquid_cycle_balance().saturating_sub(kept) / largest_call;
     slots.try_into().unwrap_or(u32::MAX)
 }
+
+/// About what the platform has set aside for so many calls in flight.
+pub fn held_by_calls(calls: u32) -> u128 {
+    cost_call(0, 0) * u128::from(calls)
+}

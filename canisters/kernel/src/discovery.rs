@@ -20,8 +20,9 @@ pub async fn tools(request: ToolsRequest) -> Result<Catalog, Refusal> {
     budget::check(&identity).map_err(|refusal| {
         audit::refuse(audit::subject(&identity, "tools.list", "", &[]), refusal)
     })?;
-    let mut apps = apps::ids();
-    apps.retain(|app| identity.authority.reaches(app));
+    let with_backends = apps::all().into_iter().filter(|app| app.backend.is_some());
+    let apps: Vec<AppId> =
+        with_backends.map(|app| app.id).filter(|app| identity.authority.reaches(app)).collect();
     budget::charge(&identity, tariff::request_fee(0) + tariff::DISPATCH_FEE * apps.len() as u64);
 
     let at_once = (cycles::free_slots(identity.is_owner()) / 2).clamp(1, MOST_AT_ONCE);
@@ -44,7 +45,7 @@ async fn refresh(identity: &Identity, app: &AppId) -> Result<(), Refusal> {
     let slot = Slot::take(identity, app)?;
     let known = index::read(|index| index.digest(app));
     if let Some(descriptors) = slot.endpoint.describe(known).await? {
-        index::register(app, &descriptors, Approval::Standing);
+        index::register(&slot.endpoint, &descriptors, Approval::Standing);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use candid::{DecoderConfig, Principal};
-use ic_cdk::call::{Call, CallErrorExt, CallFailed, RejectCode};
+use ic_cdk::call::{Call, CallErrorExt, CallFailed, RejectCode, Response};
 use neutron_gate::traffic::Traffic;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
@@ -12,7 +12,11 @@ use neutron_protocol::{
     text::one_line,
 };
 
-use crate::{apps, cycles, identity::Identity, lock::Work};
+use crate::{
+    apps::{self, release::ReleaseId},
+    cycles, funding,
+    identity::Identity,
+};
 
 /// Twice this, for a call that is gated again, is within the 60 s that MCP clients wait.
 const CALL_SECONDS: u32 = 25;
@@ -20,6 +24,10 @@ const DISCOVERY_SECONDS: u32 = 10;
 
 thread_local! {
     static TRAFFIC: RefCell<Traffic> = RefCell::default();
+}
+
+pub fn calls_in_flight() -> u32 {
+    TRAFFIC.with_borrow(Traffic::in_flight)
 }
 
 /// The right to have one call to one app in flight.
@@ -30,14 +38,12 @@ pub struct Slot {
 
 impl Slot {
     pub fn take(identity: &Identity, app: &AppId) -> Result<Self, Refusal> {
-        if Work::Upgrade(app.clone()).is_under_way() {
-            return Err(Code::Busy.because(format!("{app} is being upgraded: retry in a moment")));
-        }
         let app = apps::get(app)?;
+        let endpoint = app.endpoint()?;
         app.check_cap()?;
         let (caller_key, free) = (identity.caller.key(), cycles::free_slots(identity.is_owner()));
         TRAFFIC.with_borrow_mut(|traffic| traffic.enter(&caller_key, &app.id, free))?;
-        Ok(Self { caller_key, endpoint: app.endpoint() })
+        Ok(Self { caller_key, endpoint })
     }
 }
 
@@ -50,9 +56,17 @@ impl Drop for Slot {
 pub struct Endpoint {
     pub app: AppId,
     pub canister: Principal,
+    /// Absent while the code that answers is still on trial.
+    pub release: Option<ReleaseId>,
 }
 
 impl Endpoint {
+    /// Whether the app has been neither upgraded nor removed since this was taken.
+    pub fn is_current(&self) -> bool {
+        let now = apps::get(&self.app).and_then(|app| app.endpoint());
+        now.is_ok_and(|now| now.release == self.release)
+    }
+
     /// The app's descriptors, unless they have the digest `known`.
     pub async fn describe(&self, known: Digest) -> Result<Option<String>, Refusal> {
         let dispatch = Dispatch { digest: known, calls: Vec::new() };
@@ -76,13 +90,21 @@ impl Endpoint {
         self.send(export, Dispatch { digest, calls: vec![call] }, CALL_SECONDS).await
     }
 
+    pub async fn call_function(&self, name: &str, arguments: &[u8]) -> Result<Vec<u8>, Refusal> {
+        self.call(name, arguments, CALL_SECONDS).await
+    }
+
+    async fn call(&self, function: &str, arguments: &[u8], wait: u32) -> Result<Vec<u8>, Refusal> {
+        let method = self.app.physical_name(function);
+        let call = Call::bounded_wait(self.canister, &method).change_timeout(wait);
+        let reply = call.with_raw_args(arguments).await;
+        funding::count_call(&self.app, reply.is_err());
+        reply.map(Response::into_bytes).map_err(|failure| self.explain(&failure))
+    }
+
     async fn send(&self, export: &str, dispatch: Dispatch, wait: u32) -> Result<Answer, Refusal> {
-        let method = self.app.physical_name(export);
-        let call =
-            Call::bounded_wait(self.canister, &method).change_timeout(wait).with_arg(dispatch);
-        let reply = call.await;
-        apps::funding::count_call(&self.app, reply.is_err());
-        let reply = reply.map_err(|failure| self.explain(&failure))?;
+        let dispatch = candid::encode_one(dispatch).expect("a dispatch always encodes");
+        let reply = self.call(export, &dispatch, wait).await?;
         let mut quota = DecoderConfig::new();
         quota
             .set_decoding_quota(4_000_000)

@@ -5,14 +5,21 @@ use ic_cdk::{query, update};
 use neutron_gate::budget::request_fee;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
-    admin::{AppInfo, Configuration, InstallRequest, MintRequest, Minted, Status, TokenInfo},
+    admin::{AppInfo, Configuration, MintRequest, Minted, Status, TokenInfo},
     audit::{CertifiedHead, Ending, RowPage, RowQuery, Subject},
-    call::{CallRequest, Catalog, ToolsRequest},
+    call::{CallRequest, Catalog, FunctionCall, ToolsRequest},
     dispatch::Output,
+    http::{Request, Response},
+    install::{Chunk, Confirmation, Offer, Review},
 };
 use serde_bytes::ByteBuf;
 
-use crate::{apps, audit, budget, calls, discovery, identity::Identity, owners, proxy, tokens};
+use crate::{
+    apps, audit, budget, calls, discovery, functions,
+    identity::Identity,
+    install::{self, uploads},
+    owners, proxy, site, tokens,
+};
 
 type Reply<T> = Result<T, Refusal>;
 
@@ -49,6 +56,15 @@ fn owner_query<T>(read: impl FnOnce() -> T) -> Reply<T> {
     Identity::of_caller(None)?.require_owner().map(|()| read())
 }
 
+fn listed(items: impl Iterator<Item = impl ToString>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+#[query]
+fn http_request(request: Request) -> Response {
+    site::answer(&request)
+}
+
 #[update]
 async fn call(request: CallRequest) -> Reply<Output> {
     calls::call(request).await
@@ -57,6 +73,11 @@ async fn call(request: CallRequest) -> Reply<Output> {
 #[update]
 async fn tools(request: ToolsRequest) -> Reply<Catalog> {
     discovery::tools(request).await
+}
+
+#[update]
+async fn function_call(request: FunctionCall) -> Reply<ByteBuf> {
+    functions::call(request).await
 }
 
 /// An update only because it asks other canisters. Like any owner's query, it is not a row.
@@ -118,9 +139,43 @@ fn app_list() -> Reply<Vec<AppInfo>> {
     owner_query(apps::list)
 }
 
+#[query]
+fn app_interface(app: AppId) -> Reply<Option<String>> {
+    owner_query(|| Ok(apps::release::contents(apps::get(&app)?.release).interface))?
+}
+
 #[update]
-async fn app_install(request: InstallRequest) -> Reply<AppInfo> {
-    owner_action("app.install", request.app.clone(), request, apps::install::install).await
+async fn package_begin(offer: Offer) -> Reply<()> {
+    owner_action("package.upload", offer.sha256, offer, async |_, offer| uploads::begin(offer))
+        .await
+}
+
+/// The row of `package_begin` stands for its chunks.
+#[update]
+fn package_chunk(chunk: Chunk) -> Reply<()> {
+    require_owner("package.upload", &chunk.sha256.to_string(), &chunk.index)?;
+    uploads::accept(&chunk)
+}
+
+#[update]
+async fn app_review(packages: Vec<Digest>) -> Reply<Vec<Review>> {
+    owner_action("app.review", listed(packages.iter()), packages, install::review).await
+}
+
+#[update]
+async fn app_install(confirmed: Vec<Confirmation>) -> Reply<Vec<AppInfo>> {
+    let apps = listed(confirmed.iter().map(|confirmation| &confirmation.app));
+    owner_action("app.install", apps, confirmed, install::install).await
+}
+
+#[update]
+async fn app_rollback(app: AppId) -> Reply<AppInfo> {
+    owner_action("app.rollback", &app, &app, install::rollback).await
+}
+
+#[update]
+async fn app_remove(app: AppId) -> Reply<()> {
+    owner_action("app.remove", &app, &app, async |_, app| install::remove(app).await).await
 }
 
 #[update]

@@ -1,12 +1,15 @@
 //! The tool index on the heap, and the registrations in stable memory that rebuild it.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use ic_cdk::api::instruction_counter;
 use neutron_gate::{Approval, Registration, Registry};
-use neutron_protocol::{AppId, Digest};
+use neutron_protocol::{AppId, Code, Digest, Refusal, admin::Withheld};
 
-use crate::memory::{Region, Stored, Table};
+use crate::{
+    dispatch::Endpoint,
+    memory::{Region, Stored, Table},
+};
 
 /// For compiling one app's schemas. It bounds the memory that they take, too.
 const REGISTRATION_INSTRUCTIONS: u64 = 2_000_000_000;
@@ -25,17 +28,64 @@ pub fn registration(app: &AppId) -> Registration {
     REGISTRATIONS.with_borrow(|table| table.get(app)).unwrap_or_default().0
 }
 
-pub fn register(app: &AppId, descriptors: &str, approval: Approval) {
+/// Takes in what `endpoint` said of its tools, unless other code has taken its place since.
+pub fn register(endpoint: &Endpoint, descriptors: &str, approval: Approval) {
+    let app = &endpoint.app;
     // Calls in flight together all bring the same news.
-    if approval == Approval::Standing && read(|index| index.digest(app)) == Digest::of(descriptors)
-    {
+    let is_known = read(|index| index.digest(app)) == Digest::of(descriptors);
+    if (approval == Approval::Standing && is_known) || !endpoint.is_current() {
         return;
     }
-    let deadline = instruction_counter() + REGISTRATION_INSTRUCTIONS;
-    let registration = REGISTRY.with_borrow_mut(|registry| {
-        registry.register(app, descriptors, approval, || instruction_counter() > deadline)
-    });
+    let registration =
+        REGISTRY.with_borrow_mut(|registry| admit(registry, app, descriptors, approval));
     REGISTRATIONS.with_borrow_mut(|table| table.insert(app.clone(), Stored(registration)));
+}
+
+pub fn forget(app: &AppId) {
+    REGISTRY.with_borrow_mut(|registry| registry.forget(app));
+    REGISTRATIONS.with_borrow_mut(|table| table.remove(app));
+}
+
+fn admit(registry: &mut Registry, app: &AppId, tools: &str, approval: Approval) -> Registration {
+    let deadline = instruction_counter() + REGISTRATION_INSTRUCTIONS;
+    registry.register(app, tools, approval, || instruction_counter() > deadline)
+}
+
+/// The index as it would be with new releases. It must not be kept across an await.
+pub struct Draft {
+    registry: Registry,
+    registrations: BTreeMap<AppId, Registration>,
+}
+
+impl Draft {
+    /// Approves the tools that each release declares. One that cannot be admitted refuses them all.
+    pub fn declaring(releases: &[(&AppId, &str)]) -> Result<Self, Refusal> {
+        let mut draft = Self { registry: read(Registry::clone), registrations: BTreeMap::new() };
+        releases.iter().for_each(|(app, _)| draft.registry.forget(app));
+        for &(app, tools) in releases {
+            let registration = admit(&mut draft.registry, app, tools, Approval::Given);
+            if let Some(Withheld { tool, reason, .. }) = registration.withheld.first() {
+                return Err(Code::Conflict.because(format!("{app} cannot offer {tool}: {reason}")));
+            }
+            draft.registrations.insert(app.clone(), registration);
+        }
+        Ok(draft)
+    }
+
+    /// Takes in what the running code offers. Whatever goes beyond its declaration waits.
+    pub fn observe(&mut self, app: &AppId, descriptors: &str) {
+        if self.registry.digest(app) != Digest::of(descriptors) {
+            let registration = admit(&mut self.registry, app, descriptors, Approval::Standing);
+            self.registrations.insert(app.clone(), registration);
+        }
+    }
+
+    pub fn commit(self) {
+        REGISTRY.set(self.registry);
+        for (app, registration) in self.registrations {
+            REGISTRATIONS.with_borrow_mut(|table| table.insert(app, Stored(registration)));
+        }
+    }
 }
 
 /// A trap here fails the upgrade, which leaves the old kernel serving.

@@ -1,7 +1,7 @@
 //! The kernel: every call to an app's tool passes its gate and leaves a row in its audit log.
 //!
 //! Stable memory holds the truth (see [`memory`]). The heap holds only what may be lost: the tool
-//! index, locks and counts of calls in flight.
+//! index, the certified tree, uploads, locks and counts of calls in flight.
 
 mod apps;
 mod audit;
@@ -11,14 +11,20 @@ mod cycles;
 mod discovery;
 mod dispatch;
 mod endpoints;
+mod files;
+mod functions;
+mod funding;
 mod identity;
 mod index;
+mod install;
 mod lifecycle;
 mod lock;
 mod memory;
 mod owners;
+mod pacing;
 mod proxy;
 mod settings;
+mod site;
 mod status;
 mod tokens;
 

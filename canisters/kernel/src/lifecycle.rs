@@ -8,7 +8,9 @@ use ic_cdk::{
 };
 use neutron_protocol::{Code, Refusal, limits};
 
-use crate::{audit, budget, identity::Identity, index, owners, proxy, settings, status};
+use crate::{
+    audit, budget, identity::Identity, index, install, owners, proxy, settings, site, status,
+};
 
 /// The largest arguments, and room for the rest of a request.
 const INGRESS_BYTES: usize = limits::ARGUMENT_BYTES + 8 * 1024;
@@ -29,10 +31,12 @@ fn post_upgrade() {
     index::rebuild();
     // A retry that was waiting on a timer is gone with the heap.
     proxy::publish_screen_soon();
+    ic_cdk_timers::set_timer(Duration::ZERO, install::recover());
     start();
 }
 
 fn start() {
+    site::rebuild();
     audit::settle();
     ic_cdk_timers::set_timer_interval(Duration::from_secs(3600), status::hourly_round);
 }
@@ -55,7 +59,8 @@ fn screen_ingress() -> Result<(), Refusal> {
     }
     let identity = Identity::of_caller(None)?;
     budget::check(&identity)?;
-    if !(identity.is_owner() && method == "app_install") && msg_arg_data().len() > INGRESS_BYTES {
+    let carries_a_package = identity.is_owner() && method.starts_with("package_");
+    if !carries_a_package && msg_arg_data().len() > INGRESS_BYTES {
         return Err(Code::TooLarge.because(format!(
             "the arguments are larger than {} bytes: send less at a time",
             limits::ARGUMENT_BYTES

@@ -6,10 +6,10 @@ use neutron_protocol::AppId;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Work {
-    /// Installs share the spare canister and the cycles above the reserve.
+    /// Whatever changes which releases are installed.
     Install,
-    Upgrade(AppId),
     Funding(AppId),
+    FundingProxy,
 }
 
 thread_local! {
@@ -21,10 +21,6 @@ pub struct Lock(Work);
 impl Work {
     pub fn lock(self) -> Option<Lock> {
         HELD.with_borrow_mut(|held| held.insert(self.clone())).then(|| Lock(self))
-    }
-
-    pub fn is_under_way(&self) -> bool {
-        HELD.with_borrow(|held| held.contains(self))
     }
 }
 

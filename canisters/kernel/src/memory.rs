@@ -22,6 +22,10 @@ pub enum Region {
     AuditLinks = 11,
     AuditOpenRows = 12,
     AuditRefusals = 13,
+    Releases = 14,
+    ReleaseContents = 15,
+    Files = 16,
+    Discarded = 17,
 }
 
 pub type Table<K, V> = StableBTreeMap<K, Stored<V>, Memory>;

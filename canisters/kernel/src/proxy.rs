@@ -4,7 +4,11 @@ use std::{cell::Cell, time::Duration};
 
 use candid::Principal;
 use ic_cdk::call::{Call, CallFailed, RejectCode};
-use neutron_protocol::{Code, Refusal, admin::Configuration, screen::Screen};
+use neutron_protocol::{
+    Code, Refusal,
+    admin::{Configuration, Funds},
+    screen::Screen,
+};
 
 use crate::{identity, settings, tokens};
 
@@ -85,13 +89,24 @@ fn publish_after(delay: Duration) {
     }
 }
 
-/// The proxy's liquid balance, unless it is stopped or unknown. A frozen proxy has none to spend.
-pub async fn balance() -> Option<u128> {
-    match Call::bounded_wait(id()?, "balance").change_timeout(WAIT_SECONDS).await {
-        Ok(reply) => reply.candid().ok(),
-        Err(CallFailed::CallRejected(reject)) => {
-            (reject.reject_code() == Ok(RejectCode::SysTransient)).then_some(0)
+#[derive(Clone, Copy)]
+pub enum Silence {
+    Frozen,
+    Stopped,
+}
+
+/// The kernel does not control the proxy, so it has to ask.
+pub async fn funds() -> Result<Funds, Silence> {
+    let proxy = id().ok_or(Silence::Stopped)?;
+    match Call::bounded_wait(proxy, "funds").change_timeout(WAIT_SECONDS).await {
+        Ok(reply) => match reply.candid::<Result<Funds, Refusal>>() {
+            Ok(Ok(funds)) => Ok(funds),
+            Ok(Err(Refusal { code: Code::LowCycles, .. })) => Err(Silence::Frozen),
+            _ => Err(Silence::Stopped),
+        },
+        Err(CallFailed::CallRejected(no)) if no.reject_code() == Ok(RejectCode::SysTransient) => {
+            Err(Silence::Frozen)
         }
-        Err(_) => None,
+        Err(_) => Err(Silence::Stopped),
     }
 }

@@ -6,7 +6,10 @@ use candid::Principal;
 use ic_stable_structures::StableCell;
 use serde::{Deserialize, Serialize};
 
-use crate::memory::{Memory, Region, Stored};
+use crate::{
+    funding::Ledger,
+    memory::{Memory, Region, Stored},
+};
 
 /// The layout of stable memory that this code reads and writes.
 pub const FORMAT: u32 = 1;
@@ -18,8 +21,9 @@ pub struct Settings {
     pub proxy: Option<Principal>,
     pub allowed_origins: Vec<String>,
     pub last_token_id: u64,
-    /// A canister that a failed install left empty. The next install uses it and its cycles.
-    pub spare_canister: Option<Principal>,
+    pub last_release_id: u64,
+    pub kernel_ledger: Ledger,
+    pub proxy_ledger: Ledger,
 }
 
 thread_local! {

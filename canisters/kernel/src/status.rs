@@ -1,46 +1,78 @@
 //! The instance at a glance, and the hourly round that keeps it running.
 
-use neutron_protocol::admin::Status;
+use std::collections::BTreeSet;
 
-use crate::{
-    apps::{self, funding},
-    audit,
-    cycles::{self, BILLION},
-    owners, proxy, settings, tokens,
+use candid::Principal;
+use neutron_protocol::{
+    AppId,
+    admin::{Funding, Status},
 };
 
-/// With less than this the proxy gets as much again: room for about ten calls in flight.
-const PROXY_LOW: u128 = 500 * BILLION;
+use crate::{
+    apps, audit, cycles,
+    funding::{self, Ledger},
+    install, now, owners, proxy, settings, tokens,
+};
 
-/// Looks at every balance first, so that the figures are current.
+/// Which canisters a round could look at.
+struct Seen {
+    kernel: bool,
+    proxy: bool,
+    apps: BTreeSet<AppId>,
+}
+
+/// Makes a round first, so that the figures are current.
 pub async fn status() -> Status {
-    tend_apps().await;
-    let proxy_balance = proxy::balance().await;
+    let seen = round(0).await;
     Status {
         version: env!("CARGO_PKG_VERSION").to_owned(),
-        balance: ic_cdk::api::canister_cycle_balance(),
         below_reserve: cycles::below_reserve(),
         proxy: proxy::id(),
-        proxy_balance,
         allowed_origins: settings::read(|settings| settings.allowed_origins.clone()),
         owners: owners::count(),
         tokens: tokens::count(),
         audit_entries: audit::head().next,
         apps: apps::list(),
+        funding: funding_report(&seen),
     }
 }
 
 pub async fn hourly_round() {
     audit::settle();
-    tend_apps().await;
-    if let (Some(proxy), Some(..PROXY_LOW)) = (proxy::id(), proxy::balance().await) {
-        // A kernel that cannot afford it tries again next hour, and `status` shows why.
-        let _ = funding::deposit(proxy, PROXY_LOW).await;
-    }
+    install::uploads::drop_stale();
+    // A timer runs as a call from the kernel to itself.
+    round(1).await;
 }
 
-async fn tend_apps() {
+async fn round(other_calls: u32) -> Seen {
+    install::recover().await;
+    let mut seen = BTreeSet::new();
     for app in apps::ids() {
-        funding::tend(&app).await;
+        if funding::tend(&app).await {
+            seen.insert(app);
+        }
     }
+    let proxy = funding::tend_proxy().await;
+    Seen { kernel: funding::observe_kernel(other_calls).await, proxy, apps: seen }
+}
+
+fn funding_report(seen: &Seen) -> Vec<Funding> {
+    let line = |name: &str, canister: Principal, ledger: Ledger, answered: bool| Funding {
+        name: name.to_owned(),
+        canister,
+        balance: ledger.funds.balance,
+        answered,
+        frozen: ledger.is_frozen(),
+        daily_burn: ledger.daily_burn(now()),
+        days_left: ledger.days_left(ledger.daily_burn(now())),
+    };
+    let (own, proxys) = settings::read(|settings| (settings.kernel_ledger, settings.proxy_ledger));
+    let mut lines = vec![line("kernel", ic_cdk::api::canister_self(), own, seen.kernel)];
+    lines.extend(proxy::id().map(|proxy| line("mcp", proxy, proxys, seen.proxy)));
+    lines.extend(apps::all().into_iter().filter_map(|app| {
+        let (backend, answered) = (app.backend?, seen.apps.contains(&app.id));
+        Some(line(app.id.as_str(), backend.canister, backend.ledger, answered))
+    }));
+    lines[0].days_left = own.days_left(lines.iter().map(|line| line.daily_burn).sum());
+    lines
 }

@@ -4,7 +4,7 @@ use neutron_protocol::{Code, call::Target};
 
 use crate::{
     fixed::Fixed,
-    http::{Request, Response},
+    http::{self, Request, Response},
     kernel::Kernel,
 };
 
@@ -18,14 +18,14 @@ pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixe
     };
     Ok(match result {
         Ok(output) if output.replayed => {
-            Response::json(200, output.json).with_header("idempotent-replayed", "true")
+            http::json(200, output.json).with_header("idempotent-replayed", "true")
         }
-        Ok(output) => Response::json(200, output.json),
+        Ok(output) => http::json(200, output.json),
         Err(refusal) if refusal.code == Code::Unauthenticated => return Err(Fixed::BadToken),
         Err(refusal) if refusal.code == Code::Busy => {
-            Response::refusal(refusal.code.http_status(), &refusal).with_header("retry-after", "1")
+            http::refusal(refusal.code.http_status(), &refusal).with_header("retry-after", "1")
         }
-        Err(refusal) => Response::refusal(refusal.code.http_status(), &refusal),
+        Err(refusal) => http::refusal(refusal.code.http_status(), &refusal),
     })
 }
 

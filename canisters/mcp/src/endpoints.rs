@@ -2,10 +2,14 @@
 
 use candid::Principal;
 use ic_cdk::{
-    api::{accept_message, is_controller, msg_arg_data, msg_caller, msg_method_name},
+    api::{
+        accept_message, canister_self, cost_call, is_controller, msg_arg_data, msg_caller,
+        msg_method_name,
+    },
     init, inspect_message, post_upgrade, query, update,
 };
-use neutron_protocol::{Code, Refusal, screen::Screen};
+use ic_cdk_management_canister::{CanisterIdRecord, canister_status};
+use neutron_protocol::{Code, Refusal, admin::Funds, screen::Screen};
 
 use crate::{
     api,
@@ -63,18 +67,24 @@ fn introduce(kernel: Principal) -> Result<(), Refusal> {
 
 #[update]
 fn set_screen(screen: Screen) -> Result<(), Refusal> {
-    if screen::kernel() != Some(msg_caller()) {
-        return Err(
-            Code::Unauthenticated.because("this proxy has another kernel: run `neutron setup`")
-        );
-    }
-    screen::replace(screen);
-    Ok(())
+    require_kernel().map(|()| screen::replace(screen))
 }
 
-#[query]
-fn balance() -> u128 {
-    ic_cdk::api::canister_liquid_cycle_balance()
+#[update]
+async fn funds() -> Result<Funds, Refusal> {
+    require_kernel()?;
+    let status = canister_status(&CanisterIdRecord { canister_id: canister_self() }).await;
+    let status = status.map_err(|_| Code::LowCycles.because("the proxy cannot pay for a call"))?;
+    let threshold = status.settings.freezing_threshold;
+    // The status was taken while its own call held cycles.
+    Ok(Funds::new(status.cycles + cost_call(0, 0), status.idle_cycles_burned_per_day, threshold))
+}
+
+fn require_kernel() -> Result<(), Refusal> {
+    if screen::kernel() == Some(msg_caller()) {
+        return Ok(());
+    }
+    Err(Code::Unauthenticated.because("this proxy has another kernel: run `neutron setup`"))
 }
 
 /// Anyone can skip the gateway and send the update directly, and the proxy would pay for it.

@@ -1,12 +1,12 @@
 //! The answers that never vary. They are certified in advance, so a query can give them for free.
 
-use std::cell::RefCell;
-
-use ic_http_certification::{HttpResponse, StatusCode};
-use neutron_certified::CertifiedTree;
+use neutron_certified::FixedAnswers;
 use neutron_protocol::{Code, limits};
 
-use crate::{http::Response, mcp};
+use crate::{
+    http::{self, Response},
+    mcp,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fixed {
@@ -23,8 +23,7 @@ pub enum Fixed {
 }
 
 thread_local! {
-    static TREE: RefCell<CertifiedTree> = RefCell::default();
-    static CERTIFIED: RefCell<Vec<(Fixed, HttpResponse<'static>)>> = RefCell::default();
+    static CERTIFIED: FixedAnswers = FixedAnswers::new(&Fixed::ALL.map(Fixed::response));
 }
 
 impl Fixed {
@@ -42,14 +41,14 @@ impl Fixed {
     ];
 
     pub fn response(self) -> Response {
-        let refusal = |status, code: Code, why: &str| Response::refusal(status, &code.because(why));
+        let refusal = |status, code: Code, why: &str| http::refusal(status, &code.because(why));
         match self {
             // A wildcard does not cover `Authorization`.
-            Self::Preflight => Response::empty(204)
+            Self::Preflight => http::empty(204)
                 .with_header("access-control-allow-methods", "GET, POST, PUT, PATCH, DELETE")
                 .with_header("access-control-allow-headers", "authorization, *")
                 .with_header("access-control-max-age", "7200"),
-            Self::Accepted => Response::empty(202),
+            Self::Accepted => http::empty(202),
             Self::NotJson => mcp::not_json(),
             Self::NoToken => {
                 refusal(401, Code::Unauthenticated, "send a token as `Authorization: Bearer nck_…`")
@@ -93,29 +92,13 @@ impl Fixed {
 
     /// The response with its proof. Only a query has a certificate to attach.
     pub fn certified(self) -> Response {
-        let found =
-            CERTIFIED.with_borrow(|all| all.iter().find(|(fixed, _)| *fixed == self).cloned());
-        let (Some((_, mut response)), Some(certificate)) = (found, ic_cdk::api::data_certificate())
-        else {
-            return self.response();
-        };
-        TREE.with_borrow(|tree| tree.prove(&certificate, &mut response));
-        Response { headers: response.headers().to_vec(), ..self.response() }
+        match ic_cdk::api::data_certificate() {
+            Some(certificate) => CERTIFIED.with(|all| all.prove(self.response(), &certificate)),
+            None => self.response(),
+        }
     }
 }
 
 pub fn certify_all() {
-    TREE.with_borrow_mut(|tree| {
-        let certify = |fixed: Fixed| {
-            let Response { status_code, headers, body, .. } = fixed.response();
-            let response = HttpResponse::builder()
-                .with_status_code(StatusCode::from_u16(status_code).expect("a valid status"))
-                .with_headers(headers)
-                .with_body(body.into_vec())
-                .build();
-            (fixed, tree.certify_for_any_request(response))
-        };
-        CERTIFIED.set(Fixed::ALL.map(certify).into());
-        ic_cdk::api::certified_data_set(tree.root_hash());
-    });
+    ic_cdk::api::certified_data_set(CERTIFIED.with(FixedAnswers::certified_data));
 }

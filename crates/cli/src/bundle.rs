@@ -1,11 +1,12 @@
-//! The modules that this binary carries. `./x canisters` builds them.
+//! The modules and packages that this binary carries. `./x build` makes them.
 
 macro_rules! built {
     ($path:literal) => {
-        include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../dist/", $path, ".wasm.gz"))
+        include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../dist/", $path))
     };
 }
 
-pub static KERNEL: &[u8] = built!("canisters/kernel");
-pub static PROXY: &[u8] = built!("canisters/mcp");
-pub static APPS: &[(&str, &[u8])] = &[("notes", built!("apps/notes"))];
+pub static KERNEL: &[u8] = built!("canisters/kernel.wasm.gz");
+pub static PROXY: &[u8] = built!("canisters/mcp.wasm.gz");
+pub static REPOSITORY: &[u8] = built!("canisters/repository.wasm.gz");
+pub static APPS: &[&[u8]] = &[built!("apps/notes.neutron")];

@@ -5,6 +5,7 @@ use std::{fs, path::PathBuf, sync::Arc};
 use anyhow::{Context, Result, anyhow};
 use candid::Principal;
 use ic_agent::{Agent, Identity};
+use neutron_protocol::{AppId, origin};
 use serde_json::Value;
 use url::{Host, Url};
 
@@ -38,8 +39,14 @@ impl Location {
 
     pub async fn connect(&self) -> Result<Kernel> {
         let kernel = self.kernel.map_or_else(|| self.canister("kernel"), Ok)?;
+        Ok(Kernel::new(self.gateway().await?, kernel))
+    }
+
+    pub async fn gateway(&self) -> Result<Gateway> {
         let url = match self.network.as_deref() {
-            None => local_url(self.folder().record()?.port),
+            None => {
+                self.canister("kernel").and(self.folder().record()).map(|it| local_url(it.port))?
+            }
             Some("local") => local_url(8000),
             Some("ic") => "https://icp-api.io".parse()?,
             Some(url) => url
@@ -57,7 +64,7 @@ impl Location {
                 ));
             }
         };
-        Ok(Kernel::new(Gateway::connect(url, identity).await?, kernel))
+        Gateway::connect(url, identity).await
     }
 
     /// The id of `kernel` or `mcp`, as whatever deployed it wrote it down.
@@ -111,7 +118,14 @@ impl Gateway {
         Ok(gateway)
     }
 
-    fn is_local(&self) -> bool {
+    /// For reading from strangers, who need not learn who asks.
+    pub fn anonymous(&self) -> Result<Agent> {
+        let agent = Agent::builder().with_url(self.url.as_str()).build()?;
+        agent.set_root_key(self.agent.read_root_key());
+        Ok(agent)
+    }
+
+    pub fn is_local(&self) -> bool {
         match self.url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -127,6 +141,18 @@ impl Gateway {
         } else {
             format!("https://{proxy}.icp0.io/mcp")
         }
+    }
+
+    /// Where a browser finds the canister that `label` names.
+    pub fn origin(&self, label: &str) -> String {
+        match self.url.port_or_known_default().filter(|_| self.is_local()) {
+            Some(port) => format!("http://{label}.localhost:{port}"),
+            None => format!("https://{label}.icp0.io"),
+        }
+    }
+
+    pub fn app_origin(&self, kernel: Principal, app: &AppId) -> String {
+        self.origin(&format!("{}--{kernel}", origin::app_prefix(app)))
     }
 
     pub fn principal(&self) -> Result<Principal> {

@@ -8,6 +8,7 @@
 //! ```
 
 use std::{
+    collections::BTreeSet,
     fs,
     io::{self, Write},
     path::{Path, PathBuf},
@@ -15,6 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use candid::Principal;
+use neutron_protocol::AppId;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
@@ -28,6 +30,9 @@ pub struct Record {
     pub port: u16,
     pub kernel: Option<Principal>,
     pub proxy: Option<Principal>,
+    pub repository: Option<Principal>,
+    /// The bundled apps that were installed once, so that one that was removed stays removed.
+    pub provisioned: BTreeSet<AppId>,
     /// The token whose bearer the folder holds.
     pub token_id: Option<u64>,
 }

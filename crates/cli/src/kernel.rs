@@ -1,9 +1,10 @@
-//! Signed calls to the kernel. Its refusals become errors that keep their code.
+//! Signed calls to Neutron's canisters. Their refusals become errors that keep their code.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use candid::{CandidType, Principal, utils::ArgumentEncoder};
 use ic_agent::AgentError;
-use neutron_protocol::{Refusal, text::one_line};
+use neutron_author::managed::plain;
+use neutron_protocol::{AppId, Code, Refusal, admin::AppInfo};
 use serde::de::DeserializeOwned;
 
 use crate::connection::Gateway;
@@ -23,18 +24,7 @@ impl Kernel {
         method: &str,
         arguments: impl ArgumentEncoder,
     ) -> Result<T> {
-        self.update_on(self.id, method, arguments).await
-    }
-
-    /// For the proxy, which answers in the same form.
-    pub async fn update_on<T: CandidType + DeserializeOwned>(
-        &self,
-        canister: Principal,
-        method: &str,
-        arguments: impl ArgumentEncoder,
-    ) -> Result<T> {
-        let call = self.gateway.agent.update(&canister, method);
-        read(call.with_arg(candid::encode_args(arguments)?).call_and_wait().await)
+        self.gateway.update(self.id, method, arguments).await
     }
 
     pub async fn query<T: CandidType + DeserializeOwned>(
@@ -45,15 +35,31 @@ impl Kernel {
         let call = self.gateway.agent.query(&self.id, method);
         read(call.with_arg(candid::encode_args(arguments)?).call().await)
     }
+
+    pub async fn apps(&self) -> Result<Vec<AppInfo>> {
+        self.query("app_list", ()).await
+    }
+
+    pub async fn app(&self, id: &AppId) -> Result<AppInfo> {
+        let app = self.apps().await?.into_iter().find(|app| app.id == *id);
+        Ok(app.ok_or_else(|| {
+            Code::NotFound.because(format!("no app {id} is installed: see `neutron app list`"))
+        })?)
+    }
+}
+
+impl Gateway {
+    pub async fn update<T: CandidType + DeserializeOwned>(
+        &self,
+        canister: Principal,
+        method: &str,
+        arguments: impl ArgumentEncoder,
+    ) -> Result<T> {
+        let call = self.agent.update(&canister, method);
+        read(call.with_arg(candid::encode_args(arguments)?).call_and_wait().await)
+    }
 }
 
 fn read<T: CandidType + DeserializeOwned>(reply: Result<Vec<u8>, AgentError>) -> Result<T> {
-    let reply = reply.map_err(|error| match error {
-        AgentError::CertifiedReject { reject, .. }
-        | AgentError::UncertifiedReject { reject, .. } => {
-            anyhow!("the call was rejected: {}", one_line(&reject.reject_message, 600))
-        }
-        other => other.into(),
-    })?;
-    Ok(candid::decode_one::<Result<T, Refusal>>(&reply)??)
+    Ok(candid::decode_one::<Result<T, Refusal>>(&reply.map_err(plain)?)??)
 }

@@ -1,14 +1,16 @@
 //! The `neutron` command.
 
 mod bundle;
-mod canister;
 mod commands;
 mod connection;
 mod folder;
 mod identity;
+mod install;
 mod kernel;
 mod output;
+mod remote;
 mod units;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -8,7 +8,8 @@ use std::{
 use anyhow::{Result, ensure};
 use comfy_table::{Table, presets};
 use indicatif::ProgressBar;
-use neutron_protocol::Refusal;
+use neutron_author::manifest::Invalid;
+use neutron_protocol::{Code, Refusal};
 use serde::Serialize;
 use serde_json::json;
 
@@ -16,6 +17,11 @@ use serde_json::json;
 pub struct Output {
     pub json: bool,
 }
+
+/// A failure that the printed result already describes.
+#[derive(Debug, thiserror::Error)]
+#[error("see above")]
+pub struct Reported;
 
 impl Output {
     pub fn print(self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
@@ -32,19 +38,33 @@ impl Output {
     }
 
     pub fn error(self, error: &anyhow::Error) {
-        match (self.json, error.downcast_ref::<Refusal>()) {
-            (true, Some(refusal)) => {
-                println!("{}", json!({"error": refusal.message, "code": refusal.code}))
-            }
-            (true, None) => println!("{}", json!({"error": format!("{error:#}")})),
-            (false, _) => eprintln!("error: {error:#}"),
+        if error.is::<Reported>() {
+            return;
+        }
+        if !self.json {
+            return eprintln!("error: {error:#}");
+        }
+        let json = if let Some(Refusal { code, message }) = error.downcast_ref() {
+            json!({"error": message, "code": code})
+        } else if let Some(Invalid { faults, .. }) = error.downcast_ref() {
+            json!({"error": error.to_string(), "code": Code::InvalidManifest, "faults": faults})
+        } else {
+            json!({"error": format!("{error:#}")})
+        };
+        println!("{json}");
+    }
+
+    /// Tells a person something that is not the result.
+    pub fn say(self, text: &str) {
+        if !self.json {
+            eprintln!("{text}");
         }
     }
 
     /// Shows `doing` while `work` runs: a spinner on a terminal, and a line in a log.
     pub async fn progress<T>(self, doing: &str, work: impl Future<Output = T>) -> T {
-        if !self.json && !io::stderr().is_terminal() {
-            eprintln!("{doing}");
+        if !io::stderr().is_terminal() {
+            self.say(doing);
         }
         let spinner = ProgressBar::new_spinner().with_message(doing.to_owned());
         spinner.enable_steady_tick(Duration::from_millis(100));

@@ -32,6 +32,10 @@ pub fn parse_time_ahead(text: &str) -> Result<Millis, &'static str> {
         .ok_or("write a span like 90m, 12h or 30d")
 }
 
+pub fn now() -> Millis {
+    Timestamp::now().as_millisecond().try_into().unwrap_or_default()
+}
+
 pub fn time(millis: Millis) -> String {
     let time = i64::try_from(millis).ok().and_then(|ms| Timestamp::from_millisecond(ms).ok());
     time.unwrap_or(Timestamp::MAX).strftime("%F %T").to_string()

@@ -9,10 +9,12 @@ mod registry;
 mod surface;
 mod tool;
 pub mod traffic;
+mod words;
 
 pub use self::{
     authority::Authority,
     decision::{Admitted, Denied, decide},
     registry::{Approval, Registration, Registry},
     tool::Tool,
+    words::describe_tools,
 };

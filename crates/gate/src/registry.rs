@@ -51,7 +51,7 @@ pub struct Registration {
     approved: Surface,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Registry {
     apps: BTreeMap<AppId, Shelf>,
     by_name: BTreeMap<String, Rc<Tool>>,
@@ -59,7 +59,7 @@ pub struct Registry {
 }
 
 /// One app's part of the index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Shelf {
     digest: Digest,
     approved: Surface,
@@ -144,6 +144,11 @@ impl Registry {
         };
         self.insert(app, shelf);
         registration
+    }
+
+    /// Frees the app's names and routes.
+    pub fn forget(&mut self, app: &AppId) {
+        self.remove(app);
     }
 
     /// Puts back what [`Registry::register`] decided earlier, without deciding again.

@@ -39,6 +39,10 @@ impl Traffic {
         Ok(())
     }
 
+    pub fn in_flight(&self) -> u32 {
+        self.by_app.values().sum()
+    }
+
     pub fn leave(&mut self, caller: &str, app: &AppId) {
         release(&mut self.by_app, app);
         release(&mut self.by_caller, caller);
@@ -59,7 +63,7 @@ mod tests {
     /// Takes slots until refused, as a kernel that can carry `capacity` calls would.
     fn fill(traffic: &mut Traffic, caller: &str, app: &str, capacity: u32) -> u32 {
         let app = app.parse().unwrap();
-        let free = |traffic: &Traffic| capacity - traffic.by_app.values().sum::<u32>();
+        let free = |traffic: &Traffic| capacity - traffic.in_flight();
         (0..).take_while(|_| traffic.enter(caller, &app, free(traffic)).is_ok()).count() as u32
     }
 

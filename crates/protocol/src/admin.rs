@@ -1,12 +1,12 @@
 //! What owners send to the kernel and get back.
 
-use candid::{CandidType, Principal};
+use candid::{CandidType, Nat, Principal};
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
 use crate::{
-    AppId, Digest,
+    AppId, Digest, Version,
     identity::{Bearer, Scopes},
+    install::Provenance,
     time::Millis,
 };
 
@@ -53,28 +53,35 @@ pub struct Configuration {
     pub allowed_origins: Option<Vec<String>>,
 }
 
-#[derive(CandidType, Clone, Debug, Deserialize)]
-pub struct InstallRequest {
-    pub app: AppId,
-    /// Wasm, gzipped or not.
-    pub module: ByteBuf,
-}
-
 #[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
 pub struct AppInfo {
     pub id: AppId,
-    pub canister: Principal,
-    pub module_sha256: Digest,
+    pub name: String,
+    pub version: Version,
+    pub fingerprint: Digest,
+    pub provenance: Provenance,
+    pub update_source: Option<Principal>,
+    /// What a rollback would bring back.
+    pub previous: Option<Previous>,
+    /// Where its tiles are served, on the app's own host.
+    pub pages: Vec<String>,
+    /// Absent for an app with no backend.
+    pub canister: Option<Principal>,
     /// Identifies the descriptors behind `tools` and `withheld`. An approval names it.
     pub tools_digest: Digest,
     pub tools: u64,
     pub withheld: Vec<Withheld>,
     pub grants: Vec<Grant>,
-    /// In cycles, as are the next two. The kernel reads them from the platform, not from the app.
+    /// In cycles, as is the next. The kernel reads spending from the platform, not from the app.
     pub daily_cap: u64,
     pub spent_today: u64,
-    pub balance: u128,
-    pub frozen: bool,
+}
+
+/// The release that an app's last upgrade or rollback replaced, with its data of that moment.
+#[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
+pub struct Previous {
+    pub version: Version,
+    pub replaced_at_ms: Millis,
 }
 
 /// A tool that an app offers and the kernel does not route.
@@ -96,15 +103,48 @@ pub struct Grant {
 #[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
 pub struct Status {
     pub version: String,
-    pub balance: u128,
     /// Below its reserve the kernel installs and funds nothing, and serves owners first.
     pub below_reserve: bool,
     pub proxy: Option<Principal>,
-    /// Absent when the proxy does not answer.
-    pub proxy_balance: Option<u128>,
     pub allowed_origins: Vec<String>,
     pub owners: u64,
     pub tokens: u64,
     pub audit_entries: u64,
     pub apps: Vec<AppInfo>,
+    /// The kernel first, then the proxy, then the apps.
+    pub funding: Vec<Funding>,
+}
+
+/// How one canister stands for cycles.
+#[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
+pub struct Funding {
+    /// `kernel`, `mcp` or an app's id.
+    pub name: String,
+    pub canister: Principal,
+    /// As last seen.
+    pub balance: u128,
+    /// Whether that was just now.
+    pub answered: bool,
+    pub frozen: bool,
+    /// The most of its daily rent, what it spent yesterday, and what it has spent today.
+    pub daily_burn: u128,
+    /// Until it freezes. The kernel's count allows for all that it funds.
+    pub days_left: u64,
+}
+
+/// What the platform reports of a canister's cycles.
+#[derive(CandidType, Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct Funds {
+    pub balance: u128,
+    pub freezing_reserve: u128,
+    pub daily_rent: u128,
+}
+
+impl Funds {
+    /// From the figures of `canister_status`.
+    pub fn new(balance: Nat, daily_rent: Nat, freezing_threshold_seconds: Nat) -> Self {
+        let narrow = |cycles: Nat| u128::try_from(cycles.0).unwrap_or(u128::MAX / 4);
+        let freezing_reserve = narrow(daily_rent.clone() * freezing_threshold_seconds / 86_400_u32);
+        Self { balance: narrow(balance), freezing_reserve, daily_rent: narrow(daily_rent) }
+    }
 }

@@ -23,12 +23,14 @@ pub struct Invocation {
     pub idempotency_key: Option<String>,
 }
 
-#[derive(CandidType, Clone, Debug, Deserialize)]
+#[derive(CandidType, Clone, Debug, Default, Deserialize)]
 pub struct Answer {
     /// One for each call, or none at all if the digest was stale and so nothing ran.
     pub results: Vec<Result<Output, Refusal>>,
     /// A JSON array, present when it no longer has the dispatch's digest.
     pub descriptors: Option<String>,
+    /// The app's Candid service, for a dispatch whose digest is all zeros. Packing asks for it.
+    pub interface: Option<String>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]

@@ -18,5 +18,3 @@ pub const DESCRIPTORS_BYTES: usize = 512 * KIB;
 pub const TOOLS_PER_APP: usize = 256;
 /// Calls in one dispatch to an app's query export.
 pub const BATCH_CALLS: usize = 64;
-/// An app's module, gzipped or not. It has to fit one 2 MiB message.
-pub const MODULE_BYTES: usize = 2_000_000;

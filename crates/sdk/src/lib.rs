@@ -12,6 +12,7 @@
 //! app!("words", tools = [words_count]);
 //! ```
 
+mod function;
 pub mod kernel;
 pub mod memory;
 mod replay;
@@ -36,32 +37,45 @@ pub fn now() -> Millis {
 
 /// Makes the crate an app with this id and these tools.
 ///
+/// `queries` and `updates` are plain functions of Candid values: the `func`s of the manifest. One
+/// that the manifest exposes to other apps goes among the `updates`.
+///
 /// `start = function` runs after each install and upgrade. Tools added with [`tools::add`] live on
 /// the heap, so that is the place to add them again.
 #[macro_export]
 macro_rules! app {
-    ($id:literal, tools = [$($tool:ty),* $(,)?] $(, start = $start:path)? $(,)?) => {
+    (
+        $id:literal,
+        tools = [$($tool:ty),* $(,)?]
+        $(, queries = [$($query:ident),* $(,)?])?
+        $(, updates = [$($update:ident),* $(,)?])?
+        $(, start = $start:path)? $(,)?
+    ) => {
         const _: () = {
             assert!(
                 $crate::__private::AppId::is_well_formed($id),
                 "an app id has 4 to 30 small letters and digits, with single `_` between them",
             );
 
-            fn start() {
+            // The app's own functions are in scope here, so these names stay out of their way.
+            fn __start() {
                 $crate::__private::start(vec![$(<$tool>::tool()),*]);
                 $($start();)?
             }
 
-            $crate::__export!("canister_init", start);
-            $crate::__export!("canister_post_upgrade", start);
-            $crate::__export!(
-                concat!("canister_query app_", $id, "__tools_query"),
-                $crate::__private::query
-            );
-            $crate::__export!(
-                concat!("canister_update app_", $id, "__tools_update"),
-                $crate::__private::update
-            );
+            fn __interface() -> String {
+                $crate::__private::Interface::of_tools($id)
+                    $($(.query(stringify!($query), $query))*)?
+                    $($(.update(stringify!($update), $update))*)?
+                    .text()
+            }
+
+            $crate::__export!("canister_init", __start());
+            $crate::__export!("canister_post_upgrade", __start());
+            $crate::__export!(query $id tools_query, $crate::__private::read_tools(__interface));
+            $crate::__export!(update $id tools_update, $crate::__private::write_tool());
+            $($($crate::__export!(query $id $query, $crate::__private::query($query));)*)?
+            $($($crate::__export!(update $id $update, $crate::__private::update($update));)*)?
         };
     };
 }
@@ -69,13 +83,19 @@ macro_rules! app {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __export {
-    ($name:expr, $function:path) => {
+    ($mode:ident $id:literal $function:ident, $body:expr) => {
+        $crate::__export!(
+            concat!("canister_", stringify!($mode), " app_", $id, "__", stringify!($function)),
+            $body
+        );
+    };
+    ($name:expr, $body:expr) => {
         const _: () = {
             // A native linker refuses a name with a space, and apps' unit tests are native.
             #[cfg_attr(target_family = "wasm", unsafe(export_name = $name))]
             #[allow(dead_code)]
-            extern "C" fn export() {
-                $function();
+            extern "C" fn __export() {
+                $body;
             }
         };
     };
@@ -88,5 +108,8 @@ pub mod __private {
     pub use schemars;
     pub use serde;
 
-    pub use crate::serve::{query, start, update};
+    pub use crate::{
+        function::{Interface, query, update},
+        serve::{read_tools, start, write_tool},
+    };
 }

@@ -7,6 +7,7 @@ use ic_cdk::{
     futures::{internals, spawn},
 };
 use neutron_protocol::{
+    Digest,
     dispatch::{Answer, Dispatch, Invocation, Output},
     limits,
 };
@@ -30,9 +31,11 @@ pub fn start(declared: Vec<Tool>) {
     });
 }
 
-pub fn query() {
+pub fn read_tools(interface: fn() -> String) {
     internals::in_query_executor_context(|| {
-        let Some(Dispatch { calls, .. }) = receive(limits::BATCH_CALLS) else { return };
+        let Some(Dispatch { calls, .. }) = receive(limits::BATCH_CALLS, Some(interface)) else {
+            return;
+        };
         let mut room = BATCH_RESULT_BYTES;
         let results = calls.into_iter().map(|call| {
             let output = read(call)?;
@@ -41,27 +44,39 @@ pub fn query() {
             })?;
             Ok(output)
         });
-        reply(&Answer { results: results.collect(), descriptors: None });
+        reply(&Answer { results: results.collect(), ..Answer::default() });
     });
 }
 
-pub fn update() {
+pub fn write_tool() {
     internals::in_executor_context(|| {
-        let Some(Dispatch { digest, calls }) = receive(1) else { return };
+        let Some(Dispatch { digest, calls }) = receive(1, None) else { return };
         spawn(async move {
             let mut results = Vec::new();
             for call in calls {
                 results.push(write(call).await);
             }
-            reply(&Answer { results, descriptors: tools::descriptors_unless(digest) });
+            reply(&Answer {
+                results,
+                descriptors: tools::descriptors_unless(digest),
+                interface: None,
+            });
         });
     });
 }
 
-/// The dispatch to run. Any other message has been answered by the time this returns.
-fn receive(most_calls: usize) -> Option<Dispatch> {
-    if msg_caller() != kernel::id() {
+/// Rejects the message if not. Confinement does the same, wherever a kernel installed the app.
+pub fn comes_from_kernel() -> bool {
+    let is_kernel = msg_caller() == kernel::id();
+    if !is_kernel {
         msg_reject("this app answers only its kernel");
+    }
+    is_kernel
+}
+
+/// The dispatch to run. Any other message has been answered by the time this returns.
+fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispatch> {
+    if !comes_from_kernel() {
         return None;
     }
     let dispatch = candid::decode_one::<Dispatch>(&msg_arg_data());
@@ -70,7 +85,9 @@ fn receive(most_calls: usize) -> Option<Dispatch> {
         return None;
     };
     if let Some(descriptors) = tools::descriptors_unless(dispatch.digest) {
-        reply(&Answer { results: Vec::new(), descriptors: Some(descriptors) });
+        let interface =
+            interface.filter(|_| dispatch.digest == Digest::default()).map(|text| text());
+        reply(&Answer { results: Vec::new(), descriptors: Some(descriptors), interface });
         return None;
     }
     Some(dispatch)

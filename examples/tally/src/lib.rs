@@ -23,4 +23,4 @@ fn tally_add(
     })
 }
 
-app!("tally", tools = [tally_add]);
+app!("tally", tools = [tally_add], updates = [tally_add]);

@@ -6,7 +6,7 @@ use neutron_protocol::{
     dispatch::{Answer, Dispatch, Invocation},
     identity::{Caller, CallerKind},
 };
-use neutron_tests::{instance::Instance, module, project_path, raw_app};
+use neutron_tests::{draft::Draft, instance::Instance, project_path, raw_app::RawApp};
 use serde_json::json;
 
 use crate::{HOUR, READ_WRITE, endings, start_hold};
@@ -44,7 +44,7 @@ fn an_app_with_one_tool_fits_in_thirty_lines() {
     let source = std::fs::read_to_string(project_path("examples/tally/src/lib.rs")).unwrap();
     assert!(source.lines().count() <= 30);
     let instance = Instance::start();
-    instance.install("tally", module("test-apps/tally"));
+    instance.install(&Draft::tally());
     assert_eq!([2, 3].map(|amount| instance.run("tally_add", json!({"amount": amount}))), [2, 5]);
 }
 
@@ -111,7 +111,7 @@ fn the_kernel_validates_for_an_app_that_does_not() {
     let schema = json!({"type": "object", "required": ["n"]});
     let tool = |name, reads| json!({"name": name, "inputSchema": schema, "outputSchema": schema, "annotations": {"readOnlyHint": reads}});
     let tools = json!([tool("raw_read", true), tool("raw_write", false)]);
-    instance.install("rawapp", raw_app::answering("rawapp", &tools, r#"{"other": 1}"#));
+    instance.install(&RawApp::new("rawapp", tools).answering(r#"{"other": 1}"#).draft());
 
     assert_eq!(instance.call(instance.owner, "raw_read", json!({"n": 1})), Err(Code::BadResult));
     assert_eq!(instance.call(instance.owner, "raw_write", json!({"n": 1})), Err(Code::BadResult));
@@ -161,7 +161,7 @@ fn an_app_that_never_answers_costs_only_its_own_callers() {
 
 #[test]
 fn a_repeated_key_after_a_lost_reply_returns_the_first_result() {
-    let (instance, probe) = Instance::with_probe();
+    let (instance, _) = Instance::with_probe();
     let agent = instance.holding(&instance.token("agent", READ_WRITE));
     let lost = start_hold(&instance, agent.clone(), Some("key"));
     instance.pass(HOUR / 60);
@@ -169,7 +169,7 @@ fn a_repeated_key_after_a_lost_reply_returns_the_first_result() {
     let repeat = || instance.finish(instance.submit(agent.clone(), "hold", json!({}), Some("key")));
     assert_eq!(repeat().unwrap_err().code, Code::OutcomeUnknown, "it is still running");
 
-    instance.poke(probe, "release");
+    instance.call_function::<()>("probe", "release", ()).unwrap();
     instance.pass(HOUR / 60);
     let output = repeat().unwrap();
     assert_eq!((output.json.as_str(), output.replayed), ("1", true));

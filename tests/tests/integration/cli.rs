@@ -88,7 +88,7 @@ fn an_owner_installs_an_app_and_is_asked_before_wire_and_approval() {
     let folder = tempfile::tempdir().unwrap();
     let _dev = Dev::start(folder.path());
     let run = |arguments: &[&str]| neutron(folder.path(), arguments);
-    json_of(run(&["app", "install"]).arg(project_path("dist/test-apps/probe.wasm.gz")));
+    json_of(run(&["app", "install", "--yes"]).arg(project_path("dist/test-apps/probe.neutron")));
 
     for tool in ["send", "send_if_armed"] {
         assert!(error_of(&mut run(&["call", tool]))["error"].as_str().unwrap().contains("--yes"));

@@ -2,7 +2,7 @@
 
 use candid::Principal;
 use neutron_protocol::{Code, admin::Status};
-use neutron_tests::{BILLION, TRILLION, instance::Instance, mcp::rpc, module};
+use neutron_tests::{BILLION, TRILLION, draft::Draft, instance::Instance, mcp::rpc};
 use pocket_ic::CanisterSettings;
 use serde_json::json;
 
@@ -33,7 +33,7 @@ fn each_canister_recovers_from_freezing_after_a_top_up() {
             assert_eq!(create()["_meta"]["neutron/code"], "busy");
         }
         if canister == instance.notes {
-            assert!(instance.admin::<Status>("status", ()).unwrap().apps[0].frozen);
+            assert!(instance.admin::<Status>("status", ()).unwrap().funding[2].frozen);
         }
         instance.pic.add_cycles(canister, 7 * TRILLION);
         assert_eq!(create()["structuredContent"]["id"], number);
@@ -62,10 +62,7 @@ fn below_its_reserve_the_kernel_refuses_installs_and_keeps_serving_owners() {
     let agent = instance.holding(&instance.token("agent", READ_WRITE));
     leave_liquid(&instance, instance.kernel, 180 * BILLION as i128);
 
-    assert_eq!(
-        instance.try_install("tally", module("test-apps/tally")).unwrap_err().code,
-        Code::LowCycles
-    );
+    assert_eq!(instance.try_install(&Draft::tally()).unwrap_err().code, Code::LowCycles);
     assert_eq!(instance.call(agent, "notes_search", json!({})), Err(Code::LowCycles));
     assert_eq!(instance.run("notes_create", json!({"title": "Still here"}))["id"], 1);
     assert!(instance.admin::<Status>("status", ()).unwrap().below_reserve);
@@ -74,8 +71,8 @@ fn below_its_reserve_the_kernel_refuses_installs_and_keeps_serving_owners() {
 #[test]
 fn an_apps_cap_stops_calls_to_it_but_not_its_rent() {
     let (instance, probe) = Instance::with_probe();
-    instance.admin::<()>("app_set_cap", ("probe", 100 * BILLION as u64)).unwrap();
-    instance.run("burn", json!({"cycles": 200 * BILLION as u64}));
+    instance.admin::<()>("app_set_cap", ("probe", 3 * BILLION as u64)).unwrap();
+    instance.run("burn", json!({"cycles": 3 * BILLION as u64}));
     leave_liquid(&instance, probe, BILLION as i128);
     let before = instance.pic.cycle_balance(probe);
 
@@ -86,4 +83,22 @@ fn an_apps_cap_stops_calls_to_it_but_not_its_rent() {
 
     instance.pass(24 * HOUR);
     assert_eq!(instance.run("count", json!({})), 0);
+}
+
+#[test]
+fn status_gives_each_canisters_balance_burn_and_days_left() {
+    let (instance, probe) = Instance::with_probe();
+    instance.run("burn", json!({"cycles": 2 * BILLION as u64}));
+    let Status { funding, .. } = instance.admin("status", ()).unwrap();
+    let names: Vec<_> = funding.iter().map(|line| line.name.as_str()).collect();
+    assert_eq!(names, ["kernel", "mcp", "notes", "probe"]);
+    for line in &funding {
+        let actual = instance.pic.cycle_balance(line.canister);
+        assert!(line.answered && line.balance.abs_diff(actual) < BILLION, "{line:?} has {actual}");
+        assert!(line.daily_burn > 0 && u128::from(line.days_left) <= actual / line.daily_burn);
+    }
+    let [kernel, _, notes, burner] = &funding[..] else { unreachable!() };
+    assert!(burner.canister == probe && (2 * BILLION..3 * BILLION).contains(&burner.daily_burn));
+    assert!((100..200).contains(&burner.days_left) && notes.days_left > 200, "{funding:?}");
+    assert!(u128::from(kernel.days_left) < kernel.balance / burner.daily_burn, "it funds the rest");
 }

@@ -185,7 +185,7 @@ fn a_token_with_every_scope_is_still_no_owner() {
 
 #[test]
 fn revoking_in_mid_call_withholds_the_result_and_records_the_write() {
-    let (instance, probe) = Instance::with_probe();
+    let (instance, _) = Instance::with_probe();
     let bearer = instance.token("agent", READ_WRITE);
     let message = start_hold(&instance, instance.holding(&bearer), None);
     assert_eq!(endings(&instance, "hold"), [(Outcome::Running, None)]);
@@ -193,7 +193,7 @@ fn revoking_in_mid_call_withholds_the_result_and_records_the_write() {
     instance.admin::<()>("token_revoke", ("agent",)).unwrap();
     // A new token of the same name is another caller.
     instance.token("agent", READ_WRITE);
-    instance.poke(probe, "release");
+    instance.call_function::<()>("probe", "release", ()).unwrap();
 
     assert_eq!(instance.finish(message).unwrap_err().code, RevokedAfterDispatch);
     assert_eq!(endings(&instance, "hold"), [(Outcome::Ok, Some(RevokedAfterDispatch))]);

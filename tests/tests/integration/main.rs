@@ -5,14 +5,22 @@ mod audit;
 mod cli;
 mod clients;
 mod concurrency;
+mod confinement;
 mod cycles;
+mod dependencies;
 mod deploy;
+mod files;
 mod gate;
 mod http;
+mod installs;
 mod lifecycle;
 mod mcp;
+mod publishing;
+mod repository;
 mod tokens;
 mod tools;
+mod tutorial;
+mod upgrades;
 
 use std::time::Duration;
 

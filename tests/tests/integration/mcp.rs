@@ -165,7 +165,7 @@ fn what_a_model_can_mend_is_an_error_result_with_a_sentence() {
 #[test]
 fn the_list_and_api_describe_follow_the_token() {
     let (instance, gateway, bearer) = live();
-    instance.install("probe", neutron_tests::module("test-apps/probe"));
+    instance.install(&neutron_tests::draft::Draft::probe());
     let reader = instance.token("reader", &[Scope::Read]);
     let list = |bearer| {
         send(gateway.post_mcp(bearer).json(&rpc("tools/list", json!({})))).json["result"].take()

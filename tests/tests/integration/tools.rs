@@ -1,7 +1,7 @@
 //! Live discovery, and tools that change while an app runs.
 
 use neutron_protocol::{Code, audit::Outcome, identity::Scope};
-use neutron_tests::{instance::Instance, mcp::rpc, raw_app};
+use neutron_tests::{instance::Instance, mcp::rpc, raw_app::RawApp};
 use serde_json::json;
 
 use crate::{READ_WRITE, endings};
@@ -59,9 +59,9 @@ fn a_taken_name_or_route_is_refused_and_never_shadowed() {
 
 #[test]
 fn a_call_gated_on_stale_descriptors_does_not_run_and_is_gated_again() {
-    let (instance, probe) = Instance::with_probe();
+    let (instance, _) = Instance::with_probe();
     let agent = instance.holding(&instance.token("agent", READ_WRITE));
-    instance.poke(probe, "mark_bump_as_wire");
+    instance.call_function::<()>("probe", "mark_bump_as_wire", ()).unwrap();
 
     assert_eq!(instance.call(agent, "bump", json!({})), Err(Code::UnknownTool));
     let refused = |code| (Outcome::Refused, Some(code));
@@ -74,16 +74,16 @@ fn a_call_gated_on_stale_descriptors_does_not_run_and_is_gated_again() {
 
 #[test]
 fn a_stale_digest_is_invisible_to_a_call_that_it_does_not_affect() {
-    let (instance, probe) = Instance::with_probe();
-    instance.poke(probe, "mark_bump_as_wire");
+    let (instance, _) = Instance::with_probe();
+    instance.call_function::<()>("probe", "mark_bump_as_wire", ()).unwrap();
     assert_eq!(instance.run("send", json!({})), 1);
 }
 
 #[test]
 fn discovery_asks_the_live_app() {
-    let (instance, probe) = Instance::with_probe();
+    let (instance, _) = Instance::with_probe();
     assert!(instance.tool_names(instance.owner).contains(&"bump".into()));
-    instance.poke(probe, "mark_bump_as_wire");
+    instance.call_function::<()>("probe", "mark_bump_as_wire", ()).unwrap();
     assert!(!instance.tool_names(instance.owner).contains(&"bump".into()));
 }
 
@@ -119,9 +119,9 @@ fn a_listed_tool_with_an_odd_schema_is_refused_when_it_registers() {
     let tools = json!([
         {"name": "odd_input", "inputSchema": {"anyOf": [object]}, "annotations": listed},
         {"name": "odd_output", "inputSchema": object, "outputSchema": {"type": "array"}, "annotations": listed},
-        {"name": "plain", "inputSchema": object, "annotations": listed},
+        {"name": "plain", "inputSchema": object},
     ]);
-    let app = instance.install("rawapp", raw_app::answering("rawapp", &tools, "{}"));
+    let app = instance.install(&RawApp::new("rawapp", json!([])).running(&tools, "{}").draft());
     let refused: Vec<_> =
         app.withheld.iter().map(|held| (held.tool.as_str(), held.awaits_owner)).collect();
     assert_eq!((app.tools, refused), (1, vec![("odd_input", false), ("odd_output", false)]));

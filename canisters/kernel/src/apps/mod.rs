@@ -1,7 +1,6 @@
 //! The installed apps, and what owners have allowed each.
 
-pub mod funding;
-pub mod install;
+pub mod release;
 
 use std::{cell::RefCell, collections::BTreeSet};
 
@@ -9,28 +8,57 @@ use candid::Principal;
 use neutron_gate::Approval;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
-    admin::{AppInfo, Grant},
+    admin::{self, AppInfo, Grant},
+    time::Millis,
 };
 use serde::{Deserialize, Serialize};
 
-use self::funding::Account;
+use self::release::ReleaseId;
 use crate::{
+    cycles::BILLION,
     dispatch::Endpoint,
+    funding::Ledger,
     identity::Identity,
     index,
     memory::{Region, Stored, Table},
+    now,
 };
 
 pub const MOST_APPS: u64 = 256;
 const MOST_GRANTS: usize = 256;
+const DEFAULT_DAILY_CAP: u64 = 500 * BILLION as u64;
+
+pub type SnapshotId = Vec<u8>;
 
 #[derive(Deserialize, Serialize)]
 pub struct App {
     pub id: AppId,
     pub grants: BTreeSet<Grant>,
-    canister: Principal,
-    module_sha256: Digest,
-    account: Account,
+    pub release: ReleaseId,
+    pub previous: Option<Previous>,
+    pub backend: Option<Backend>,
+    daily_cap: u64,
+}
+
+/// What a rollback returns to.
+#[derive(Deserialize, Serialize)]
+pub struct Previous {
+    pub release: ReleaseId,
+    pub snapshot: Option<SnapshotId>,
+    pub replaced_at_ms: Millis,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Backend {
+    pub canister: Principal,
+    pub ledger: Ledger,
+    pub pause: Option<Pause>,
+}
+
+/// Set while the app's code is being changed. No call reaches it, so going back loses nothing.
+#[derive(Deserialize, Serialize)]
+pub struct Pause {
+    pub restore: Option<SnapshotId>,
 }
 
 thread_local! {
@@ -38,12 +66,41 @@ thread_local! {
 }
 
 impl App {
-    pub fn endpoint(&self) -> Endpoint {
-        Endpoint { app: self.id.clone(), canister: self.canister }
+    pub fn new(id: AppId, release: ReleaseId) -> Self {
+        let (grants, daily_cap) = (BTreeSet::new(), DEFAULT_DAILY_CAP);
+        Self { id, grants, release, previous: None, backend: None, daily_cap }
+    }
+
+    pub fn canister(&self) -> Option<Principal> {
+        self.backend.as_ref().map(|backend| backend.canister)
+    }
+
+    /// The way to the app's backend, if it can take a call now.
+    pub fn endpoint(&self) -> Result<Endpoint, Refusal> {
+        let id = &self.id;
+        match &self.backend {
+            None => Err(Code::NotFound.because(format!("{id} has no backend to call"))),
+            Some(Backend { pause: Some(_), .. }) => Err(Code::Busy.because(format!(
+                "{id} is being upgraded: retry in a moment, and if that lasts ask an owner to run \
+                 `neutron status`"
+            ))),
+            Some(Backend { canister, .. }) => {
+                Ok(Endpoint { app: id.clone(), canister: *canister, release: Some(self.release) })
+            }
+        }
+    }
+
+    fn spent_today(&self) -> u64 {
+        let spent = self.backend.as_ref().map_or(0, |backend| backend.ledger.spent_today(now()));
+        spent.try_into().unwrap_or(u64::MAX)
+    }
+
+    pub fn is_over_cap(&self) -> bool {
+        self.spent_today() >= self.daily_cap
     }
 
     pub fn check_cap(&self) -> Result<(), Refusal> {
-        if self.account.is_over_cap() {
+        if self.is_over_cap() {
             return Err(Code::OverBudget.because(format!(
                 "{} has spent its daily cap: wait for midnight UTC, or an owner raises it with \
                  `neutron app cap`",
@@ -54,23 +111,30 @@ impl App {
     }
 
     pub fn info(self) -> AppInfo {
-        let registration = index::registration(&self.id);
+        let (registration, release) = (index::registration(&self.id), release::get(self.release));
         AppInfo {
+            canister: self.canister(),
+            spent_today: self.spent_today(),
             id: self.id,
-            canister: self.canister,
-            module_sha256: self.module_sha256,
+            name: release.name,
+            version: release.version,
+            fingerprint: release.fingerprint,
+            provenance: release.provenance,
+            update_source: release.update_source,
+            previous: self.previous.map(|previous| admin::Previous {
+                version: release::get(previous.release).version,
+                replaced_at_ms: previous.replaced_at_ms,
+            }),
+            pages: release.pages,
             tools_digest: registration.digest,
             tools: registration.admitted.len() as u64,
             withheld: registration.withheld,
             grants: self.grants.into_iter().collect(),
-            daily_cap: self.account.daily_cap,
-            spent_today: self.account.spent_today(),
-            balance: self.account.balance,
-            frozen: self.account.is_frozen(),
+            daily_cap: self.daily_cap,
         }
     }
 
-    fn save(self) {
+    pub fn save(self) {
         APPS.with_borrow_mut(|apps| apps.insert(self.id.clone(), Stored(self)));
     }
 }
@@ -83,7 +147,7 @@ pub fn get(id: &AppId) -> Result<App, Refusal> {
 
 pub fn by_canister(canister: Principal) -> Option<App> {
     APPS.with_borrow(|apps| {
-        apps.values().map(|Stored(app)| app).find(|app| app.canister == canister)
+        apps.values().map(|Stored(app)| app).find(|app| app.canister() == Some(canister))
     })
 }
 
@@ -91,8 +155,12 @@ pub fn ids() -> Vec<AppId> {
     APPS.with_borrow(|apps| apps.keys().collect())
 }
 
+pub fn all() -> Vec<App> {
+    APPS.with_borrow(|apps| apps.values().map(|Stored(app)| app).collect())
+}
+
 pub fn list() -> Vec<AppInfo> {
-    APPS.with_borrow(|apps| apps.values().map(|Stored(app)| app.info()).collect())
+    all().into_iter().map(App::info).collect()
 }
 
 /// Reads, edits and saves in one step, so that no copy from before an await is ever written back.
@@ -101,6 +169,29 @@ fn change(id: &AppId, edit: impl FnOnce(&mut App)) -> Result<(), Refusal> {
     edit(&mut app);
     app.save();
     Ok(())
+}
+
+/// Edits the app's backend, if that is still `canister`.
+pub fn change_backend(
+    id: &AppId,
+    canister: Principal,
+    edit: impl FnOnce(&mut Backend),
+) -> Result<(), Refusal> {
+    change(id, |app| {
+        if let Some(backend) = app.backend.as_mut().filter(|it| it.canister == canister) {
+            edit(backend);
+        }
+    })
+}
+
+/// Deletes the app's record and every grant of its tools, which a namesake must not inherit.
+pub fn forget(id: &AppId) {
+    APPS.with_borrow_mut(|apps| apps.remove(id));
+    for mut app in all() {
+        if app.grants.extract_if(.., |grant| grant.app == *id).count() > 0 {
+            app.save();
+        }
+    }
 }
 
 pub fn grant(id: &AppId, tool: &str) -> Result<(), Refusal> {
@@ -124,18 +215,19 @@ pub fn ungrant(id: &AppId, tool: &str) -> Result<(), Refusal> {
 }
 
 pub fn set_cap(id: &AppId, cycles: u64) -> Result<(), Refusal> {
-    change(id, |app| app.account.daily_cap = cycles)
+    change(id, |app| app.daily_cap = cycles)
 }
 
 /// Approves the app's tools, if they are still the ones that the owner reviewed.
 pub async fn approve(owner: &Identity, id: &AppId, reviewed: Digest) -> Result<(), Refusal> {
-    let descriptors = get(id)?.endpoint().descriptors().await?;
+    let endpoint = get(id)?.endpoint()?;
+    let descriptors = endpoint.descriptors().await?;
     owner.recheck()?;
-    if Digest::of(&descriptors) != reviewed {
-        index::register(id, &descriptors, Approval::Standing);
+    if Digest::of(&descriptors) != reviewed || !endpoint.is_current() {
+        index::register(&endpoint, &descriptors, Approval::Standing);
         return Err(Code::Conflict
             .because(format!("the tools of {id} changed since you looked: review them again")));
     }
-    index::register(id, &descriptors, Approval::Given);
+    index::register(&endpoint, &descriptors, Approval::Given);
     Ok(())
 }

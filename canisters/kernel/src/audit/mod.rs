@@ -7,7 +7,6 @@ mod rows;
 use std::{cell::RefCell, collections::BTreeSet};
 
 use ic_stable_structures::StableBTreeSet;
-use neutron_certified::CertifiedTree;
 use neutron_protocol::{
     Code, Digest, Refusal,
     audit::{CertifiedHead, Ending, Event, Head, Outcome, Subject},
@@ -21,7 +20,7 @@ pub use self::rows::rows;
 use crate::{
     identity::Identity,
     memory::{Memory, Region},
-    now,
+    now, site,
 };
 
 /// The log always keeps this many entries, and at most twice as many. A call takes two.
@@ -30,7 +29,6 @@ const ENTRIES_PER_PAGE: u64 = 2000;
 
 thread_local! {
     static JOURNAL: RefCell<Journal> = RefCell::new(Journal::open(ENTRIES_KEPT));
-    static TREE: RefCell<CertifiedTree> = RefCell::default();
     /// Rows without a closing entry.
     static OPEN: RefCell<StableBTreeSet<u64, Memory>> =
         RefCell::new(StableBTreeSet::init(Region::AuditOpenRows.open()));
@@ -107,20 +105,13 @@ pub fn settle() {
     for (row, count) in refusals::take_counts() {
         append(Event::Repeated { row, count });
     }
-    certify();
+    site::certify();
 }
 
 fn append(event: Event) -> u64 {
     let seq = JOURNAL.with_borrow_mut(|journal| journal.append(now(), event));
-    certify();
+    site::certify();
     seq
-}
-
-fn certify() {
-    TREE.with_borrow_mut(|tree| {
-        tree.set_audit_head(head().to_leaf());
-        ic_cdk::api::certified_data_set(tree.root_hash());
-    });
 }
 
 pub fn head() -> Head {
@@ -130,7 +121,7 @@ pub fn head() -> Head {
 pub fn certified_head() -> Result<CertifiedHead, Refusal> {
     let certificate = ic_cdk::api::data_certificate()
         .ok_or_else(|| Code::Refused.because("only a query has a certificate: call this as one"))?;
-    let witness = TREE.with_borrow(CertifiedTree::audit_witness).into();
+    let witness = neutron_certified::audit::witness(&head().to_leaf(), site::root_hash()).into();
     Ok(CertifiedHead { head: head(), certificate: certificate.into(), witness })
 }
 

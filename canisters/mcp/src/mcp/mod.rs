@@ -13,7 +13,7 @@ use self::{
 };
 use crate::{
     fixed::Fixed,
-    http::{Request, Response},
+    http::{self, Request, Response},
     kernel::Kernel,
 };
 
@@ -65,7 +65,7 @@ pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixe
         room = room.saturating_sub(json.len());
         replies.push(json);
     }
-    Ok(Response::json(200, format!("[{}]", replies.join(","))))
+    Ok(http::json(200, format!("[{}]", replies.join(","))))
 }
 
 async fn reply(kernel: &Kernel, request: &Request, message: Value) -> Result<Reply, Fixed> {

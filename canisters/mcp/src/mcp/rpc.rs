@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::http::Response;
+use crate::http::{self, Response};
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
@@ -60,6 +60,6 @@ impl Reply {
 
 impl From<Reply> for Response {
     fn from(reply: Reply) -> Self {
-        Self::json(reply.status, reply.json)
+        http::json(reply.status, reply.json)
     }
 }

@@ -1,8 +1,11 @@
 //! `neutron dev`: the replica, the canisters and a token, in one process.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use candid::Principal;
 use localnet::{Network, NetworkConfig};
+use neutron_author::{managed::Managed, manifest::FILE_NAME, module_cache};
 use neutron_protocol::admin::{MintRequest, Minted, TokenInfo};
 use serde::Serialize;
 use tokio::signal::unix::{SignalKind, signal};
@@ -10,12 +13,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::setup;
 use crate::{
     bundle,
-    canister::LocalCanister,
     connection::{Gateway, Location, local_url},
     folder::{Folder, OWNER_KEY, Record, TOKEN},
     identity,
     kernel::Kernel,
     output::Output,
+    watch::watch,
 };
 
 const TOKEN_NAME: &str = "dev";
@@ -28,6 +31,12 @@ pub struct Dev {
     /// Start only the replica, for `icp deploy` or `dfx deploy` to deploy on
     #[arg(long)]
     empty: bool,
+    /// Install the app in this folder, and upgrade it on each save, keeping its data
+    #[arg(long, value_name = "FOLDER", conflicts_with = "empty")]
+    watch: Option<PathBuf>,
+    /// Add an instance to the replica that runs in that folder, and exit
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["empty", "port", "watch"])]
+    beside: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -48,22 +57,29 @@ impl Dev {
             "`neutron dev` runs its own network: leave out --network"
         );
         let folder = location.folder();
+        if let Some(app) = &self.watch {
+            ensure!(app.join(FILE_NAME).exists(), "{} has no {FILE_NAME}", app.display());
+        }
+        if let Some(host) = &self.beside {
+            let Record { port, kernel, .. } = Folder(host).record()?;
+            ensure!(kernel.is_some(), "{} holds no instance: run `neutron dev`", host.display());
+            ensure!(!folder.path("replica").exists(), "give the new instance a folder with --dir");
+            folder.create()?;
+            let (_, ready) = deploy(&folder, port, output).await?;
+            return output.print(&ready, || ready.text(&folder, "It stops with its replica."));
+        }
         folder.create()?;
         let network = Network::start(NetworkConfig {
             dir: Some(folder.path("replica")),
             port: self.port,
-            module_cache: dirs::cache_dir().map(|cache| cache.join("neutron/modules")),
+            module_cache: module_cache(),
             ..NetworkConfig::default()
         });
         let network = output.progress("Starting the replica", network).await?;
 
         let mut terminate = signal(SignalKind::terminate())?;
-        let serve = async {
-            self.announce(&folder, network.port(), output).await?;
-            std::future::pending().await
-        };
         let result = tokio::select! {
-            failed = serve => failed,
+            failed = self.serve(&folder, network.port(), output) => failed,
             interrupted = tokio::signal::ctrl_c() => interrupted.map_err(Into::into),
             _ = terminate.recv() => Ok(()),
         };
@@ -71,28 +87,35 @@ impl Dev {
         result
     }
 
-    async fn announce(&self, folder: &Folder<'_>, port: u16, output: Output) -> Result<()> {
-        let url = local_url(port).origin().ascii_serialization();
+    async fn serve(&self, folder: &Folder<'_>, port: u16, output: Output) -> Result<()> {
         if self.empty {
+            let url = local_url(port).origin().ascii_serialization();
             let text = || format!("An empty replica is listening at {url}. Ctrl-C stops it.");
-            return output.print(&serde_json::json!({"url": url}), text);
+            output.print(&serde_json::json!({"url": url}), text)?;
+        } else {
+            let (kernel, ready) = deploy(folder, port, output).await?;
+            output.print(&ready, || ready.text(folder, "Ctrl-C stops it."))?;
+            if let Some(app) = &self.watch {
+                watch(&kernel, app, output).await;
+            }
         }
-        let ready = deploy(folder, port, url, output).await?;
-        output.print(&ready, || {
-            format!(
-                "Neutron is running, with its state in {}. Ctrl-C stops it.\n\
-                 Give an MCP client this URL, and the token as `Authorization: Bearer`.\n\n  \
-                 MCP URL  {}\n  Token    {}",
-                folder.0.display(),
-                ready.mcp_url,
-                ready.token,
-            )
-        })
+        std::future::pending().await
+    }
+}
+
+impl Ready {
+    fn text(&self, folder: &Folder<'_>, how_it_stops: &str) -> String {
+        let (folder, Self { mcp_url, token, .. }) = (folder.0.display(), self);
+        format!(
+            "Neutron is running, with its state in {folder}. {how_it_stops}\n\
+             Give an MCP client this URL, and the token as `Authorization: Bearer`.\n\n  \
+             MCP URL  {mcp_url}\n  Token    {token}",
+        )
     }
 }
 
 /// Each step is recorded as it ends, so a start that was cut short carries on where it stopped.
-async fn deploy(folder: &Folder<'_>, port: u16, url: String, output: Output) -> Result<Ready> {
+async fn deploy(folder: &Folder<'_>, port: u16, output: Output) -> Result<(Kernel, Ready)> {
     if folder.read(OWNER_KEY)?.is_none() {
         folder.write(OWNER_KEY, &identity::generate_pem())?;
     }
@@ -103,22 +126,25 @@ async fn deploy(folder: &Folder<'_>, port: u16, url: String, output: Output) -> 
     let mut record = Record { port, ..folder.record()? };
     let (kernel, proxy) = match (record.kernel, record.proxy) {
         (Some(kernel), Some(proxy)) => (kernel, proxy),
-        _ => (LocalCanister::create(agent).await?.id, LocalCanister::create(agent).await?.id),
+        _ => (Managed::create(agent).await?.id, Managed::create(agent).await?.id),
     };
     (record.kernel, record.proxy) = (Some(kernel), Some(proxy));
     folder.save(&record)?;
     for (name, id, module) in [("kernel", kernel, bundle::KERNEL), ("proxy", proxy, bundle::PROXY)]
     {
-        output
-            .progress(&format!("Deploying the {name}"), LocalCanister { agent, id }.deploy(module))
-            .await?;
+        let canister = Managed { agent, id };
+        canister.refill().await?;
+        output.progress(&format!("Deploying the {name}"), canister.deploy(module)).await?;
     }
 
     let mcp_url = gateway.mcp_url(proxy);
     let kernel = Kernel::new(gateway, kernel);
-    setup::set_up(&kernel, proxy, None, output).await?;
+    setup::set_up(&kernel, proxy, None, &mut record.provisioned, output).await?;
+    folder.save(&record)?;
     let token = dev_token(&kernel, folder, record).await?;
-    Ok(Ready { url, kernel: kernel.id, proxy, shell_url: None, mcp_url, token })
+    let url = local_url(port).origin().ascii_serialization();
+    let ready = Ready { url, kernel: kernel.id, proxy, shell_url: None, mcp_url, token };
+    Ok((kernel, ready))
 }
 
 /// The same bearer at every start, so that a configured client keeps working.

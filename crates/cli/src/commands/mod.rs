@@ -2,9 +2,11 @@
 
 mod app;
 mod audit;
+mod author;
 mod call;
 mod dev;
 mod owner;
+mod repo;
 mod setup;
 mod status;
 mod token;
@@ -22,6 +24,8 @@ pub enum Command {
     Setup(setup::Setup),
     /// Show the canisters, their cycles, and anything that needs an owner
     Status,
+    /// Give a local canister cycles
+    TopUp(status::TopUp),
     /// List, add and remove owners, who may do everything
     #[command(subcommand)]
     Owner(owner::Owner),
@@ -37,6 +41,15 @@ pub enum Command {
     Call(call::Call),
     /// Read the audit log, or verify it
     Audit(audit::Audit),
+    /// Write a new app, with two tools, a manifest and a test
+    New(author::New),
+    /// Check a manifest
+    #[command(subcommand)]
+    Manifest(author::Manifest),
+    /// Build an app's folder into a package
+    Pack(author::Pack),
+    /// Publish packages in a repository, and make setup links
+    Repo(repo::Repo),
 }
 
 impl Command {
@@ -45,13 +58,18 @@ impl Command {
         match self {
             Self::Dev(command) => command.run(location, output).await,
             Self::Setup(command) => command.run(location, &kernel.await?, output).await,
-            Self::Status => status::run(&kernel.await?, output).await,
+            Self::Status => status::run(location, &kernel.await?, output).await,
+            Self::TopUp(command) => command.run(location, output).await,
             Self::Owner(command) => command.run(&kernel.await?, output).await,
             Self::Token(command) => command.run(&kernel.await?, output).await,
             Self::App(command) => command.run(&kernel.await?, output).await,
             Self::Tools(command) => command.run(&kernel.await?, output).await,
             Self::Call(command) => command.run(&kernel.await?, output).await,
             Self::Audit(command) => command.run(&kernel.await?, output).await,
+            Self::New(command) => command.run(output),
+            Self::Manifest(command) => command.run(output),
+            Self::Pack(command) => command.run(output).await,
+            Self::Repo(command) => command.run(location, output).await,
         }
     }
 }

@@ -1,14 +1,24 @@
 //! `neutron setup`: from two deployed canisters to a working instance.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use candid::Principal;
+use neutron_package::{Limits, Package};
 use neutron_protocol::{
-    Digest,
-    admin::{AppInfo, Configuration, InstallRequest},
+    AppId, Digest,
+    admin::{AppInfo, Configuration},
+    install::{Origin, ProvenanceKind},
 };
 use serde_json::json;
 
-use crate::{bundle, connection::Location, kernel::Kernel, output::Output};
+use crate::{
+    bundle,
+    connection::Location,
+    install::{self, Upload},
+    kernel::Kernel,
+    output::Output,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: neutron setup --network ic --identity icp:deployer")]
@@ -24,7 +34,7 @@ pub struct Setup {
 impl Setup {
     pub async fn run(self, location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
         let proxy = self.proxy.map_or_else(|| location.canister("mcp"), Ok)?;
-        set_up(kernel, proxy, self.allow_origin, output).await?;
+        set_up(kernel, proxy, self.allow_origin, &mut BTreeSet::new(), output).await?;
         let mcp_url = kernel.gateway.mcp_url(proxy);
         output.print(&json!({"kernel": kernel.id, "proxy": proxy, "mcp_url": mcp_url}), || {
             format!("Neutron is set up. Next: `neutron token mint NAME`.\n\n  MCP URL  {mcp_url}")
@@ -36,14 +46,15 @@ pub async fn set_up(
     kernel: &Kernel,
     proxy: Principal,
     allowed_origins: Option<Vec<String>>,
+    provisioned: &mut BTreeSet<AppId>,
     output: Output,
 ) -> Result<()> {
-    let installed: Vec<AppInfo> = kernel
-        .query("app_list", ())
+    let installed = kernel
+        .apps()
         .await
         .context("setup needs an owner (a controller becomes one with `neutron owner restore`)")?;
     let introduce = async {
-        let introduced = kernel.update_on::<()>(proxy, "introduce", (kernel.id,)).await;
+        let introduced = kernel.gateway.update::<()>(proxy, "introduce", (kernel.id,)).await;
         introduced.context("setup needs a controller of the proxy")?;
         kernel
             .update::<()>("configure", (Configuration { proxy: Some(proxy), allowed_origins },))
@@ -51,14 +62,25 @@ pub async fn set_up(
     };
     output.progress("Introducing the kernel and the proxy", introduce).await?;
 
-    for (id, module) in bundle::APPS {
-        let digest = Digest::of(module);
-        if !installed.iter().any(|app| app.id.as_str() == *id && app.module_sha256 == digest) {
-            let app = id.parse().map_err(anyhow::Error::msg)?;
-            let request = InstallRequest { app, module: module.to_vec().into() };
-            let install = kernel.update::<AppInfo>("app_install", (request,));
-            output.progress(&format!("Installing {id}"), install).await?;
+    for &archive in bundle::APPS {
+        let package = Package::open(archive.into(), Limits::LOCAL)?;
+        let (id, version) = (&package.manifest().id, package.manifest().version);
+        // An owner who put another package in a bundled app's place meant it.
+        let is_due = match installed.iter().find(|app| app.id == *id) {
+            None => !provisioned.contains(id),
+            Some(AppInfo { provenance, version: running, .. }) => {
+                provenance.kind == ProvenanceKind::Provisioned
+                    && provenance.package_digest != Digest::of(archive)
+                    && *running <= version
+            }
+        };
+        if is_due {
+            let upload = [Upload { archive: archive.into(), origin: Origin::Provisioned }];
+            let work =
+                async { install::install(kernel, &install::review(kernel, &upload).await?).await };
+            output.progress(&format!("Installing {id}"), work).await?;
         }
+        provisioned.insert(id.clone());
     }
     Ok(())
 }

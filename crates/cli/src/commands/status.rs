@@ -1,54 +1,86 @@
-//! `neutron status`.
+//! `neutron status` and `neutron top-up`.
 
-use anyhow::Result;
-use neutron_protocol::admin::Status;
+use anyhow::{Result, ensure};
+use candid::Principal;
+use neutron_author::managed::Managed;
+use neutron_protocol::admin::{Funding, Status};
 use serde_json::json;
 
 use crate::{
+    connection::Location,
     kernel::Kernel,
     output::{Output, table},
-    units::cycles,
+    units::{self, cycles},
 };
 
-pub async fn run(kernel: &Kernel, output: Output) -> Result<()> {
+/// With fewer days than this left, a canister is called low.
+const LOW_DAYS: u64 = 30;
+
+pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
     let status: Status =
         output.progress("Asking each canister", kernel.update("status", ())).await?;
     let mcp_url = status.proxy.map(|proxy| kernel.gateway.mcp_url(proxy));
+    let top_up = |line: &Funding| top_up_command(location, line.canister);
     let mut json = json!(status);
     (json["kernel"], json["mcp_url"]) = (json!(kernel.id), json!(mcp_url));
+    for (at, line) in status.funding.iter().enumerate() {
+        json["funding"][at]["top_up"] = top_up(line).into();
+    }
+    let row = |line: &Funding| {
+        let days = if line.days_left > 9999 { "9999+".into() } else { line.days_left.to_string() };
+        let (balance, burn) = (cycles(line.balance), cycles(line.daily_burn));
+        [line.name.clone(), balance, burn, days, state(&status, line).into(), top_up(line)]
+    };
     output.print(&json, || {
-        let Status { version, owners, tokens, audit_entries, .. } = &status;
+        let Status { version, owners, tokens, audit_entries, funding, .. } = &status;
+        let header = ["CANISTER", "CYCLES", "A DAY", "DAYS LEFT", "STATE", "TO TOP UP"];
         format!(
             "Neutron {version}. Owners: {owners}. Tokens: {tokens}. Audit entries: {audit_entries}.\n\
-             MCP URL: {}\n\n{}",
+             MCP URL: {}\n\n{}\n\nThe kernel tops up the others, and its days left allow for that.",
             mcp_url.as_deref().unwrap_or("none until `neutron setup` has run"),
-            table(["CANISTER", "ID", "CYCLES", "STATE"], canisters(kernel, &status)),
+            table(header, funding.iter().map(row)),
         )
     })
 }
 
-fn canisters(kernel: &Kernel, status: &Status) -> Vec<[String; 4]> {
-    let row = |name: &str, id: candid::Principal, balance: String, state: &str| {
-        [name.to_owned(), id.to_string(), balance, state.to_owned()]
-    };
-    let state = if status.below_reserve { "below its reserve: top it up" } else { "ok" };
-    let mut rows = vec![row("kernel", kernel.id, cycles(status.balance), state)];
-    rows.extend(status.proxy.map(|proxy| match status.proxy_balance {
-        None => row("mcp", proxy, "?".into(), "does not answer: is it stopped?"),
-        Some(0) => row("mcp", proxy, "?".into(), "frozen: top it up"),
-        Some(balance) => row("mcp", proxy, cycles(balance), "ok"),
-    }));
-    rows.extend(status.apps.iter().map(|app| {
-        let state = if app.frozen {
-            "frozen: top it up, or the kernel"
-        } else if app.spent_today >= app.daily_cap {
-            "over its daily cap: see `neutron app cap`"
-        } else if !app.withheld.is_empty() {
-            "has withheld tools: see `neutron app list`"
-        } else {
-            "ok"
-        };
-        row(app.id.as_str(), app.canister, cycles(app.balance), state)
-    }));
-    rows
+fn state(status: &Status, line: &Funding) -> &'static str {
+    let app = status.apps.iter().find(|app| app.canister == Some(line.canister));
+    match app {
+        _ if line.frozen => "frozen",
+        _ if !line.answered => "did not answer",
+        _ if line.name == "kernel" && status.below_reserve => "below its reserve",
+        _ if line.name == "kernel" && line.days_left < LOW_DAYS => "low",
+        Some(app) if app.spent_today >= app.daily_cap => "over its cap: see `neutron app cap`",
+        Some(app) if !app.withheld.is_empty() => "has withheld tools: see `neutron app list`",
+        _ => "ok",
+    }
+}
+
+fn top_up_command(location: &Location, canister: Principal) -> String {
+    match &location.network {
+        Some(network) => format!("icp canister top-up {canister} --amount 2t -n {network}"),
+        None => format!("neutron top-up {canister} 2T"),
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TopUp {
+    /// As `neutron status` shows it
+    canister: Principal,
+    /// Such as 2T
+    #[arg(value_parser = units::parse_cycles)]
+    cycles: u64,
+}
+
+impl TopUp {
+    pub async fn run(self, location: &Location, output: Output) -> Result<()> {
+        let (gateway, id) = (location.gateway().await?, self.canister);
+        ensure!(
+            gateway.is_local(),
+            "only local cycles are free: run `{}`",
+            top_up_command(location, id)
+        );
+        Managed { agent: &gateway.agent, id }.top_up(self.cycles.into()).await?;
+        output.done(format!("{id} has {} more cycles.", cycles(self.cycles)))
+    }
 }

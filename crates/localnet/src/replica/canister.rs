@@ -27,6 +27,8 @@ pub struct Meter {
     pub instructions: u64,
     /// The part of `instructions` that is page charges.
     pub page_instructions: u64,
+    /// The most instructions that one entry point was charged.
+    pub longest_execution: u64,
     /// Cycles paid for ingress, for each execution's base fee and for sending calls and receiving
     /// their responses. Rent and the price of instructions are not included.
     pub message_fees: u128,
@@ -230,6 +232,7 @@ impl Canister {
         self.logs.append(outcome.logs, time, self.settings.log_memory_limit);
         self.meter.instructions += outcome.instructions;
         self.meter.page_instructions += outcome.page_instructions;
+        self.meter.longest_execution = self.meter.longest_execution.max(outcome.instructions);
         outcome.effects
     }
 }

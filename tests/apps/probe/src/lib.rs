@@ -2,8 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 
-use candid::Principal;
-use ic_cdk::call::Call;
 use neutron_sdk::{
     Caller, Code, Refusal, Scope, Tool, app, kernel,
     memory::{self, Memory, StableCell},
@@ -61,8 +59,8 @@ fn overflow() -> String {
 async fn hold() -> u64 {
     let count = bump();
     while !RELEASED.get() {
-        let wait = Call::unbounded_wait(Principal::management_canister(), "raw_rand").await;
-        wait.expect("the probe has the cycles for one more call");
+        // Confined, the only thing to wait for is the kernel. This it refuses, and keeps no row of.
+        let _ = ic_cdk::call::Call::unbounded_wait(kernel::id(), "no_such_method").await;
     }
     count
 }
@@ -104,10 +102,10 @@ fn refuse(code: String) -> Result<(), Refusal> {
     Err(code.parse().unwrap_or(Code::Refused).because("as\nasked"))
 }
 
-/// Destroys some of its cycles.
+/// Spends this many cycles on instructions.
 #[tool(write)]
 fn burn(cycles: u64) {
-    ic_cdk::api::cycles_burn(cycles.into());
+    while ic_cdk::api::instruction_counter() < cycles {}
 }
 
 /// Calls another tool as this app.
@@ -117,6 +115,12 @@ async fn relay(name: String, arguments: Value) -> Value {
         Ok(result) => result,
         Err(refusal) => json!({"refused": refusal.code}),
     }
+}
+
+/// Calls a function of a dependency, with one number.
+#[tool(write)]
+async fn depend(alias: String, function: String, amount: u32) -> Result<u64, Refusal> {
+    kernel::call_function(&alias, &function, (amount,)).await
 }
 
 /// Starts to offer a tool that echoes its arguments.
@@ -135,13 +139,11 @@ fn withdraw(name: String) -> bool {
     tools::remove(&name)
 }
 
-#[ic_cdk::update]
 fn release() {
     RELEASED.set(true);
 }
 
 /// Changes the tools where the kernel cannot see it, as a lost reply would.
-#[ic_cdk::update]
 fn mark_bump_as_wire() {
     tools::remove("bump");
     let marked = Tool::write("bump", "Sends now.", |_, _: Value| Ok(bump())).wire("it sends now");
@@ -166,7 +168,10 @@ app!(
         refuse,
         burn,
         relay,
+        depend,
         offer,
         withdraw,
     ],
+    queries = [count],
+    updates = [release, mark_bump_as_wire, bump],
 );

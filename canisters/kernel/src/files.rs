@@ -1,0 +1,90 @@
+//! Packages' files in stable memory. Each release has one stretch of it, found by first fit.
+
+use std::ops::Range;
+
+use ic_stable_structures::{Memory as _, writer::Writer};
+use neutron_certified::site::Outline;
+use neutron_package::Package;
+use neutron_protocol::{Code, Refusal};
+use serde::{Deserialize, Serialize};
+
+use crate::{memory::Region, pacing};
+
+const ALL_FILES_BYTES: u64 = 4 << 30;
+
+#[derive(Deserialize, Serialize)]
+pub struct StoredFile {
+    /// Where it is served.
+    pub path: String,
+    pub offset: u64,
+    pub outline: Outline,
+}
+
+/// Stored files. Their room counts as free until a release records `extent`.
+pub struct Shelf {
+    pub extent: Range<u64>,
+    pub files: Vec<StoredFile>,
+}
+
+/// Unpacks every file, only to see that it can be.
+pub async fn check(package: &Package) -> Result<(), Refusal> {
+    for path in package.paths() {
+        package.check_file(path)?;
+        pacing::breathe().await?;
+    }
+    Ok(())
+}
+
+pub async fn store(package: &Package, taken: &[Range<u64>]) -> Result<Shelf, Refusal> {
+    let full =
+        || Code::LimitReached.because("there is no room for these files: remove an app first");
+    let extent = first_fit(taken, package.served().map(|file| file.size).sum()).ok_or_else(full)?;
+    let (mut offset, mut files) = (extent.start, Vec::new());
+    for path in package.paths() {
+        match package.served_at(path) {
+            Some(served_at) => {
+                let bytes = package.read(path)?;
+                Writer::new(&mut Region::Files.open(), offset).write(&bytes).map_err(|_| full())?;
+                files.push(StoredFile { path: served_at, offset, outline: Outline::of(&bytes) });
+                offset += bytes.len() as u64;
+            }
+            None => package.check_file(path)?,
+        }
+        pacing::breathe().await?;
+    }
+    Ok(Shelf { extent, files })
+}
+
+pub fn read(range: Range<u64>) -> Vec<u8> {
+    let mut bytes = vec![0; (range.end - range.start) as usize];
+    if !bytes.is_empty() {
+        Region::Files.open().read(range.start, &mut bytes);
+    }
+    bytes
+}
+
+fn first_fit(taken: &[Range<u64>], size: u64) -> Option<Range<u64>> {
+    let mut taken = taken.to_vec();
+    taken.sort_by_key(|extent| extent.start);
+    let mut start = 0;
+    for extent in taken {
+        if start + size <= extent.start {
+            break;
+        }
+        start = start.max(extent.end);
+    }
+    Some(start..start + size).filter(|extent| extent.end <= ALL_FILES_BYTES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_gap_that_is_large_enough_is_used_again() {
+        let taken = [50..60, 0..10, 15..30];
+        let fits = [5, 6, 20, 21].map(|size| first_fit(&taken, size).unwrap().start);
+        assert_eq!(fits, [10, 30, 30, 60]);
+        assert_eq!(first_fit(&taken, ALL_FILES_BYTES - 59), None);
+    }
+}

@@ -1,0 +1,158 @@
+//! Keeping the proxy and the apps in cycles.
+//!
+//! The kernel looks hourly and every so many calls, so an app can overshoot its cap by what it holds.
+
+mod ledger;
+
+use std::{cell::RefCell, collections::BTreeMap, time::Duration};
+
+use candid::Principal;
+use ic_cdk::api::canister_self;
+use ic_cdk_management_canister::{self as management, CanisterIdRecord};
+use neutron_protocol::{AppId, Code, Refusal, admin::Funds};
+
+pub use self::ledger::Ledger;
+use crate::{
+    apps,
+    cycles::{self, BILLION},
+    dispatch,
+    lock::Work,
+    now, proxy, settings,
+};
+
+const CALLS_BETWEEN_LOOKS: u32 = 100;
+/// A failed call may mean a frozen app, so it counts for more.
+const WEIGHT_OF_A_FAILURE: u32 = 25;
+
+/// When less than `low` lies above a canister's freezing reserve, it is filled to `full`.
+#[derive(Clone, Copy)]
+pub struct Level {
+    low: u128,
+    full: u128,
+}
+
+const WORKING: Level = Level { low: 150 * BILLION, full: 350 * BILLION };
+/// An app over its cap gets only what keeps its data safe.
+const RENT_ONLY: Level = Level { low: 10 * BILLION, full: 20 * BILLION };
+/// An install must prepay 300 B.
+pub const INSTALLING: Level = Level { low: 320 * BILLION, full: 350 * BILLION };
+/// Room for about ten calls in flight.
+const PROXYING: Level = Level { low: 500 * BILLION, full: 1000 * BILLION };
+
+impl Level {
+    pub fn shortfall(self, funds: Funds) -> u128 {
+        match funds.balance >= funds.freezing_reserve + self.low {
+            true => 0,
+            false => funds.freezing_reserve + self.full - funds.balance,
+        }
+    }
+}
+
+thread_local! {
+    static CALLS_SINCE_LOOK: RefCell<BTreeMap<AppId, u32>> = RefCell::default();
+}
+
+pub fn count_call(app: &AppId, failed: bool) {
+    CALLS_SINCE_LOOK.with_borrow_mut(|counts| {
+        let count = counts.entry(app.clone()).or_default();
+        *count += if failed { WEIGHT_OF_A_FAILURE } else { 1 };
+        if *count >= CALLS_BETWEEN_LOOKS {
+            counts.remove(app);
+            let app = app.clone();
+            ic_cdk_timers::set_timer(Duration::ZERO, async move { _ = tend(&app).await });
+        }
+    });
+}
+
+/// Notes the app's balance and tops it up if it is low. Says whether the balance could be read.
+pub async fn tend(id: &AppId) -> bool {
+    look(id, Ledger::observe).await.is_some()
+}
+
+/// As [`tend`], where an owner's install has just been paid from the app's balance.
+pub async fn tend_after_install(id: &AppId) {
+    look(id, |ledger, funds, now| {
+        ledger.excuse(funds.balance);
+        ledger.observe(funds, now);
+    })
+    .await;
+}
+
+async fn look(id: &AppId, note: impl FnOnce(&mut Ledger, Funds, u64)) -> Option<()> {
+    let _lock = Work::Funding(id.clone()).lock()?;
+    let canister = apps::get(id).ok()?.backend.filter(|backend| backend.pause.is_none())?.canister;
+    let funds = funds_of(canister).await.ok()?;
+    apps::change_backend(id, canister, |backend| note(&mut backend.ledger, funds, now())).ok()?;
+    let level = if apps::get(id).ok()?.is_over_cap() { RENT_ONLY } else { WORKING };
+    // A kernel that cannot afford it tries again at the next look, and `status` shows why.
+    if let Ok(amount) = fill(canister, level.shortfall(funds)).await {
+        let raise = |ledger: &mut Ledger| ledger.excuse(ledger.funds.balance + amount);
+        apps::change_backend(id, canister, |backend| raise(&mut backend.ledger)).ok()?;
+    }
+    Some(())
+}
+
+/// Says whether the proxy answered.
+pub async fn tend_proxy() -> bool {
+    let (Some(proxy), Some(_lock)) = (proxy::id(), Work::FundingProxy.lock()) else { return false };
+    let report = proxy::funds().await;
+    let shortfall = match report {
+        Ok(funds) => {
+            settings::change(|settings| settings.proxy_ledger.observe(funds, now()));
+            PROXYING.shortfall(funds)
+        }
+        Err(proxy::Silence::Frozen) => PROXYING.low,
+        Err(proxy::Silence::Stopped) => 0,
+    };
+    if let Ok(amount) = fill(proxy, shortfall).await {
+        settings::change(|settings| {
+            settings.proxy_ledger.excuse(settings.proxy_ledger.funds.balance + amount);
+        });
+    }
+    report.is_ok()
+}
+
+/// Notes the kernel's own balance, counting in what `other_calls` and the calls to apps hold.
+pub async fn observe_kernel(other_calls: u32) -> bool {
+    let Ok(funds) = funds_of(canister_self()).await else { return false };
+    let status_call = 1;
+    let held = cycles::held_by_calls(status_call + other_calls + dispatch::calls_in_flight());
+    let funds = Funds { balance: funds.balance + held, ..funds };
+    settings::change(|settings| settings.kernel_ledger.observe(funds, now()));
+    true
+}
+
+/// Records cycles that the kernel gave away. They are the receiver's to burn.
+pub fn note_gift(amount: u128) {
+    settings::change(|settings| {
+        settings.kernel_ledger.excuse(settings.kernel_ledger.funds.balance.saturating_sub(amount));
+    });
+}
+
+pub async fn funds_of(canister_id: Principal) -> Result<Funds, Refusal> {
+    let status = management::canister_status(&CanisterIdRecord { canister_id }).await;
+    let status = status.map_err(unreached)?;
+    let threshold = status.settings.freezing_threshold;
+    Ok(Funds::new(status.cycles, status.idle_cycles_burned_per_day, threshold))
+}
+
+/// Deposits `amount`, if that leaves the kernel its reserve.
+pub async fn fill(canister: Principal, amount: u128) -> Result<u128, Refusal> {
+    if amount > 0 {
+        cycles::afford(amount)?;
+    }
+    deposit(canister, amount).await.map(|()| amount)
+}
+
+pub async fn deposit(canister_id: Principal, amount: u128) -> Result<(), Refusal> {
+    if amount > 0 {
+        let record = CanisterIdRecord { canister_id };
+        management::deposit_cycles(&record, amount).await.map_err(unreached)?;
+        note_gift(amount);
+    }
+    Ok(())
+}
+
+fn unreached(_: ic_cdk::call::Error) -> Refusal {
+    Code::Busy.because("the platform did not answer: retry in a moment")
+}

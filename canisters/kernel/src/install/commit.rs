@@ -1,0 +1,124 @@
+//! The one message in which tried releases take effect.
+
+use candid::Principal;
+use neutron_manifest::FunctionKind;
+use neutron_protocol::{AppId, Refusal};
+
+use super::{discard, review::Candidate};
+use crate::{
+    apps::{
+        self, App, Backend, Previous, SnapshotId,
+        release::{self, Contents, Dependency, Release, ReleaseId},
+    },
+    files::Shelf,
+    index::Draft,
+    now, site,
+};
+
+/// New code that runs, and has said what tools it has.
+pub struct Trial {
+    pub canister: Principal,
+    /// Of the code and data that it replaced.
+    pub snapshot: Option<SnapshotId>,
+    pub descriptors: String,
+}
+
+pub struct Change {
+    app: AppId,
+    target: Target,
+    contents: Contents,
+    trial: Option<Trial>,
+}
+
+enum Target {
+    New(Box<Release>),
+    Kept(ReleaseId),
+}
+
+impl Change {
+    pub fn to_new(candidate: Candidate, shelf: Shelf, trial: Option<Trial>) -> Self {
+        let Candidate { package, review, tools, interface, .. } = candidate;
+        let manifest = package.manifest();
+        let functions = manifest.functions.iter();
+        let dependencies = manifest.dependencies.iter().map(|(alias, needed)| {
+            let (app, functions) = (needed.app.clone(), needed.functions.clone());
+            (alias.clone(), Dependency { app, functions })
+        });
+        let release = Release {
+            name: review.name,
+            version: review.version,
+            fingerprint: review.fingerprint,
+            provenance: review.provenance,
+            update_source: manifest.update_source,
+            pages: manifest
+                .tiles
+                .iter()
+                .map(|it| format!("/app/{}/{}", review.app, it.path))
+                .collect(),
+            functions: functions
+                .map(|(name, it)| (name.clone(), it.kind != FunctionKind::Internal))
+                .collect(),
+            dependencies: dependencies.collect(),
+            extent: shelf.extent,
+        };
+        let (plan, allows, files) = (review.plan, review.allows, shelf.files);
+        let contents = Contents { plan, allows, tools, interface, files };
+        Self { app: review.app, target: Target::New(Box::new(release)), contents, trial }
+    }
+
+    pub fn to_kept(
+        app: AppId,
+        release: ReleaseId,
+        contents: Contents,
+        trial: Option<Trial>,
+    ) -> Self {
+        Self { app, target: Target::Kept(release), contents, trial }
+    }
+}
+
+pub fn commit(changes: Vec<Change>) -> Result<(), Refusal> {
+    // Another app may have taken a name meanwhile. This is the last thing that can refuse.
+    let declared = changes.iter().map(|change| (&change.app, change.contents.tools.as_str()));
+    let mut index = Draft::declaring(&declared.collect::<Vec<_>>())?;
+    for change in changes {
+        if let Some(trial) = &change.trial {
+            index.observe(&change.app, &trial.descriptors);
+        }
+        take_effect(change);
+    }
+    index.commit();
+    site::publish_provenance();
+    Ok(())
+}
+
+fn take_effect(Change { app: id, target, contents, trial }: Change) {
+    let old = apps::get(&id).ok();
+    if let Some(old) = &old {
+        site::withdraw(&release::contents(old.release).files);
+    }
+    site::publish(&contents.files);
+    let release = match target {
+        Target::New(release) => release::add(*release, contents),
+        Target::Kept(release) => release,
+    };
+    let mut app = old.unwrap_or_else(|| App::new(id, release));
+    let replaced = Some(std::mem::replace(&mut app.release, release)).filter(|old| *old != release);
+    if let Some(older) = app.previous.take().filter(|older| older.release != release) {
+        release::remove(older.release);
+    }
+
+    let gains_backend = app.backend.is_none() && trial.is_some();
+    let snapshot = trial.and_then(|Trial { canister, snapshot, .. }| {
+        discard::spare(canister);
+        let ledger = app.backend.take().map(|backend| backend.ledger).unwrap_or_default();
+        app.backend = Some(Backend { canister, ledger, pause: None });
+        snapshot
+    });
+    match replaced {
+        // Going back would mean deleting the backend, which is a removal's job.
+        Some(replaced) if gains_backend => release::remove(replaced),
+        Some(release) => app.previous = Some(Previous { release, snapshot, replaced_at_ms: now() }),
+        None => {}
+    }
+    app.save();
+}

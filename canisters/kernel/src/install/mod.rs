@@ -1,0 +1,196 @@
+//! Changing what is installed.
+//!
+//! A change first notes how to take back each step: a new canister is on the [`discard`] list, and
+//! an upgraded app is paused with a snapshot to restore. One message then commits the whole batch
+//! and strikes those notes. Whatever else happens, even a trap or an upgrade of the kernel,
+//! [`recover`] acts on the notes that remain.
+
+mod canister;
+mod commit;
+mod discard;
+mod origin;
+mod pause;
+mod review;
+pub mod uploads;
+
+use ic_cdk_management_canister::CanisterInstallMode;
+use neutron_protocol::{
+    AppId, Code, Digest, Refusal,
+    admin::AppInfo,
+    install::{Confirmation, Review},
+};
+
+use self::{
+    commit::{Change, Trial},
+    review::Candidate,
+};
+use crate::{
+    apps::{self, App, release},
+    budget,
+    dispatch::Endpoint,
+    files, funding,
+    identity::Identity,
+    index,
+    lock::{Lock, Work},
+    site,
+};
+
+/// Checks uploaded packages as an install would, and changes nothing.
+pub async fn review(owner: &Identity, packages: Vec<Digest>) -> Result<Vec<Review>, Refusal> {
+    let _lock = lock()?;
+    let candidates = review::examine(&packages).await?;
+    for candidate in &candidates {
+        files::check(&candidate.package).await?;
+    }
+    owner.recheck()?;
+    Ok(candidates.into_iter().map(|candidate| candidate.review).collect())
+}
+
+/// Installs or upgrades all of the confirmed apps, or none.
+pub async fn install(
+    owner: &Identity,
+    confirmed: Vec<Confirmation>,
+) -> Result<Vec<AppInfo>, Refusal> {
+    let lock = lock()?;
+    clean_up(&lock).await;
+    let packages: Vec<Digest> = confirmed.iter().map(|confirmation| confirmation.sha256).collect();
+    let candidates = review::examine(&packages).await?;
+    for (Candidate { review, .. }, yes) in candidates.iter().zip(&confirmed) {
+        if (&review.app, review.fingerprint) != (&yes.app, yes.fingerprint) {
+            return Err(Code::Conflict.because(format!(
+                "the package holds {} with the plan {}, which is not what was confirmed: \
+                 review it again",
+                review.app, review.fingerprint
+            )));
+        }
+    }
+    let outcome = apply(owner, candidates).await;
+    if outcome.is_ok() {
+        packages.iter().for_each(uploads::remove);
+    }
+    let ids: Vec<AppId> = confirmed.into_iter().map(|confirmation| confirmation.app).collect();
+    finish(&lock, &ids).await;
+    outcome?;
+    ids.iter().map(|id| apps::get(id).map(App::info)).collect()
+}
+
+async fn apply(owner: &Identity, candidates: Vec<Candidate>) -> Result<(), Refusal> {
+    // All files first, so that a damaged one is found before any canister is paid for or stopped.
+    let (mut taken, mut shelves) = (release::extents(), Vec::new());
+    for candidate in &candidates {
+        let shelf = files::store(&candidate.package, &taken).await?;
+        taken.push(shelf.extent.clone());
+        shelves.push(shelf);
+    }
+    let mut changes = Vec::new();
+    for (mut candidate, shelf) in candidates.into_iter().zip(shelves) {
+        owner.recheck()?;
+        let trial = match candidate.module.take() {
+            Some(module) => Some(try_module(&candidate.review.app, &module).await?),
+            None => None,
+        };
+        changes.push(Change::to_new(candidate, shelf, trial));
+    }
+    owner.recheck()?;
+    commit::commit(changes)
+}
+
+/// Leaves `module` running in the app's canister, where no caller can reach it yet.
+async fn try_module(id: &AppId, module: &[u8]) -> Result<Trial, Refusal> {
+    let staged = canister::stage(module).await?;
+    let (canister, snapshot) = match apps::get(id).ok().and_then(|app| app.canister()) {
+        Some(canister) => {
+            let snapshot = pause::begin(id, canister).await?;
+            canister::install(canister, CanisterInstallMode::Upgrade(None), staged).await?;
+            canister::start(canister).await?;
+            (canister, Some(snapshot))
+        }
+        None => {
+            let canister = canister::create().await?;
+            discard::add(canister);
+            canister::install(canister, CanisterInstallMode::Install, staged).await?;
+            (canister, None)
+        }
+    };
+    Ok(Trial { canister, snapshot, descriptors: ask_for_tools(id, canister).await? })
+}
+
+async fn ask_for_tools(id: &AppId, canister: candid::Principal) -> Result<String, Refusal> {
+    Endpoint { app: id.clone(), canister, release: None }.descriptors().await
+}
+
+/// Swaps the app with its previous release and that release's data. Doing so again swaps back.
+pub async fn rollback(owner: &Identity, id: &AppId) -> Result<AppInfo, Refusal> {
+    let lock = lock()?;
+    clean_up(&lock).await;
+    let app = apps::get(id)?;
+    let (canister, Some(previous)) = (app.canister(), app.previous) else {
+        return Err(Code::NotFound.because(format!("{id} has no earlier release to go back to")));
+    };
+    let contents = release::contents(previous.release);
+    review::check_plans(&[id], vec![review::stored_plan(&contents)?])?;
+    site::check_room(&[id], contents.files.len())?;
+    let swap = async {
+        let mut trial = None;
+        if let (Some(canister), Some(earlier)) = (canister, previous.snapshot) {
+            owner.recheck()?;
+            let snapshot = Some(pause::begin(id, canister).await?);
+            canister::load_snapshot(canister, earlier).await?;
+            canister::start(canister).await?;
+            trial =
+                Some(Trial { canister, snapshot, descriptors: ask_for_tools(id, canister).await? });
+        }
+        owner.recheck()?;
+        commit::commit(vec![Change::to_kept(id.clone(), previous.release, contents, trial)])
+    };
+    let outcome = swap.await;
+    finish(&lock, std::slice::from_ref(id)).await;
+    outcome.and_then(|()| apps::get(id).map(App::info))
+}
+
+/// Removes the app with its data, and takes back its cycles.
+pub async fn remove(id: &AppId) -> Result<(), Refusal> {
+    let lock = lock()?;
+    let app = apps::get(id)?;
+    review::check_plans(&[id], Vec::new())?;
+    site::withdraw(&release::contents(app.release).files);
+    app.canister().into_iter().for_each(discard::add);
+    app.previous
+        .iter()
+        .map(|previous| previous.release)
+        .chain([app.release])
+        .for_each(release::remove);
+    apps::forget(id);
+    index::forget(id);
+    budget::forget(&neutron_protocol::identity::CallerKind::App.key(id));
+    site::publish_provenance();
+    clean_up(&lock).await;
+    Ok(())
+}
+
+/// Takes back whatever an interrupted change left, unless one is under way.
+pub async fn recover() {
+    if let Ok(lock) = lock() {
+        clean_up(&lock).await;
+    }
+}
+
+/// What fails here stays noted for the next time.
+async fn clean_up(_: &Lock) {
+    pause::end_all().await;
+    discard::empty().await;
+}
+
+async fn finish(lock: &Lock, changed: &[AppId]) {
+    canister::unstage().await;
+    clean_up(lock).await;
+    for id in changed {
+        pause::delete_spare_snapshots(id).await;
+        funding::tend_after_install(id).await;
+    }
+}
+
+fn lock() -> Result<Lock, Refusal> {
+    let busy = || Code::Busy.because("another install is under way: retry when it is done");
+    Work::Install.lock().ok_or_else(busy)
+}

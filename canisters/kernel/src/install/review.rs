@@ -1,0 +1,178 @@
+//! Everything that can be known about packages before any of their code runs.
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use neutron_gate::describe_tools;
+use neutron_manifest::{Manifest, Plan};
+use neutron_package::Package;
+use neutron_protocol::{
+    AppId, Code, Digest, Refusal,
+    install::{Replaced, Review},
+};
+
+use super::{canister, uploads};
+use crate::{
+    apps::{
+        self, MOST_APPS,
+        release::{self, Contents, Release},
+    },
+    cycles,
+    index::Draft,
+    pacing, site,
+};
+
+/// The kinds of plan entry that this kernel provides.
+const PROVIDED: [&str; 6] = [
+    "preapproved_self_calls",
+    "app_calls",
+    "app_exports",
+    "tile_endpoints",
+    "background_endpoint",
+    "tray_endpoint",
+];
+
+const MOST_BACKGROUNDS: usize = 32;
+
+pub struct Candidate {
+    pub package: Rc<Package>,
+    pub review: Review,
+    /// Already confined.
+    pub module: Option<Vec<u8>>,
+    pub tools: String,
+    pub interface: Option<String>,
+}
+
+pub async fn examine(packages: &[Digest]) -> Result<Vec<Candidate>, Refusal> {
+    if !(1..=uploads::MOST_UPLOADS).contains(&packages.len()) {
+        return Err(Code::InvalidArguments
+            .because(format!("name 1 to {} packages at a time", uploads::MOST_UPLOADS)));
+    }
+    let mut candidates = Vec::new();
+    for sha256 in packages {
+        candidates.push(examine_one(*sha256).await?);
+        pacing::breathe().await?;
+    }
+    check_together(&candidates)?;
+    Ok(candidates)
+}
+
+async fn examine_one(sha256: Digest) -> Result<Candidate, Refusal> {
+    let (package, claim) = uploads::open(sha256)?;
+    let (manifest, plan) = (package.manifest(), package.manifest().plan());
+    let (id, installed) = (&manifest.id, apps::get(&manifest.id).ok());
+    let old =
+        installed.as_ref().map(|app| (release::get(app.release), release::contents(app.release)));
+    claim.check(id, manifest.version, old.as_ref().map(|(release, _)| release))?;
+    plan.registrations()?;
+    check_provided(&plan)?;
+
+    pacing::breathe().await?;
+    let backend = package.backend()?;
+    if backend.is_none() && installed.is_some_and(|app| app.backend.is_some()) {
+        return Err(Code::Conflict.because(format!(
+            "this release of {id} has no backend, and would lose its data: remove {id} first"
+        )));
+    }
+    pacing::breathe().await?;
+    let kernel = ic_cdk::api::canister_self();
+    let module = backend.as_ref().map(|backend| backend.confine(manifest, kernel)).transpose()?;
+    let (tools, interface) = backend.map_or((None, None), |it| (it.tools, it.interface));
+    let tools = tools.unwrap_or_else(|| "[]".into());
+
+    let allows = in_plain_words(manifest, &plan, module.is_some(), &tools);
+    let review = Review {
+        app: id.clone(),
+        name: manifest.name.clone(),
+        description: manifest.description.clone(),
+        version: manifest.version,
+        sha256,
+        provenance: claim.provenance,
+        plan: plan.canonical_json(),
+        fingerprint: plan.fingerprint(),
+        replaces: old.map(|(old, contents)| compare(old, &contents, &plan, &allows)).transpose()?,
+        allows,
+    };
+    Ok(Candidate { package, review, module, tools, interface })
+}
+
+fn check_provided(plan: &Plan) -> Result<(), Refusal> {
+    let missing: Vec<&str> = plan.entry_ids().filter(|id| !PROVIDED.contains(id)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(Code::Unsupported.because(format!(
+        "{} needs {}, which this kernel does not provide",
+        plan.app_id(),
+        missing.join(", ")
+    )))
+}
+
+fn in_plain_words(manifest: &Manifest, plan: &Plan, has_backend: bool, tools: &str) -> Vec<String> {
+    let backend = "Runs in a canister of its own, which can call only the kernel, on your cycles.";
+    let updates = |source| format!("Takes new releases from {source}, each once you confirm it.");
+    (has_backend.then(|| backend.to_owned()).into_iter())
+        .chain(describe_tools(tools))
+        .chain(plan.describe())
+        .chain(manifest.update_source.map(updates))
+        .collect()
+}
+
+fn compare(
+    old: Release,
+    was: &Contents,
+    plan: &Plan,
+    allows: &[String],
+) -> Result<Replaced, Refusal> {
+    let only_in = |these: &[String], those: &[String]| {
+        let those: BTreeSet<_> = those.iter().collect();
+        these.iter().filter(|sentence| !those.contains(sentence)).cloned().collect()
+    };
+    Ok(Replaced {
+        version: old.version,
+        provenance: old.provenance,
+        comparison: stored_plan(was)?.compare(plan)?.to_json(),
+        added: only_in(allows, &was.allows),
+        removed: only_in(&was.allows, allows),
+    })
+}
+
+fn check_together(candidates: &[Candidate]) -> Result<(), Refusal> {
+    let ids: Vec<&AppId> = candidates.iter().map(|candidate| &candidate.review.app).collect();
+    if ids.iter().collect::<BTreeSet<_>>().len() < ids.len() {
+        return Err(Code::InvalidArguments.because("two of the packages hold the same app"));
+    }
+    let new = candidates.iter().filter(|candidate| candidate.review.replaces.is_none());
+    if (apps::ids().len() + new.count()) as u64 > MOST_APPS {
+        return Err(
+            Code::LimitReached.because(format!("an instance holds at most {MOST_APPS} apps"))
+        );
+    }
+    let packages = || candidates.iter().map(|candidate| &candidate.package);
+    check_plans(&ids, packages().map(|package| package.manifest().plan()).collect())?;
+    site::check_room(&ids, packages().map(|package| package.served().count()).sum())?;
+    let tools =
+        candidates.iter().map(|candidate| (&candidate.review.app, candidate.tools.as_str()));
+    Draft::declaring(&tools.collect::<Vec<_>>())?;
+
+    let lacks_canister = |id| apps::get(id).ok().and_then(|app| app.canister()).is_none();
+    let created =
+        candidates.iter().filter(|it| it.module.is_some() && lacks_canister(&it.review.app));
+    cycles::afford(canister::price_of_creating() * created.count() as u128)
+}
+
+/// Checks the instance as it would be with `plans` in place of the apps `replaced`.
+pub fn check_plans(replaced: &[&AppId], mut plans: Vec<Plan>) -> Result<(), Refusal> {
+    for app in apps::all().into_iter().filter(|app| !replaced.contains(&&app.id)) {
+        plans.push(stored_plan(&release::contents(app.release))?);
+    }
+    let has_background = |plan: &&Plan| plan.entry_ids().any(|id| id == "background_endpoint");
+    if plans.iter().filter(has_background).count() > MOST_BACKGROUNDS {
+        return Err(Code::LimitReached
+            .because(format!("at most {MOST_BACKGROUNDS} apps have a background: remove one")));
+    }
+    neutron_manifest::check_dependencies(&plans)
+}
+
+pub fn stored_plan(contents: &Contents) -> Result<Plan, Refusal> {
+    Plan::from_wire(&contents.plan)
+}

@@ -1,0 +1,50 @@
+//! Asking a module what it offers, by running it confined on a replica that lasts a moment.
+
+use anyhow::{Context, Result, anyhow};
+use candid::Principal;
+use ic_agent::Agent;
+use ic_management_canister_types::CanisterInstallMode;
+use localnet::{Network, NetworkConfig};
+use neutron_manifest::Manifest;
+use neutron_protocol::{
+    Digest,
+    dispatch::{Answer, Dispatch},
+    names::TOOLS_QUERY,
+};
+
+use crate::{
+    managed::{Managed, plain},
+    module_cache,
+};
+
+pub struct Description {
+    pub tools: String,
+    pub interface: Option<String>,
+}
+
+pub async fn describe(module: &[u8], manifest: &Manifest) -> Result<Description> {
+    // An agent with no key is the anonymous principal, which here plays the kernel.
+    let confined = neutron_package::confine(module, manifest, Principal::anonymous())?;
+    let config = NetworkConfig { module_cache: module_cache(), ..NetworkConfig::default() };
+    let network = Network::start(config).await?;
+    let answer = ask(&network, &confined, &manifest.id.physical_name(TOOLS_QUERY)).await;
+    network.shutdown().await;
+    let Answer { descriptors, interface, .. } = answer?;
+    let tools = descriptors.ok_or_else(|| anyhow!("the module did not describe its tools"))?;
+    Ok(Description { tools, interface })
+}
+
+async fn ask(network: &Network, module: &[u8], method: &str) -> Result<Answer> {
+    let agent =
+        Agent::builder().with_url(format!("http://127.0.0.1:{}", network.port())).build()?;
+    agent.set_root_key(network.root_key());
+    let canister = Managed::create(&agent).await?;
+    canister
+        .install(CanisterInstallMode::Install, module)
+        .await
+        .context("the module did not start")?;
+    let discovery = candid::encode_one(Dispatch { digest: Digest::default(), calls: Vec::new() })?;
+    let reply = agent.query(&canister.id, method).with_arg(discovery).call().await;
+    let reply = reply.map_err(plain).context("the module did not describe its tools")?;
+    candid::decode_one(&reply).context("the module's answer is not the one of candid/app.did")
+}

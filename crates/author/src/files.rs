@@ -1,0 +1,77 @@
+//! The files of an app's folder.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use anyhow::{Context, Result};
+use neutron_package::Limits;
+use neutron_protocol::Code;
+use walkdir::{DirEntry, WalkDir};
+
+/// The folders that go into a package as they are.
+const PACKED: [&str; 2] = ["web", "legal"];
+/// Large, and not the author's to edit.
+const UNWATCHED: [&str; 2] = ["target", "node_modules"];
+
+/// The file, or a refusal if it is larger than `most` bytes.
+pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    if bytes.len() as u64 > most {
+        Err(Code::SizeLimit
+            .because(format!("{} is over the limit of {most} bytes", path.display())))?;
+    }
+    Ok(bytes)
+}
+
+/// What `folder` gives its package besides the manifest and the module, by path in the archive.
+pub(crate) fn packed(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
+    let (mut files, mut room) = (BTreeMap::new(), Limits::LOCAL.unpacked_bytes);
+    let roots = PACKED.iter().map(|name| folder.join(name)).filter(|root| root.exists());
+    for entry in roots.flat_map(|root| WalkDir::new(root).into_iter().filter_entry(is_visible)) {
+        let entry = entry?;
+        let path = entry.path();
+        let refuse = |why: &str| Code::InvalidPath.because(format!("{} {why}", path.display()));
+        if entry.path_is_symlink() || !(path.is_file() || path.is_dir()) {
+            Err(refuse("is a link or a device: put a plain copy in its place"))?;
+        }
+        if path.is_file() {
+            let name = path.strip_prefix(folder)?.to_str();
+            let name = name.ok_or_else(|| refuse("has a name that is not UTF-8: rename it"))?;
+            let bytes = read_up_to(path, Limits::LOCAL.file_bytes)?;
+            room = room.checked_sub(bytes.len() as u64).ok_or_else(|| {
+                let most = Limits::LOCAL.unpacked_bytes;
+                Code::SizeLimit.because(format!("a package's files hold at most {most} bytes"))
+            })?;
+            files.insert(name.to_owned(), bytes);
+        }
+    }
+    Ok(files)
+}
+
+/// When each file that an author edits was last saved. Two of these differ after any save.
+pub fn saves(folder: &Path) -> BTreeMap<PathBuf, SystemTime> {
+    let is_edited = |entry: &DirEntry| {
+        let is_built = UNWATCHED.iter().any(|name| entry.file_name() == *name)
+            || entry.file_name() == "Cargo.lock"
+            || entry.path().extension().is_some_and(|ending| ending == "neutron");
+        is_visible(entry) && (entry.depth() == 0 || !is_built)
+    };
+    let entries = WalkDir::new(folder).into_iter().filter_entry(is_edited).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(|file| Some((file.path().into(), file.metadata().ok()?.modified().ok()?)))
+        .collect()
+}
+
+/// Hidden files are editors' leftovers and secrets such as `.env`, and a package is public.
+fn is_visible(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+}

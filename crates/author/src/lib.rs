@@ -1,0 +1,23 @@
+//! An app's folder, from `neutron new` to the archive of `neutron pack`.
+//!
+//! This stands apart from the `neutron` command because that command carries packed apps.
+
+mod cargo;
+mod describe;
+pub mod files;
+pub mod managed;
+pub mod manifest;
+mod pack;
+mod scaffold;
+
+use std::path::PathBuf;
+
+pub use self::{
+    pack::{Packed, pack},
+    scaffold::scaffold,
+};
+
+/// Where localnet keeps compiled modules, so that each is compiled once.
+pub fn module_cache() -> Option<PathBuf> {
+    dirs::cache_dir().map(|cache| cache.join("neutron/modules"))
+}

@@ -1,0 +1,105 @@
+//! A canister that the signer controls, through the management canister.
+
+use anyhow::{Context, Result, anyhow};
+use candid::{CandidType, Principal};
+use ic_agent::{Agent, AgentError};
+use ic_management_canister_types::{
+    CanisterIdRecord, CanisterInstallMode, CanisterStatusResult, InstallChunkedCodeArgs,
+    ProvisionalCreateCanisterWithCyclesArgs, ProvisionalTopUpCanisterArgs, UploadChunkArgs,
+};
+use neutron_protocol::{Digest, install::CHUNK_BYTES, text::one_line};
+
+/// Local cycles are free, and a canister there is filled to this.
+const LOCAL_CYCLES: u128 = 20_000_000_000_000;
+
+pub struct Managed<'a> {
+    pub agent: &'a Agent,
+    pub id: Principal,
+}
+
+impl<'a> Managed<'a> {
+    /// On a local replica only.
+    pub async fn create(agent: &'a Agent) -> Result<Self> {
+        let anywhere = Self { agent, id: localnet::default_effective_canister_id() };
+        let amount = Some(LOCAL_CYCLES.into());
+        let arguments = ProvisionalCreateCanisterWithCyclesArgs { amount, ..Default::default() };
+        let reply = anywhere.manage("provisional_create_canister_with_cycles", arguments).await?;
+        Ok(Self { agent, id: candid::decode_one::<CanisterIdRecord>(&reply)?.canister_id })
+    }
+
+    /// On a local replica only.
+    pub async fn top_up(&self, amount: u128) -> Result<()> {
+        let arguments =
+            ProvisionalTopUpCanisterArgs { canister_id: self.id, amount: amount.into() };
+        self.manage("provisional_top_up_canister", arguments).await.map(drop)
+    }
+
+    /// On a local replica only.
+    pub async fn refill(&self) -> Result<()> {
+        // A frozen canister cannot pay for its own status.
+        match self.status().await {
+            Ok(status) if status.cycles >= LOCAL_CYCLES / 2 => Ok(()),
+            _ => self.top_up(LOCAL_CYCLES).await,
+        }
+    }
+
+    pub async fn status(&self) -> Result<CanisterStatusResult> {
+        Ok(candid::decode_one(&self.manage("canister_status", self.record()).await?)?)
+    }
+
+    /// Leaves the canister running `module`, with its data.
+    pub async fn deploy(&self, module: &[u8]) -> Result<()> {
+        let installed = match self.status().await?.module_hash {
+            Some(hash) if hash == Digest::of(module).0 => Ok(()),
+            Some(_) => {
+                self.manage("stop_canister", self.record()).await?;
+                self.install(CanisterInstallMode::Upgrade(None), module).await
+            }
+            None => self.install(CanisterInstallMode::Install, module).await,
+        };
+        self.manage("start_canister", self.record()).await?;
+        installed
+    }
+
+    pub async fn install(&self, mode: CanisterInstallMode, module: &[u8]) -> Result<()> {
+        let mut chunk_hashes_list = Vec::new();
+        for chunk in module.chunks(CHUNK_BYTES) {
+            let upload = UploadChunkArgs { canister_id: self.id, chunk: chunk.to_vec() };
+            chunk_hashes_list
+                .push(candid::decode_one(&self.manage("upload_chunk", upload).await?)?);
+        }
+        let arguments = InstallChunkedCodeArgs {
+            mode,
+            target_canister: self.id,
+            store_canister: None,
+            chunk_hashes_list,
+            wasm_module_hash: Digest::of(module).0.to_vec(),
+            arg: candid::encode_args(())?,
+            sender_canister_version: None,
+        };
+        let installed = self.manage("install_chunked_code", arguments).await;
+        self.manage("clear_chunk_store", self.record()).await?;
+        installed.map(drop)
+    }
+
+    fn record(&self) -> CanisterIdRecord {
+        CanisterIdRecord { canister_id: self.id }
+    }
+
+    async fn manage(&self, method: &str, argument: impl CandidType) -> Result<Vec<u8>> {
+        let call = self.agent.update(&Principal::management_canister(), method);
+        let call = call.with_effective_canister_id(self.id).with_arg(candid::encode_one(argument)?);
+        call.call_and_wait().await.map_err(plain).with_context(|| format!("{method} failed"))
+    }
+}
+
+/// A reject as one line, since its text is a canister's own.
+pub fn plain(error: AgentError) -> anyhow::Error {
+    match error {
+        AgentError::CertifiedReject { reject, .. }
+        | AgentError::UncertifiedReject { reject, .. } => {
+            anyhow!("the call was rejected: {}", one_line(&reject.reject_message, 600))
+        }
+        other => other.into(),
+    }
+}
