@@ -17,6 +17,7 @@ pub mod origin;
 pub mod path;
 pub mod refusal;
 pub mod repository;
+pub mod run;
 pub mod runtime_config;
 pub mod screen;
 pub mod stored;

@@ -44,7 +44,11 @@ words! {
         OutcomeUnknown = "outcome_unknown",
         /// The call ran, but its caller was revoked meanwhile, so the result is withheld.
         RevokedAfterDispatch = "revoked_after_dispatch",
+        /// A procedure or script stopped at an error or a limit. Its earlier writes stand.
+        ScriptFailed = "script_failed",
 
+        /// A procedure's header or syntax is wrong.
+        InvalidProcedure = "invalid_procedure",
         InvalidManifest = "invalid_manifest",
         /// The archive's container is malformed or cut short.
         InvalidArchive = "invalid_archive",
@@ -100,7 +104,7 @@ impl Code {
             Self::UnknownTool | Self::UnknownRoute | Self::NotFound => 404,
             Self::Conflict | Self::KeyReused | Self::LimitReached => 409,
             Self::TooLarge | Self::SizeLimit => 413,
-            Self::Refused => 422,
+            Self::Refused | Self::ScriptFailed => 422,
             Self::OverBudget => 429,
             Self::AppFailed | Self::BadResult => 502,
             Self::Busy | Self::LowCycles | Self::ToolsChanged => 503,
