@@ -66,8 +66,8 @@ build_wasm() {
 }
 
 canisters() {
-  build_wasm neutron-kernel neutron-mcp neutron-repository notes
-  for name in kernel mcp repository; do
+  build_wasm neutron-kernel neutron-mcp neutron-repository neutron-runner notes
+  for name in kernel mcp repository runner; do
     produce dist/canisters/$name.wasm.gz gzipped neutron_$name
   done
 }
@@ -86,7 +86,8 @@ build() {
 }
 
 test_apps() {
-  build_wasm probe tally
+  build_wasm probe rogue tally
+  produce dist/canisters/rogue.wasm.gz gzipped rogue
   produce dist/test-apps/probe.neutron packed tests/apps/probe
   produce dist/test-apps/tally.neutron packed examples/tally
 }

@@ -8,16 +8,16 @@ use localnet::{Chaos, PocketIcConfig, PocketIcServer};
 use neutron_author::module_cache;
 use neutron_protocol::{
     Code, Refusal,
-    admin::{Configuration, MintRequest, Minted},
+    admin::{Configuration, MintRequest, Minted, Status},
     audit::{Row, RowPage, RowQuery},
-    call::{CallRequest, Catalog, Credential, Target, ToolsRequest},
-    dispatch::Output,
+    call::{CallRequest, CallResult, Catalog, Credential, Target, ToolsRequest},
     identity::{Bearer, Scope},
     time::{self, Millis},
 };
 use pocket_ic::{CreateCanisterParams, PocketIc, PocketIcBuilder, common::rest::RawMessageId};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_bytes::ByteBuf;
+use serde_json::{Value, json};
 
 use crate::{BILLION, TRILLION, draft::Draft, module};
 
@@ -25,6 +25,9 @@ pub type Reply<T> = Result<T, Refusal>;
 
 /// What `icp deploy` gives a canister. PocketIC's own 100 T would hide the platform's reservations.
 const DEPLOYED_WITH: u128 = 2 * TRILLION;
+
+/// What an owner adds to the kernel for the runner, which it creates and fills.
+const RUNNER_TAKES: u128 = 1800 * BILLION;
 
 /// How far an instance's clock starts behind the wall clock, which it joins by going live.
 const HEAD_START: Duration = Duration::from_secs(600);
@@ -36,6 +39,7 @@ pub struct Instance {
     pub owner: Principal,
     pub kernel: Principal,
     pub proxy: Principal,
+    pub runner: Principal,
     pub notes: Principal,
     /// Declared last, so that it outlives the client.
     _server: Option<PocketIcServer>,
@@ -55,7 +59,7 @@ impl From<Principal> for Actor {
 }
 
 impl Instance {
-    /// The kernel, the proxy and `notes`.
+    /// The kernel, the proxy, the runner and `notes`.
     pub fn start() -> Self {
         Self::start_with(None)
     }
@@ -76,11 +80,16 @@ impl Instance {
         let pic = builder.build();
         let owner = BasicIdentity::from_raw_key(&OWNER_KEY).sender().unwrap();
         let [kernel, proxy] = ["kernel", "mcp"].map(|name| deploy(&pic, owner, name));
-        let mut instance = Self { pic, owner, kernel, proxy, notes: kernel, _server: server };
+        let mut instance =
+            Self { pic, owner, kernel, proxy, runner: kernel, notes: kernel, _server: server };
         let introduce = candid::encode_one(kernel).unwrap();
         instance.pic.update_call(proxy, owner, "introduce", introduce).unwrap();
         let configuration = Configuration { proxy: Some(proxy), allowed_origins: None };
         insist(|| instance.admin::<()>("configure", (&configuration,)));
+        instance.pic.add_cycles(kernel, RUNNER_TAKES);
+        insist(|| instance.admin::<()>("runner_install", (ByteBuf::from(module("runner")),)));
+        let Status { funding, .. } = instance.admin("status", ()).unwrap();
+        instance.runner = funding[2].canister;
         let install = || {
             // A failed attempt costs a canister's fee, which is no part of what is being tested.
             let refund = |_: &Refusal| _ = instance.pic.add_cycles(kernel, 600 * BILLION);
@@ -164,7 +173,7 @@ impl Instance {
             .unwrap()
     }
 
-    pub fn finish(&self, message: RawMessageId) -> Reply<Output> {
+    pub fn finish(&self, message: RawMessageId) -> Reply<CallResult> {
         candid::decode_one(&self.pic.await_call(message).unwrap()).unwrap()
     }
 
@@ -185,6 +194,10 @@ impl Instance {
     #[track_caller]
     pub fn run(&self, tool: &str, arguments: Value) -> Value {
         self.call(self.owner, tool, arguments).unwrap()
+    }
+
+    pub fn script(&self, actor: impl Into<Actor>, source: &str) -> Reply<CallResult> {
+        self.finish(self.submit(actor, "run", json!({"script": source}), None))
     }
 
     pub fn catalog(&self, actor: impl Into<Actor>) -> Catalog {

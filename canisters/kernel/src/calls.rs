@@ -1,10 +1,12 @@
 //! A tool call from end to end: gate, audit, dispatch, and a second look at what came back.
 
-use neutron_gate::{Admitted, Approval, Denied, Tool, budget as tariff};
+use std::rc::Rc;
+
+use neutron_gate::{Admitted, Approval, Denied, Kind, Tool, budget as tariff};
 use neutron_protocol::{
     Code, Refusal,
     audit::{Ending, Outcome, Subject},
-    call::{CallRequest, Target},
+    call::{CallRequest, CallResult, Target},
     dispatch::{Answer, Invocation, Output},
     identity::Caller,
     text::one_line,
@@ -15,10 +17,10 @@ use crate::{
     budget,
     dispatch::{Endpoint, Slot},
     identity::Identity,
-    index,
+    index, runs,
 };
 
-pub async fn call(request: CallRequest) -> Result<Output, Refusal> {
+pub async fn call(request: CallRequest) -> Result<CallResult, Refusal> {
     let identity = Identity::of_caller(request.credential.clone())?;
     match attempt(&identity, &request).await {
         // The index has just been refreshed, and the call must pass the gate as it now stands.
@@ -29,29 +31,46 @@ pub async fn call(request: CallRequest) -> Result<Output, Refusal> {
     }
 }
 
-async fn attempt(identity: &Identity, request: &CallRequest) -> Result<Output, Refusal> {
-    let request_fee = tariff::request_fee(request.arguments.len());
-    let (Admitted { tool, arguments, scopes }, slot) =
-        admit(identity, request).map_err(|denied| {
-            budget::charge(identity, request_fee);
-            let subject = subject(identity, request, denied.tool.as_deref(), &request.arguments);
-            audit::refuse(subject, denied.refusal)
-        })?;
-    budget::charge(identity, request_fee + tariff::DISPATCH_FEE);
-    let row = audit::open(subject(identity, request, Some(&tool), &arguments));
+async fn attempt(identity: &Identity, request: &CallRequest) -> Result<CallResult, Refusal> {
+    let admitted = admit(identity, request);
+    budget::charge(identity, tariff::request_fee(request.arguments.len()));
+    let call = admitted.map_err(|Denied { tool, refusal }| {
+        audit::refuse(subject(identity, request, tool.as_deref(), &request.arguments), refusal)
+    })?;
+    let (tool, key) = (Rc::clone(&call.tool), request.idempotency_key.clone());
+    let subject = subject(identity, request, Some(&tool), &call.arguments);
+    if tool.kind != Kind::InApp {
+        return runs::run(identity, call, subject, key.as_deref()).await;
+    }
+    let slot = Slot::take(identity, &tool.app);
+    let slot = slot.map_err(|refusal| audit::refuse(subject.clone(), refusal))?;
+    budget::charge(identity, tariff::DISPATCH_FEE);
+    let row = audit::open(subject);
 
-    let invocation = Invocation {
-        caller: Caller { scopes, ..identity.caller.clone() },
-        tool: tool.name().to_owned(),
-        arguments,
-        idempotency_key: request.idempotency_key.clone(),
-    };
-    let digest = index::read(|index| index.digest(&tool.app));
-    let answer = slot.endpoint.invoke(digest, invocation, tool.only_reads()).await;
-    let result = answer.and_then(|answer| examine(identity, &slot.endpoint, &tool, answer));
-
+    let result = dispatch(identity, &slot.endpoint, vec![call], key).await.remove(0);
     let reply_bytes = result.as_ref().map_or(0, |output| output.json.len());
-    conclude(identity, row, ending(&tool, &result), reply_bytes).and(result)
+    conclude(identity, row, ending(&tool, &result), reply_bytes)?;
+    result.map(|Output { json, replayed }| CallResult { json, replayed, printed: None })
+}
+
+/// Sends one write, or reads of one app, and gives a result for each.
+pub async fn dispatch(
+    identity: &Identity,
+    endpoint: &Endpoint,
+    calls: Vec<Admitted>,
+    idempotency_key: Option<String>,
+) -> Vec<Result<Output, Refusal>> {
+    let invocation = |Admitted { tool, arguments, scopes }| {
+        let caller = Caller { scopes, ..identity.caller.clone() };
+        let (name, idempotency_key) = (Tool::name(&tool).to_owned(), idempotency_key.clone());
+        (tool, Invocation { caller, tool: name, arguments, idempotency_key })
+    };
+    let (tools, invocations): (Vec<Rc<Tool>>, _) = calls.into_iter().map(invocation).unzip();
+    let digest = index::read(|index| index.digest(&endpoint.app));
+    match endpoint.invoke(digest, invocations, tools.iter().all(|tool| tool.only_reads())).await {
+        Ok(answer) => examine(identity, endpoint, &tools, answer),
+        Err(refusal) => vec![Err(refusal); tools.len()],
+    }
 }
 
 /// Closes a dispatched call's row, and charges for its reply. Fails if that must be withheld.
@@ -75,13 +94,14 @@ pub fn conclude(
     Ok(())
 }
 
-fn admit(identity: &Identity, request: &CallRequest) -> Result<(Admitted, Slot), Denied> {
-    budget::check(identity).map_err(|refusal| Denied { tool: None, refusal })?;
-    let admitted = index::read(|index| neutron_gate::decide(index, &identity.authority, request))?;
-    match Slot::take(identity, &admitted.tool.app) {
-        Ok(slot) => Ok((admitted, slot)),
-        Err(refusal) => Err(Denied { tool: Some(admitted.tool), refusal }),
-    }
+/// Even a caller with no budget left is gated, because the tool says what its row may keep.
+fn admit(identity: &Identity, request: &CallRequest) -> Result<Admitted, Denied> {
+    let decision = index::read(|index| neutron_gate::decide(index, &identity.authority, request));
+    let Err(refusal) = budget::check(identity) else { return decision };
+    Err(Denied {
+        tool: decision.map_or_else(|denied| denied.tool, |call| Some(call.tool)),
+        refusal,
+    })
 }
 
 fn subject(identity: &Identity, request: &CallRequest, tool: Option<&Tool>, json: &str) -> Subject {
@@ -93,59 +113,75 @@ fn subject(identity: &Identity, request: &CallRequest, tool: Option<&Tool>, json
             format!("{method} {}", path.split(['?', '#']).next().unwrap_or_default())
         }
     };
-    let mut subject = audit::subject(identity, "tool.call", &target, json.as_bytes());
-    subject.app = tool.map(|tool| tool.app.clone());
+    let is_run = tool.is_some_and(|tool| tool.kind != Kind::InApp);
+    let action = if is_run { "procedure.run" } else { "tool.call" };
+    let mut subject = audit::subject(identity, action, &target, json.as_bytes());
+    subject.app = tool.filter(|tool| tool.kind != Kind::Script).map(|tool| tool.app.clone());
     if tool.is_some_and(|tool| tool.descriptor.annotations.audit.is_some()) {
         subject.arguments_sha256 = None;
     }
     subject
 }
 
-/// Holds the app's answer to the contract under which the call was admitted.
+/// Holds the app's answer to the contracts under which the calls were admitted.
 fn examine(
     identity: &Identity,
     endpoint: &Endpoint,
-    tool: &Tool,
-    mut answer: Answer,
-) -> Result<Output, Refusal> {
-    let (app, name) = (&tool.app, tool.name());
-    if let Some(descriptors) = &answer.descriptors {
+    tools: &[Rc<Tool>],
+    Answer { results, descriptors, .. }: Answer,
+) -> Vec<Result<Output, Refusal>> {
+    if let Some(descriptors) = &descriptors {
         index::register(endpoint, descriptors, Approval::Standing);
     }
-    let bad_result = |fault: &str| {
-        Code::BadResult.because(format!("the result of {name} {fault}; tell an owner"))
-    };
-    match answer.results.pop() {
-        Some(Ok(output)) => {
-            tool.contract()?.check_result(&output.json).map_err(|fault| bad_result(&fault))?;
-            Ok(output)
+    let mut results = results.into_iter();
+    let examine_one = |tool: &Rc<Tool>| {
+        let (app, name) = (&tool.app, tool.name());
+        let bad_result = |fault: &str| {
+            Code::BadResult.because(format!("the result of {name} {fault}; tell an owner"))
+        };
+        match results.next() {
+            Some(Ok(output)) => {
+                tool.contract()?.check_result(&output.json).map_err(|fault| bad_result(&fault))?;
+                Ok(output)
+            }
+            Some(Err(refusal)) => Err(relay(identity, refusal)),
+            None if descriptors.is_some() => Err(Code::ToolsChanged.because(format!(
+                "the tools of {app} changed, and nothing was done: list them again"
+            ))),
+            None => Err(bad_result("is missing")),
         }
-        Some(Err(refusal)) => Err(relay(identity, refusal)),
-        None if answer.descriptors.is_some() => Err(Code::ToolsChanged
-            .because(format!("the tools of {app} changed, and nothing was done: list them again"))),
-        None => Err(bad_result("is missing")),
-    }
+    };
+    tools.iter().map(examine_one).collect()
 }
 
-/// An app may not speak with the gate's voice: it cannot tell a client that its token is dead.
 fn relay(identity: &Identity, refusal: Refusal) -> Refusal {
     let message = one_line(&refusal.message, 1000);
     match refusal.code {
         Code::NeedsWire => identity.authority.lacks_wire(&message),
-        code @ (Code::InvalidArguments
-        | Code::TooLarge
-        | Code::NotFound
-        | Code::Conflict
-        | Code::KeyReused
-        | Code::LimitReached
-        | Code::Busy
-        | Code::BadResult
-        | Code::OutcomeUnknown) => code.because(message),
+        code if is_an_apps_to_give(code) => code.because(message),
         _ => Code::Refused.because(message),
     }
 }
 
-fn ending(tool: &Tool, result: &Result<Output, Refusal>) -> Ending {
+/// An app may not speak with the gate's voice: it cannot tell a client that its token is dead.
+pub fn is_an_apps_to_give(code: Code) -> bool {
+    use Code::*;
+    matches!(
+        code,
+        InvalidArguments
+            | TooLarge
+            | NotFound
+            | Conflict
+            | KeyReused
+            | LimitReached
+            | Refused
+            | Busy
+            | BadResult
+            | OutcomeUnknown
+    )
+}
+
+pub fn ending(tool: &Tool, result: &Result<Output, Refusal>) -> Ending {
     let mut ending = Ending::of(result);
     match result {
         Ok(Output { replayed: true, .. }) => ending.outcome = Outcome::Replayed,

@@ -28,6 +28,12 @@ pub fn afford(amount: u128) -> Result<(), Refusal> {
     }
 }
 
+/// What calls in flight hold comes back, so they do not make the kernel too poor for a run.
+pub fn afford_a_run() -> Result<(), Refusal> {
+    let held = held_by_calls(crate::dispatch::calls_in_flight());
+    if canister_liquid_cycle_balance() + held < RESERVE { afford(0) } else { Ok(()) }
+}
+
 /// How many more calls to apps the balance can carry now.
 pub fn free_slots(for_owner: bool) -> u32 {
     let kept = WORKING_ROOM + if for_owner { 0 } else { OWNERS_ROOM };

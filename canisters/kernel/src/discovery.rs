@@ -7,6 +7,7 @@ use neutron_gate::{Approval, Registry, budget as tariff};
 use neutron_protocol::{
     AppId, Code, Refusal,
     call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
+    run::RUN,
 };
 
 use crate::{apps, audit, budget, cycles, dispatch::Slot, identity::Identity, index};
@@ -20,14 +21,13 @@ pub async fn tools(request: ToolsRequest) -> Result<Catalog, Refusal> {
     budget::check(&identity).map_err(|refusal| {
         audit::refuse(audit::subject(&identity, "tools.list", "", &[]), refusal)
     })?;
-    let with_backends = apps::all().into_iter().filter(|app| app.backend.is_some());
-    let apps: Vec<AppId> =
-        with_backends.map(|app| app.id).filter(|app| identity.authority.reaches(app)).collect();
+    let mut apps = apps::all();
+    apps.retain(|app| identity.authority.reaches(&app.id));
     budget::charge(&identity, tariff::request_fee(0) + tariff::DISPATCH_FEE * apps.len() as u64);
 
     let at_once = (cycles::free_slots(identity.is_owner()) / 2).clamp(1, MOST_AT_ONCE);
     let answers: BTreeMap<AppId, Result<(), Refusal>> = stream::iter(apps)
-        .map(async |app| (app.clone(), refresh(&identity, &app).await))
+        .map(async |app| (app.id.clone(), refresh(&identity, &app).await))
         .buffer_unordered(at_once as usize)
         .collect()
         .await;
@@ -41,9 +41,13 @@ pub async fn tools(request: ToolsRequest) -> Result<Catalog, Refusal> {
     Ok(catalog)
 }
 
-async fn refresh(identity: &Identity, app: &AppId) -> Result<(), Refusal> {
-    let slot = Slot::take(identity, app)?;
-    let known = index::read(|index| index.digest(app));
+async fn refresh(identity: &Identity, app: &apps::App) -> Result<(), Refusal> {
+    // Its procedures, if it has any, cannot change.
+    if app.backend.is_none() {
+        return Ok(());
+    }
+    let slot = Slot::take(identity, &app.id)?;
+    let known = index::read(|index| index.digest(&app.id));
     if let Some(descriptors) = slot.endpoint.describe(known).await? {
         index::register(&slot.endpoint, &descriptors, Approval::Standing);
     }
@@ -57,6 +61,9 @@ fn catalog(
     listed_only: bool,
 ) -> Catalog {
     let (mut catalog, mut room) = (Catalog::default(), CATALOG_BYTES);
+    if let Some(run) = index.tool(RUN).filter(|run| identity.authority.may_use(run)) {
+        catalog.tools.push(CatalogEntry::new(run.app.clone(), &run.descriptor));
+    }
     for (app, answer) in answers {
         let entries = answer.and_then(|()| {
             let entries: Vec<CatalogEntry> = index

@@ -30,10 +30,30 @@ pub fn calls_in_flight() -> u32 {
     TRAFFIC.with_borrow(Traffic::in_flight)
 }
 
-/// The right to have one call to one app in flight.
-pub struct Slot {
+/// The right to have one call in flight. Runs count as calls to the app `kernel`.
+pub struct Seat {
     caller_key: String,
+    app: AppId,
+}
+
+impl Seat {
+    pub fn take(identity: &Identity, app: &AppId) -> Result<Self, Refusal> {
+        let (caller_key, free) = (identity.caller.key(), cycles::free_slots(identity.is_owner()));
+        TRAFFIC.with_borrow_mut(|traffic| traffic.enter(&caller_key, app, free))?;
+        Ok(Self { caller_key, app: app.clone() })
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        TRAFFIC.with_borrow_mut(|traffic| traffic.leave(&self.caller_key, &self.app));
+    }
+}
+
+/// A seat for a call to an app that can take one.
+pub struct Slot {
     pub endpoint: Endpoint,
+    _seat: Seat,
 }
 
 impl Slot {
@@ -41,15 +61,7 @@ impl Slot {
         let app = apps::get(app)?;
         let endpoint = app.endpoint()?;
         app.check_cap()?;
-        let (caller_key, free) = (identity.caller.key(), cycles::free_slots(identity.is_owner()));
-        TRAFFIC.with_borrow_mut(|traffic| traffic.enter(&caller_key, &app.id, free))?;
-        Ok(Self { caller_key, endpoint })
-    }
-}
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        TRAFFIC.with_borrow_mut(|traffic| traffic.leave(&self.caller_key, &self.endpoint.app));
+        Ok(Self { endpoint, _seat: Seat::take(identity, &app.id)? })
     }
 }
 
@@ -83,11 +95,11 @@ impl Endpoint {
     pub async fn invoke(
         &self,
         digest: Digest,
-        call: Invocation,
+        calls: Vec<Invocation>,
         only_reads: bool,
     ) -> Result<Answer, Refusal> {
         let export = if only_reads { TOOLS_QUERY } else { TOOLS_UPDATE };
-        self.send(export, Dispatch { digest, calls: vec![call] }, CALL_SECONDS).await
+        self.send(export, Dispatch { digest, calls }, CALL_SECONDS).await
     }
 
     pub async fn call_function(&self, name: &str, arguments: &[u8]) -> Result<Vec<u8>, Refusal> {

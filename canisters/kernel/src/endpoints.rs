@@ -7,10 +7,10 @@ use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     admin::{AppInfo, Configuration, MintRequest, Minted, Status, TokenInfo},
     audit::{CertifiedHead, Ending, RowPage, RowQuery, Subject},
-    call::{CallRequest, Catalog, FunctionCall, ToolsRequest},
-    dispatch::Output,
+    call::{CallRequest, CallResult, Catalog, FunctionCall, ToolsRequest},
     http::{Request, Response},
     install::{Chunk, Confirmation, Offer, Review},
+    run::{LeaseReply, LeaseRequest},
 };
 use serde_bytes::ByteBuf;
 
@@ -18,7 +18,9 @@ use crate::{
     apps, audit, budget, calls, discovery, functions,
     identity::Identity,
     install::{self, uploads},
-    owners, proxy, site, tokens,
+    owners, proxy,
+    runs::{self, runner},
+    site, tokens,
 };
 
 type Reply<T> = Result<T, Refusal>;
@@ -66,7 +68,7 @@ fn http_request(request: Request) -> Response {
 }
 
 #[update]
-async fn call(request: CallRequest) -> Reply<Output> {
+async fn call(request: CallRequest) -> Reply<CallResult> {
     calls::call(request).await
 }
 
@@ -80,6 +82,11 @@ async fn function_call(request: FunctionCall) -> Reply<ByteBuf> {
     functions::call(request).await
 }
 
+#[update]
+async fn lease_call(request: LeaseRequest) -> LeaseReply {
+    runs::lease_call(request).await
+}
+
 /// An update only because it asks other canisters. Like any owner's query, it is not a row.
 #[update]
 async fn status() -> Reply<Status> {
@@ -91,6 +98,17 @@ async fn status() -> Reply<Status> {
 #[update]
 async fn configure(configuration: Configuration) -> Reply<()> {
     owner_action("configure", "", configuration, async |_, new| proxy::configure(new).await).await
+}
+
+#[query]
+fn runner_module() -> Reply<Option<Digest>> {
+    owner_query(|| runner::get()?.module)
+}
+
+#[update]
+async fn runner_install(module: ByteBuf) -> Reply<()> {
+    let install = async |_: &Identity, module: ByteBuf| runner::install(module.into_vec()).await;
+    owner_action("runner.install", Digest::of(&module), module, install).await
 }
 
 #[query]

@@ -1,6 +1,6 @@
 //! Packages' files in stable memory. Each release has one stretch of it, found by first fit.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use ic_stable_structures::{Memory as _, writer::Writer};
 use neutron_certified::site::Outline;
@@ -24,6 +24,8 @@ pub struct StoredFile {
 pub struct Shelf {
     pub extent: Range<u64>,
     pub files: Vec<StoredFile>,
+    /// Where each lies, by its path in the archive.
+    pub extents: BTreeMap<String, Range<u64>>,
 }
 
 /// Unpacks every file, only to see that it can be.
@@ -39,20 +41,21 @@ pub async fn store(package: &Package, taken: &[Range<u64>]) -> Result<Shelf, Ref
     let full =
         || Code::LimitReached.because("there is no room for these files: remove an app first");
     let extent = first_fit(taken, package.served().map(|file| file.size).sum()).ok_or_else(full)?;
-    let (mut offset, mut files) = (extent.start, Vec::new());
+    let (mut offset, mut files, mut extents) = (extent.start, Vec::new(), BTreeMap::new());
     for path in package.paths() {
         match package.served_at(path) {
             Some(served_at) => {
                 let bytes = package.read(path)?;
                 Writer::new(&mut Region::Files.open(), offset).write(&bytes).map_err(|_| full())?;
                 files.push(StoredFile { path: served_at, offset, outline: Outline::of(&bytes) });
+                extents.insert(path.to_owned(), offset..offset + bytes.len() as u64);
                 offset += bytes.len() as u64;
             }
             None => package.check_file(path)?,
         }
         pacing::breathe().await?;
     }
-    Ok(Shelf { extent, files })
+    Ok(Shelf { extent, files, extents })
 }
 
 pub fn read(range: Range<u64>) -> Vec<u8> {

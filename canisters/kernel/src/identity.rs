@@ -1,18 +1,24 @@
 //! From the transport to a caller.
 
+use std::collections::BTreeSet;
+
 use candid::Principal;
-use neutron_gate::{Authority, budget::DEFAULT_DAILY};
+use neutron_gate::{Authority, Lease, Tool, budget::DEFAULT_DAILY};
 use neutron_protocol::{
     Code, Refusal,
+    admin::Grant,
     call::Credential,
-    identity::{Caller, CallerKind},
+    identity::{Caller, CallerKind, Scopes},
 };
 
 use crate::{
-    apps, owners, settings,
+    apps, owners,
+    runs::runner,
+    settings,
     tokens::{self, Token},
 };
 
+#[derive(Clone)]
 pub struct Identity {
     pub caller: Caller,
     pub authority: Authority,
@@ -41,6 +47,21 @@ impl Identity {
             .ok_or_else(|| {
                 Code::Unauthenticated.because("this caller was revoked: ask an owner for access")
             })
+    }
+
+    /// A run of `tool` that this caller started. It spends this caller's budget.
+    pub fn leased(self, tool: &Tool, scopes: &Scopes, grants: BTreeSet<Grant>) -> Self {
+        let authority = Authority::Run(Lease::new(self.authority, tool, scopes, grants).into());
+        let (kind, id, scopes) = (CallerKind::Run, self.caller.key(), authority.scopes());
+        Self { caller: Caller { kind, id, scopes, ..self.caller }, authority, ..self }
+    }
+
+    /// The key under which its spending is kept.
+    pub fn payer(&self) -> String {
+        match self.caller.kind {
+            CallerKind::Run => self.caller.id.clone(),
+            _ => self.caller.key(),
+        }
     }
 
     pub fn is_owner(&self) -> bool {
@@ -128,6 +149,8 @@ pub fn check_unclaimed(principal: Principal) -> Result<(), Refusal> {
         "bound to a token"
     } else if settings::read(|settings| settings.proxy == Some(principal)) {
         "the proxy"
+    } else if runner::id() == Some(principal) {
+        "the runner"
     } else if apps::by_canister(principal).is_some() {
         "an app"
     } else {

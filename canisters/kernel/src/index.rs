@@ -7,6 +7,7 @@ use neutron_gate::{Approval, Registration, Registry};
 use neutron_protocol::{AppId, Code, Digest, Refusal, admin::Withheld};
 
 use crate::{
+    apps::release::Declared,
     dispatch::Endpoint,
     memory::{Region, Stored, Table},
 };
@@ -59,13 +60,18 @@ pub struct Draft {
 
 impl Draft {
     /// Approves the tools that each release declares. One that cannot be admitted refuses them all.
-    pub fn declaring(releases: &[(&AppId, &str)]) -> Result<Self, Refusal> {
+    pub fn declaring(releases: &[(&AppId, &Declared)]) -> Result<Self, Refusal> {
         let mut draft = Self { registry: read(Registry::clone), registrations: BTreeMap::new() };
         releases.iter().for_each(|(app, _)| draft.registry.forget(app));
-        for &(app, tools) in releases {
-            let registration = admit(&mut draft.registry, app, tools, Approval::Given);
+        for &(app, Declared { tools, procedures }) in releases {
+            let mut registration = admit(&mut draft.registry, app, tools, Approval::Given);
             if let Some(Withheld { tool, reason, .. }) = registration.withheld.first() {
                 return Err(Code::Conflict.because(format!("{app} cannot offer {tool}: {reason}")));
+            }
+            for procedure in procedures {
+                let added = draft.registry.add_procedure(app, procedure.descriptor.clone());
+                added.map_err(|reason| procedure.taken(&reason))?;
+                registration.procedures.push(procedure.descriptor.clone());
             }
             draft.registrations.insert(app.clone(), registration);
         }

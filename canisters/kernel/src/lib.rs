@@ -1,7 +1,7 @@
 //! The kernel: every call to an app's tool passes its gate and leaves a row in its audit log.
 //!
 //! Stable memory holds the truth (see [`memory`]). The heap holds only what may be lost: the tool
-//! index, the certified tree, uploads, locks and counts of calls in flight.
+//! index, the certified tree, uploads, leases, locks and counts of calls in flight.
 
 mod apps;
 mod audit;
@@ -23,6 +23,7 @@ mod memory;
 mod owners;
 mod pacing;
 mod proxy;
+mod runs;
 mod settings;
 mod site;
 mod status;

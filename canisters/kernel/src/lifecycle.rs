@@ -59,8 +59,8 @@ fn screen_ingress() -> Result<(), Refusal> {
     }
     let identity = Identity::of_caller(None)?;
     budget::check(&identity)?;
-    let carries_a_package = identity.is_owner() && method.starts_with("package_");
-    if !carries_a_package && msg_arg_data().len() > INGRESS_BYTES {
+    let carries_code = method.starts_with("package_") || method == "runner_install";
+    if !(carries_code && identity.is_owner()) && msg_arg_data().len() > INGRESS_BYTES {
         return Err(Code::TooLarge.because(format!(
             "the arguments are larger than {} bytes: send less at a time",
             limits::ARGUMENT_BYTES

@@ -10,6 +10,9 @@ pub enum Work {
     Install,
     Funding(AppId),
     FundingProxy,
+    FundingRunner,
+    /// Changing the runner's code.
+    Runner,
 }
 
 thread_local! {

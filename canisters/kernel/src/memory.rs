@@ -26,6 +26,7 @@ pub enum Region {
     ReleaseContents = 15,
     Files = 16,
     Discarded = 17,
+    AuditTrails = 18,
 }
 
 pub type Table<K, V> = StableBTreeMap<K, Stored<V>, Memory>;

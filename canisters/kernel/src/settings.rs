@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     funding::Ledger,
     memory::{Memory, Region, Stored},
+    runs::runner::Runner,
 };
 
 /// The layout of stable memory that this code reads and writes.
@@ -24,6 +25,7 @@ pub struct Settings {
     pub last_release_id: u64,
     pub kernel_ledger: Ledger,
     pub proxy_ledger: Ledger,
+    pub runner: Option<Runner>,
 }
 
 thread_local! {

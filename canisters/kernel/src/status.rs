@@ -11,13 +11,16 @@ use neutron_protocol::{
 use crate::{
     apps, audit, cycles,
     funding::{self, Ledger},
-    install, now, owners, proxy, settings, tokens,
+    install, now, owners, proxy,
+    runs::runner,
+    settings, tokens,
 };
 
 /// Which canisters a round could look at.
 struct Seen {
     kernel: bool,
     proxy: bool,
+    runner: bool,
     apps: BTreeSet<AppId>,
 }
 
@@ -52,8 +55,8 @@ async fn round(other_calls: u32) -> Seen {
             seen.insert(app);
         }
     }
-    let proxy = funding::tend_proxy().await;
-    Seen { kernel: funding::observe_kernel(other_calls).await, proxy, apps: seen }
+    let (proxy, runner) = (funding::tend_proxy().await, funding::tend_runner().await);
+    Seen { kernel: funding::observe_kernel(other_calls).await, proxy, runner, apps: seen }
 }
 
 fn funding_report(seen: &Seen) -> Vec<Funding> {
@@ -69,6 +72,8 @@ fn funding_report(seen: &Seen) -> Vec<Funding> {
     let (own, proxys) = settings::read(|settings| (settings.kernel_ledger, settings.proxy_ledger));
     let mut lines = vec![line("kernel", ic_cdk::api::canister_self(), own, seen.kernel)];
     lines.extend(proxy::id().map(|proxy| line("mcp", proxy, proxys, seen.proxy)));
+    // In brackets, since an app could be called `runner`.
+    lines.extend(runner::get().map(|it| line("(runner)", it.canister, it.ledger, seen.runner)));
     lines.extend(apps::all().into_iter().filter_map(|app| {
         let (backend, answered) = (app.backend?, seen.apps.contains(&app.id));
         Some(line(app.id.as_str(), backend.canister, backend.ledger, answered))

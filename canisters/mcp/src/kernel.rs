@@ -6,16 +6,16 @@ use candid::CandidType;
 use ic_cdk::call::{Call, CallErrorExt};
 use neutron_protocol::{
     Code, Refusal,
-    call::{CallRequest, Catalog, Credential, Target, ToolsRequest},
-    dispatch::Output,
+    call::{CallRequest, CallResult, Catalog, Credential, Target, ToolsRequest},
     identity::Bearer,
+    run::LEASE_SECONDS,
 };
 use serde::de::DeserializeOwned;
 
 use crate::screen;
 
-/// Just under the minute after which MCP clients give up.
-const WAIT_SECONDS: u32 = 55;
+/// Long enough to hear how the longest run ended. Any other call ends within 50 s.
+const WAIT_SECONDS: u32 = LEASE_SECONDS + 5;
 /// Never tied up in calls, so that the next request can prepay its execution and be told `busy`.
 const WORKING_ROOM: u128 = 60_000_000_000;
 
@@ -40,7 +40,7 @@ impl Kernel {
         target: Target,
         arguments: String,
         idempotency_key: Option<String>,
-    ) -> Result<Output, Refusal> {
+    ) -> Result<CallResult, Refusal> {
         let billed_bytes = arguments.len();
         let request = CallRequest {
             credential: self.credential(),

@@ -6,6 +6,7 @@ use ic_agent::Agent;
 use ic_management_canister_types::CanisterInstallMode;
 use localnet::{Network, NetworkConfig};
 use neutron_manifest::Manifest;
+use neutron_package::sections;
 use neutron_protocol::{
     Digest,
     dispatch::{Answer, Dispatch},
@@ -20,6 +21,16 @@ use crate::{
 pub struct Description {
     pub tools: String,
     pub interface: Option<String>,
+}
+
+impl Description {
+    /// Lets a kernel show the tools to its owner without running a stranger's code.
+    pub fn write_into(&self, module: &mut Vec<u8>) {
+        sections::append(module, sections::TOOLS, self.tools.as_bytes());
+        if let Some(interface) = &self.interface {
+            sections::append(module, sections::INTERFACE, interface.as_bytes());
+        }
+    }
 }
 
 pub async fn describe(module: &[u8], manifest: &Manifest) -> Result<Description> {

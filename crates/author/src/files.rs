@@ -9,12 +9,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use neutron_package::Limits;
+use neutron_package::{Limits, procedure};
 use neutron_protocol::Code;
 use walkdir::{DirEntry, WalkDir};
 
 /// The folders that go into a package as they are.
-const PACKED: [&str; 2] = ["web", "legal"];
+const PACKED: [&str; 3] = ["web", "legal", procedure::FOLDER];
 /// Large, and not the author's to edit.
 const UNWATCHED: [&str; 2] = ["target", "node_modules"];
 

@@ -1,18 +1,14 @@
 //! From a folder to an archive. The same files always give the same bytes.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::Result;
 use neutron_gate::{Approval, Registry};
 use neutron_manifest::{Context, Manifest};
-use neutron_package::{Limits, NO_ENTRY, Package, module_path, sections, write_archive};
-use neutron_protocol::{Code, Digest, admin::Withheld};
+use neutron_package::{Limits, NO_ENTRY, Package, Procedure, module_path, write_archive};
+use neutron_protocol::{AppId, Code, Digest, Refusal, admin::Withheld};
 
-use crate::{
-    cargo,
-    describe::{Description, describe},
-    files, manifest,
-};
+use crate::{cargo, describe::describe, files, manifest};
 
 pub struct Packed {
     pub manifest: Manifest,
@@ -23,18 +19,22 @@ pub struct Packed {
 pub async fn pack(folder: &Path, module: Option<&Path>) -> Result<Packed> {
     let manifest = manifest::read(&folder.join(manifest::FILE_NAME), Context::Source)?;
     let mut files = files::packed(folder)?;
+    let procedures = procedures(&files)?;
     let module = match module {
         None if folder.join("Cargo.toml").exists() => Some(cargo::build(folder).await?),
         given => given.map(Path::to_owned),
     };
-    let mut entry = NO_ENTRY.to_owned();
+    let (mut entry, mut tools) = (NO_ENTRY.to_owned(), "[]".to_owned());
     if let Some(module) = module {
-        let module = files::read_up_to(&module, Limits::LOCAL.file_bytes)?;
-        let module = with_description(module, &manifest).await?;
+        let mut module = files::read_up_to(&module, Limits::LOCAL.file_bytes)?;
+        let description = describe(&module, &manifest).await?;
+        description.write_into(&mut module);
+        tools = description.tools;
         let digest = Digest::of(&module);
         files.insert(module_path(&digest), module);
         entry = digest.to_string();
     }
+    check_names(&manifest.id, &tools, &procedures)?;
     files.insert(manifest::FILE_NAME.into(), manifest.packaged(&entry, &[]));
     let archive = write_archive(&files)?;
     // What a kernel would refuse, its author hears of first.
@@ -42,16 +42,23 @@ pub async fn pack(folder: &Path, module: Option<&Path>) -> Result<Packed> {
     Ok(Packed { manifest, archive })
 }
 
-/// Lets a kernel show the tools to its owner without running a stranger's code.
-async fn with_description(mut module: Vec<u8>, manifest: &Manifest) -> Result<Vec<u8>> {
-    let Description { tools, interface } = describe(&module, manifest).await?;
-    let alone = Registry::default().register(&manifest.id, &tools, Approval::Given, || false);
-    if let Some(Withheld { tool, reason, .. }) = alone.withheld.first() {
-        Err(Code::InvalidPackage.because(format!("no kernel would offer {tool}: {reason}")))?;
+fn procedures(files: &BTreeMap<String, Vec<u8>>) -> Result<Vec<Procedure>, Refusal> {
+    let files = files.iter().filter(|(path, _)| Procedure::is_at(path));
+    let read = Procedure::read_all(files.map(|(path, bytes)| Ok((path.clone(), bytes.clone()))))?;
+    let compiled = read.into_iter().map(|(procedure, source)| {
+        neutron_lua::check_syntax(&procedure.file, &source).map(|()| procedure)
+    });
+    compiled.collect()
+}
+
+/// Refuses what not even a kernel with no other app would offer.
+fn check_names(app: &AppId, tools: &str, procedures: &[Procedure]) -> Result<(), Refusal> {
+    let mut alone = Registry::default();
+    let withheld = alone.register(app, tools, Approval::Given, || false).withheld;
+    if let Some(Withheld { tool, reason, .. }) = withheld.first() {
+        return Err(Code::InvalidPackage.because(format!("no kernel would offer {tool}: {reason}")));
     }
-    sections::append(&mut module, sections::TOOLS, tools.as_bytes());
-    if let Some(interface) = interface {
-        sections::append(&mut module, sections::INTERFACE, interface.as_bytes());
-    }
-    Ok(module)
+    procedures.iter().try_for_each(|procedure| {
+        alone.add_procedure(app, procedure.descriptor.clone()).map_err(|why| procedure.taken(&why))
+    })
 }

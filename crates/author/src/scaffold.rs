@@ -18,7 +18,8 @@ macro_rules! carried {
 
 const SDK_FOLDER: &str = "neutron-sdk";
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
-static SDK_SOURCES: [(&str, Dir); 3] = [
+static SDK_SOURCES: [(&str, Dir); 4] = [
+    ("lua", include_dir!("$CARGO_MANIFEST_DIR/../lua/stubs")),
     ("crates/protocol/src", include_dir!("$CARGO_MANIFEST_DIR/../protocol/src")),
     ("crates/sdk/macros/src", include_dir!("$CARGO_MANIFEST_DIR/../sdk/macros/src")),
     ("crates/sdk/src", include_dir!("$CARGO_MANIFEST_DIR/../sdk/src")),

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use comfy_table::{Table, presets};
 use indicatif::ProgressBar;
 use neutron_author::manifest::Invalid;
-use neutron_protocol::{Code, Refusal};
+use neutron_protocol::{Code, Refusal, text::is_hidden};
 use serde::Serialize;
 use serde_json::json;
 
@@ -42,7 +42,7 @@ impl Output {
             return;
         }
         if !self.json {
-            return eprintln!("error: {error:#}");
+            return eprintln!("error: {}", visible(&format!("{error:#}")));
         }
         let json = if let Some(Refusal { code, message }) = error.downcast_ref() {
             json!({"error": message, "code": code})
@@ -82,6 +82,11 @@ pub fn confirm(context: &str, question: &str) -> Result<()> {
     io::stdin().read_line(&mut answer)?;
     ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was done");
     Ok(())
+}
+
+/// Text from an app or a script must not steer the terminal.
+pub fn visible(text: &str) -> String {
+    text.replace(|c: char| !matches!(c, '\n' | '\t') && is_hidden(c), " ")
 }
 
 pub fn table<const N: usize>(

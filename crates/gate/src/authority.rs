@@ -8,7 +8,7 @@ use neutron_protocol::{
     identity::{Scope, Scopes},
 };
 
-use crate::Tool;
+use crate::{Kind, Lease, Tool};
 
 #[derive(Clone, Debug)]
 pub enum Authority {
@@ -22,6 +22,7 @@ pub enum Authority {
         id: AppId,
         grants: BTreeSet<Grant>,
     },
+    Run(Box<Lease>),
 }
 
 impl Authority {
@@ -30,6 +31,7 @@ impl Authority {
             Self::Owner => Scope::ALL.iter().copied().collect(),
             Self::Token { scopes, .. } => scopes.clone(),
             Self::App { .. } => [Scope::Read, Scope::Write].into(),
+            Self::Run(lease) => lease.scopes(),
         }
     }
 
@@ -39,14 +41,18 @@ impl Authority {
             Self::Owner | Self::Token { apps: None, .. } => true,
             Self::Token { apps: Some(apps), .. } => apps.contains(app),
             Self::App { grants, .. } => grants.iter().any(|grant| grant.app == *app),
+            Self::Run(lease) => lease.starter.reaches(app),
         }
     }
 
     /// Whether `tool` exists at all for this caller.
     pub(crate) fn sees(&self, tool: &Tool) -> bool {
-        tool.descriptor.annotations.visibility.is_none()
-            || matches!(self, Self::Owner)
-            || matches!(self, Self::App { id, .. } if *id == tool.app)
+        match self {
+            Self::Run(lease) => lease.sees(tool),
+            Self::Owner => true,
+            Self::App { id, .. } if *id == tool.app => true,
+            _ => tool.descriptor.annotations.visibility.is_none(),
+        }
     }
 
     /// Whether some call of `tool` could pass. Only such tools are listed.
@@ -64,6 +70,18 @@ impl Authority {
         let needed = if tool.only_reads() { Scope::Read } else { Scope::Write };
         match self {
             Self::Owner => Ok(()),
+            Self::Run(lease) => lease.check(tool),
+            Self::Token { scopes, .. } if tool.kind == Kind::Script => {
+                scopes.contains(&Scope::Scripts).then_some(()).ok_or_else(|| {
+                    Code::MissingScope.because(
+                        "this token cannot run scripts: an owner mints one with the scripts scope, \
+                         with `neutron token mint NAME --scopes read,write,scripts`",
+                    )
+                })
+            }
+            Self::App { .. } if tool.kind == Kind::Script => {
+                Err(Code::MissingScope.because("an app cannot run scripts: give it a procedure"))
+            }
             Self::Token { .. } if !self.reaches(app) => Err(Code::NotGranted.because(format!(
                 "this token cannot use the app {app}: ask an owner for a token that includes it"
             ))),
@@ -93,6 +111,10 @@ impl Authority {
             Self::Owner => "confirm the call to make it",
             Self::Token { .. } => "it needs the wire scope, so leave it to a person",
             Self::App { .. } => "an app never holds the wire scope, so leave it to a person",
+            Self::Run(lease) if lease.did_not_declare_wire() => {
+                "this procedure does not declare wire, so leave it to a person"
+            }
+            Self::Run(lease) => return lease.starter.lacks_wire(reason),
         };
         Code::NeedsWire.because(format!("this cannot be recalled ({reason}): {advice}"))
     }

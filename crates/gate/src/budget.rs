@@ -12,6 +12,11 @@ pub const fn request_fee(argument_bytes: usize) -> u64 {
 /// The hop from the kernel to one app.
 pub const DISPATCH_FEE: u64 = 15_000_000;
 
+/// A hop that carries bytes which no request fee has paid for.
+pub const fn dispatch_fee(bytes: usize) -> u64 {
+    DISPATCH_FEE + 2_000 * bytes as u64
+}
+
 /// The way back.
 pub const fn reply_fee(bytes: usize) -> u64 {
     4_000 * bytes as u64

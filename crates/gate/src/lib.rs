@@ -5,7 +5,9 @@ mod arguments;
 mod authority;
 pub mod budget;
 mod decision;
+mod lease;
 mod registry;
+mod script;
 mod surface;
 mod tool;
 pub mod traffic;
@@ -14,7 +16,8 @@ mod words;
 pub use self::{
     authority::Authority,
     decision::{Admitted, Denied, decide},
+    lease::Lease,
     registry::{Approval, Registration, Registry},
-    tool::Tool,
-    words::describe_tools,
+    tool::{Kind, Tool},
+    words::{describe_procedure, describe_tools},
 };

@@ -1,6 +1,6 @@
 //! The index of every app's tools and routes. A name or a route has one holder, and keeps it.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{cell::OnceCell, collections::BTreeMap, rc::Rc};
 
 use matchit::Router;
 use neutron_protocol::{
@@ -9,13 +9,14 @@ use neutron_protocol::{
     descriptor::Descriptor,
     limits,
     path::{self, Method},
+    run::{Directory, DirectoryEntry, RUN},
     text::one_line,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Tool,
+    Kind, Tool, script,
     surface::{Surface, prefix_of},
 };
 
@@ -26,7 +27,7 @@ const RESERVED_NAMES: [&str; 7] = [
     "api_request",
     "admin_request",
     "api_describe",
-    "run",
+    RUN,
     "approval_request",
     "approvals_inbox",
     "approval_decide",
@@ -47,15 +48,29 @@ pub enum Approval {
 pub struct Registration {
     pub digest: Digest,
     pub admitted: Vec<Descriptor>,
+    pub procedures: Vec<Descriptor>,
     pub withheld: Vec<Withheld>,
     approved: Surface,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Registry {
     apps: BTreeMap<AppId, Shelf>,
     by_name: BTreeMap<String, Rc<Tool>>,
     by_prefix: BTreeMap<String, AppId>,
+    directory: OnceCell<(Digest, Rc<str>)>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let by_name = [(RUN.to_owned(), Rc::new(script::tool()))].into();
+        Self {
+            apps: BTreeMap::new(),
+            by_name,
+            by_prefix: BTreeMap::new(),
+            directory: OnceCell::new(),
+        }
+    }
 }
 
 /// One app's part of the index.
@@ -79,6 +94,11 @@ impl Shelf {
         self.tools.insert(tool.name().to_owned(), tool);
         Ok(())
     }
+
+    fn descriptors(&self, kind: Kind) -> Vec<Descriptor> {
+        let tools = self.tools.values().filter(|tool| tool.kind == kind);
+        tools.map(|tool| tool.descriptor.clone()).collect()
+    }
 }
 
 impl Registry {
@@ -94,6 +114,20 @@ impl Registry {
     /// In order of name.
     pub fn tools_of(&self, app: &AppId) -> impl Iterator<Item = &Tool> {
         self.apps.get(app).into_iter().flat_map(|shelf| shelf.tools.values().map(Rc::as_ref))
+    }
+
+    /// The runner's [`Directory`] as JSON, and its digest.
+    pub fn directory(&self) -> (Digest, Rc<str>) {
+        let write = || {
+            let tools = self.by_name.iter().filter(|(_, tool)| tool.kind == Kind::InApp);
+            let entries = tools.map(|(name, tool)| {
+                let route = tool.descriptor.annotations.route.clone();
+                (name.clone(), DirectoryEntry { reads: tool.only_reads(), route })
+            });
+            let json = serde_json::to_string(&Directory::from_iter(entries)).expect("it is JSON");
+            (Digest::of(&json), json.into())
+        };
+        self.directory.get_or_init(write).clone()
     }
 
     /// The tool at a canonical path, and the path's parameters. A fixed word beats a parameter.
@@ -115,8 +149,13 @@ impl Registry {
         out_of_time: impl Fn() -> bool,
     ) -> Registration {
         let mut shelf = Shelf { digest: Digest::of(descriptors), ..Shelf::default() };
-        if let (Some(old), Approval::Standing) = (self.remove(app), approval) {
-            shelf.approved = old.approved;
+        if let Some(mut old) = self.remove(app) {
+            // Procedures come with the package, so the running app has no say in them.
+            old.tools.retain(|_, tool| tool.kind == Kind::Procedure);
+            shelf.tools = old.tools;
+            if approval == Approval::Standing {
+                shelf.approved = old.approved;
+            }
         }
         let mut withheld = Vec::new();
         let offered = parse_list(descriptors).unwrap_or_else(|reason| {
@@ -138,12 +177,22 @@ impl Registry {
         }
         let registration = Registration {
             digest: shelf.digest,
-            admitted: shelf.tools.values().map(|tool| tool.descriptor.clone()).collect(),
+            admitted: shelf.descriptors(Kind::InApp),
+            procedures: shelf.descriptors(Kind::Procedure),
             withheld,
             approved: shelf.approved.clone(),
         };
         self.insert(app, shelf);
         registration
+    }
+
+    /// Adds a procedure to a registered app, or says why its name cannot be had.
+    pub fn add_procedure(&mut self, app: &AppId, procedure: Descriptor) -> Result<(), String> {
+        self.check_free(&procedure)?;
+        let mut shelf = self.remove(app).unwrap_or_default();
+        let added = shelf.add(Tool::new(app.clone(), Kind::Procedure, procedure));
+        self.insert(app, shelf);
+        added
     }
 
     /// Frees the app's names and routes.
@@ -153,9 +202,11 @@ impl Registry {
 
     /// Puts back what [`Registry::register`] decided earlier, without deciding again.
     pub fn restore(&mut self, app: &AppId, registration: Registration) -> Result<(), String> {
-        let Registration { digest, approved, admitted, .. } = registration;
+        let Registration { digest, approved, admitted, procedures, .. } = registration;
         let mut shelf = Shelf { digest, approved, ..Shelf::default() };
-        admitted.into_iter().try_for_each(|tool| shelf.add(Tool::new(app.clone(), tool)))?;
+        for (kind, tools) in [(Kind::InApp, admitted), (Kind::Procedure, procedures)] {
+            tools.into_iter().try_for_each(|tool| shelf.add(Tool::new(app.clone(), kind, tool)))?;
+        }
         self.insert(app, shelf);
         Ok(())
     }
@@ -172,7 +223,7 @@ impl Registry {
             return Err(Hold::Refused("the app offers this name twice".into()));
         }
         self.check_free(&descriptor)?;
-        let tool = Tool::new(app.clone(), descriptor.clone());
+        let tool = Tool::new(app.clone(), Kind::InApp, descriptor.clone());
         tool.contract().map_err(|refusal| refusal.message)?;
         match approval {
             Approval::Given => {
@@ -209,12 +260,14 @@ impl Registry {
     }
 
     fn insert(&mut self, app: &AppId, shelf: Shelf) {
+        self.directory.take();
         self.by_name.extend(shelf.tools.clone());
         self.by_prefix.extend(shelf.approved.prefixes.iter().map(|p| (p.clone(), app.clone())));
         self.apps.insert(app.clone(), shelf);
     }
 
     fn remove(&mut self, app: &AppId) -> Option<Shelf> {
+        self.directory.take();
         self.by_name.retain(|_, tool| tool.app != *app);
         self.by_prefix.retain(|_, holder| holder != app);
         self.apps.remove(app)

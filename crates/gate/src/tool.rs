@@ -7,16 +7,27 @@ use neutron_protocol::{
     descriptor::{Contract, Descriptor},
 };
 
+/// Where a tool runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    InApp,
+    /// In the runner, from a file in its app's package.
+    Procedure,
+    /// In the runner, from its argument.
+    Script,
+}
+
 pub struct Tool {
     pub app: AppId,
+    pub kind: Kind,
     pub descriptor: Descriptor,
     /// Compiled on first use, so that a kernel upgrade does not compile every app's schemas.
     contract: OnceCell<Result<Contract, String>>,
 }
 
 impl Tool {
-    pub fn new(app: AppId, descriptor: Descriptor) -> Self {
-        Self { app, descriptor, contract: OnceCell::new() }
+    pub fn new(app: AppId, kind: Kind, descriptor: Descriptor) -> Self {
+        Self { app, kind, descriptor, contract: OnceCell::new() }
     }
 
     pub fn name(&self) -> &str {

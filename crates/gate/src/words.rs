@@ -15,6 +15,11 @@ pub fn describe_tools(descriptors: &str) -> Vec<String> {
     tools.iter().map(describe).chain(routes).map(|sentence| one_line(&sentence, 2000)).collect()
 }
 
+pub fn describe_procedure(procedure: &Descriptor) -> String {
+    let reach = "It is Lua that acts as its caller, within this app and what you grant the app.";
+    one_line(&format!("{} {reach}", describe(procedure)), 2000)
+}
+
 fn describe(tool: &Descriptor) -> String {
     let marks = &tool.annotations;
     let audience = match (marks.owner_only, marks.visibility, marks.listed) {

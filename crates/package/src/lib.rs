@@ -11,6 +11,7 @@ mod confine;
 mod layout;
 mod limits;
 mod package;
+pub mod procedure;
 mod record;
 pub mod sections;
 
@@ -20,6 +21,7 @@ pub use confine::confine;
 pub use layout::{MANIFEST, NO_ENTRY, module_path};
 pub use limits::Limits;
 pub use package::{Package, Served};
+pub use procedure::Procedure;
 
 /// A stranger's name for something, made fit to stand in a message.
 fn quoted(name: &str) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use neutron_manifest::{Context, Manifest};
 use neutron_protocol::{Code, Digest, Refusal};
 
-use crate::{Archive, Backend, Limits, MANIFEST, layout, module_path, quoted, record};
+use crate::{Archive, Backend, Limits, MANIFEST, Procedure, layout, module_path, quoted, record};
 
 #[derive(Debug)]
 pub struct Package {
@@ -34,6 +34,12 @@ impl Package {
         let package = Self { archive, manifest, module, recorded };
         package.check_digest(MANIFEST, &text)?;
         Ok(package)
+    }
+
+    /// Each with its source.
+    pub fn procedures(&self) -> Result<Vec<(Procedure, String)>, Refusal> {
+        let files = self.paths().filter(|path| Procedure::is_at(path));
+        Procedure::read_all(files.map(|path| Ok((path.to_owned(), self.read(path)?))))
     }
 
     pub fn manifest(&self) -> &Manifest {

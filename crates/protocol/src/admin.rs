@@ -111,14 +111,14 @@ pub struct Status {
     pub tokens: u64,
     pub audit_entries: u64,
     pub apps: Vec<AppInfo>,
-    /// The kernel first, then the proxy, then the apps.
+    /// The kernel, the proxy, the runner, then the apps.
     pub funding: Vec<Funding>,
 }
 
 /// How one canister stands for cycles.
 #[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
 pub struct Funding {
-    /// `kernel`, `mcp` or an app's id.
+    /// `kernel`, `mcp`, `(runner)` or an app's id.
     pub name: String,
     pub canister: Principal,
     /// As last seen.

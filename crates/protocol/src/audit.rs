@@ -20,19 +20,15 @@ pub struct Entry {
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// Begins the row that has this entry's number. The gate's refusals end here too.
-    Opened {
-        subject: Subject,
-        ending: Option<Ending>,
-    },
+    Opened { subject: Subject, ending: Option<Ending> },
     Closed {
         row: u64,
         ending: Ending,
+        #[serde(flatten)]
+        trail: Trail,
     },
     /// A refusal happened this many times in all.
-    Repeated {
-        row: u64,
-        count: u64,
-    },
+    Repeated { row: u64, count: u64 },
 }
 
 /// Who did what.
@@ -68,16 +64,51 @@ pub struct Ending {
 }
 
 impl Ending {
+    pub const UNKNOWN: Self = Self { outcome: Outcome::Unknown, code: None };
+
     pub fn of<T>(result: &Result<T, Refusal>) -> Self {
         let code = result.as_ref().err().map(|refusal| refusal.code);
         let outcome = match code {
             None => Outcome::Ok,
-            Some(Code::AppFailed | Code::BadResult) => Outcome::Failed,
+            Some(Code::AppFailed | Code::BadResult | Code::ScriptFailed) => Outcome::Failed,
             Some(Code::OutcomeUnknown) => Outcome::Unknown,
             Some(_) => Outcome::Refused,
         };
         Self { outcome, code }
     }
+}
+
+/// What a run did. Its reads are not kept.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Trail {
+    /// Those that were made, or may have been.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Step>,
+    /// Calls that the gate refused, and writes that an app did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<Step>,
+}
+
+impl Trail {
+    pub fn len(&self) -> usize {
+        self.writes.len() + self.refused.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Step {
+    /// `?` if no tool has the name or route that was called.
+    pub tool: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments_sha256: Option<Digest>,
+    pub outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
 }
 
 words! {
@@ -88,7 +119,7 @@ words! {
         Replayed = "replayed",
         /// The gate or the app said no.
         Refused = "refused",
-        /// The app trapped, or a read gave a result that its schema forbids.
+        /// The app trapped, a run stopped at an error, or a read gave a result that its schema forbids.
         Failed = "failed",
         /// It may or may not have happened.
         Unknown = "unknown",
@@ -105,6 +136,9 @@ pub struct Row {
     pub duration_ms: Option<Millis>,
     /// More than 1 for a refusal that was repeated.
     pub count: u64,
+    /// A run's [`Trail`].
+    pub writes: Vec<Step>,
+    pub refused: Vec<Step>,
 }
 
 #[derive(CandidType, Clone, Debug, Default, Deserialize)]

@@ -43,6 +43,15 @@ impl CallRequest {
     }
 }
 
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]
+pub struct CallResult {
+    pub json: String,
+    /// The writes had been made before under this idempotency key, and were not made again.
+    pub replayed: bool,
+    /// What a procedure or script printed, if anything.
+    pub printed: Option<String>,
+}
+
 #[derive(CandidType, Clone, Debug, Default, Deserialize)]
 pub struct ToolsRequest {
     pub credential: Option<Credential>,

@@ -27,6 +27,8 @@ words! {
         Owner = "owner",
         Token = "token",
         App = "app",
+        /// A procedure or script. Its id is the key of whoever started it, such as `token:3`.
+        Run = "run",
         /// A kind that a later kernel knows and this code does not.
         Other = "other",
     }

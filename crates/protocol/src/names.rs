@@ -35,6 +35,11 @@ impl AppId {
         previous != b'_' && matches!(bytes.len(), 4..=30)
     }
 
+    /// Whose the kernel's own tools are.
+    pub fn kernel() -> Self {
+        Self("kernel".into())
+    }
+
     /// Well formed, but never installed.
     pub fn is_reserved(&self) -> bool {
         matches!(self.as_str(), "kernel" | "constructor" | "prototype")

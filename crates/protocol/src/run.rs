@@ -5,13 +5,7 @@ use std::collections::BTreeMap;
 use candid::CandidType;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Digest, Refusal,
-    call::Target,
-    limits::KIB,
-    path::Route,
-    time::Millis,
-};
+use crate::{Digest, Refusal, call::Target, limits::KIB, path::Route, time::Millis};
 
 /// The kernel's own tool, which runs whatever its caller typed.
 pub const RUN: &str = "run";
@@ -25,7 +19,7 @@ pub const LEASE_SECONDS: u32 = 65;
 pub const RUN_INSTRUCTIONS: u64 = 4_000_000_000;
 /// The result and what was printed, together.
 pub const RESULT_CHARACTERS: usize = 48_000;
-pub const RUNS_AT_ONCE: usize = 32;
+pub const RUNS_AT_ONCE: usize = 20;
 
 /// Begins the message of the trap with which the runner ends a run that passed a limit. The rest,
 /// up to [`STOPPED_END`], is one line that says where and why.

@@ -30,6 +30,12 @@ impl Spending {
     pub fn plus(self, cycles: u64, now: Millis) -> Self {
         Self { until_ms: next_midnight(now), cycles: self.today(now).saturating_add(cycles) }
     }
+
+    /// Takes back `cycles` that were added at `then`, unless that day is over.
+    pub fn minus(self, cycles: u64, then: Millis) -> Self {
+        let refund = if self.until_ms == next_midnight(then) { cycles } else { 0 };
+        Self { cycles: self.cycles.saturating_sub(refund), ..self }
+    }
 }
 
 #[cfg(test)]
@@ -40,6 +46,7 @@ mod tests {
     fn spending_adds_up_until_midnight() {
         let spending = Spending::default().plus(5, DAY).plus(7, DAY + 1);
         assert_eq!(spending.today(2 * DAY - 1), 12);
+        assert_eq!([DAY, DAY - 1].map(|then| spending.minus(5, then).today(DAY)), [7, 12]);
         assert_eq!(spending.today(2 * DAY), 0);
         assert_eq!(spending.plus(1, 2 * DAY).today(2 * DAY), 1);
     }

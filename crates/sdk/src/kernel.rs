@@ -4,10 +4,7 @@ use std::{cell::Cell, fmt::Display};
 
 use candid::{CandidType, DecoderConfig, Principal, utils::ArgumentEncoder};
 use ic_cdk::call::{Call, CallErrorExt};
-use neutron_protocol::{
-    call::{CallRequest, FunctionCall, Target},
-    dispatch::Output,
-};
+use neutron_protocol::call::{CallRequest, CallResult, FunctionCall, Target};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 
@@ -36,7 +33,7 @@ pub async fn call_tool<R: DeserializeOwned>(
     let arguments = serde_json::to_string(arguments)
         .map_err(|fault| Code::InvalidArguments.because(fault.to_string()))?;
     let request = CallRequest::new(Target::Tool(tool.to_owned()), arguments);
-    let output: Output = ask("call", request, tool).await?;
+    let output: CallResult = ask("call", request, tool).await?;
     serde_json::from_str(&output.json).map_err(|fault| unreadable(tool, fault))
 }
 

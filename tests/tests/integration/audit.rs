@@ -31,7 +31,15 @@ fn a_call_leaves_one_row_with_who_what_and_a_hash_of_the_arguments() {
     let actions: Vec<_> = rows.iter().map(|row| row.subject.action.as_str()).collect();
     assert_eq!(
         actions,
-        ["configure", "package.upload", "app.review", "app.install", "token.mint", "tool.call"]
+        [
+            "configure",
+            "runner.install",
+            "package.upload",
+            "app.review",
+            "app.install",
+            "token.mint",
+            "tool.call"
+        ]
     );
     let canonical = r#"{"body":"b","title":"a"}"#;
     let subject = Subject {
@@ -45,8 +53,8 @@ fn a_call_leaves_one_row_with_who_what_and_a_hash_of_the_arguments() {
         arguments_bytes: canonical.len() as u64,
         arguments_sha256: Some(Digest::of(canonical)),
     };
-    assert_eq!((&rows[5].subject, rows[5].outcome), (&subject, Outcome::Ok));
-    assert!(rows[5].duration_ms.is_some());
+    assert_eq!((&rows[6].subject, rows[6].outcome), (&subject, Outcome::Ok));
+    assert!(rows[6].duration_ms.is_some());
 }
 
 #[test]

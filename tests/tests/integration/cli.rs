@@ -66,7 +66,7 @@ fn an_owner_manages_tokens_and_owners() {
     let token = minted["token"].as_str().unwrap();
     let listed = stdout_of(&mut run("token list"));
     assert!(listed.contains("reader") && !listed.contains(token));
-    assert_eq!(json_of(&mut run("tools --as reader"))["tools"].as_array().unwrap().len(), 2);
+    assert_eq!(json_of(&mut run("tools --as reader"))["tools"].as_array().unwrap().len(), 3);
     for acting in ["reader", token] {
         let refused =
             error_of(&mut run(&format!(r#"call notes_create {{"title":"a"}} --as {acting}"#)));
@@ -116,4 +116,22 @@ fn an_owner_installs_an_app_and_is_asked_before_wire_and_approval() {
     );
     json_of(&mut run(&["app", "approve", "probe", "--yes"]));
     assert_eq!(json_of(&mut run(&["tools", "echo"]))["app"], "probe");
+}
+
+#[test]
+fn a_script_or_a_procedure_runs_from_the_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let _dev = Dev::start(folder.path());
+    let run = |arguments: &[&str]| neutron(folder.path(), arguments);
+    json_of(run(&["app", "install", "--yes"]).arg(project_path("dist/test-apps/probe.neutron")));
+    let script = "\u{FEFF}local c = require('_lib').client\r\nprint('a\\27[2J')\r\nreturn (c:tool('send'))\r\n";
+    fs::write(folder.path().join("send.lua"), script).unwrap();
+
+    assert_eq!(json_of(&mut run(&["run", "send.lua"]))["code"], "needs_wire");
+    let sent = run(&["run", "send.lua", "--yes", "--json"]).output().unwrap();
+    assert_eq!((&sent.stdout[..], &sent.stderr[..]), (&b"1\n"[..], &b"a [2J\n"[..]));
+    assert_eq!(error_of(&mut run(&["run", "send.lua", "--as", "dev"]))["code"], "missing_scope");
+
+    json_of(&mut run(&["call", "notes_create_many", r#"{"titles": ["a", "b"]}"#, "--as", "dev"]));
+    assert!(stdout_of(&mut run(&["audit"])).contains("wrote notes_create: ok ×2"));
 }

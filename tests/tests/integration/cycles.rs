@@ -33,7 +33,7 @@ fn each_canister_recovers_from_freezing_after_a_top_up() {
             assert_eq!(create()["_meta"]["neutron/code"], "busy");
         }
         if canister == instance.notes {
-            assert!(instance.admin::<Status>("status", ()).unwrap().funding[2].frozen);
+            assert!(instance.admin::<Status>("status", ()).unwrap().funding[3].frozen);
         }
         instance.pic.add_cycles(canister, 7 * TRILLION);
         assert_eq!(create()["structuredContent"]["id"], number);
@@ -63,6 +63,7 @@ fn below_its_reserve_the_kernel_refuses_installs_and_keeps_serving_owners() {
     leave_liquid(&instance, instance.kernel, 180 * BILLION as i128);
 
     assert_eq!(instance.try_install(&Draft::tally()).unwrap_err().code, Code::LowCycles);
+    assert_eq!(instance.script(instance.owner, "return 1").unwrap_err().code, Code::LowCycles);
     assert_eq!(instance.call(agent, "notes_search", json!({})), Err(Code::LowCycles));
     assert_eq!(instance.run("notes_create", json!({"title": "Still here"}))["id"], 1);
     assert!(instance.admin::<Status>("status", ()).unwrap().below_reserve);
@@ -91,13 +92,13 @@ fn status_gives_each_canisters_balance_burn_and_days_left() {
     instance.run("burn", json!({"cycles": 2 * BILLION as u64}));
     let Status { funding, .. } = instance.admin("status", ()).unwrap();
     let names: Vec<_> = funding.iter().map(|line| line.name.as_str()).collect();
-    assert_eq!(names, ["kernel", "mcp", "notes", "probe"]);
+    assert_eq!(names, ["kernel", "mcp", "(runner)", "notes", "probe"]);
     for line in &funding {
         let actual = instance.pic.cycle_balance(line.canister);
         assert!(line.answered && line.balance.abs_diff(actual) < BILLION, "{line:?} has {actual}");
         assert!(line.daily_burn > 0 && u128::from(line.days_left) <= actual / line.daily_burn);
     }
-    let [kernel, _, notes, burner] = &funding[..] else { unreachable!() };
+    let [kernel, _, _, notes, burner] = &funding[..] else { unreachable!() };
     assert!(burner.canister == probe && (2 * BILLION..3 * BILLION).contains(&burner.daily_burn));
     assert!((100..200).contains(&burner.days_left) && notes.days_left > 200, "{funding:?}");
     assert!(u128::from(kernel.days_left) < kernel.balance / burner.daily_burn, "it funds the rest");

@@ -85,6 +85,7 @@ fn icp_deploys_and_upgrades_and_setup_makes_it_work() {
     let owner =
         |arguments: &[&str]| json_of(isolate(neutron(folder.path(), arguments)).args(location));
     let gateway = Gateway::new(dev.field("url"), proxy);
+    owner(&["top-up", kernel, "4T"]);
     assert_eq!(owner(&["setup", "--proxy", proxy])["mcp_url"], gateway.url("/mcp"));
     let bearer = Bearer::presented(owner(&["token", "mint", "agent"])["token"].as_str().unwrap());
     let note =

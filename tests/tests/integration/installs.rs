@@ -74,6 +74,7 @@ fn only_an_owner_uploads_installs_or_removes() {
         ("app_install", candid::encode_one(vec![review.confirmation()])),
         ("app_rollback", candid::encode_one("notes")),
         ("app_remove", candid::encode_one("notes")),
+        ("runner_install", candid::encode_one(vec![0_u8])),
         ("function_call", candid::encode_one(call)),
     ] {
         let reply = instance.pic.update_call(instance.kernel, person(1), method, argument.unwrap());
@@ -171,7 +172,12 @@ fn an_install_that_fails_leaves_nothing_behind() {
         let lost = balance - instance.pic.cycle_balance(instance.kernel);
         assert!((2 * CREATION_FEE..2 * CREATION_FEE + 250 * BILLION).contains(&lost), "{lost}");
         assert_eq!(instance.app_ids(), ["notes"]);
-        assert!(instance.tool_names(instance.owner).iter().all(|name| name.starts_with("notes_")));
+        assert!(
+            instance
+                .tool_names(instance.owner)
+                .iter()
+                .all(|name| name == "run" || name.starts_with("notes_"))
+        );
         assert_eq!(instance.get(instance.kernel, "/app/pages/index.html").status_code, 404);
     }
     assert_eq!(instance.install(&Draft::tally()).canister, Some(next_after(last)));

@@ -13,10 +13,14 @@ mod files;
 mod gate;
 mod http;
 mod installs;
+mod leases;
 mod lifecycle;
 mod mcp;
+mod procedures;
 mod publishing;
 mod repository;
+mod runs;
+mod runtime;
 mod tokens;
 mod tools;
 mod tutorial;
@@ -28,10 +32,26 @@ use candid::Principal;
 use neutron_protocol::{Code, audit::Outcome, identity::Scope};
 use neutron_tests::instance::{Actor, Instance};
 use pocket_ic::common::rest::RawMessageId;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const READ_WRITE: &[Scope] = &[Scope::Read, Scope::Write];
+const SCRIPTS: &[Scope] = &[Scope::Read, Scope::Write, Scope::Scripts];
+
+/// What a script that must succeed returns. It can use `lib`, and its client as `c`.
+#[track_caller]
+fn lua(instance: &Instance, actor: impl Into<Actor>, code: &str) -> Value {
+    serde_json::from_str(&instance.script(actor, &with_client(code)).unwrap().json).unwrap()
+}
+
+fn with_client(code: &str) -> String {
+    format!(r#"local lib = require("_lib"); local c = lib.client; {code}"#)
+}
+
+/// A procedure's file. Its code starts on line 4, unless `mode` brings more lines.
+fn procedure(name: &str, mode: &str, code: &str) -> String {
+    format!("-- name: {name}\n-- description: For a test.\n-- mode: {mode}\n{}", with_client(code))
+}
 
 fn person(number: u8) -> Principal {
     Principal::self_authenticating([number])

@@ -172,7 +172,14 @@ fn the_list_and_api_describe_follow_the_token() {
     };
     assert_eq!(
         names(&list(&reader)),
-        ["api_describe", "api_request", "admin_request", "notes_get", "notes_search"]
+        [
+            "api_describe",
+            "api_request",
+            "admin_request",
+            "notes_gather",
+            "notes_get",
+            "notes_search"
+        ]
     );
     let create = list(&bearer)["tools"][3].take();
     assert_eq!(

@@ -61,7 +61,15 @@ fn a_token_sees_and_reaches_only_its_apps() {
     let names = instance.tool_names(agent);
     assert_eq!(
         names,
-        ["notes_create", "notes_delete", "notes_get", "notes_search", "notes_update"]
+        [
+            "notes_create",
+            "notes_create_many",
+            "notes_delete",
+            "notes_gather",
+            "notes_get",
+            "notes_search",
+            "notes_update"
+        ]
     );
 }
 

@@ -127,7 +127,7 @@ impl App {
             }),
             pages: release.pages,
             tools_digest: registration.digest,
-            tools: registration.admitted.len() as u64,
+            tools: (registration.admitted.len() + registration.procedures.len()) as u64,
             withheld: registration.withheld,
             grants: self.grants.into_iter().collect(),
             daily_cap: self.daily_cap,

@@ -7,6 +7,7 @@ use std::{
 };
 
 use candid::Principal;
+use neutron_package::Procedure;
 use neutron_protocol::{AppId, Digest, Version, install::Provenance};
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +31,14 @@ pub struct Release {
     /// Each function, and whether an owner may call it.
     pub functions: BTreeMap<String, bool>,
     pub dependencies: BTreeMap<String, Dependency>,
+    pub procedures: BTreeMap<String, StoredSource>,
     /// Where its files lie in stable memory.
+    pub extent: Range<u64>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct StoredSource {
+    pub file: String,
     pub extent: Range<u64>,
 }
 
@@ -47,10 +55,17 @@ pub struct Contents {
     pub plan: String,
     /// The sentences that the owner confirmed.
     pub allows: Vec<String>,
-    /// The descriptors that the package declared, as a JSON array.
-    pub tools: String,
+    pub declared: Declared,
     pub interface: Option<String>,
     pub files: Vec<StoredFile>,
+}
+
+/// The tools that a package shows its owner.
+#[derive(Deserialize, Serialize)]
+pub struct Declared {
+    /// Its module's descriptors, as a JSON array.
+    pub tools: String,
+    pub procedures: Vec<Procedure>,
 }
 
 thread_local! {

@@ -3,6 +3,7 @@
 mod journal;
 mod refusals;
 mod rows;
+pub mod trail;
 
 use std::{cell::RefCell, collections::BTreeSet};
 
@@ -26,6 +27,7 @@ use crate::{
 /// The log always keeps this many entries, and at most twice as many. A call takes two.
 const ENTRIES_KEPT: u64 = 1 << 21;
 const ENTRIES_PER_PAGE: u64 = 2000;
+const PAGE_BYTES: usize = 1_500_000;
 
 thread_local! {
     static JOURNAL: RefCell<Journal> = RefCell::new(Journal::open(ENTRIES_KEPT));
@@ -66,6 +68,10 @@ pub fn open(subject: Subject) -> OpenRow {
 }
 
 impl OpenRow {
+    pub fn id(&self) -> u64 {
+        self.0
+    }
+
     pub fn close(self, ending: Ending) {
         close(self.0, ending);
     }
@@ -79,7 +85,7 @@ impl Drop for OpenRow {
 }
 
 fn close(row: u64, ending: Ending) {
-    append(Event::Closed { row, ending });
+    append(Event::Closed { row, ending, trail: trail::take(row) });
     OPEN.with_borrow_mut(|open| open.remove(&row));
 }
 
@@ -100,7 +106,7 @@ pub fn refuse(subject: Subject, refusal: Refusal) -> Refusal {
 pub fn settle() {
     let open: Vec<u64> = OPEN.with_borrow(|open| open.iter().collect());
     for row in open.into_iter().filter(|row| !is_running(*row)) {
-        close(row, Ending { outcome: Outcome::Unknown, code: None });
+        close(row, Ending::UNKNOWN);
     }
     for (row, count) in refusals::take_counts() {
         append(Event::Repeated { row, count });
@@ -129,6 +135,11 @@ pub fn certified_head() -> Result<CertifiedHead, Refusal> {
 pub fn entries(from: u64) -> Vec<ByteBuf> {
     JOURNAL.with_borrow(|journal| {
         let page = from..from.saturating_add(ENTRIES_PER_PAGE);
-        page.map_while(|seq| journal.bytes(seq)).map(ByteBuf::from).collect()
+        let mut bytes = 0;
+        let entries = page.map_while(|seq| journal.bytes(seq)).take_while(|entry| {
+            bytes += entry.len();
+            bytes <= PAGE_BYTES
+        });
+        entries.map(ByteBuf::from).collect()
     })
 }

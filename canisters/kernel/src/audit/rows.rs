@@ -1,13 +1,15 @@
 //! Reading the log as rows: an opening entry joined with whatever completed it.
 
-use neutron_protocol::audit::{Ending, Entry, Event, Outcome, Row, RowPage, RowQuery};
+use neutron_protocol::audit::{Ending, Entry, Event, Outcome, Row, RowPage, RowQuery, Trail};
 
-use super::{JOURNAL, is_running, journal::Journal, refusals};
+use super::{JOURNAL, is_running, journal::Journal, refusals, trail};
 
 const DEFAULT_ROWS: u32 = 50;
 const MOST_ROWS: u32 = 1000;
 /// Bounds a query whose filter matches little.
 const MOST_ENTRIES_READ: usize = 10_000;
+/// Keeps a page of runs within a reply.
+const MOST_STEPS_READ: usize = 5000;
 
 pub fn rows(query: &RowQuery) -> RowPage {
     let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS) as usize;
@@ -17,12 +19,14 @@ pub fn rows(query: &RowQuery) -> RowPage {
     };
     JOURNAL.with_borrow(|journal| {
         let head = journal.head();
-        let (mut rows, mut oldest_read) = (Vec::new(), head.first);
+        let (mut rows, mut oldest_read, mut steps) = (Vec::new(), head.first, 0);
         let end = query.before.map_or(head.next, |before| before.min(head.next));
         for seq in (head.first..end).rev().take(MOST_ENTRIES_READ) {
             oldest_read = seq;
-            rows.extend(row(journal, seq).filter(wanted));
-            if rows.len() == limit {
+            let row = row(journal, seq);
+            steps += row.as_ref().map_or(0, |row| row.writes.len() + row.refused.len());
+            rows.extend(row.filter(wanted));
+            if rows.len() == limit || steps >= MOST_STEPS_READ {
                 break;
             }
         }
@@ -34,18 +38,30 @@ fn row(journal: &Journal, id: u64) -> Option<Row> {
     let Entry { at_ms, event: Event::Opened { subject, ending }, .. } = journal.entry(id)? else {
         return None;
     };
-    let (ending, duration_ms, count) = match (ending, journal.completion(id)) {
-        (_, Some(Entry { at_ms: closed_ms, event: Event::Closed { ending, .. }, .. })) => {
-            (ending, Some(closed_ms.saturating_sub(at_ms)), 1)
+    let (mut duration_ms, mut count, mut trail) = (None, 1, Trail::default());
+    let ending = match (ending, journal.completion(id)) {
+        (
+            _,
+            Some(Entry {
+                at_ms: closed_ms, event: Event::Closed { ending, trail: kept, .. }, ..
+            }),
+        ) => {
+            (duration_ms, trail) = (Some(closed_ms.saturating_sub(at_ms)), kept);
+            ending
         }
-        (Some(ending), Some(Entry { event: Event::Repeated { count, .. }, .. })) => {
-            (ending, None, count)
+        (Some(ending), completion) => {
+            count = match completion {
+                Some(Entry { event: Event::Repeated { count, .. }, .. }) => count,
+                _ => refusals::count(&subject, id).unwrap_or(1),
+            };
+            ending
         }
-        (Some(ending), _) => (ending, None, refusals::count(&subject, id).unwrap_or(1)),
         (None, _) => {
+            trail = trail::of(id);
             let outcome = if is_running(id) { Outcome::Running } else { Outcome::Unknown };
-            (Ending { outcome, code: None }, None, 1)
+            Ending { outcome, code: None }
         }
     };
-    Some(Row { id, at_ms, subject, outcome: ending.outcome, code: ending.code, duration_ms, count })
+    let (Ending { outcome, code }, Trail { writes, refused }) = (ending, trail);
+    Some(Row { id, at_ms, subject, outcome, code, duration_ms, count, writes, refused })
 }

@@ -1,10 +1,14 @@
-//! Keeping the proxy and the apps in cycles.
+//! Keeping the proxy, the runner and the apps in cycles.
 //!
 //! The kernel looks hourly and every so many calls, so an app can overshoot its cap by what it holds.
 
 mod ledger;
 
-use std::{cell::RefCell, collections::BTreeMap, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    time::Duration,
+};
 
 use candid::Principal;
 use ic_cdk::api::canister_self;
@@ -17,7 +21,9 @@ use crate::{
     cycles::{self, BILLION},
     dispatch,
     lock::Work,
-    now, proxy, settings,
+    now, proxy,
+    runs::{self, runner},
+    settings,
 };
 
 const CALLS_BETWEEN_LOOKS: u32 = 100;
@@ -38,6 +44,10 @@ const RENT_ONLY: Level = Level { low: 10 * BILLION, full: 20 * BILLION };
 pub const INSTALLING: Level = Level { low: 320 * BILLION, full: 350 * BILLION };
 /// Room for about ten calls in flight.
 const PROXYING: Level = Level { low: 500 * BILLION, full: 1000 * BILLION };
+/// Room for every run to have a call in flight.
+const RUNNING: Level = Level { low: 1000 * BILLION, full: 1200 * BILLION };
+/// They can use 100 B cycles between them.
+const RUNS_BETWEEN_LOOKS: u32 = 25;
 
 impl Level {
     pub fn shortfall(self, funds: Funds) -> u128 {
@@ -50,6 +60,7 @@ impl Level {
 
 thread_local! {
     static CALLS_SINCE_LOOK: RefCell<BTreeMap<AppId, u32>> = RefCell::default();
+    static RUNS: Cell<u32> = const { Cell::new(0) };
 }
 
 pub fn count_call(app: &AppId, failed: bool) {
@@ -110,6 +121,34 @@ pub async fn tend_proxy() -> bool {
         });
     }
     report.is_ok()
+}
+
+pub fn count_run() {
+    RUNS.set((RUNS.get() + 1) % RUNS_BETWEEN_LOOKS);
+    if RUNS.get() == 0 {
+        ic_cdk_timers::set_timer(Duration::ZERO, async { _ = tend_runner().await });
+    }
+}
+
+/// Says whether the runner's balance could be read.
+pub async fn tend_runner() -> bool {
+    let (Some(id), Some(_lock)) = (runner::id(), Work::FundingRunner.lock()) else { return false };
+    let Ok(funds) = funds_of(id).await else { return false };
+    // What suspended runs hold comes back, and is neither spent nor lacking.
+    let funds =
+        Funds { balance: funds.balance + cycles::held_by_calls(runs::under_way()), ..funds };
+    runner::change(|runner| runner.ledger.observe(funds, now()));
+    if let Ok(amount) = fill(id, RUNNING.shortfall(funds)).await {
+        runner::change(|runner| runner.ledger.excuse(funds.balance + amount));
+    }
+    true
+}
+
+/// Records that the runner's balance has just paid for an owner's install.
+pub async fn excuse_runner(id: Principal) {
+    if let Ok(funds) = funds_of(id).await {
+        runner::change(|runner| runner.ledger.excuse(funds.balance));
+    }
 }
 
 /// Notes the kernel's own balance, counting in what `other_calls` and the calls to apps hold.

@@ -70,10 +70,14 @@ pub async fn install(
         store_canister: Some(canister_self()),
         chunk_hashes_list: module.chunks,
         wasm_module_hash: module.digest.0.to_vec(),
-        arg: candid::encode_args(()).expect("no arguments always encode"),
+        arg: no_arguments(),
     };
     let installed = management::install_chunked_code(&arguments).await;
     installed.map_err(failed("the module did not start, and nothing changed"))
+}
+
+pub fn no_arguments() -> Vec<u8> {
+    candid::encode_args(()).expect("no arguments always encode")
 }
 
 pub async fn stop(canister_id: Principal) -> Result<(), Refusal> {

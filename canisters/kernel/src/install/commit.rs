@@ -2,13 +2,14 @@
 
 use candid::Principal;
 use neutron_manifest::FunctionKind;
+use neutron_package::Procedure;
 use neutron_protocol::{AppId, Refusal};
 
 use super::{discard, review::Candidate};
 use crate::{
     apps::{
         self, App, Backend, Previous, SnapshotId,
-        release::{self, Contents, Dependency, Release, ReleaseId},
+        release::{self, Contents, Dependency, Release, ReleaseId, StoredSource},
     },
     files::Shelf,
     index::Draft,
@@ -37,13 +38,18 @@ enum Target {
 
 impl Change {
     pub fn to_new(candidate: Candidate, shelf: Shelf, trial: Option<Trial>) -> Self {
-        let Candidate { package, review, tools, interface, .. } = candidate;
+        let Candidate { package, review, declared, interface, .. } = candidate;
         let manifest = package.manifest();
         let functions = manifest.functions.iter();
         let dependencies = manifest.dependencies.iter().map(|(alias, needed)| {
             let (app, functions) = (needed.app.clone(), needed.functions.clone());
             (alias.clone(), Dependency { app, functions })
         });
+        let procedures =
+            declared.procedures.iter().map(|Procedure { file, descriptor, .. }| {
+                let extent = shelf.extents[file].clone();
+                (descriptor.name.clone(), StoredSource { file: file.clone(), extent })
+            });
         let release = Release {
             name: review.name,
             version: review.version,
@@ -59,10 +65,11 @@ impl Change {
                 .map(|(name, it)| (name.clone(), it.kind != FunctionKind::Internal))
                 .collect(),
             dependencies: dependencies.collect(),
+            procedures: procedures.collect(),
             extent: shelf.extent,
         };
         let (plan, allows, files) = (review.plan, review.allows, shelf.files);
-        let contents = Contents { plan, allows, tools, interface, files };
+        let contents = Contents { plan, allows, declared, interface, files };
         Self { app: review.app, target: Target::New(Box::new(release)), contents, trial }
     }
 
@@ -78,7 +85,7 @@ impl Change {
 
 pub fn commit(changes: Vec<Change>) -> Result<(), Refusal> {
     // Another app may have taken a name meanwhile. This is the last thing that can refuse.
-    let declared = changes.iter().map(|change| (&change.app, change.contents.tools.as_str()));
+    let declared = changes.iter().map(|change| (&change.app, &change.contents.declared));
     let mut index = Draft::declaring(&declared.collect::<Vec<_>>())?;
     for change in changes {
         if let Some(trial) = &change.trial {

@@ -5,7 +5,7 @@
 //! and strikes those notes. Whatever else happens, even a trap or an upgrade of the kernel,
 //! [`recover`] acts on the notes that remain.
 
-mod canister;
+pub mod canister;
 mod commit;
 mod discard;
 mod origin;

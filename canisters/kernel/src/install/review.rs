@@ -2,23 +2,26 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use neutron_gate::describe_tools;
+use neutron_gate::{describe_procedure, describe_tools};
 use neutron_manifest::{Manifest, Plan};
 use neutron_package::Package;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     install::{Replaced, Review},
+    run::Source,
 };
 
 use super::{canister, uploads};
 use crate::{
     apps::{
         self, MOST_APPS,
-        release::{self, Contents, Release},
+        release::{self, Contents, Declared, Release},
     },
     cycles,
     index::Draft,
-    pacing, site,
+    pacing,
+    runs::runner,
+    site,
 };
 
 /// The kinds of plan entry that this kernel provides.
@@ -38,7 +41,7 @@ pub struct Candidate {
     pub review: Review,
     /// Already confined.
     pub module: Option<Vec<u8>>,
-    pub tools: String,
+    pub declared: Declared,
     pub interface: Option<String>,
 }
 
@@ -77,9 +80,13 @@ async fn examine_one(sha256: Digest) -> Result<Candidate, Refusal> {
     let kernel = ic_cdk::api::canister_self();
     let module = backend.as_ref().map(|backend| backend.confine(manifest, kernel)).transpose()?;
     let (tools, interface) = backend.map_or((None, None), |it| (it.tools, it.interface));
-    let tools = tools.unwrap_or_else(|| "[]".into());
+    let (procedures, sources) = (package.procedures()?.into_iter())
+        .map(|(procedure, text)| (procedure.clone(), Source { file: procedure.file, text }))
+        .unzip();
+    runner::check_syntax(sources).await?;
+    let declared = Declared { tools: tools.unwrap_or_else(|| "[]".into()), procedures };
 
-    let allows = in_plain_words(manifest, &plan, module.is_some(), &tools);
+    let allows = in_plain_words(manifest, &plan, module.is_some(), &declared);
     let review = Review {
         app: id.clone(),
         name: manifest.name.clone(),
@@ -92,7 +99,7 @@ async fn examine_one(sha256: Digest) -> Result<Candidate, Refusal> {
         replaces: old.map(|(old, contents)| compare(old, &contents, &plan, &allows)).transpose()?,
         allows,
     };
-    Ok(Candidate { package, review, module, tools, interface })
+    Ok(Candidate { package, review, module, declared, interface })
 }
 
 fn check_provided(plan: &Plan) -> Result<(), Refusal> {
@@ -107,11 +114,17 @@ fn check_provided(plan: &Plan) -> Result<(), Refusal> {
     )))
 }
 
-fn in_plain_words(manifest: &Manifest, plan: &Plan, has_backend: bool, tools: &str) -> Vec<String> {
+fn in_plain_words(
+    manifest: &Manifest,
+    plan: &Plan,
+    has_backend: bool,
+    declared: &Declared,
+) -> Vec<String> {
     let backend = "Runs in a canister of its own, which can call only the kernel, on your cycles.";
     let updates = |source| format!("Takes new releases from {source}, each once you confirm it.");
     (has_backend.then(|| backend.to_owned()).into_iter())
-        .chain(describe_tools(tools))
+        .chain(describe_tools(&declared.tools))
+        .chain(declared.procedures.iter().map(|it| describe_procedure(&it.descriptor)))
         .chain(plan.describe())
         .chain(manifest.update_source.map(updates))
         .collect()
@@ -150,8 +163,7 @@ fn check_together(candidates: &[Candidate]) -> Result<(), Refusal> {
     let packages = || candidates.iter().map(|candidate| &candidate.package);
     check_plans(&ids, packages().map(|package| package.manifest().plan()).collect())?;
     site::check_room(&ids, packages().map(|package| package.served().count()).sum())?;
-    let tools =
-        candidates.iter().map(|candidate| (&candidate.review.app, candidate.tools.as_str()));
+    let tools = candidates.iter().map(|candidate| (&candidate.review.app, &candidate.declared));
     Draft::declaring(&tools.collect::<Vec<_>>())?;
 
     let lacks_canister = |id| apps::get(id).ok().and_then(|app| app.canister()).is_none();

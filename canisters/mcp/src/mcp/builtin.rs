@@ -2,9 +2,8 @@
 
 use neutron_protocol::{
     AppId, Code, Refusal,
-    call::Target,
+    call::{CallResult, Target},
     descriptor::{Descriptor, IDEMPOTENCY_KEY},
-    dispatch::Output,
     limits,
     path::{ADMIN, Method},
     text::one_line,
@@ -100,7 +99,10 @@ pub fn route(tool: &str, arguments: Map<String, Value>) -> Result<(Target, Strin
     Ok((Target::Route { method, path }, Value::Object(body.unwrap_or_default()).to_string()))
 }
 
-pub async fn describe(kernel: &Kernel, arguments: Map<String, Value>) -> Result<Output, Refusal> {
+pub async fn describe(
+    kernel: &Kernel,
+    arguments: Map<String, Value>,
+) -> Result<CallResult, Refusal> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
@@ -119,7 +121,7 @@ pub async fn describe(kernel: &Kernel, arguments: Map<String, Value>) -> Result<
     let detailed = tools.len() <= DETAILED_MATCHES;
     let tools: Vec<_> = tools.into_iter().map(|(app, tool)| summary(app, tool, detailed)).collect();
     let json = json!({"tools": tools, "unavailable": catalog.unavailable}).to_string();
-    Ok(Output { json, replayed: false })
+    Ok(CallResult { json, replayed: false, printed: None })
 }
 
 fn mentions(app: &AppId, tool: &Descriptor, words: &str) -> bool {

@@ -2,9 +2,8 @@
 
 use neutron_protocol::{
     Code, Refusal,
-    call::Target,
+    call::{CallResult, Target},
     descriptor::{Descriptor, IDEMPOTENCY_KEY},
-    dispatch::Output,
 };
 use serde_json::{Map, Value, json};
 
@@ -85,15 +84,16 @@ fn take_idempotency_key(arguments: &mut Map<String, Value>) -> Result<Option<Str
     })
 }
 
-fn success(Output { json, replayed }: Output) -> Value {
+fn success(CallResult { json, replayed, printed }: CallResult) -> Value {
     // Before 2026-07-28, structured content has to be an object.
     let (structured, text) = match serde_json::from_str(&json).unwrap_or_default() {
         object @ Value::Object(_) => (object, json),
         other => (Value::from_iter([("result", other)]), format!(r#"{{"result":{json}}}"#)),
     };
-    let mut result = json!({"content": [{"type": "text"}]});
-    result["content"][0]["text"] = text.into();
-    result["structuredContent"] = structured;
+    let texts = [Some(text), printed.map(|printed| format!("It printed:\n{printed}"))];
+    let block = |text: String| Value::from_iter([("type", "text".to_owned()), ("text", text)]);
+    let content = Value::from_iter(texts.into_iter().flatten().map(block));
+    let mut result = Value::from_iter([("content", content), ("structuredContent", structured)]);
     if replayed {
         result["_meta"]["neutron/replayed"] = true.into();
     }

@@ -1,9 +1,11 @@
 //! `neutron audit`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use neutron_protocol::{
-    audit::{CertifiedHead, Head, Outcome, Row, RowPage, RowQuery, Tampered, Verifier},
+    audit::{CertifiedHead, Head, Outcome, Row, RowPage, RowQuery, Step, Tampered, Verifier},
     identity::CallerKind,
 };
 use serde_bytes::ByteBuf;
@@ -109,8 +111,20 @@ fn cells(row: &Row) -> [String; 7] {
         units::time(row.at_ms),
         who,
         subject.action.clone(),
-        subject.target.clone(),
+        [&subject.target, &steps("wrote", &row.writes), &steps("refused", &row.refused)]
+            .map(String::as_str)
+            .concat(),
         format!("{}{code}{count}", row.outcome),
         row.duration_ms.map(|ms| ms.to_string()).unwrap_or_default(),
     ]
+}
+
+/// A line for each tool among a run's steps.
+fn steps(verb: &str, steps: &[Step]) -> String {
+    let mut counts = BTreeMap::<String, u32>::new();
+    for Step { tool, outcome, code, .. } in steps {
+        let ending = code.map_or(outcome.to_string(), |code| code.to_string());
+        *counts.entry(format!("{tool}: {ending}")).or_default() += 1;
+    }
+    counts.iter().map(|(step, count)| format!("\n  {verb} {step} ×{count}")).collect()
 }

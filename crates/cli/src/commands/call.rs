@@ -6,15 +6,14 @@ use anyhow::{Context, Result};
 use candid::Principal;
 use neutron_protocol::{
     Code, Refusal,
-    call::{CallRequest, Credential, Target},
-    dispatch,
+    call::{CallRequest, CallResult, Credential, Target},
     identity::Bearer,
 };
 use serde_json::Value;
 
 use crate::{
     kernel::Kernel,
-    output::{Output, confirm},
+    output::{Output, confirm, visible},
 };
 
 #[derive(clap::Args)]
@@ -72,7 +71,7 @@ impl Call {
             withhold_wire: Some(asks),
             ..CallRequest::new(target, arguments)
         };
-        let mut reply = kernel.update::<dispatch::Output>("call", (&request,)).await;
+        let mut reply = kernel.update::<CallResult>("call", (&request,)).await;
         if asks
             && let Some(refusal) =
                 reply.as_ref().err().and_then(|error| error.downcast_ref::<Refusal>())
@@ -82,12 +81,20 @@ impl Call {
             request.withhold_wire = None;
             reply = kernel.update("call", (&request,)).await;
         }
-        let result: Value = serde_json::from_str(&reply?.json)?;
-        output.print(&result, || format!("{result:#}"))
+        print(reply?, output)
     }
 }
 
-async fn signer_is_owner(kernel: &Kernel) -> Result<bool> {
+/// What a run printed goes to standard error, so that the result stays plain JSON.
+pub fn print(CallResult { json, printed, .. }: CallResult, output: Output) -> Result<()> {
+    if let Some(printed) = printed {
+        eprintln!("{}", visible(printed.trim_end()));
+    }
+    let result: Value = serde_json::from_str(&json)?;
+    output.print(&result, || format!("{result:#}"))
+}
+
+pub async fn signer_is_owner(kernel: &Kernel) -> Result<bool> {
     match kernel.query::<Vec<Principal>>("owner_list", ()).await {
         Err(error)
             if error.downcast_ref().is_some_and(|no: &Refusal| no.code == Code::OwnerOnly) =>

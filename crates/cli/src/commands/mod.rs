@@ -7,6 +7,7 @@ mod call;
 mod dev;
 mod owner;
 mod repo;
+mod run;
 mod setup;
 mod status;
 mod token;
@@ -37,8 +38,10 @@ pub enum Command {
     App(app::App),
     /// List the apps' tools, or show one
     Tools(tools::Tools),
-    /// Call a tool or a route
+    /// Call a tool, a procedure or a route
     Call(call::Call),
+    /// Run a Lua script in the instance
+    Run(run::Run),
     /// Read the audit log, or verify it
     Audit(audit::Audit),
     /// Write a new app, with two tools, a manifest and a test
@@ -65,6 +68,7 @@ impl Command {
             Self::App(command) => command.run(&kernel.await?, output).await,
             Self::Tools(command) => command.run(&kernel.await?, output).await,
             Self::Call(command) => command.run(&kernel.await?, output).await,
+            Self::Run(command) => command.run(&kernel.await?, output).await,
             Self::Audit(command) => command.run(&kernel.await?, output).await,
             Self::New(command) => command.run(output),
             Self::Manifest(command) => command.run(output),

@@ -10,6 +10,7 @@ use neutron_protocol::{
     admin::{AppInfo, Configuration},
     install::{Origin, ProvenanceKind},
 };
+use serde_bytes::Bytes;
 use serde_json::json;
 
 use crate::{
@@ -62,6 +63,12 @@ pub async fn set_up(
     };
     output.progress("Introducing the kernel and the proxy", introduce).await?;
 
+    if kernel.query::<Option<Digest>>("runner_module", ()).await?
+        != Some(Digest::of(bundle::RUNNER))
+    {
+        let install = kernel.update::<()>("runner_install", (Bytes::new(bundle::RUNNER),));
+        output.progress("Installing the runner", install).await?;
+    }
     for &archive in bundle::APPS {
         let package = Package::open(archive.into(), Limits::LOCAL)?;
         let (id, version) = (&package.manifest().id, package.manifest().version);

@@ -5,6 +5,7 @@ use neutron_protocol::{
     AppId,
     call::{Catalog, ToolsRequest},
     descriptor::Descriptor,
+    run::RUN,
     text::one_line,
 };
 use serde_json::{Value, json};
@@ -52,6 +53,7 @@ fn with_app((app, tool): (&AppId, Descriptor)) -> Value {
 fn row((_, tool): (&AppId, Descriptor)) -> [String; 4] {
     let marks = tool.annotations;
     let needs = match &marks.wire {
+        _ if tool.name == RUN => "scripts",
         _ if marks.owner_only => "owner",
         Some(wire) if wire.when.is_some() => "wire, at times",
         Some(_) => "wire",

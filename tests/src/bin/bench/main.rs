@@ -2,6 +2,7 @@
 
 mod calls;
 mod packages;
+mod runs;
 mod startup;
 
 use std::process::Command;
@@ -24,12 +25,16 @@ fn main() {
     let note = json!({"title": "Groceries", "body": "Milk, rye bread and coffee."});
     let write = calls::measure(&bench, "notes_create", &note);
     let read = calls::measure(&bench, "notes_get", &json!({"id": 50}));
+    let runs = runs::measure(&bench);
     let packages = packages::measure(&bench, read.app_instructions());
     if std::env::args().any(|argument| argument == "--json") {
-        println!("{}", json!({"read": read, "write": write, "packages": packages, "dev": dev}));
+        println!(
+            "{}",
+            json!({"read": read, "write": write, "runs": runs, "packages": packages, "dev": dev})
+        );
     } else {
         println!("MCP read (notes_get), {read}\n\nMCP write (notes_create), {write}\n");
-        println!("{packages}\n{dev}");
+        println!("{runs}\n{packages}\n{dev}");
     }
 }
 

@@ -3,11 +3,14 @@
 use anyhow::{Context, Result};
 use candid::{DecoderConfig, IDLArgs};
 use candid_parser::utils::CandidSource;
-use neutron_protocol::{AppId, call::FunctionCall, text::is_hidden};
+use neutron_protocol::{AppId, call::FunctionCall};
 use serde_bytes::ByteBuf;
 use serde_json::json;
 
-use crate::{kernel::Kernel, output::Output};
+use crate::{
+    kernel::Kernel,
+    output::{Output, visible},
+};
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Example: neutron app call shop set_price '("tea", 450)'"#)]
@@ -48,9 +51,4 @@ impl Call {
         let result = result.context("the app's answer is not what its interface says")?.to_string();
         output.print(&json!({"result": result}), || visible(&result))
     }
-}
-
-/// An app's text must not steer the terminal.
-fn visible(text: &str) -> String {
-    text.replace(|c: char| c != '\n' && is_hidden(c), " ")
 }
