@@ -8,6 +8,10 @@ function env.get(name) end
 
 json = {}
 
+---Encodes as `null`, where nil would leave the key out. Parsing never gives it.
+---@type lightuserdata
+json.null = nil
+
 ---`null` becomes nil, and a list stays a list even when it is empty.
 ---@param text string
 ---@return any

@@ -56,6 +56,11 @@ impl Caller {
     pub fn key(&self) -> String {
         self.kind.key(&self.id)
     }
+
+    /// Its key or, for a run, the key of whoever started it.
+    pub fn origin(&self) -> String {
+        if self.kind == CallerKind::Run { self.id.clone() } else { self.key() }
+    }
 }
 
 /// A token's secret. It prints as a placeholder; reading it takes [`Bearer::expose`].

@@ -18,11 +18,13 @@ pub mod memory;
 mod replay;
 mod schema;
 mod serve;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
 mod tool;
 pub mod tools;
 
 pub use neutron_protocol::{
-    Code, Refusal,
+    Code, Digest, Refusal,
     identity::{Caller, CallerKind, Scope},
     time::Millis,
 };
@@ -32,7 +34,10 @@ pub use self::tool::Tool;
 
 /// The time, which stands still within one message.
 pub fn now() -> Millis {
-    neutron_protocol::time::from_nanos(ic_cdk::api::time())
+    cfg_select! {
+        target_family = "wasm" => neutron_protocol::time::from_nanos(ic_cdk::api::time()),
+        _ => testing::NOW.get(),
+    }
 }
 
 /// Makes the crate an app with this id and these tools.
@@ -42,6 +47,9 @@ pub fn now() -> Millis {
 ///
 /// `start = function` runs after each install and upgrade. Tools added with [`tools::add`] live on
 /// the heap, so that is the place to add them again.
+///
+/// `after_write = function` is given the [`Caller`] after each writing tool that succeeds, in the
+/// same message. An app has no timers, so that is the place for work that has come due.
 #[macro_export]
 macro_rules! app {
     (
@@ -49,8 +57,21 @@ macro_rules! app {
         tools = [$($tool:ty),* $(,)?]
         $(, queries = [$($query:ident),* $(,)?])?
         $(, updates = [$($update:ident),* $(,)?])?
-        $(, start = $start:path)? $(,)?
+        $(, start = $start:path)?
+        $(, after_write = $after_write:path)? $(,)?
     ) => {
+        fn __offer_tools() -> Result<(), $crate::Refusal> {
+            $crate::__private::offer(vec![$(<$tool>::tool()),*], |_caller| { $($after_write(_caller);)? })
+        }
+
+        /// Starts the app on this thread, for `neutron_sdk::testing`.
+        #[cfg(test)]
+        #[allow(dead_code)]
+        fn start_for_test() {
+            __offer_tools().unwrap();
+            $($start();)?
+        }
+
         const _: () = {
             assert!(
                 $crate::__private::AppId::is_well_formed($id),
@@ -59,7 +80,7 @@ macro_rules! app {
 
             // The app's own functions are in scope here, so these names stay out of their way.
             fn __start() {
-                $crate::__private::start(vec![$(<$tool>::tool()),*]);
+                $crate::__private::start(__offer_tools);
                 $($start();)?
             }
 
@@ -110,6 +131,6 @@ pub mod __private {
 
     pub use crate::{
         function::{Interface, query, update},
-        serve::{read_tools, start, write_tool},
+        serve::{offer, read_tools, start, write_tool},
     };
 }

@@ -1,6 +1,6 @@
 //! The app's entry points: a dispatch from the kernel in, an answer out.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use ic_cdk::{
     api::{msg_arg_data, msg_caller, msg_reject, msg_reply},
@@ -14,7 +14,7 @@ use neutron_protocol::{
 use serde_json::Value;
 
 use crate::{
-    Code, Refusal, Tool, kernel,
+    Caller, Code, Refusal, Tool, kernel,
     replay::{Claim, Lookup},
     tool::Handler,
     tools::{self, Offered},
@@ -23,11 +23,24 @@ use crate::{
 /// Room for results in a 2 MiB reply, beside refusals and the envelope.
 const BATCH_RESULT_BYTES: usize = 1_900_000;
 
+thread_local! {
+    static AFTER_WRITE: Cell<fn(&Caller)> = const { Cell::new(|_| ()) };
+}
+
+pub fn offer(declared: Vec<Tool>, after_write: fn(&Caller)) -> Result<(), Refusal> {
+    AFTER_WRITE.set(after_write);
+    tools::add_all(declared)
+}
+
+pub fn after_write(caller: &Caller) {
+    AFTER_WRITE.get()(caller);
+}
+
 /// A tool that breaks a rule traps here, which fails the install and names the fault.
-pub fn start(declared: Vec<Tool>) {
+pub fn start(offer_tools: fn() -> Result<(), Refusal>) {
     internals::in_executor_context(|| {
         kernel::remember(msg_caller());
-        tools::add_all(declared).unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
+        offer_tools().unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
     });
 }
 
@@ -114,10 +127,10 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
         Lookup::New(claim) => claim,
     };
     let result = match &tool.handler {
-        Handler::Immediate(run) => run(call.caller, arguments),
+        Handler::Immediate(run) => run(call.caller.clone(), arguments),
         Handler::Awaiting(run) => {
             claim.mark_running();
-            run(call.caller, arguments).await
+            run(call.caller.clone(), arguments).await
         }
     };
     // Trapping takes the write back, so that no write stands behind a result nobody may see.
@@ -125,6 +138,9 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
         && let Err(fault) = tool.contract.check_result(json)
     {
         ic_cdk::trap(format!("the result of {} {fault}", call.tool));
+    }
+    if result.is_ok() {
+        after_write(&call.caller);
     }
     claim.settle(result.as_deref().ok());
     result.map(|json| Output { json, replayed: false })

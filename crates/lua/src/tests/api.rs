@@ -132,6 +132,7 @@ fn calls_pass_through_coroutines_and_pcall() {
 
 #[test]
 fn json_keeps_lists_and_integers() {
+    assert_eq!(value("return {a = json.null, b = {json.null}}"), json!({ "a": null, "b": [null] }));
     let text = r#"{"a":[],"b":{},"c":[1,null,2.5],"d":9007199254740993,"e":"é"}"#;
     assert_eq!(value(&format!("return json.encode(json.parse([[{text}]]))")), text);
     assert_eq!(

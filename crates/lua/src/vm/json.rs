@@ -16,6 +16,9 @@ const DEPTH: usize = 100;
 pub const ARRAY: &str = "json.array";
 pub const OBJECT: &str = "json.object";
 
+/// `json.null`, for the null that a table must hold. No script can make another light userdata.
+pub const NULL: LuaValue = LuaValue::LightUserData(std::ptr::null_mut());
+
 /// Marks the table on top as an [`ARRAY`] or an [`OBJECT`].
 pub fn mark(state: &mut LuaState, kind: &str) -> Result<(), LuaError> {
     state.metatable(kind, &[])?;
@@ -77,7 +80,7 @@ struct Encoder {
 impl Encoder {
     fn value(&mut self, value: LuaValue) -> Result<Value, String> {
         Ok(match value {
-            LuaValue::Nil => Value::Null,
+            LuaValue::Nil | LuaValue::LightUserData(_) => Value::Null,
             LuaValue::Bool(truth) => truth.into(),
             LuaValue::Int(integer) => integer.into(),
             LuaValue::Float(float) => {

@@ -63,6 +63,11 @@ pub fn install(state: &mut LuaState) -> Result<(), LuaError> {
         state.library(functions)?;
         api::set_global(state, name.as_bytes())?;
     }
+    api::get_global(state, b"json")?;
+    state.push_string(b"null")?;
+    state.push(json::NULL);
+    api::raw_set(state, -3)?;
+    state.pop();
     Ok(())
 }
 
