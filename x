@@ -66,7 +66,7 @@ build_wasm() {
 }
 
 canisters() {
-  build_wasm neutron-kernel neutron-mcp neutron-repository neutron-runner notes
+  build_wasm neutron-kernel neutron-mcp neutron-repository neutron-runner notes revenue work
   for name in kernel mcp repository runner; do
     produce dist/canisters/$name.wasm.gz gzipped neutron_$name
   done
@@ -76,7 +76,9 @@ canisters() {
 bundle() {
   canisters
   cargo build --locked --workspace --bin pack-bundled
-  produce dist/apps/notes.neutron packed canisters/apps/notes
+  for name in notes revenue work; do
+    produce dist/apps/$name.neutron packed canisters/apps/$name
+  done
 }
 
 build() {
@@ -134,7 +136,7 @@ case $task in
 ./x test [FILTER]   build, then run the tests
 ./x build           build dist/neutron, which carries the canisters and the bundled apps
 ./x canisters       build only the canisters, into dist/
-./x bench [--json]  measure every figure in docs/performance.md
+./x bench [PART]    measure the figures in docs/performance.md (--json for one object)
 ./x lint            rustfmt, clippy, ESLint and shellcheck
 HELP
     [[ $task == help || $task == --help ]]

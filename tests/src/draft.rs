@@ -26,6 +26,14 @@ impl Draft {
         Self::packed("apps/notes")
     }
 
+    pub fn revenue() -> Self {
+        Self::packed("apps/revenue")
+    }
+
+    pub fn work() -> Self {
+        Self::packed("apps/work")
+    }
+
     pub fn probe() -> Self {
         Self::packed("test-apps/probe")
     }

@@ -41,7 +41,7 @@ impl Gateway {
     pub fn new(origin: &str, proxy: impl ToString) -> Self {
         let origin = origin.trim_end_matches('/').to_owned();
         Self {
-            client: Client::builder().no_proxy().build().unwrap(),
+            client: Client::builder().no_proxy().timeout(None).build().unwrap(),
             origin,
             proxy: proxy.to_string(),
         }

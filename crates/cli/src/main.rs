@@ -3,6 +3,7 @@
 mod bundle;
 mod commands;
 mod connection;
+mod demo;
 mod folder;
 mod identity;
 mod install;

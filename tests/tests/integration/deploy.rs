@@ -85,7 +85,7 @@ fn icp_deploys_and_upgrades_and_setup_makes_it_work() {
     let owner =
         |arguments: &[&str]| json_of(isolate(neutron(folder.path(), arguments)).args(location));
     let gateway = Gateway::new(dev.field("url"), proxy);
-    owner(&["top-up", kernel, "4T"]);
+    owner(&["top-up", kernel, "6T"]);
     assert_eq!(owner(&["setup", "--proxy", proxy])["mcp_url"], gateway.url("/mcp"));
     let bearer = Bearer::presented(owner(&["token", "mint", "agent"])["token"].as_str().unwrap());
     let note =
@@ -102,6 +102,6 @@ fn icp_deploys_and_upgrades_and_setup_makes_it_work() {
             .iter()
             .filter(|row| row["subject"]["action"] == "app.install")
             .count(),
-        1
+        3
     );
 }

@@ -12,7 +12,9 @@ mod deploy;
 mod files;
 mod gate;
 mod http;
+mod importing;
 mod installs;
+mod journeys;
 mod leases;
 mod lifecycle;
 mod mcp;
@@ -25,6 +27,8 @@ mod tokens;
 mod tools;
 mod tutorial;
 mod upgrades;
+mod wire;
+mod work;
 
 use std::time::Duration;
 

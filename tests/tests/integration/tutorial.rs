@@ -117,7 +117,8 @@ fn an_author_goes_from_new_to_a_link_that_another_instance_installs() {
     stdout_of(reader.tool("cp").args(["-R", ".", "../elsewhere"]));
     let packed = json_of(reader.tool("neutron").args(["pack", "../elsewhere"]));
     let running = json_of(reader.tool("neutron").args(["app", "list"]));
-    assert_eq!(packed["sha256"], running[1]["provenance"]["package_digest"]);
+    let shopping = running.as_array().unwrap().iter().find(|app| app["id"] == "shopping").unwrap();
+    assert_eq!(packed["sha256"], shopping["provenance"]["package_digest"]);
 
     // A save that does not compile leaves the app running.
     let failure = reader.edit("--- src/lib.rs\n-use std::cell::RefCell;\n+nonsense\n");

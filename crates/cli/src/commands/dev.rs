@@ -14,6 +14,7 @@ use super::setup;
 use crate::{
     bundle,
     connection::{Gateway, Location, local_url},
+    demo,
     folder::{Folder, OWNER_KEY, Record, TOKEN},
     identity,
     kernel::Kernel,
@@ -31,6 +32,9 @@ pub struct Dev {
     /// Start only the replica, for `icp deploy` or `dfx deploy` to deploy on
     #[arg(long)]
     empty: bool,
+    /// Fill a campaign and a project, both called `demo`, unless they exist
+    #[arg(long, conflicts_with_all = ["empty", "beside"])]
+    demo: bool,
     /// Install the app in this folder, and upgrade it on each save, keeping its data
     #[arg(long, value_name = "FOLDER", conflicts_with = "empty")]
     watch: Option<PathBuf>,
@@ -94,6 +98,9 @@ impl Dev {
             output.print(&serde_json::json!({"url": url}), text)?;
         } else {
             let (kernel, ready) = deploy(folder, port, output).await?;
+            if self.demo {
+                output.progress("Filling the demo", demo::fill(&kernel)).await?;
+            }
             output.print(&ready, || ready.text(folder, "Ctrl-C stops it."))?;
             if let Some(app) = &self.watch {
                 watch(&kernel, app, output).await;

@@ -5,6 +5,7 @@ mod audit;
 mod author;
 mod call;
 mod dev;
+mod import;
 mod owner;
 mod repo;
 mod run;
@@ -42,6 +43,8 @@ pub enum Command {
     Call(call::Call),
     /// Run a Lua script in the instance
     Run(run::Run),
+    /// Preview a CSV file of people, and import it into a campaign
+    Import(import::Import),
     /// Read the audit log, or verify it
     Audit(audit::Audit),
     /// Write a new app, with two tools, a manifest and a test
@@ -69,6 +72,7 @@ impl Command {
             Self::Tools(command) => command.run(&kernel.await?, output).await,
             Self::Call(command) => command.run(&kernel.await?, output).await,
             Self::Run(command) => command.run(&kernel.await?, output).await,
+            Self::Import(command) => command.run(&kernel.await?, output).await,
             Self::Audit(command) => command.run(&kernel.await?, output).await,
             Self::New(command) => command.run(output),
             Self::Manifest(command) => command.run(output),

@@ -2,10 +2,11 @@
 
 mod calls;
 mod packages;
+mod revenue;
 mod runs;
 mod startup;
 
-use std::process::Command;
+use std::{cell::LazyCell, fmt::Display, process::Command};
 
 use candid::Principal;
 use localnet::{Meter, Network, NetworkConfig};
@@ -15,26 +16,53 @@ use neutron_tests::{
     cli::{Dev, json_of, neutron},
     mcp::Gateway,
 };
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
+const PARTS: [&str; 5] = ["dev", "calls", "packages", "runs", "revenue"];
+
 fn main() {
-    let dev = startup::measure();
-    let bench = Bench::open();
-    let note = json!({"title": "Groceries", "body": "Milk, rye bread and coffee."});
-    let write = calls::measure(&bench, "notes_create", &note);
-    let read = calls::measure(&bench, "notes_get", &json!({"id": 50}));
-    let runs = runs::measure(&bench);
-    let packages = packages::measure(&bench, read.app_instructions());
-    if std::env::args().any(|argument| argument == "--json") {
-        println!(
-            "{}",
-            json!({"read": read, "write": write, "runs": runs, "packages": packages, "dev": dev})
-        );
-    } else {
-        println!("MCP read (notes_get), {read}\n\nMCP write (notes_create), {write}\n");
-        println!("{runs}\n{packages}\n{dev}");
+    let mut wanted: Vec<String> = std::env::args().skip(1).collect();
+    let as_json = wanted.extract_if(.., |word| word == "--json").count() > 0;
+    assert!(wanted.iter().all(|part| PARTS.contains(&part.as_str())), "the parts are {PARTS:?}");
+    let wants = |part: &str| wanted.is_empty() || wanted.iter().any(|word| word == part);
+    let mut report = Report { json: as_json.then(Map::new) };
+
+    if wants("dev") {
+        report.add("dev", &startup::measure());
+    }
+    let bench = LazyCell::new(Bench::open);
+    if wants("calls") || wants("packages") {
+        let note = json!({"title": "Groceries", "body": "Milk, rye bread and coffee."});
+        report.add("write", &calls::measure(&bench, "notes_create", &note));
+        let read = calls::measure(&bench, "notes_get", &json!({"id": 50}));
+        report.add("read", &read);
+        if wants("packages") {
+            report.add("packages", &packages::measure(&bench, read.app_instructions()));
+        }
+    }
+    if wants("runs") {
+        report.add("runs", &runs::measure(&bench));
+    }
+    if wants("revenue") {
+        report.add("revenue", &revenue::measure(&bench));
+    }
+    report.json.into_iter().for_each(|json| println!("{}", Value::Object(json)));
+}
+
+/// Text is printed as it is measured, and JSON at the end.
+struct Report {
+    json: Option<Map<String, Value>>,
+}
+
+impl Report {
+    fn add(&mut self, name: &str, figures: &(impl Display + Serialize)) {
+        match &mut self.json {
+            Some(json) => json.extend([(name.to_owned(), json!(figures))]),
+            None => println!("[{name}] {figures}\n"),
+        }
     }
 }
 

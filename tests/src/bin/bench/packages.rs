@@ -65,7 +65,8 @@ fn confinement(instance: &Instance) -> i64 {
     instance.install(&Draft::notes());
     pic.add_cycles(*notes, neutron_tests::TRILLION);
     let confined = cycles_per_read();
-    let (_, unconfined) = Draft::notes().files.pop_first().unwrap();
+    let (_, unconfined) =
+        Draft::notes().files.into_iter().find(|(path, _)| path.starts_with("wasm/")).unwrap();
     pic.upgrade_canister(*notes, unconfined, Vec::new(), Some(*kernel)).unwrap();
     confined - cycles_per_read()
 }

@@ -47,6 +47,7 @@ pub fn measure(bench: &Bench) -> Runs {
         (after[0].instructions - before[0].instructions, messages)
     };
 
+    bench.gateway.call(&bench.bearer, "notes_create", json!({"title": "Groceries"}));
     // The first run brings the runner the directory of tools.
     run("return 1");
     let (_, plain) = run("return 1");

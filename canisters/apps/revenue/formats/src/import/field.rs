@@ -1,0 +1,146 @@
+//! The fields of a lead, and the headers that exports give them.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+
+use crate::text::key;
+
+/// The header of the column that holds each field, or `""` to leave the field out.
+pub type Mapping = BTreeMap<Field, String>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    Email,
+    FirstName,
+    LastName,
+    FullName,
+    Company,
+    Title,
+    Website,
+    LinkedinUrl,
+    Country,
+}
+
+impl Field {
+    pub const ALL: [Self; 9] = [
+        Self::Email,
+        Self::FirstName,
+        Self::LastName,
+        Self::FullName,
+        Self::Company,
+        Self::Title,
+        Self::Website,
+        Self::LinkedinUrl,
+        Self::Country,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Email => "email",
+            Self::FirstName => "first_name",
+            Self::LastName => "last_name",
+            Self::FullName => "full_name",
+            Self::Company => "company",
+            Self::Title => "title",
+            Self::Website => "website",
+            Self::LinkedinUrl => "linkedin_url",
+            Self::Country => "country",
+        }
+    }
+
+    /// How well a header fits this field, by its key: 0 is best. Two that tie raise a question.
+    pub(super) fn rank(self, key: &str) -> Option<usize> {
+        self.headers().iter().position(|tier| tier.contains(&key))
+    }
+
+    pub(super) fn is_known(key: &str) -> bool {
+        Self::ALL.iter().any(|field| field.rank(key).is_some())
+    }
+
+    #[rustfmt::skip]
+    fn headers(self) -> &'static [&'static [&'static str]] {
+        match self {
+            Self::Email => &[
+                &["email", "emails", "emailaddress", "emailaddresses", "workemail", "businessemail",
+                  "personalemail", "contactemail", "primaryemail", "email1", "email1value",
+                  "emailadresse", "adresseemail", "emailadres", "courriel", "correoelectronico"],
+                &["mail", "epost", "correo"],
+            ],
+            Self::FirstName => &[
+                &["firstname", "givenname", "forename", "vorname", "prenom", "fornavn", "voornaam"],
+                &["first", "fname"],
+            ],
+            Self::LastName => &[
+                &["lastname", "familyname", "surname", "nachname", "nomdefamille", "efternavn",
+                  "achternaam", "apellido", "apellidos"],
+                &["last", "lname"],
+            ],
+            Self::FullName => &[
+                &["fullname", "contactname", "personname"],
+                &["name", "displayname", "navn", "naam"],
+            ],
+            Self::Company => &[
+                &["company", "companyname", "organization", "organisation", "organizationname",
+                  "organisationname", "organization1name", "firma", "unternehmen", "entreprise",
+                  "societe", "empresa", "virksomhed", "bedrijf"],
+                &["associatedcompany", "accountname", "employer"],
+                &["companynameforemails"],
+            ],
+            // Beside `Job Title`, a `Title` is Mr or Dr.
+            Self::Title => &[
+                &["jobtitle", "position", "organizationtitle", "organization1title"],
+                &["title"],
+                &["role", "stilling", "fonction", "functie", "cargo"],
+            ],
+            Self::Website => &[
+                &["website", "websiteurl", "companywebsite", "website1value", "webseite"],
+                &["companydomain", "companydomainname", "domain"],
+                &["url"],
+            ],
+            Self::LinkedinUrl => &[
+                &["linkedin", "linkedinurl", "personlinkedinurl", "linkedinprofile",
+                  "linkedinprofileurl"],
+            ],
+            Self::Country => &[
+                &["country", "countryregion", "countryname", "address1country", "land", "pays",
+                  "pais"],
+                &["countrycode"],
+                &["companycountry"],
+            ],
+        }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+impl FromStr for Field {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::ALL.into_iter().find(|field| key(field.as_str()) == key(text)).ok_or_else(|| {
+            format!("{text:?} is not a field: use {}", Self::ALL.map(Self::as_str).join(", "))
+        })
+    }
+}
+
+/// Inline, so that a [`Mapping`] is a plain object with a property for each field.
+impl JsonSchema for Field {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Field".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "enum": Self::ALL.map(Self::as_str)})
+    }
+}

@@ -1,0 +1,95 @@
+//! A letter as an RFC 5322 message.
+
+use std::fmt::{self, Write};
+
+use email_encoding::headers::{quoted_string, rfc2047, writer::EmailWriter};
+use jiff::Timestamp;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::{Address, text::tidy};
+
+/// What may not stand as it is in a `mailto:` link.
+const UNSAFE_IN_LINK: &AsciiSet = &UNSAFE_IN_ID.remove(b'.').remove(b'@');
+/// Dots are encoded too, since one at either end or two in a row would be malformed.
+const UNSAFE_IN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+/// A longer word leaves no place to fold a line.
+const LONGEST_PLAIN_WORD: usize = 66;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Message<'a> {
+    /// Unique among the sender's messages; it goes in `Message-ID`.
+    pub id: &'a str,
+    pub from_name: &'a str,
+    pub from: &'a Address,
+    pub to_name: &'a str,
+    pub to: &'a Address,
+    pub subject: &'a str,
+    pub body: &'a str,
+    /// Since the Unix epoch.
+    pub date_ms: u64,
+}
+
+impl Message<'_> {
+    /// ASCII with CRLF line ends. The same message always gives the same bytes.
+    pub fn to_rfc5322(&self) -> String {
+        let mut message = String::new();
+        self.write(&mut message).expect("a string takes any text");
+        message
+    }
+
+    fn write(&self, out: &mut String) -> fmt::Result {
+        let date = Timestamp::from_millisecond(self.date_ms.try_into().unwrap_or(i64::MAX));
+        let date = date.unwrap_or(Timestamp::MAX).strftime("%a, %d %b %Y %H:%M:%S +0000");
+        let id = utf8_percent_encode(self.id, UNSAFE_IN_ID);
+        let sender = utf8_percent_encode(self.from.as_str(), UNSAFE_IN_LINK);
+        header(out, "Date", |line| write!(line, "{date}"))?;
+        header(out, "From", |line| mailbox(line, self.from_name, self.from))?;
+        header(out, "To", |line| mailbox(line, self.to_name, self.to))?;
+        header(out, "Subject", |line| unstructured(line, &tidy(self.subject)))?;
+        header(out, "Message-ID", |line| write!(line, "<{id}@{}>", self.from.domain()))?;
+        header(out, "List-Unsubscribe", |line| {
+            write!(line, "<mailto:{sender}?subject=unsubscribe>")
+        })?;
+        out.push_str("MIME-Version: 1.0\r\n");
+        out.push_str("Content-Type: text/plain; charset=utf-8\r\n");
+        out.push_str("Content-Transfer-Encoding: quoted-printable\r\n\r\n");
+        let lines = self.body.lines().flat_map(|line| line.split('\r'));
+        let body: String = lines.flat_map(|line| [line, "\r\n"]).collect();
+        out.write_str(&quoted_printable::encode_to_str(body))
+    }
+}
+
+fn header(
+    out: &mut String,
+    name: &str,
+    value: impl FnOnce(&mut EmailWriter<'_>) -> fmt::Result,
+) -> fmt::Result {
+    let mut line = EmailWriter::new(out, 0, 0, false);
+    write!(line, "{name}: ")?;
+    value(&mut line)?;
+    drop(line);
+    out.write_str("\r\n")
+}
+
+fn mailbox(line: &mut EmailWriter<'_>, name: &str, address: &Address) -> fmt::Result {
+    let name = tidy(name);
+    if name.is_empty() {
+        return line.write_str(address.as_str());
+    }
+    match is_plain(&name) {
+        true => quoted_string::encode(&name, line)?,
+        false => rfc2047::encode(&name, line)?,
+    }
+    line.folding().write_str(&format!(" <{address}>"))
+}
+
+fn unstructured(line: &mut EmailWriter<'_>, text: &str) -> fmt::Result {
+    if is_plain(text) { line.folding().write_str(text) } else { rfc2047::encode(text, line) }
+}
+
+/// Text that looks like an encoded word is encoded itself, or a reader would decode it.
+fn is_plain(text: &str) -> bool {
+    text.is_ascii()
+        && !text.contains("=?")
+        && text.split(' ').all(|word| word.len() <= LONGEST_PLAIN_WORD)
+}

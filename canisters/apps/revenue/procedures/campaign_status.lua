@@ -1,0 +1,19 @@
+-- name: campaign_status
+-- description: One campaign whole: prospects by stage, people by verification state, held letters
+--   by reason, replies by label, spend against budget and deals by state. A zero is left out.
+-- mode: read-only
+-- arg: campaign string Its id.
+-- arg: since? string Count replies from this day on, as YYYY-MM-DD.
+local lib = require("_lib")
+
+local it = lib.must(lib.client.crm.campaigns:overview({ id = lib.args.campaign, since = lib.args.since }))
+return {
+  campaign = it.campaign,
+  status = it.status,
+  prospects = it.prospects,
+  people = it.verdicts,
+  held = it.held,
+  replies = it.replies,
+  spend = it.spend,
+  deals = it.deals,
+}

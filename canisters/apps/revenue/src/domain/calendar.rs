@@ -1,0 +1,129 @@
+//! Days, and the hours in which a campaign sends.
+
+use std::fmt;
+
+use jiff::{
+    Timestamp,
+    civil::{Date, Time},
+    tz::TimeZone,
+};
+use neutron_sdk::Millis;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Result, invalid};
+
+pub const DAY: Millis = 24 * 60 * 60 * 1000;
+
+/// A day in UTC, as YYYY-MM-DD.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(try_from = "String")]
+pub struct Day(String);
+
+impl Day {
+    pub fn of(time: Millis) -> Self {
+        Self(TimeZone::UTC.to_datetime(instant(time)).date().to_string())
+    }
+
+    /// YYYY-MM.
+    pub fn month(&self) -> &str {
+        &self.0[..7]
+    }
+}
+
+impl TryFrom<String> for Day {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        // What follows a `T` is the time of day, which a caller may have left on.
+        let date = text.trim().split('T').next().and_then(|date| date.parse::<Date>().ok());
+        let date = date.filter(|date| date.year() >= 1970).map(|date| Self(date.to_string()));
+        date.ok_or_else(|| "write a day as YYYY-MM-DD".into())
+    }
+}
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+fn instant(time: Millis) -> Timestamp {
+    Timestamp::from_millisecond(time as i64).unwrap_or(Timestamp::MAX)
+}
+
+pub fn zone(name: &str) -> Result<TimeZone> {
+    TimeZone::get(name).map_err(|_| invalid("name a time zone like Europe/Copenhagen or UTC"))
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Weekday {
+    Mon,
+    Tue,
+    Wed,
+    Thu,
+    Fri,
+    Sat,
+    Sun,
+}
+
+/// When letters may leave, in the campaign's time zone.
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Window {
+    /// Every day, if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 7))]
+    days: Option<Vec<Weekday>>,
+    /// HH:MM.
+    #[schemars(length(max = 8))]
+    start: String,
+    /// HH:MM. At or before the start, the window runs past midnight.
+    #[schemars(length(max = 8))]
+    end: String,
+}
+
+impl Window {
+    pub fn hours(&self) -> Result<[Time; 2]> {
+        let time = |text: &str| match text.trim() {
+            "24:00" => Ok(Time::midnight()),
+            text => Time::strptime("%H:%M", text).map_err(|_| invalid("write a time like 09:00")),
+        };
+        Ok([time(&self.start)?, time(&self.end)?])
+    }
+
+    pub fn is_open(&self, zone: &TimeZone, now: Millis) -> bool {
+        let (local, Ok([start, end])) = (zone.to_datetime(instant(now)), self.hours()) else {
+            return false;
+        };
+        let (has_begun, has_ended) = (local.time() >= start, local.time() >= end);
+        let is_within = if start < end { has_begun && !has_ended } else { has_begun || !has_ended };
+        let opened_on = if has_begun { local.weekday() } else { local.weekday().previous() };
+        let is_its_day = |day: &Weekday| *day as i8 == opened_on.to_monday_zero_offset();
+        is_within && self.days.as_ref().is_none_or(|days| days.iter().any(is_its_day))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn is_open(window: serde_json::Value, at: &str) -> bool {
+        let now = at.parse::<Timestamp>().unwrap().as_millisecond() as Millis;
+        let window: Window = serde_json::from_value(window).unwrap();
+        window.is_open(&zone("Europe/Copenhagen").unwrap(), now)
+    }
+
+    #[test]
+    fn a_window_follows_summer_time_and_may_cross_midnight() {
+        let office = || json!({"days": ["mon"], "start": "9:00", "end": "17:00"});
+        assert!(is_open(office(), "2027-07-05T07:30Z") && !is_open(office(), "2027-01-04T07:30Z"));
+        assert!(!is_open(office(), "2027-07-05T15:00Z") && !is_open(office(), "2027-07-06T10:00Z"));
+        let night = || json!({"days": ["mon"], "start": "22:00", "end": "02:00"});
+        assert!(is_open(night(), "2027-01-05T00:30Z") && !is_open(night(), "2027-01-04T00:30Z"));
+        assert!(is_open(json!({"start": "00:00", "end": "24:00"}), "2027-01-09T22:59Z"));
+    }
+}

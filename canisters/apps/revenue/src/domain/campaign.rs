@@ -1,0 +1,137 @@
+//! A campaign: who it writes as, what it says, and when.
+
+use std::ops::Range;
+
+use neutron_sdk::Caller;
+use revenue_formats::Address;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Result, Wire,
+    calendar::Window,
+    letter::Wording,
+    rule,
+    text::{Line, Locale, Prose, Slug},
+};
+
+/// A person's id is their campaign's number times this, plus their own. So a campaign's people lie
+/// together in storage, and a page of them costs the same however many there are.
+pub const IDS_PER_CAMPAIGN: u64 = 10_000_000;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Campaign {
+    pub id: Slug,
+    pub number: u64,
+    pub name: Line<120>,
+    pub locale: Option<Locale>,
+    pub brief: Option<Prose<4000>>,
+    pub status: Status,
+    pub setup: Setup,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Draft,
+    Active,
+    Paused,
+    Archived,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, Serialize)]
+pub struct Setup {
+    /// UTC, if null.
+    pub timezone: Option<Line<64>>,
+    /// Always open, if null.
+    pub send_window: Option<Window>,
+    pub postal_address: Option<Prose<400>>,
+    pub review_policy: ReviewPolicy,
+    pub identity_pool: Vec<Address>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewPolicy {
+    #[default]
+    EveryLetter,
+    None,
+}
+
+/// Apart from its campaign, which is read far more often.
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Sequence {
+    pub campaign: Slug,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub subject: Line<200>,
+    /// May hold {{first_name}}, {{company|a fallback}} and the like.
+    pub body_text: Prose<10_000>,
+    /// Days after the letter before, or after enrolment. By default 0 for the first step, then 3.
+    #[schemars(range(max = 365))]
+    pub offset_days: Option<u16>,
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    pub claim_ids: Vec<u64>,
+}
+
+impl Campaign {
+    pub fn person_ids(&self) -> Range<u64> {
+        self.number * IDS_PER_CAMPAIGN..(self.number + 1) * IDS_PER_CAMPAIGN
+    }
+
+    pub fn sends_without_review(&self) -> bool {
+        self.setup.review_policy == ReviewPolicy::None
+    }
+
+    pub fn check_not_archived(&self) -> Result<()> {
+        match self.status {
+            Status::Archived => {
+                Err(rule(format!("{} is archived until a person activates it", self.id)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Without review, deciding what its letters say or who gets them is as good as sending.
+    pub fn check_may_shape(&self, caller: &Caller) -> Result<()> {
+        if self.sends_without_review() {
+            Wire::of(caller, &format!("{} sends without review", self.id))?;
+        }
+        Ok(())
+    }
+
+    /// Says how to opt out. The word itself stays English, so that any reply can be read.
+    pub fn opt_out_line(&self) -> &'static str {
+        match self.locale.as_ref().map(Locale::language).as_deref() {
+            Some("da") => r#"Svar "unsubscribe", hvis du ikke vil høre mere fra os."#,
+            Some("de") => r#"Antworten Sie "unsubscribe", um nichts mehr von uns zu hören."#,
+            Some("es") => r#"Responda "unsubscribe" para no recibir más mensajes."#,
+            Some("fr") => r#"Répondez "unsubscribe" pour ne plus recevoir nos messages."#,
+            Some("nl") => r#"Antwoord "unsubscribe" om niets meer van ons te horen."#,
+            _ => r#"To hear no more from us, reply "unsubscribe"."#,
+        }
+    }
+}
+
+impl Sequence {
+    /// Steps are numbered from 1.
+    pub fn step(&self, number: u32) -> Option<&Step> {
+        self.steps.get((number as usize).checked_sub(1)?)
+    }
+
+    pub fn days_before(&self, number: u32) -> Option<u64> {
+        Some(self.step(number)?.offset_days.map_or(if number == 1 { 0 } else { 3 }, u64::from))
+    }
+}
+
+impl Step {
+    pub fn wording(&self) -> Wording {
+        let Self { subject, body_text, claim_ids, .. } = self.clone();
+        Wording { subject, body_text, claim_ids }
+    }
+}

@@ -1,0 +1,48 @@
+//! The records and their rules. Nothing here touches storage or a clock.
+
+pub mod calendar;
+pub mod campaign;
+pub mod claim;
+pub mod conditions;
+pub mod deal;
+pub mod fleet;
+pub mod import;
+pub mod letter;
+pub mod money;
+pub mod person;
+pub mod suppression;
+pub mod template;
+pub mod text;
+pub mod touch;
+
+use neutron_sdk::{Caller, Code, Refusal, Scope};
+use serde::Serialize;
+
+pub type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+/// Proof that a caller may send. Approving a letter takes one, so no other path can.
+pub struct Wire(String);
+
+impl Wire {
+    /// `reason` says what cannot be recalled.
+    pub fn of(caller: &Caller, reason: &str) -> Result<Self> {
+        match caller.scopes.contains(&Scope::Wire) {
+            true => Ok(Self(caller.name.clone())),
+            false => Err(Code::NeedsWire.because(reason)),
+        }
+    }
+}
+
+/// A state as JSON spells it.
+pub fn word(state: impl Serialize) -> String {
+    serde_json::json!(state).as_str().unwrap_or_default().to_owned()
+}
+
+pub fn invalid(why: impl Into<String>) -> Refusal {
+    Code::InvalidArguments.because(why)
+}
+
+/// The refusal of something that a rule forbids.
+pub fn rule(why: impl Into<String>) -> Refusal {
+    Code::Refused.because(why)
+}

@@ -1,0 +1,215 @@
+//! A person in one campaign, and the spine along which they only move forward.
+
+use std::collections::BTreeMap;
+
+use neutron_sdk::Millis;
+use revenue_formats::{Address, Lead};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::text::{Line, Slug};
+
+#[derive(
+    Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize,
+)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Stage {
+    #[default]
+    Found,
+    Enrolled,
+    Contacted,
+    Replied,
+    Qualified,
+    Won,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Verdict {
+    #[default]
+    Unknown,
+    Invalid,
+    CatchAll,
+    Probable,
+    Verified,
+}
+
+/// What a check can find. `VERIFIED` is not among them: only a delivery earns that.
+#[derive(Clone, Copy, Debug)]
+pub enum Check {
+    Invalid,
+    Probable,
+}
+
+impl Check {
+    pub const METHOD: &str = "syntax only: no mail server was asked";
+
+    /// An [`Address`] is well formed, so what is left to see is a mailbox that nobody reads.
+    pub fn of(address: &Address) -> Self {
+        let mailbox = address.local().replace(['-', '_', '.'], "");
+        let is_unread = ["noreply", "donotreply", "mailerdaemon"].contains(&mailbox.as_str());
+        if is_unread { Self::Invalid } else { Self::Probable }
+    }
+}
+
+impl From<Check> for Verdict {
+    fn from(check: Check) -> Self {
+        match check {
+            Check::Invalid => Self::Invalid,
+            Check::Probable => Self::Probable,
+        }
+    }
+}
+
+/// Its state and verdict are private, and no method sets a state that is not further on.
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+#[schemars(description = "")]
+pub struct Person {
+    pub id: u64,
+    pub campaign: Slug,
+    #[serde(flatten)]
+    pub lead: Lead,
+    state: Stage,
+    verdict: Verdict,
+    /// The import that brought them.
+    pub batch: u64,
+    pub touches: u32,
+    pub enrolled: bool,
+    pub steps_sent: u32,
+    /// When the next step becomes a letter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due_at_ms: Option<Millis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consent: Option<Consent>,
+    /// Who last wrote to them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<Address>,
+    /// Why their state was last moved by hand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Line<400>>,
+}
+
+/// Why a sequence ended early.
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Stop {
+    pub reason: String,
+    /// The turn that stopped it, if nothing else would have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub touch_id: Option<u64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Consent {
+    pub basis: Basis,
+    pub evidence: Line<400>,
+    pub at_ms: Millis,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    OptIn,
+    ExistingRelationship,
+    LegitimateInterest,
+    Withdrawn,
+}
+
+impl Person {
+    pub fn found(id: u64, campaign: Slug, lead: Lead, batch: u64) -> Self {
+        Self {
+            id,
+            campaign,
+            lead,
+            state: Stage::Found,
+            verdict: Verdict::Unknown,
+            batch,
+            touches: 0,
+            enrolled: false,
+            steps_sent: 0,
+            due_at_ms: None,
+            stopped: None,
+            consent: None,
+            sender: None,
+            reason: None,
+        }
+    }
+
+    pub fn state(&self) -> Stage {
+        self.state
+    }
+
+    /// Moves on to `stage`, unless they are there or beyond.
+    pub fn reach(&mut self, stage: Stage) {
+        self.state = self.state.max(stage);
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// A check never overrules what a bounce or a delivery showed.
+    pub fn record_check(&mut self, check: Check) {
+        if !matches!(self.verdict, Verdict::Invalid | Verdict::Verified) {
+            self.verdict = check.into();
+        }
+    }
+
+    pub fn record_hard_bounce(&mut self) {
+        self.verdict = Verdict::Invalid;
+    }
+
+    pub fn is_in_sequence(&self) -> bool {
+        self.stopped.is_none() && self.enrolled && self.state < Stage::Replied
+    }
+
+    pub fn can_be_enrolled(&self) -> bool {
+        !self.enrolled && self.state < Stage::Replied && self.verdict != Verdict::Invalid
+    }
+
+    /// Ends their sequence. The first reason stands.
+    pub fn stop(&mut self, reason: &str, touch_id: Option<u64>) {
+        let stop = self.stopped.get_or_insert_with(|| Stop { reason: reason.into(), touch_id });
+        stop.touch_id = stop.touch_id.filter(|only| Some(*only) == touch_id);
+        self.due_at_ms = None;
+    }
+
+    pub fn name(&self) -> Option<String> {
+        let parts: Vec<&str> = [&self.lead.first_name, &self.lead.last_name]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
+        Some(parts.join(" ")).filter(|name| !name.is_empty())
+    }
+
+    /// `word` is in lower case.
+    pub fn mentions(&self, word: &str) -> bool {
+        let Lead { email, first_name, last_name, company, title, .. } = &self.lead;
+        let mut texts = [first_name, last_name, company, title].into_iter().flatten();
+        email.as_str().contains(word) || texts.any(|text| text.to_lowercase().contains(word))
+    }
+
+    /// What their company is called, or failing that what stands for it.
+    pub fn company(&self) -> &str {
+        let Lead { company, website, email, .. } = &self.lead;
+        company.as_deref().or(website.as_deref()).unwrap_or(email.as_str())
+    }
+}
+
+/// A company in one campaign.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Prospect {
+    pub campaign: Slug,
+    pub name: String,
+    /// One entry for each of its people's states, with how many are in it.
+    pub people: BTreeMap<Stage, u64>,
+}
+
+impl Prospect {
+    /// The furthest state of its people.
+    pub fn stage(&self) -> Stage {
+        self.people.keys().next_back().copied().unwrap_or_default()
+    }
+}

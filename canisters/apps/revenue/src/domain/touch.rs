@@ -1,0 +1,127 @@
+//! The ledger's entries, and the threads that they add up to.
+
+use neutron_sdk::Millis;
+use revenue_formats::reply::{Reading, first_line};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{person::Person, text::Slug};
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Touch {
+    pub id: u64,
+    pub person_id: u64,
+    pub campaign: Slug,
+    pub channel: Channel,
+    pub direction: Direction,
+    pub at_ms: Millis,
+    pub subject: String,
+    pub body_text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub letter_id: Option<u64>,
+    /// The reading in force. Only an inbound turn has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<Label>,
+    /// Who gave that reading, unless the rules did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrected_by: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    Email,
+    Linkedin,
+    Phone,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Inbound,
+    Outbound,
+    Bounce,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Label {
+    Interested,
+    Question,
+    NotNow,
+    Referral,
+    NotInterested,
+    Unsubscribe,
+    OutOfOffice,
+    ToTriage,
+}
+
+impl From<Option<Reading>> for Label {
+    fn from(reading: Option<Reading>) -> Self {
+        match reading {
+            Some(Reading::Interested) => Self::Interested,
+            Some(Reading::Question) => Self::Question,
+            Some(Reading::NotNow) => Self::NotNow,
+            Some(Reading::Referral) => Self::Referral,
+            Some(Reading::NotInterested) => Self::NotInterested,
+            Some(Reading::Unsubscribe) => Self::Unsubscribe,
+            Some(Reading::OutOfOffice) => Self::OutOfOffice,
+            None => Self::ToTriage,
+        }
+    }
+}
+
+impl Touch {
+    pub fn of(person: &Person, id: u64, direction: Direction, now: Millis) -> Self {
+        Self {
+            id,
+            person_id: person.id,
+            campaign: person.campaign.clone(),
+            channel: Channel::Email,
+            direction,
+            at_ms: now,
+            subject: String::new(),
+            body_text: String::new(),
+            letter_id: None,
+            label: None,
+            corrected_by: None,
+        }
+    }
+}
+
+/// A person who has written back, by their last turn.
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Thread {
+    /// The same as its person's.
+    pub id: u64,
+    pub campaign: Slug,
+    pub person: String,
+    pub company: Option<String>,
+    pub touch_id: u64,
+    pub label: Label,
+    pub first_line: String,
+    pub at_ms: Millis,
+    pub unanswered: bool,
+}
+
+impl Thread {
+    /// An automatic reply needs no answer, and does not hide a real one before it.
+    pub fn of(person: &Person, touches: &[Touch]) -> Option<Self> {
+        let inbound = || touches.iter().rev().filter_map(|touch| Some((touch, touch.label?)));
+        let real = inbound().find(|(_, label)| *label != Label::OutOfOffice);
+        let (turn, label) = real.or_else(|| inbound().next())?;
+        let answers = |touch: &Touch| touch.direction == Direction::Outbound && touch.id > turn.id;
+        Some(Self {
+            id: person.id,
+            campaign: person.campaign.clone(),
+            person: person.name().unwrap_or_else(|| person.lead.email.to_string()),
+            company: person.lead.company.clone(),
+            touch_id: turn.id,
+            label,
+            first_line: first_line(&turn.body_text),
+            at_ms: turn.at_ms,
+            unanswered: real.is_some() && !touches.iter().any(answers),
+        })
+    }
+}

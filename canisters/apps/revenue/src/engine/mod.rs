@@ -1,0 +1,8 @@
+//! What one record's change means for the others. The tools check a request, then call this.
+
+pub mod budgets;
+pub mod ledger;
+pub mod letters;
+pub mod sequence;
+pub mod suppressions;
+pub mod upkeep;

@@ -1,0 +1,49 @@
+//! The do-not-contact list, and the letters that it holds.
+
+use neutron_sdk::{Caller, now};
+use revenue_formats::Address;
+
+use super::{letters, upkeep};
+use crate::{
+    domain::{
+        Result,
+        suppression::{Subject, Suppression},
+        text::Line,
+    },
+    store::{self, lists},
+};
+
+pub fn covers(address: &Address) -> bool {
+    Subject::address(address).and_wider().iter().any(store::has::<Suppression>)
+}
+
+pub fn entry(subject: Subject, note: Option<Line<400>>, by: &Caller) -> Suppression {
+    Suppression { subject, note, by: by.name.clone(), at_ms: now() }
+}
+
+/// Gives the entry as stored, which is the earlier one if there was one.
+pub fn add(entry: Suppression) -> Result<Suppression> {
+    if let Some(earlier) = store::get(&entry.subject) {
+        return Ok(earlier);
+    }
+    let entry = store::add(entry)?;
+    review_letters(&entry.subject);
+    Ok(entry)
+}
+
+/// For someone's own wish, or a dead mailbox. There is one of these for a person at most, so it is
+/// kept even when the list is full.
+pub fn add_person(address: &Address, note: &str, by: &Caller) {
+    let subject = Subject::address(address);
+    if !store::has::<Suppression>(&subject) {
+        store::put(&entry(subject.clone(), note.to_owned().try_into().ok(), by));
+        review_letters(&subject);
+    }
+}
+
+pub fn review_letters(subject: &Subject) {
+    match subject.value.parse() {
+        Ok(address) => store::ids_on(&lists::people_at(&address)).for_each(letters::review_to),
+        Err(_) => upkeep::review_all_letters(),
+    }
+}

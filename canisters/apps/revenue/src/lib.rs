@@ -1,0 +1,100 @@
+//! The Revenue Engine: agents draft, and only people send.
+//!
+//! `domain` holds the records and their rules, `store` keeps them with their counts, `engine` carries
+//! one record's change to the others, and `tools` are the routes.
+
+mod domain;
+mod engine;
+mod store;
+#[cfg(test)]
+mod tests;
+mod tools;
+
+use neutron_sdk::app;
+
+use crate::tools::*;
+
+app!(
+    "revenue",
+    tools = [
+        campaigns::list,
+        campaigns::create,
+        campaigns::get,
+        campaigns::update,
+        campaigns::setup,
+        campaigns::setup_put,
+        campaigns::activate,
+        campaigns::pause,
+        campaigns::archive,
+        summaries::overview,
+        summaries::pipeline,
+        summaries::companies,
+        sequences::put,
+        sequences::enrol,
+        people::list,
+        people::get,
+        people::state,
+        people::consent,
+        people::as_csv,
+        people::erase,
+        imports::add,
+        imports::list,
+        imports::undo,
+        verifying::verify,
+        verifying::resolve,
+        touches::list,
+        touches::record,
+        touches::bounce,
+        touches::correct,
+        inbox::list,
+        inbox::thread,
+        drafts::create,
+        drafts::get,
+        drafts::update,
+        drafts::delete,
+        drafts::send,
+        sends::list,
+        sends::pending,
+        sends::approve,
+        sends::approve_many,
+        sends::reject,
+        sends::message,
+        sends::mark_sent,
+        sends::resolve,
+        suppressions::list,
+        suppressions::add,
+        suppressions::add_many,
+        suppressions::lift,
+        suppressions::countries,
+        suppressions::countries_put,
+        fleet::get,
+        fleet::mailboxes,
+        fleet::mailbox_put,
+        fleet::fleets_get,
+        fleet::fleets_put,
+        fleet::webhook_secret,
+        domains::list,
+        domains::add,
+        domains::update,
+        domains::pause,
+        domains::resume,
+        domains::recheck,
+        identities::list,
+        identities::create,
+        identities::update,
+        money::budget_list,
+        money::budget_put,
+        money::costs,
+        money::record,
+        deals::list,
+        deals::get,
+        deals::advance,
+        claims::list,
+        claims::create,
+        claims::update,
+        claims::approve,
+        claims::retire,
+    ],
+    start = store::records::open_all,
+    after_write = engine::upkeep::after_write,
+);

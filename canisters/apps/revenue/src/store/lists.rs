@@ -1,0 +1,71 @@
+//! The names of the lists that records put themselves on. No campaign means all of them.
+
+use neutron_sdk::Millis;
+use revenue_formats::{Address, Domain};
+
+use crate::domain::{conditions::Reason, letter::Status, person::Stage, text::Slug, word};
+
+/// Letters that have neither left nor been given up.
+pub const OPEN: &str = "open";
+const WAITING: &str = "waiting/";
+
+pub(super) fn or_all(campaign: Option<&Slug>) -> &str {
+    campaign.map_or("", |id| id)
+}
+
+/// One for each campaign that has the address.
+pub fn people_at(address: &Address) -> String {
+    format!("at/{address}")
+}
+
+/// Not kept for `FOUND`, which would slow every import.
+pub fn people_in(campaign: &Slug, state: Stage) -> String {
+    format!("people/{campaign}/{}", word(state))
+}
+
+pub fn unchecked(campaign: &Slug) -> String {
+    format!("unchecked/{campaign}")
+}
+
+pub fn enrollable(campaign: &Slug) -> String {
+    format!("enrollable/{campaign}")
+}
+
+/// These names sort by time.
+pub fn due(at: Millis) -> String {
+    format!("due/{at:016}")
+}
+
+/// These names sort by age.
+pub fn previews(number: u64) -> String {
+    format!("previews/{number:020}")
+}
+
+pub fn letters(campaign: Option<&Slug>, status: Status) -> String {
+    format!("letters/{}/{}", or_all(campaign), word(status))
+}
+
+pub fn pending(campaign: Option<&Slug>) -> String {
+    format!("pending/{}", or_all(campaign))
+}
+
+pub fn letters_to(person_id: u64) -> String {
+    format!("letters-to/{person_id}")
+}
+
+/// Held letters that time will release together.
+pub fn waiting(campaign: &Slug, domain: Option<&Domain>, reason: Reason) -> String {
+    format!("{WAITING}{campaign}/{}/{}", domain.map_or("", Domain::as_str), word(reason))
+}
+
+pub fn all_waiting() -> Vec<String> {
+    super::counts(WAITING).into_keys().map(|group| format!("{WAITING}{group}")).collect()
+}
+
+pub fn touches_of(person_id: u64) -> String {
+    format!("touches-of/{person_id}")
+}
+
+pub fn unanswered(campaign: Option<&Slug>) -> String {
+    format!("unanswered/{}", or_all(campaign))
+}

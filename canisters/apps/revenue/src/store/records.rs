@@ -1,0 +1,235 @@
+//! Each record's place, key and limit, and what it adds to counts and lists.
+
+use revenue_formats::{Address, Country};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Key, Marks, Record, lists,
+    tallies::{self, Tally},
+};
+use crate::domain::{
+    campaign::{Campaign, Sequence},
+    claim::Claim,
+    deal::Deal,
+    fleet::{Fleets, Identity, Mailbox, SendingDomain},
+    import::{Batch, Preview},
+    letter::{Letter, Status},
+    money::{Budget, Cost, Scope},
+    person::{Person, Prospect, Stage, Verdict},
+    suppression::{Subject, Suppression},
+    text::Slug,
+    touch::{Thread, Touch},
+    word,
+};
+
+/// The one register of stable memories. A retired number is never given out again.
+#[derive(Clone, Copy)]
+pub enum Region {
+    Counts = 0,
+    Lists = 1,
+    Settings = 2,
+    Campaigns = 3,
+    Sequences = 4,
+    People = 5,
+    Prospects = 6,
+    Letters = 7,
+    Touches = 8,
+    Threads = 9,
+    Deals = 10,
+    Claims = 11,
+    Domains = 12,
+    Mailboxes = 13,
+    Identities = 14,
+    Suppressions = 15,
+    Budgets = 16,
+    Costs = 17,
+    Batches = 18,
+    Previews = 19,
+}
+
+/// The few values of which the app has one.
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Settings {
+    pub consent_countries: Vec<Country>,
+    pub fleets: Fleets,
+    /// The open letters from this key on have not been reviewed since something they share changed.
+    pub recheck_from: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let countries = ["AT", "AU", "BE", "CA", "CH", "DE", "DK", "ES", "IT", "NL", "PL"];
+        let consent_countries = countries.iter().filter_map(|code| code.parse().ok()).collect();
+        Self { consent_countries, fleets: Fleets::new(), recheck_from: None }
+    }
+}
+
+impl Settings {
+    pub fn get() -> Self {
+        super::get("").unwrap_or_default()
+    }
+
+    pub fn change(edit: impl FnOnce(&mut Self)) {
+        let mut settings = Self::get();
+        edit(&mut settings);
+        super::put(&settings);
+    }
+}
+
+macro_rules! records {
+    ($(
+        $type:ty: $noun:literal in $region:ident, at most $most:literal, |$it:pat_param| $key:expr
+        $(, marks |$marked:pat_param, $marks:ident| $mark:block)? $(, changes $changed:path)?;
+    )*) => {
+        $(impl Record for $type {
+            const NOUN: &str = $noun;
+            const REGION: Region = Region::$region;
+            const MOST: u64 = $most;
+
+            fn key(&self) -> String {
+                let $it = self;
+                $key
+            }
+
+            $(fn mark(&self, $marks: &mut Marks) {
+                let $marked = self;
+                $mark
+            })?
+
+            $(fn changed(old: Option<&Self>, new: Option<&Self>) {
+                $changed(old, new);
+            })?
+        })*
+
+        /// Lays out every table, which a read would otherwise do anew each time.
+        pub fn open_all() {
+            $(super::len::<$type>();)*
+            super::count("");
+            super::keys_on("", "", 1);
+        }
+    };
+}
+
+records! {
+    Settings: "settings" in Settings, at most 1, |_| String::new();
+    Campaign: "campaign" in Campaigns, at most 500, |it| it.id.text();
+    Sequence: "sequence" in Sequences, at most 500, |it| it.campaign.text();
+    Claim: "claim" in Claims, at most 2_000, |it| it.id.text();
+    SendingDomain: "domain" in Domains, at most 200, |it| it.domain.text();
+    Identity: "identity" in Identities, at most 1_000, |it| it.address.text();
+    Budget: "budget" in Budgets, at most 1_000, |it| budget_key(it.scope_kind, &it.scope_id);
+    Batch: "import" in Batches, at most 100_000, |it| it.id.text();
+    Suppression: "suppression" in Suppressions, at most 2_000_000, |it| it.subject.text();
+
+    Preview: "preview" in Previews, at most 500, |it| it.digest.to_string(), marks |it, marks| {
+        marks.list(lists::previews(it.number));
+    };
+    Person: "person" in People, at most 1_000_000, |it| it.id.text(), marks |it, marks| {
+        let campaign = &it.campaign;
+        marks.count(Tally::People.name(Some(campaign), it.state()));
+        marks.count(Tally::Verdicts.name(Some(campaign), it.verdict()));
+        marks.list(lists::people_at(&it.lead.email));
+        if it.verdict() == Verdict::Unknown {
+            marks.list(lists::unchecked(campaign));
+        }
+        if it.can_be_enrolled() && it.stopped.is_none() {
+            marks.list(lists::enrollable(campaign));
+        }
+        if it.state() > Stage::Found {
+            marks.list(lists::people_in(campaign, it.state()));
+        }
+        if let Some(due) = it.due_at_ms {
+            marks.list(lists::due(due));
+        }
+    }, changes count_in_prospect;
+    Prospect: "company" in Prospects, at most 1_000_000, |it| prospect_key(&it.campaign, &it.name), marks |it, marks| {
+        marks.count(Tally::Prospects.name(Some(&it.campaign), it.stage()));
+    };
+    Letter: "letter" in Letters, at most 2_000_000, |it| it.id.text(), marks |it, marks| {
+        let domain = it.content().from.as_ref().map(Address::domain);
+        for campaign in [Some(&it.campaign), None] {
+            marks.count(Tally::Letters.name(campaign, it.status()));
+            marks.list(lists::letters(campaign, it.status()));
+            if matches!(it.status(), Status::Held | Status::Queued) {
+                marks.list(lists::pending(campaign));
+            }
+            if let Some(hold) = it.held_for() {
+                marks.count(Tally::Held.name(campaign, hold.reason));
+            }
+        }
+        marks.list(lists::letters_to(it.person_id));
+        if it.status().is_open() {
+            marks.list(lists::OPEN.into());
+        }
+        if let Some(hold) = it.held_for().filter(|hold| hold.reason.passes()) {
+            let group = lists::waiting(&it.campaign, domain.as_ref(), hold.reason);
+            marks.count(group.clone());
+            marks.list(group);
+        }
+        if let Some((sent, domain)) = it.sent_at_ms().zip(domain) {
+            marks.count(tallies::sent_name(&domain, sent));
+        }
+    };
+    Touch: "touch" in Touches, at most 4_000_000, |it| it.id.text(), marks |it, marks| {
+        marks.list(lists::touches_of(it.person_id));
+        if let Some(label) = it.label {
+            marks.count(tallies::reply_name(&it.campaign, it.at_ms, label));
+        }
+    };
+    Thread: "thread" in Threads, at most 1_000_000, |it| it.id.text(), marks |it, marks| {
+        for campaign in [Some(&it.campaign), None].into_iter().filter(|_| it.unanswered) {
+            marks.count(Tally::Unanswered.name(campaign, it.label));
+            marks.list(lists::unanswered(campaign));
+        }
+    };
+    Deal: "deal" in Deals, at most 1_000_000, |it| it.id.text(), marks |it, marks| {
+        marks.count(Tally::Deals.name(Some(&it.campaign), it.state()));
+    };
+    Mailbox: "mailbox" in Mailboxes, at most 5_000, |it| it.address.text(), marks |it, marks| {
+        marks.count(Tally::Mailboxes.name(it.fleet.as_ref(), if it.warm { "warm" } else { "cold" }));
+    };
+    Cost: "cost" in Costs, at most 500_000, |it| it.id.text(), marks |it, marks| {
+        let campaign = it.campaign.iter().map(|campaign| (Scope::Campaign, campaign));
+        for (scope, id) in campaign.chain([(Scope::Vendor, &it.vendor)]) {
+            marks.add(tallies::spend_name(scope, id, &it.currency, it.at_ms), it.cents);
+        }
+    };
+}
+
+pub fn budget_key(scope: Scope, id: &Slug) -> String {
+    format!("{}/{id}", word(scope))
+}
+
+impl Key for Subject {
+    fn text(&self) -> String {
+        format!("{}/{}", word(self.scope_kind), self.value)
+    }
+}
+
+pub fn prospect_key(campaign: &str, name: &str) -> String {
+    format!("{campaign}/{}", name.to_lowercase())
+}
+
+fn count_in_prospect(old: Option<&Person>, new: Option<&Person>) {
+    let [before, after] = [old, new].map(|person| person.map(Person::state));
+    let Some(person) = new.or(old).filter(|_| before != after) else { return };
+    let key = prospect_key(&person.campaign, person.company());
+    let mut prospect = super::get(key.as_str()).unwrap_or_else(|| Prospect {
+        campaign: person.campaign.clone(),
+        name: person.company().to_owned(),
+        people: Default::default(),
+    });
+    if let Some(left) = before.and_then(|stage| prospect.people.get_mut(&stage)) {
+        *left -= 1;
+    }
+    if let Some(stage) = after {
+        *prospect.people.entry(stage).or_default() += 1;
+    }
+    prospect.people.retain(|_, people| *people > 0);
+    if prospect.people.is_empty() {
+        super::remove::<Prospect>(key.as_str());
+    } else {
+        super::put(&prospect);
+    }
+}

@@ -1,0 +1,135 @@
+use super::*;
+
+const FILE: &str = "Email,Name\nann@a.example,Ann Doe\nnot an address,Bob\nANN@a.example,Ann\ncy@sub.no.example,Cy";
+
+#[test]
+fn only_what_the_same_caller_previewed_is_written_and_only_once() {
+    start();
+    activate("other");
+    ok("suppressions.add", json!({"value": "no.example"}));
+    let file = json!({"campaign": "c", "csv": FILE, "filename": "a.csv"});
+    let with = |changes: Value| {
+        let mut arguments = file.clone();
+        arguments["dry_run"] = false.into();
+        arguments.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        arguments
+    };
+    let is_refused = |caller, changes| {
+        refused(&caller, "people_import", with(changes), Code::Refused, "previewed")
+    };
+    is_refused(agent(), json!({}));
+    for flag in [json!("false"), json!(0), json!(null), json!(true)] {
+        assert_eq!(ok("people_import", with(json!({"dry_run": flag})))["dry_run"], true);
+    }
+    assert!(all("people.list", json!({}), "people").is_empty());
+    is_refused(owner(), json!({}));
+    for change in [
+        json!({"campaign": "other"}),
+        json!({"filename": "b.csv"}),
+        json!({"csv": format!("{FILE}\n")}),
+        json!({"mapping": {"company": "Name"}}),
+        json!({"country": "IE"}),
+    ] {
+        is_refused(agent(), change);
+    }
+
+    let run = Caller { kind: CallerKind::Run, id: agent().key(), ..agent() };
+    let report = call(&run, "people_import", with(json!({}))).unwrap();
+    let skipped = json!([
+        {"line": 3, "reason": "the address has no @"},
+        {"line": 4, "reason": "the address is in an earlier row"},
+        {"line": 5, "reason": "on the do-not-contact list"},
+    ]);
+    assert_eq!([&report["accepted"], &report["skipped"]], [&json!(1), &skipped]);
+    is_refused(agent(), json!({}));
+    assert_eq!(import("c", FILE)["skipped"][0]["reason"], "already in the campaign");
+    assert_eq!(import("other", FILE)["accepted"], 1);
+}
+
+#[test]
+fn an_open_question_or_a_large_file_writes_nothing() {
+    start();
+    let mut file = json!({"campaign": "c", "csv": "Email,Email\na@a.example,b@b.example"});
+    assert_eq!(ok("people_import", file.clone())["questions"][0]["field"], "email");
+    file["dry_run"] = false.into();
+    refused(&agent(), "people_import", file, Code::InvalidArguments, "Email");
+    let large = json!({"campaign": "c", "csv": format!("email\n{}", "a@b.example\n".repeat(5001))});
+    refused(&agent(), "people_import", large, Code::TooLarge, "neutron import");
+}
+
+#[test]
+fn undoing_an_import_keeps_whoever_may_have_heard_from_us() {
+    start();
+    let rows = ["a", "b", "c", "d"].map(|name| format!("{name}@x.example,{name},X,IE\n")).concat();
+    let batch = import("c", &format!("email,first name,company,country\n{rows}"))["batch"].take();
+    ok("people.verify", json!({"campaign": "c"}));
+    ok("campaigns.enrol", json!({"id": "c"}));
+    send(&json!(1));
+    wired("sends.approve", json!({"id": 2}));
+    assert_eq!(
+        ok("people.import_delete", json!({"batch": batch})),
+        json!({"removed": 2, "kept": 2})
+    );
+    assert_eq!(
+        ok("campaigns.overview", json!({"id": "c"}))["letters"],
+        json!({"approved": 1, "sent": 1})
+    );
+}
+
+#[test]
+fn erasing_keeps_only_a_hash_which_still_suppresses() {
+    start();
+    activate("other");
+    let id = contacted("ann");
+    import("other", "email\nann@lead.example");
+    ok(
+        "people.touch",
+        json!({"id": id, "channel": "email", "direction": "inbound", "body_text": "Unsubscribe"}),
+    );
+    assert_eq!(wired("people.erase", json!({"id": id}))["person_ids"], json!([id, 20_000_001]));
+    for tool in ["people.list", "sends.list", "inbox.list", "suppressions.list"] {
+        assert!(!ok(tool, json!({})).to_string().contains("ann"), "{tool}");
+    }
+    assert_eq!(import("c", "email\nAnn@Lead.example")["accepted"], 0);
+    wired("suppressions.lift", json!({"scope": "address", "value": "ann@lead.example"}));
+    assert_eq!(import("c", "email\nAnn@Lead.example")["accepted"], 1);
+}
+
+#[test]
+fn an_export_imports_again_unchanged_and_pages_miss_nobody() {
+    start();
+    activate("other");
+    let rows: String =
+        (0..7).map(|n| format!("p{n}@bücher.example,=1+{n},\"A, \"\"B\"\"\",DE\n")).collect();
+    import("c", &format!("email,first name,company,country\n{rows}"));
+    let export = |campaign| {
+        ok("people.export", json!({"campaign": campaign}))["csv"].as_str().unwrap().to_owned()
+    };
+    assert!(export("c").contains("\"'=1+0\""));
+    import("other", &export("c"));
+    assert_eq!(export("other").replace("\"other\"", "\"c\""), export("c"));
+    let found = |filters| all("people.list", filters, "people").len();
+    assert_eq!(found(json!({"limit": 3})), 14);
+    assert_eq!(found(json!({"limit": 3, "campaign": "other", "state": "FOUND"})), 7);
+    assert_eq!(found(json!({"q": "P3@Bücher.example"})), 2);
+    assert_eq!(found(json!({"q": "a, =1+3", "campaign": "c"})), 1);
+}
+
+#[test]
+fn a_do_not_contact_list_is_read_as_people_keep_one() {
+    start();
+    let (_, letter) = enrolled("ann");
+    let report = ok(
+        "suppressions.import",
+        json!({"csv": "Ann <ANN@lead.example>\r\nann@lead.example\r\n*.old.example\r\nnobody"}),
+    );
+    assert_eq!(
+        report,
+        json!({"added": 2, "already_listed": 1, "skipped": [{"line": 4, "reason": "no address or domain"}]})
+    );
+    assert_eq!(standing(&letter), "suppressed");
+    assert_eq!(
+        ok("suppressions.list", json!({"value": "a@b.old.example"}))["suppressions"][0]["value"],
+        "old.example"
+    );
+}

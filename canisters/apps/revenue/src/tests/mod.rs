@@ -1,0 +1,138 @@
+//! The tools, called natively. No gate stands in front, so what holds here holds by any door.
+
+mod estate;
+mod imports;
+mod letters;
+mod model;
+mod replies;
+
+use ic_stable_structures::Memory;
+use neutron_sdk::{Caller, CallerKind, Code, Refusal, Scope, memory, now, testing};
+use serde_json::{Value, json};
+
+use crate::{domain::calendar::DAY, store::records::Region};
+
+/// Monday 4 January 2027, at noon in UTC.
+const START: u64 = 1_799_064_000_000;
+const SENDER: &str = "sales@mail.example";
+
+fn agent() -> Caller {
+    testing::caller(CallerKind::Token, "agent", &[Scope::Read, Scope::Write])
+}
+
+fn owner() -> Caller {
+    testing::caller(CallerKind::Owner, "owner", &[Scope::Read, Scope::Write, Scope::Wire])
+}
+
+/// Any refusal must leave stable memory as it was.
+#[track_caller]
+fn call(caller: &Caller, tool: &str, arguments: Value) -> Result<Value, Refusal> {
+    let name = if tool.contains('.') { format!("crm.{tool}") } else { tool.to_owned() };
+    let before = stable_memory();
+    let result = testing::call(caller, &name, arguments);
+    assert!(result.is_ok() || stable_memory() == before, "{tool} wrote, then refused: {result:?}");
+    result
+}
+
+fn stable_memory() -> Vec<Vec<u8>> {
+    let bytes = |memory: memory::Memory| {
+        let mut bytes = vec![0; memory.size() as usize * 65536];
+        memory.read(0, &mut bytes);
+        bytes
+    };
+    (0..=Region::Previews as u8).map(memory::open).map(bytes).collect()
+}
+
+#[track_caller]
+fn ok(tool: &str, arguments: Value) -> Value {
+    call(&agent(), tool, arguments).unwrap()
+}
+
+#[track_caller]
+fn wired(tool: &str, arguments: Value) -> Value {
+    call(&owner(), tool, arguments).unwrap()
+}
+
+#[track_caller]
+fn refused(caller: &Caller, tool: &str, arguments: Value, code: Code, words: &str) {
+    let refusal = call(caller, tool, arguments).unwrap_err();
+    assert!(refusal.code == code && refusal.message.contains(words), "{refusal}");
+}
+
+fn all(tool: &str, mut arguments: Value, key: &str) -> Vec<Value> {
+    let mut items = Vec::new();
+    loop {
+        let mut page = ok(tool, arguments.clone());
+        items.append(page[key].as_array_mut().unwrap());
+        match page["next"].take() {
+            Value::Null => return items,
+            next => arguments["cursor"] = next,
+        }
+    }
+}
+
+/// The app, with an identity and the active campaign `c`.
+fn start() {
+    testing::set_now(START);
+    crate::start_for_test();
+    wired("identities.create", json!({"address": SENDER, "display_name": "Sales"}));
+    activate("c");
+}
+
+fn activate(id: &str) {
+    ok("campaigns.create", json!({"name": id}));
+    let steps = json!([
+        {"subject": "For {{company}}", "body_text": "Hi {{first_name}}"},
+        {"subject": "Again", "body_text": "Still there?"},
+    ]);
+    ok("campaigns.sequence_put", json!({"id": id, "steps": steps}));
+    wired(
+        "campaigns.setup_put",
+        json!({"id": id, "postal_address": "1 Road", "identity_pool": [SENDER]}),
+    );
+    wired("campaigns.activate", json!({"id": id}));
+}
+
+fn import(campaign: &str, csv: &str) -> Value {
+    ok("people_import", json!({"campaign": campaign, "csv": csv}));
+    ok("people_import", json!({"campaign": campaign, "csv": csv, "dry_run": false}))
+}
+
+/// Imports, checks and enrols one person in `c`. Gives their id and their first letter's.
+fn enrolled(name: &str) -> (Value, Value) {
+    import("c", &format!("email,first name,company,country\n{name}@lead.example,{name},Acme,IE"));
+    let person = ok("people.verify", json!({"campaign": "c"}))["checked"][0]["person_id"].take();
+    ok("campaigns.enrol", json!({"id": "c", "person_ids": [person]}));
+    let letter = letters_to(&person)[0]["id"].take();
+    (person, letter)
+}
+
+fn contacted(name: &str) -> Value {
+    let (person, letter) = enrolled(name);
+    send(&letter);
+    person
+}
+
+fn send(letter: &Value) {
+    wired("sends.approve", json!({"id": letter}));
+    wired("sends.mark_sent", json!({"id": letter}));
+}
+
+fn letters_to(person: &Value) -> Vec<Value> {
+    all("sends.list", json!({}), "sends")
+        .into_iter()
+        .filter(|it| it["person_id"] == *person)
+        .collect()
+}
+
+/// Its hold's reason, or else its status.
+fn standing(letter: &Value) -> String {
+    let letter = ok("inbox.draft_get", json!({"id": letter}));
+    letter["hold"]["reason"].as_str().or(letter["status"].as_str()).unwrap().to_owned()
+}
+
+/// Moves the clock, and makes the write that lets the app notice.
+fn pass(days: u64) {
+    testing::set_now(now() + days * DAY);
+    ok("people_resolve_email", json!({"email": SENDER}));
+}

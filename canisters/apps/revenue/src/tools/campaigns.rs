@@ -1,0 +1,198 @@
+//! Making a campaign, setting it up, and switching it on and off.
+
+use neutron_sdk::{Caller, tool};
+use revenue_formats::Address;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{
+    domain::{
+        Result,
+        calendar::{self, Window},
+        campaign::{Campaign, ReviewPolicy, Sequence, Setup, Status, Step},
+        fleet::Identity,
+        invalid,
+        money::{Budget, Cap, Scope},
+        rule,
+        text::{Line, Locale, Prose, Slug},
+    },
+    engine::{budgets, upkeep},
+    store::{
+        self,
+        page::{Cursor, Limit, Source, paged},
+    },
+};
+
+paged!(Campaigns { campaigns: Campaign });
+
+/// Lists the campaigns.
+#[tool(read, name = "crm.campaigns.list", route = "GET /api/admin/crm/campaigns")]
+pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Campaigns {
+    Source::All.page(cursor, limit, Some).into()
+}
+
+/// Creates a campaign. It sends nothing until a person activates it.
+#[tool(write, additive, name = "crm.campaigns.create", route = "POST /api/admin/crm/campaigns")]
+pub fn create(
+    name: Line<120>,
+    /// Made from the name, if absent.
+    id: Option<Slug>,
+    /// Such as da-DK. It sets the language of the line that says how to opt out.
+    locale: Option<Locale>,
+    brief: Option<Prose<4000>>,
+) -> Result<Campaign> {
+    let id = id.map_or_else(|| name.to_string().try_into(), Ok).map_err(invalid)?;
+    store::check_free::<Campaign>(&id)?;
+    let (number, status, setup) = (store::next_id::<Campaign>()?, Status::Draft, Setup::default());
+    store::add(Campaign { id, number, name, locale, brief, status, setup })
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Whole {
+    #[serde(flatten)]
+    campaign: Campaign,
+    steps: Vec<Step>,
+}
+
+/// Returns a campaign with its sequence.
+#[tool(read, name = "crm.campaigns.get", route = "GET /api/admin/crm/campaigns/{id}")]
+pub fn get(id: Slug) -> Result<Whole> {
+    Ok(Whole { campaign: store::need(&id)?, steps: steps(&id) })
+}
+
+/// Changes a campaign's name, brief or locale.
+#[tool(write, name = "crm.campaigns.update", route = "PATCH /api/admin/crm/campaigns/{id}")]
+pub fn update(
+    id: Slug,
+    name: Option<Line<120>>,
+    brief: Option<Prose<4000>>,
+    locale: Option<Locale>,
+) -> Result<Campaign> {
+    change(&id, |campaign| {
+        campaign.name = name.unwrap_or(campaign.name.clone());
+        campaign.brief = brief.or(campaign.brief.take());
+        campaign.locale = locale.or(campaign.locale.take());
+        Ok(())
+    })
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Readiness {
+    campaign: Slug,
+    status: Status,
+    #[serde(flatten)]
+    setup: Setup,
+    budget: Option<Cap>,
+    /// What still blocks activation.
+    blockers: Vec<&'static str>,
+}
+
+/// Returns a campaign's setup, and what still blocks its activation.
+#[tool(read, name = "crm.campaigns.setup", route = "GET /api/admin/crm/campaigns/{id}/setup")]
+pub fn setup(id: Slug) -> Result<Readiness> {
+    let campaign = store::need(&id)?;
+    let (blockers, budget) = (blockers(&campaign), budgets::cap(Scope::Campaign, &id));
+    Ok(Readiness { campaign: id, status: campaign.status, setup: campaign.setup, budget, blockers })
+}
+
+/// Changes the parts of a campaign's setup that are given.
+#[tool(write, name = "crm.campaigns.setup_put", route = "PUT /api/admin/crm/campaigns/{id}/setup")]
+#[tool(wire = "it decides whether a person reviews each letter, or who the letters go out as")]
+#[tool(wire_when = json!({"anyOf": [
+    {"required": ["review_policy"]},
+    {"required": ["confirm_no_human_review"]},
+    {"required": ["identity_pool"]},
+]}))]
+#[expect(clippy::too_many_arguments, reason = "they are the route's fields")]
+pub fn setup_put(
+    caller: &Caller,
+    id: Slug,
+    /// Such as Europe/Copenhagen.
+    timezone: Option<Line<64>>,
+    send_window: Option<Window>,
+    /// The sender's. Every letter carries it.
+    postal_address: Option<Prose<400>>,
+    budget: Option<Cap>,
+    review_policy: Option<ReviewPolicy>,
+    /// Must be true to set the review policy to `none`.
+    confirm_no_human_review: Option<bool>,
+    /// The addresses of the identities that it sends as.
+    #[schemars(length(max = 50))]
+    identity_pool: Option<Vec<Address>>,
+) -> Result<Readiness> {
+    change(&id, |campaign| {
+        if review_policy == Some(ReviewPolicy::None) && confirm_no_human_review != Some(true) {
+            return Err(rule("letters would leave unread: confirm_no_human_review must be true"));
+        }
+        postal_address.as_ref().map(|_| campaign.check_may_shape(caller)).transpose()?;
+        timezone.as_deref().map(calendar::zone).transpose()?;
+        send_window.as_ref().map(Window::hours).transpose()?;
+        identity_pool.iter().flatten().try_for_each(|it| store::need::<Identity>(it).map(drop))?;
+        if let Some(cap) = budget {
+            store::add(Budget { scope_kind: Scope::Campaign, scope_id: id.clone(), cap })?;
+        }
+        let old = campaign.setup.clone();
+        campaign.setup = Setup {
+            timezone: timezone.or(old.timezone),
+            send_window: send_window.or(old.send_window),
+            postal_address: postal_address.or(old.postal_address),
+            review_policy: review_policy.unwrap_or(old.review_policy),
+            identity_pool: identity_pool.unwrap_or(old.identity_pool),
+        };
+        Ok(())
+    })?;
+    setup(id)
+}
+
+/// Lets a campaign's letters reach their reviewer. It also restores a paused or archived campaign.
+#[tool(
+    write,
+    name = "crm.campaigns.activate",
+    route = "POST /api/admin/crm/campaigns/{id}/activate"
+)]
+#[tool(wire = "it lets a campaign's letters leave")]
+pub fn activate(id: Slug) -> Result<Campaign> {
+    change(&id, |campaign| {
+        campaign.status = Status::Active;
+        match blockers(campaign).join("; ") {
+            blockers if blockers.is_empty() => Ok(()),
+            blockers => Err(rule(format!("{id} is not ready to activate: {blockers}"))),
+        }
+    })
+}
+
+/// Holds all of a campaign's letters until a person activates it again.
+#[tool(write, name = "crm.campaigns.pause", route = "POST /api/admin/crm/campaigns/{id}/pause")]
+pub fn pause(id: Slug) -> Result<Campaign> {
+    change(&id, |campaign| campaign.check_not_archived().map(|()| campaign.status = Status::Paused))
+}
+
+/// Ends a campaign: its letters are held, and it takes no more people. Nothing is deleted.
+#[tool(write, name = "crm.campaigns.archive", route = "POST /api/admin/crm/campaigns/{id}/archive")]
+pub fn archive(id: Slug) -> Result<Campaign> {
+    change(&id, |campaign| {
+        campaign.status = Status::Archived;
+        Ok(())
+    })
+}
+
+fn change(id: &Slug, edit: impl FnOnce(&mut Campaign) -> Result<()>) -> Result<Campaign> {
+    store::change(id, edit).inspect(|_| upkeep::review_all_letters())
+}
+
+fn steps(id: &Slug) -> Vec<Step> {
+    store::get(id).map(|sequence: Sequence| sequence.steps).unwrap_or_default()
+}
+
+fn blockers(campaign: &Campaign) -> Vec<&'static str> {
+    let mut pool = campaign.setup.identity_pool.iter().filter_map(store::get::<Identity>);
+    [
+        (steps(&campaign.id).is_empty(), "it has no sequence"),
+        (campaign.setup.postal_address.is_none(), "it has no postal_address"),
+        (!pool.any(|identity| identity.active), "its identity_pool has no active identity"),
+    ]
+    .into_iter()
+    .filter_map(|(blocks, blocker)| blocks.then_some(blocker))
+    .collect()
+}

@@ -1,0 +1,107 @@
+//! The domains that letters leave from.
+
+use neutron_sdk::{Caller, now, tool};
+use revenue_formats::Domain;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{fleet::note_fleet, needs_provider};
+use crate::{
+    domain::{
+        Result, Wire,
+        fleet::{DomainState, SendingDomain},
+        text::{Line, Slug},
+    },
+    engine::upkeep,
+    store::{
+        self,
+        page::{Cursor, Limit, Source, paged},
+        tallies,
+    },
+};
+
+#[derive(JsonSchema, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    domain: SendingDomain,
+    sent_today: u64,
+}
+
+impl From<SendingDomain> for Shown {
+    fn from(domain: SendingDomain) -> Self {
+        Self { sent_today: tallies::sent_today(&domain.domain, now()), domain }
+    }
+}
+
+paged!(Domains { domains: Shown });
+
+/// Lists the sending domains.
+#[tool(read, name = "crm.domains.list", route = "GET /api/admin/crm/domains")]
+pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Domains {
+    Source::All.page(cursor, limit, |domain: SendingDomain| Some(domain.into())).into()
+}
+
+/// Adds a sending domain. It starts as warming, with a cap of 30 letters a day.
+#[tool(write, additive, name = "crm.domains.add", route = "POST /api/admin/crm/domains")]
+pub fn add(domain: Domain, provider: Option<Line<80>>, fleet: Option<Slug>) -> Result<Shown> {
+    store::check_free::<SendingDomain>(&domain)?;
+    note_fleet(fleet.as_ref())?;
+    store::add(SendingDomain { provider, fleet, ..SendingDomain::new(domain) }).map(Shown::from)
+}
+
+/// Records a domain's measurements, or changes its daily cap. Raising the cap needs `wire`.
+#[tool(write, name = "crm.domains.update", route = "PATCH /api/admin/crm/domains/{domain}")]
+pub fn update(
+    caller: &Caller,
+    domain: Domain,
+    /// At 80, a warming domain becomes active.
+    #[schemars(range(max = 100))]
+    heat: Option<u8>,
+    /// The percentage of test letters that reached an inbox.
+    #[schemars(range(max = 100))]
+    placement: Option<u8>,
+    #[schemars(range(max = 100_000))] daily_cap: Option<u32>,
+) -> Result<Shown> {
+    change(&domain, |domain| {
+        if daily_cap > Some(domain.daily_cap) {
+            Wire::of(caller, "a higher cap lets more letters leave")?;
+        }
+        heat.into_iter().for_each(|heat| domain.record_heat(heat));
+        domain.placement = placement.or(domain.placement);
+        domain.daily_cap = daily_cap.unwrap_or(domain.daily_cap);
+        Ok(())
+    })
+}
+
+/// Holds every letter from a domain, in every campaign, until a person resumes it.
+#[tool(write, name = "crm.domains.pause", route = "POST /api/admin/crm/domains/{domain}/pause")]
+pub fn pause(domain: Domain, reason: Option<Line<400>>) -> Result<Shown> {
+    change(&domain, |domain| {
+        domain.state = DomainState::Paused;
+        domain.paused_because = reason.or(domain.paused_because.take());
+        Ok(())
+    })
+}
+
+/// Resumes a paused domain. Its held letters go back to their reviewer.
+#[tool(write, name = "crm.domains.resume", route = "POST /api/admin/crm/domains/{domain}/resume")]
+#[tool(wire = "it releases every letter behind the domain, in every campaign")]
+pub fn resume(domain: Domain) -> Result<Shown> {
+    change(&domain, |domain| {
+        domain.resume();
+        Ok(())
+    })
+}
+
+/// Reads a domain's SPF, DKIM and DMARC records. Refused while the app cannot reach DNS.
+#[tool(write, name = "crm.domains.recheck", route = "POST /api/admin/crm/domains/{domain}/recheck")]
+pub fn recheck(domain: Domain, dkim_selector: Option<Line<63>>) -> Result<Shown> {
+    store::need::<SendingDomain>(&domain)?;
+    let key =
+        dkim_selector.map(|selector| format!(" and its DKIM key {selector}")).unwrap_or_default();
+    needs_provider(&format!("looking up {domain}{key}"))
+}
+
+fn change(domain: &Domain, edit: impl FnOnce(&mut SendingDomain) -> Result<()>) -> Result<Shown> {
+    store::change(domain, edit).inspect(|_| upkeep::review_all_letters()).map(Shown::from)
+}

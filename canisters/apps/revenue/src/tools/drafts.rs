@@ -1,0 +1,115 @@
+//! Letters that are written or edited by hand.
+
+use neutron_sdk::{Caller, tool};
+
+use super::{check_wording, member, sends::SENDS};
+use crate::{
+    domain::{
+        Result, Wire, invalid,
+        letter::{Letter, Status, Wording},
+        person::Person,
+        rule,
+        text::{Line, Prose, Slug},
+        touch::{Direction, Touch},
+        word,
+    },
+    engine::{letters, suppressions},
+    store::{self, lists},
+};
+
+/// Drafts a letter to a person. Nothing leaves until a person sends it.
+#[tool(
+    write,
+    additive,
+    name = "crm.inbox.draft_create",
+    route = "POST /api/admin/crm/inbox/drafts"
+)]
+pub fn create(
+    person_id: u64,
+    /// May hold {{first_name}} and the other fields of a sequence.
+    body_text: Prose<10_000>,
+    /// If given, it must be the person's.
+    campaign: Option<Slug>,
+    /// By default it answers the last turn.
+    subject: Option<Line<200>>,
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    claim_ids: Vec<u64>,
+) -> Result<Letter> {
+    let person = campaign.map_or_else(|| store::need(&person_id), |id| member(&id, person_id))?;
+    if suppressions::covers(&person.lead.email) {
+        return Err(rule(format!(
+            "{} is suppressed, and only an owner lifts that",
+            person.lead.email
+        )));
+    }
+    let subject = subject.or_else(|| answer_subject(&person));
+    let subject = subject.ok_or_else(|| invalid("there is no turn to answer: give a subject"))?;
+    let wording = Wording { subject, body_text, claim_ids };
+    check_wording(&wording)?;
+    let mut letter = letters::begin(&person)?;
+    letter.wording = Some(wording);
+    letters::examine(&mut letter);
+    store::add(letter)
+}
+
+fn answer_subject(person: &Person) -> Option<Line<200>> {
+    let mut turns: Vec<Touch> = store::listed(&lists::touches_of(person.id));
+    turns.retain(|turn| turn.direction != Direction::Bounce);
+    // A lead's own braces must not become fields.
+    let is_usable = |subject: &&str| !subject.is_empty() && !subject.contains("{{");
+    let subject = turns.iter().rev().map(|turn| turn.subject.as_str()).find(is_usable);
+    let subject = subject.or(turns.last().map(|_| "our conversation"))?;
+    let is_answer = subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:"));
+    let start = if is_answer { "" } else { "Re: " };
+    start.chars().chain(subject.chars()).take(200).collect::<String>().try_into().ok()
+}
+
+/// Returns any letter, exactly as it would leave.
+#[tool(read, name = "crm.inbox.draft_get", route = "GET /api/admin/crm/inbox/drafts/{id}")]
+pub fn get(id: u64) -> Result<Letter> {
+    store::need(&id)
+}
+
+/// Edits any letter that has not left. That withdraws its approval, and it no longer follows its step.
+#[tool(write, name = "crm.inbox.draft_update", route = "PATCH /api/admin/crm/inbox/drafts/{id}")]
+pub fn update(
+    id: u64,
+    subject: Option<Line<200>>,
+    body_text: Option<Prose<10_000>>,
+    #[schemars(length(max = 20))] claim_ids: Option<Vec<u64>>,
+    expected_revision: Option<u64>,
+) -> Result<Letter> {
+    let edited = store::change(&id, |letter: &mut Letter| {
+        letter.check_open(expected_revision)?;
+        let old = letters::wording(letter)
+            .ok_or_else(|| rule(format!("the step of letter {id} is gone")))?;
+        let wording = Wording {
+            subject: subject.unwrap_or(old.subject),
+            body_text: body_text.unwrap_or(old.body_text),
+            claim_ids: claim_ids.unwrap_or(old.claim_ids),
+        };
+        check_wording(&wording).map(|()| letter.wording = Some(wording))
+    })?;
+    Ok(letters::review(&edited))
+}
+
+/// Deletes a draft, and returns what it held.
+#[tool(write, name = "crm.inbox.draft_delete", route = "DELETE /api/admin/crm/inbox/drafts/{id}")]
+pub fn delete(id: u64) -> Result<Letter> {
+    let letter: Letter = store::need(&id)?;
+    if letter.status() != Status::Draft {
+        return Err(rule(format!(
+            "only a draft is deleted, and letter {id} is {}",
+            word(letter.status())
+        )));
+    }
+    store::remove::<Letter>(&id);
+    Ok(letter)
+}
+
+/// Approves a draft. Read the status that comes back: a condition may hold it.
+#[tool(write, name = "crm.inbox.draft_send", route = "POST /api/admin/crm/inbox/drafts/{id}/send", wire = SENDS)]
+pub fn send(caller: &Caller, id: u64, expected_revision: Option<u64>) -> Result<Letter> {
+    letters::approve(id, expected_revision, &Wire::of(caller, SENDS)?)
+}

@@ -1,0 +1,65 @@
+//! The routes under `/api/admin/crm`. A refusal undoes nothing, so each checks first and writes last.
+
+pub mod campaigns;
+pub mod claims;
+pub mod deals;
+pub mod domains;
+pub mod drafts;
+pub mod fleet;
+pub mod identities;
+pub mod imports;
+pub mod inbox;
+pub mod money;
+pub mod people;
+pub mod sends;
+pub mod sequences;
+pub mod summaries;
+pub mod suppressions;
+pub mod touches;
+pub mod verifying;
+
+use crate::{
+    domain::{
+        Result, campaign::Campaign, claim::Claim, invalid, letter::Wording, person::Person, rule,
+        text::Slug,
+    },
+    store::{self, page::Source},
+};
+
+/// For the routes that must reach the network.
+fn needs_provider<T>(what: &str) -> Result<T> {
+    Err(rule(format!("{what} needs the network, and this app has no provider to reach it through")))
+}
+
+/// A misspelt campaign is refused, and does not pass for an empty one.
+fn known(campaign: Option<Slug>) -> Result<Option<Slug>> {
+    campaign.map(|id| store::need(&id).map(|campaign: Campaign| campaign.id)).transpose()
+}
+
+/// For records that have their person's id.
+fn of_campaign(campaign: Option<&Slug>) -> Result<Source> {
+    campaign
+        .map_or(Ok(Source::All), |id| Ok(Source::Ids(store::need::<Campaign>(id)?.person_ids())))
+}
+
+fn member(campaign: &Slug, id: u64) -> Result<Person> {
+    let person: Person = store::need(&id)?;
+    match person.campaign == *campaign {
+        true => Ok(person),
+        false => {
+            Err(invalid(format!("person {id} is in {}, and not in {campaign}", person.campaign)))
+        }
+    }
+}
+
+/// Each once, in order of id.
+fn members(campaign: &Slug, mut ids: Vec<u64>) -> Result<Vec<Person>> {
+    ids.sort_unstable();
+    ids.dedup();
+    ids.into_iter().map(|id| member(campaign, id)).collect()
+}
+
+fn check_wording(wording: &Wording) -> Result<()> {
+    wording.check()?;
+    wording.claim_ids.iter().try_for_each(|id| store::need::<Claim>(id).map(drop))
+}

@@ -1,0 +1,134 @@
+//! Budgets and costs. A month is a calendar month in UTC.
+
+use std::collections::BTreeMap;
+
+use neutron_sdk::{Code, now, tool};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::known;
+use crate::{
+    domain::{
+        Result,
+        calendar::Day,
+        campaign::Campaign,
+        money::{Budget, Cap, Cost, Currency, MOST_CENTS, Scope},
+        text::Slug,
+    },
+    engine::{budgets, upkeep},
+    store::{
+        self,
+        page::{Cursor, Limit, Source, paged},
+        tallies::{self, Counts},
+    },
+};
+
+/// Of vendors, or of campaigns, each in one currency.
+const LINES_IN_A_MONTH: usize = 500;
+
+#[derive(JsonSchema, Serialize)]
+pub struct Standing {
+    scope_kind: Scope,
+    scope_id: Slug,
+    monthly_cap_cents: i64,
+    currency: Currency,
+    /// This month, in that currency.
+    spent_cents: i64,
+}
+
+impl From<Budget> for Standing {
+    fn from(Budget { scope_kind, scope_id, cap }: Budget) -> Self {
+        let spent_cents = budgets::spent_against(&cap, scope_kind, &scope_id);
+        let Cap { monthly_cap_cents, currency } = cap;
+        Self { scope_kind, scope_id, monthly_cap_cents, currency, spent_cents }
+    }
+}
+
+paged!(Budgets { budgets: Standing });
+paged!(Costs { costs: Cost });
+
+/// Lists the budgets, each with what has been spent against it this month.
+#[tool(read, name = "crm.budgets.get", route = "GET /api/admin/crm/budgets")]
+pub fn budget_list(cursor: Option<Cursor>, limit: Option<Limit>) -> Budgets {
+    Source::All.page(cursor, limit, |budget: Budget| Some(budget.into())).into()
+}
+
+/// Sets a monthly cap. A campaign that reaches its cap holds its letters; a vendor's is only reported.
+#[tool(write, name = "crm.budgets.put", route = "PUT /api/admin/crm/budgets")]
+pub fn budget_put(
+    #[serde(default)] scope_kind: Scope,
+    scope_id: Slug,
+    #[schemars(range(min = 0, max = MOST_CENTS))] monthly_cap_cents: i64,
+    currency: Currency,
+) -> Result<Standing> {
+    if scope_kind == Scope::Campaign {
+        store::need::<Campaign>(&scope_id)?;
+    }
+    let budget =
+        store::add(Budget { scope_kind, scope_id, cap: Cap { monthly_cap_cents, currency } })?;
+    upkeep::review_all_letters();
+    Ok(budget.into())
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Spending {
+    month: String,
+    vendors: BTreeMap<String, Counts>,
+    campaigns: BTreeMap<String, Counts>,
+    totals: Counts,
+    #[serde(flatten)]
+    page: Costs,
+}
+
+/// Returns this month's cents by vendor, by campaign and in all, each by currency; and lists every
+/// cost that was recorded.
+#[tool(read, name = "crm.costs.get", route = "GET /api/admin/crm/costs")]
+pub fn costs(cursor: Option<Cursor>, limit: Option<Limit>) -> Spending {
+    let [vendors, campaigns] =
+        [Scope::Vendor, Scope::Campaign].map(|scope| tallies::spend_by(scope, now()));
+    let (month, totals) = (Day::of(now()).month().to_owned(), tallies::summed(vendors.values()));
+    Spending {
+        month,
+        vendors,
+        campaigns,
+        totals,
+        page: Source::All.page(cursor, limit, Some).into(),
+    }
+}
+
+/// Records a cost, in minor units. A negative one is a refund or a correction.
+#[tool(write, additive, name = "crm.costs.record", route = "POST /api/admin/crm/costs")]
+pub fn record(
+    vendor: Slug,
+    campaign: Option<Slug>,
+    #[schemars(range(min = -MOST_CENTS, max = MOST_CENTS))] cents: i64,
+    currency: Currency,
+) -> Result<Cost> {
+    let campaign = known(campaign)?;
+    check_line(Scope::Vendor, &vendor, &currency)?;
+    campaign.iter().try_for_each(|id| check_line(Scope::Campaign, id, &currency))?;
+    let was_spent = campaign.as_ref().map(budgets::is_spent);
+    let cost = store::add(Cost {
+        id: store::next_id::<Cost>()?,
+        vendor,
+        campaign,
+        cents,
+        currency,
+        at_ms: now(),
+    })?;
+    if cost.campaign.as_ref().map(budgets::is_spent) != was_spent {
+        upkeep::review_all_letters();
+    }
+    Ok(cost)
+}
+
+fn check_line(scope: Scope, id: &Slug, currency: &Currency) -> Result<()> {
+    let is_new = !tallies::spend_of(scope, id, now()).contains_key(&currency.to_string());
+    let lines = || tallies::spend_by(scope, now()).values().map(Counts::len).sum::<usize>();
+    if is_new && lines() >= LINES_IN_A_MONTH {
+        return Err(Code::LimitReached.because(format!(
+            "a month's costs name {LINES_IN_A_MONTH} vendors or campaigns at most"
+        )));
+    }
+    Ok(())
+}

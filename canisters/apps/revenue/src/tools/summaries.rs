@@ -1,0 +1,99 @@
+//! How a campaign is doing, from kept counts alone.
+
+use neutron_sdk::tool;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{
+    domain::{
+        Result,
+        calendar::Day,
+        campaign::{Campaign, Status},
+        money::Scope,
+        person::{Prospect, Stage},
+        text::Slug,
+    },
+    engine::budgets::Spend,
+    store::{
+        self,
+        page::{Cursor, Limit, Source, paged},
+        records::prospect_key,
+        tallies::{self, Counts, Tally},
+    },
+};
+
+#[derive(JsonSchema, Serialize)]
+pub struct Overview {
+    campaign: Slug,
+    status: Status,
+    /// Companies, by the furthest state of their people.
+    prospects: Counts,
+    /// People, by what is known of their address.
+    verdicts: Counts,
+    letters: Counts,
+    held: Counts,
+    replies: Counts,
+    spend: Spend,
+    deals: Counts,
+}
+
+/// Returns a campaign's figures. A count of zero is left out.
+#[tool(read, name = "crm.campaigns.overview", route = "GET /api/admin/crm/campaigns/{id}/overview")]
+pub fn overview(
+    id: Slug,
+    /// Count replies from this day on.
+    since: Option<Day>,
+) -> Result<Overview> {
+    let Campaign { status, .. } = store::need(&id)?;
+    let within = Some(&id);
+    Ok(Overview {
+        status,
+        prospects: Tally::Prospects.of(within),
+        verdicts: Tally::Verdicts.of(within),
+        letters: Tally::Letters.of(within),
+        held: Tally::Held.of(within),
+        replies: tallies::replies(&id, since.as_ref()),
+        spend: Spend::of(Scope::Campaign, &id),
+        deals: Tally::Deals.of(within),
+        campaign: id,
+    })
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Pipeline {
+    people: Counts,
+    prospects: Counts,
+    deals: Counts,
+}
+
+/// Counts a campaign's people, companies and deals by state.
+#[tool(read, name = "crm.campaigns.pipeline", route = "GET /api/admin/crm/campaigns/{id}/pipeline")]
+pub fn pipeline(id: Slug) -> Result<Pipeline> {
+    store::need::<Campaign>(&id)?;
+    let [people, prospects, deals] =
+        [Tally::People, Tally::Prospects, Tally::Deals].map(|tally| tally.of(Some(&id)));
+    Ok(Pipeline { people, prospects, deals })
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Company {
+    name: String,
+    stage: Stage,
+    people: u64,
+}
+
+paged!(Companies { companies: Company });
+
+/// Lists a campaign's companies, each at the furthest state of its people.
+#[tool(
+    read,
+    name = "crm.campaigns.companies",
+    route = "GET /api/admin/crm/campaigns/{id}/companies"
+)]
+pub fn companies(id: Slug, cursor: Option<Cursor>, limit: Option<Limit>) -> Result<Companies> {
+    store::need::<Campaign>(&id)?;
+    let show = |it: Prospect| {
+        Some(Company { stage: it.stage(), people: it.people.values().sum(), name: it.name })
+    };
+    Ok(Source::Prefixed(prospect_key(&id, "")).page(cursor, limit, show).into())
+}

@@ -1,0 +1,126 @@
+//! The ledger's routes: turns, bounces, and corrections of a reading.
+
+use std::collections::BTreeMap;
+
+use neutron_sdk::{Caller, tool};
+use revenue_formats::reply;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{
+    domain::{
+        Result, invalid,
+        person::{Person, Stage},
+        rule,
+        text::{Line, Prose},
+        touch::{Channel, Direction, Label, Touch},
+    },
+    engine::{
+        ledger::{self, Recorded},
+        letters, sequence, suppressions,
+    },
+    store::{
+        self, lists,
+        page::{Cursor, Limit, Source, paged},
+    },
+};
+
+paged!(Touches { touches: Touch });
+
+/// Lists what was sent to a person and what came back, oldest first.
+#[tool(read, name = "crm.people.touches", route = "GET /api/admin/crm/people/{id}/touches")]
+pub fn list(id: u64, cursor: Option<Cursor>, limit: Option<Limit>) -> Result<Touches> {
+    store::need::<Person>(&id)?;
+    Ok(Source::List(lists::touches_of(id)).page(cursor, limit, Some).into())
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Way {
+    Inbound,
+    Outbound,
+}
+
+/// Records a reply, or a contact that was made outside the app. It sends nothing.
+#[tool(write, name = "crm.people.touch", route = "POST /api/admin/crm/people/{id}/touches")]
+#[expect(clippy::too_many_arguments, reason = "they are the route's fields")]
+pub fn record(
+    caller: &Caller,
+    id: u64,
+    channel: Channel,
+    direction: Way,
+    subject: Option<Line<400>>,
+    body_text: Option<Prose<30_000>>,
+    /// A reply's mail headers, which show whether a machine wrote it.
+    #[serde(default)]
+    headers: BTreeMap<String, String>,
+    /// The reading of a reply. If absent, plain rules read it.
+    label: Option<Label>,
+) -> Result<Recorded> {
+    let person = store::need(&id)?;
+    if direction == Way::Outbound && label.is_some() {
+        return Err(invalid("only an inbound turn has a label"));
+    }
+    label.map(check_reading).transpose()?;
+    let mut touch = Touch {
+        channel,
+        subject: subject.as_deref().unwrap_or_default().to_owned(),
+        body_text: body_text.as_deref().unwrap_or_default().to_owned(),
+        corrected_by: label.map(|_| caller.name.clone()),
+        ..ledger::begin(&person, Direction::Outbound)?
+    };
+    if direction == Way::Outbound {
+        return Ok(ledger::record(person, &touch, |person| person.reach(Stage::Contacted)));
+    }
+    let read = || reply::read(&touch.subject, &touch.body_text, &headers).into();
+    (touch.direction, touch.label) = (Direction::Inbound, Some(label.unwrap_or_else(read)));
+    Ok(ledger::record_reading(person, &touch, caller))
+}
+
+/// Records a bounce. A hard one makes the address INVALID and suppresses it.
+#[tool(write, name = "crm.people.bounce", route = "POST /api/admin/crm/people/{id}/bounce")]
+pub fn bounce(
+    caller: &Caller,
+    id: u64,
+    /// True by default. False is for a passing fault, such as a full mailbox.
+    hard: Option<bool>,
+) -> Result<Recorded> {
+    let (person, is_hard) = (store::need(&id)?, hard.unwrap_or(true));
+    let subject = if is_hard { "Hard bounce" } else { "Soft bounce" };
+    let touch = Touch { subject: subject.into(), ..ledger::begin(&person, Direction::Bounce)? };
+    let recorded = ledger::record(person, &touch, |person| {
+        if is_hard {
+            person.record_hard_bounce();
+            sequence::stop(person, "a letter bounced", None);
+            suppressions::add_person(&person.lead.email, "a letter bounced", caller);
+        }
+    });
+    letters::review_to(id);
+    Ok(recorded)
+}
+
+/// Corrects the reading of an inbound turn, for good, and reports what that moved. It undoes no
+/// forward move and no suppression.
+#[tool(
+    write,
+    name = "crm.inbox.touch_label",
+    route = "POST /api/admin/crm/inbox/touches/{id}/label"
+)]
+pub fn correct(caller: &Caller, id: u64, label: Label) -> Result<Recorded> {
+    check_reading(label)?;
+    let touch: Touch = store::need(&id)?;
+    if touch.direction != Direction::Inbound {
+        return Err(rule(format!("only an inbound turn has a reading, and touch {id} is not one")));
+    }
+    let touch = Touch { label: Some(label), corrected_by: Some(caller.name.clone()), ..touch };
+    Ok(ledger::record_reading(store::need(&touch.person_id)?, &touch, caller))
+}
+
+fn check_reading(label: Label) -> Result<()> {
+    match label {
+        Label::ToTriage => {
+            Err(rule("TO_TRIAGE is no reading, so never a correction: give one of the seven"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,15 @@
+//! The routes under `/api/work`. Each reads, asks the domain, and stores what it gives back.
+
+pub mod items;
+pub mod plans;
+pub mod projects;
+
+use neutron_sdk::{Caller, now};
+
+use crate::domain::Stamp;
+
+/// A run has a kind and an id of its own, but its caller's name. So what a script claims or writes
+/// is its caller's.
+fn stamp(caller: &Caller) -> Stamp {
+    Stamp { by: caller.name.clone(), at_ms: now() }
+}

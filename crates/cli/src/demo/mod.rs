@@ -1,0 +1,23 @@
+//! The sample data of `neutron dev --demo`. It goes through the routes, as an owner's scripts.
+
+use anyhow::{Context, Result};
+use neutron_protocol::{
+    call::{CallRequest, CallResult, Target},
+    run::RUN,
+};
+use serde_json::json;
+
+use crate::kernel::Kernel;
+
+const SCRIPTS: [(&str, &str); 2] =
+    [("campaign", include_str!("revenue.lua")), ("project", include_str!("work.lua"))];
+
+pub async fn fill(kernel: &Kernel) -> Result<()> {
+    for (what, script) in SCRIPTS {
+        let request =
+            CallRequest::new(Target::Tool(RUN.into()), json!({"script": script}).to_string());
+        let filled = kernel.update::<CallResult>("call", (request,)).await;
+        filled.with_context(|| format!("cannot fill the demo's {what}"))?;
+    }
+    Ok(())
+}
