@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 
-use candid::{CandidType, DecoderConfig, Principal};
+use candid::{CandidType, DecoderConfig, Principal, utils::ArgumentDecoder};
 use ic_cdk::call::{Call, CallErrorExt, CallFailed, RejectCode, Response};
 use neutron_gate::traffic::Traffic;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     dispatch::{Answer, Dispatch, Invocation},
+    facts,
     names::{TOOLS_QUERY, TOOLS_UPDATE},
     text::one_line,
 };
@@ -127,15 +128,28 @@ impl Endpoint {
         reply.map(Response::into_bytes).map_err(|failure| self.explain(&failure))
     }
 
+    /// One step of carrying the app's facts. An app that has none gives no page.
+    pub async fn carry(&self, step: facts::Step) -> Result<Option<facts::Page>, Refusal> {
+        let only_reads = matches!(step, facts::Step::Read { .. });
+        let export = if only_reads { TOOLS_QUERY } else { TOOLS_UPDATE };
+        let nothing = Dispatch { digest: Digest::default(), calls: Vec::new() };
+        let arguments = candid::encode_args((nothing, Some(step))).expect("a step always encodes");
+        let reply = self.call(export, &arguments, CALL_SECONDS).await?;
+        self.decode::<(Answer, facts::Answer)>(&reply)?.1.transpose()
+    }
+
     async fn send(&self, export: &str, dispatch: Dispatch, wait: u32) -> Result<Answer, Refusal> {
         let dispatch = candid::encode_one(dispatch).expect("a dispatch always encodes");
-        let reply = self.call(export, &dispatch, wait).await?;
+        self.decode(&self.call(export, &dispatch, wait).await?).map(|(answer,)| answer)
+    }
+
+    fn decode<T: for<'a> ArgumentDecoder<'a>>(&self, reply: &[u8]) -> Result<T, Refusal> {
         let mut quota = DecoderConfig::new();
         quota
             .set_decoding_quota(4_000_000)
             .set_skipping_quota(10_000)
             .set_full_error_message(false);
-        candid::decode_one_with_config(&reply, &quota).map_err(|_| {
+        candid::utils::decode_args_with_config(reply, &quota).map_err(|_| {
             Code::BadResult
                 .because(format!("{} gave an unreadable answer: tell its author", self.app))
         })

@@ -14,6 +14,7 @@ mod cycles;
 mod discovery;
 mod dispatch;
 mod endpoints;
+mod facts;
 mod files;
 mod functions;
 mod funding;

@@ -36,6 +36,8 @@ pub enum Region {
     Credentials = 23,
     Reservations = 24,
     KeySlots = 25,
+    Facts = 26,
+    ExpectedTokens = 27,
 }
 
 pub type Table<K, V> = StableBTreeMap<K, Stored<V>, Memory>;

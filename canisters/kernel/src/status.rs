@@ -41,6 +41,7 @@ pub async fn status() -> Status {
         funding,
         shell_url: site::shell_url(),
         history: funding::history::samples(),
+        awaiting_facts: Some(install::rewinds::awaiting()),
     }
 }
 

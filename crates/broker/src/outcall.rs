@@ -167,6 +167,7 @@ mod tests {
             body: Default::default(),
             idempotency_key: None,
             max_response_bytes: Some(5000),
+            first_sent_at_ms: None,
         }
     }
 

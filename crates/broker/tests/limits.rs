@@ -25,6 +25,7 @@ fn get(path: String) -> Outcall {
         body: Default::default(),
         idempotency_key: None,
         max_response_bytes: None,
+        first_sent_at_ms: None,
     }
 }
 

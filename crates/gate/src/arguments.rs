@@ -65,6 +65,11 @@ fn typed(schema: &Value, text: String) -> Value {
     }
     let number =
         text.parse().ok().filter(|_| allows(schema, "integer") || allows(schema, "number"));
-    let flag = text.parse().ok().filter(|_| allows(schema, "boolean"));
+    let flag = match text.as_str() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    };
+    let flag = flag.filter(|_| allows(schema, "boolean"));
     number.map(Value::Number).or(flag.map(Value::Bool)).unwrap_or(Value::String(text))
 }

@@ -4,13 +4,21 @@ use serde_json::Value;
 
 static TOOLS: &[Tool] = include!(concat!(env!("OUT_DIR"), "/tools.rs"));
 
-/// The kernel's own route, which no descriptor describes.
-static MINT: Tool = Tool {
-    name: "token_mint",
-    route: Some(("POST", "/api/admin/tokens")),
-    writes: true,
-    mark: Some(Mark::Mint),
-};
+/// What no descriptor describes, and an agent may still try.
+static ELSEWHERE: [Tool; 2] = [
+    Tool {
+        name: "token_mint",
+        route: Some(("POST", "/api/admin/tokens")),
+        writes: true,
+        mark: Some(Mark::Mint),
+    },
+    Tool {
+        name: "crm.integrations.webhook_secret",
+        route: Some(("POST", "/api/admin/crm/integrations/{provider}/webhook-secret")),
+        writes: true,
+        mark: Some(Mark::Secret),
+    },
+];
 
 pub struct Tool {
     pub name: &'static str,
@@ -28,6 +36,7 @@ pub enum Mark {
     },
     Owner,
     Mint,
+    Secret,
 }
 
 pub struct Field {
@@ -39,13 +48,14 @@ impl Tool {
     /// A harness shows a model `_` in place of a dot.
     pub fn named(name: &str) -> Option<&'static Self> {
         let undotted = |byte| if byte == b'.' { b'_' } else { byte };
-        TOOLS.iter().find(|tool| tool.name.bytes().map(undotted).eq(name.bytes().map(undotted)))
+        let mut tools = TOOLS.iter().chain(&ELSEWHERE);
+        tools.find(|tool| tool.name.bytes().map(undotted).eq(name.bytes().map(undotted)))
     }
 
     /// As in the gate, a fixed word beats a parameter.
     pub fn at(method: &str, path: &str) -> Option<&'static Self> {
         let is_parameter = |segment: &str| segment.starts_with('{');
-        let candidates = TOOLS.iter().chain([&MINT]).filter_map(|tool| {
+        let candidates = TOOLS.iter().chain(&ELSEWHERE).filter_map(|tool| {
             let (_, pattern) = tool.route.filter(|(its, _)| its.eq_ignore_ascii_case(method))?;
             let (pattern, path) = (pattern.split('/'), path.split('/'));
             let fits = pattern.clone().count() == path.clone().count()

@@ -12,6 +12,8 @@ use crate::{
 const ASK: &str = "File approval_request with the same call, and give your person its link.";
 const MINTING: &str = "An agent may not mint its own credential. A person does that, in Settings > \
     Access & Security > API, because revoking a token stops nobody who can make another.";
+const ROTATING: &str = "Replacing a webhook's secret stops every account that still signs with the \
+    old secret. A person does that, in Settings > Connections.";
 
 pub fn decide(event: &Event) -> Result<Verdict> {
     if event.moment != Moment::Before {
@@ -32,6 +34,7 @@ fn for_call(call: &Call) -> Option<String> {
     let tool = call.tool?;
     let harm = match tool.mark.as_ref()? {
         Mark::Mint => return Some(MINTING.into()),
+        Mark::Secret => return Some(ROTATING.into()),
         Mark::Owner => format!("Only an owner may call {}.", tool.name),
         Mark::Wire { reason, when: [] } => format!("Only a person may make this call: {reason}."),
         Mark::Wire { reason, when } => {

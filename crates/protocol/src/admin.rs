@@ -128,6 +128,9 @@ pub struct Status {
     pub shell_url: String,
     /// One sample an hour, oldest first.
     pub history: Vec<Sample>,
+    /// The apps that take no calls until they have the facts that outlived a restore. Absent from a
+    /// kernel that carries none.
+    pub awaiting_facts: Option<Vec<AppId>>,
 }
 
 /// The balance of all canisters together.

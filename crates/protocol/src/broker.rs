@@ -92,6 +92,9 @@ pub struct Outcall {
     pub idempotency_key: Option<String>,
     /// Less than the endpoint allows, to pay less. It counts the reply's headers too.
     pub max_response_bytes: Option<u64>,
+    /// Of a repeat: when the first request was made. Another key may be another account's, which
+    /// would not know the idempotency key, so the repeat is refused if the key has changed since.
+    pub first_sent_at_ms: Option<Millis>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]

@@ -82,6 +82,10 @@ pub(crate) async fn ask<R: CandidType + DeserializeOwned>(
     arguments: impl ArgumentEncoder,
     what: &str,
 ) -> Result<R, Refusal> {
+    #[cfg(not(target_family = "wasm"))]
+    if let Some(reply) = crate::testing::ask_kernel(method, &arguments) {
+        return candid::decode_one(&reply).map_err(|fault| unreadable(what, fault))?;
+    }
     let call = Call::bounded_wait(id(), method).change_timeout(WAIT_SECONDS).with_args(&arguments);
     let response = call.await.map_err(|failure| {
         if failure.is_clean_reject() {

@@ -13,6 +13,7 @@
 //! ```
 
 pub mod brokers;
+mod facts;
 mod function;
 pub mod kernel;
 pub mod memory;
@@ -32,7 +33,7 @@ pub use neutron_protocol::{
 };
 pub use neutron_sdk_macros::tool;
 
-pub use self::tool::Tool;
+pub use self::{facts::Facts, tool::Tool};
 
 /// The time, which stands still within one message.
 pub fn now() -> Millis {
@@ -56,6 +57,8 @@ pub fn now() -> Millis {
 ///
 /// `after_write = function` is given the [`Caller`] after each writing tool that succeeds, in the
 /// same message.
+///
+/// `facts = Type` names the [`Facts`] that outlive a rollback or a restore.
 #[macro_export]
 macro_rules! app {
     (
@@ -65,9 +68,11 @@ macro_rules! app {
         $(, updates = [$($update:ident),* $(,)?])?
         $(, format = $format:literal)?
         $(, start = $start:path)?
-        $(, after_write = $after_write:path)? $(,)?
+        $(, after_write = $after_write:path)?
+        $(, facts = $facts:ty)? $(,)?
     ) => {
         fn __offer_tools() -> Result<(), $crate::Refusal> {
+            $($crate::__private::declare::<$facts>();)?
             $crate::__private::offer(vec![$(<$tool>::tool()),*], |_caller| { $($after_write(_caller);)? })
         }
 
@@ -138,6 +143,7 @@ pub mod __private {
     pub use serde;
 
     pub use crate::{
+        facts::declare,
         function::{Interface, query, update},
         memory::enter_format,
         serve::{offer, read_tools, start, write_tool},

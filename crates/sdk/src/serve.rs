@@ -14,7 +14,7 @@ use neutron_protocol::{
 use serde_json::Value;
 
 use crate::{
-    Caller, Code, Refusal, Tool, kernel,
+    Caller, Code, Refusal, Tool, facts, kernel,
     replay::{Claim, Lookup},
     tool::Handler,
     tools::{self, Offered},
@@ -97,6 +97,13 @@ fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispa
         msg_reject(format!("expected a dispatch of at most {most_calls} calls"));
         return None;
     };
+    if dispatch.calls.is_empty()
+        && let Ok((_, Some(step))) = candid::decode_args::<(Dispatch, _)>(&msg_arg_data())
+    {
+        let answer = candid::encode_args((Answer::default(), facts::carry(step)));
+        msg_reply(answer.expect("a page always encodes"));
+        return None;
+    }
     if let Some(descriptors) = tools::descriptors_unless(dispatch.digest) {
         let interface =
             interface.filter(|_| dispatch.digest == Digest::default()).map(|text| text());

@@ -89,7 +89,12 @@ fn the_committed_app_interface_is_the_one_in_use() {
     use candid::{CandidType, types::subtype};
     let source = std::fs::read_to_string(project_path("candid/app.did")).unwrap();
     let (types, _) = candid_parser::utils::CandidSource::Text(&source).load().unwrap();
-    for (name, in_use) in [("Dispatch", Dispatch::ty()), ("Answer", Answer::ty())] {
+    for (name, in_use) in [
+        ("Dispatch", Dispatch::ty()),
+        ("Answer", Answer::ty()),
+        ("FactsStep", neutron_protocol::facts::Step::ty()),
+        ("FactsPage", neutron_protocol::facts::Answer::ty()),
+    ] {
         subtype::equal(&mut Default::default(), &types, types.find_type(name).unwrap(), &in_use)
             .unwrap();
     }

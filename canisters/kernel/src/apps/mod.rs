@@ -19,6 +19,7 @@ use self::release::ReleaseId;
 use crate::{
     cycles::BILLION,
     dispatch::Endpoint,
+    facts::Cargo,
     funding::Ledger,
     identity::Identity,
     index, maintenance,
@@ -35,20 +36,16 @@ pub type SnapshotId = Vec<u8>;
 pub struct App {
     pub id: AppId,
     /// The id of its first release.
-    #[serde(default)]
     pub installation: u64,
-    #[serde(default)]
     installed_at_ms: Millis,
     pub grants: BTreeSet<Grant>,
     /// The shell enforces these.
-    #[serde(default)]
     frame_grants: BTreeSet<Grant>,
     pub release: ReleaseId,
     pub previous: Option<Previous>,
     pub backend: Option<Backend>,
     daily_cap: u64,
     /// What the kernel has paid for its outcalls. It counts towards the cap.
-    #[serde(default)]
     brokered: Spending,
 }
 
@@ -65,6 +62,17 @@ pub struct Backend {
     pub canister: Principal,
     pub ledger: Ledger,
     pub pause: Option<Pause>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rewind: Option<Rewind>,
+}
+
+/// A restore of which the app has not yet been told.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub enum Rewind {
+    /// No call reaches the app until it has these facts.
+    Awaits(Cargo),
+    /// Its code takes no facts. Should its next release, that one must learn that some are missing.
+    Unheard,
 }
 
 /// Set while the app's code is being changed. No call reaches it, so going back loses nothing.
@@ -105,7 +113,21 @@ impl App {
     /// The way to the app's backend, if it can take a call now.
     pub fn endpoint(&self) -> Result<Endpoint, Refusal> {
         maintenance::check_open()?;
+        if self.awaited_facts().is_some() {
+            return Err(Code::Busy.because(format!(
+                "{} was restored, and takes no calls until it has what must outlive that: an owner \
+                 runs `neutron status`, and upgrades the app if it still waits",
+                self.id
+            )));
+        }
         self.unpaused_endpoint()
+    }
+
+    pub fn awaited_facts(&self) -> Option<Cargo> {
+        match self.backend.as_ref()?.rewind? {
+            Rewind::Awaits(cargo) => Some(cargo),
+            Rewind::Unheard => None,
+        }
     }
 
     pub fn unpaused_endpoint(&self) -> Result<Endpoint, Refusal> {

@@ -6,6 +6,7 @@
 pub mod calls;
 pub mod clock;
 pub mod connections;
+pub mod expected;
 pub mod keys;
 pub mod outcalls;
 mod permit;

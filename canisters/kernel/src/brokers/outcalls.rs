@@ -34,10 +34,11 @@ const DNS: &[u8] = b"dns";
 pub async fn request(kind: Kind, outcall: Outcall) -> Result<OutcallReply, Refusal> {
     let record = resources::of_caller(kind, &outcall.endpoint)?.selected()?;
     let Terms::Endpoint(endpoint) = record.terms() else { unreachable!("{kind} has endpoints") };
+    let first_sent_at_ms = outcall.first_sent_at_ms;
     let mut request = Request::to(endpoint, outcall)?;
     let Some(provider) = &endpoint.provider else { return send(&record, request).await };
 
-    let key = connections::key(&record.name.app, provider)?;
+    let key = connections::key(&record.name.app, provider, first_sent_at_ms)?;
     request.headers.push(("authorization".into(), format!("Bearer {}", key.expose())));
     let OutcallReply { status, body } = send(&record, request).await?;
     Ok(OutcallReply { status, body: outcall::without(&key, body.into_vec()).into() })

@@ -29,9 +29,17 @@ pub struct Permit {
 
 impl Permit {
     pub fn take(record: &Record, lane: Lane, price: u128) -> Result<Self, Refusal> {
-        let (name, terms) = (&record.name, record.terms());
+        Self::leaving(record.terms().draw(record.window, price, now())?, record, lane, price)
+    }
+
+    /// For work that is counted elsewhere than in the resource's allowance.
+    pub fn take_uncounted(record: &Record, lane: Lane) -> Result<Self, Refusal> {
+        Self::leaving(record.window, record, lane, 0)
+    }
+
+    fn leaving(window: Window, record: &Record, lane: Lane, price: u128) -> Result<Self, Refusal> {
+        let name = &record.name;
         cycles::afford_a_call(price)?;
-        let window = terms.draw(record.window, price, now())?;
         IN_FLIGHT.with_borrow_mut(|flying| flying.enter(lane, name))?;
         if window != record.window {
             resources::change(name, |record| record.window = window);

@@ -33,6 +33,9 @@ pub struct Record {
     /// Of a task's next run.
     pub due_ms: Option<Millis>,
     pub rewound_at_ms: Option<Millis>,
+    /// How many tokens a route expects.
+    #[serde(default)]
+    pub expected: u64,
 }
 
 thread_local! {
@@ -153,6 +156,7 @@ pub fn declare(app: &AppId, declarations: Vec<Declaration>) -> Vec<Record> {
                 window: Window::default(),
                 due_ms: None,
                 rewound_at_ms: None,
+                expected: 0,
             },
         };
         record.revoke();

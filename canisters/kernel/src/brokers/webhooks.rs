@@ -18,7 +18,7 @@ use neutron_protocol::{
 };
 
 use super::{
-    connections,
+    connections, expected,
     permit::Permit,
     resources::{self, Record},
 };
@@ -30,6 +30,8 @@ use crate::{
 };
 
 const DELIVERIES: Lane = Lane { work: "deliveries", per_resource: 8, per_app: 12, overall: 32 };
+/// Apart, so that strangers cannot fill it.
+const EXPECTED: Lane = Lane { work: "expected deliveries", ..DELIVERIES };
 const HEAD_BYTES: usize = 16 * KIB;
 const WAIT_SECONDS: u32 = 25;
 const EVENTS_REMEMBERED: usize = 1024;
@@ -89,8 +91,13 @@ fn admit(request: &Request) -> Result<Admitted, Refusal> {
     };
     let unsigned = || Code::BadSignature.because("the signature is missing, wrong or stale");
     let event_id = route.provider.as_ref().map(|it| verify(it).ok_or_else(unsigned)).transpose()?;
-    let endpoint = apps::get(&name.app)?.endpoint()?;
-    Ok(Admitted { route, endpoint, event_id, permit: Permit::take(&record, DELIVERIES, 0)? })
+    let app = apps::get(&name.app)?;
+    let endpoint = app.endpoint()?;
+    let permit = match record.expected > 0 && expected::spend(app.installation, &name.id, request) {
+        true => Permit::take_uncounted(&record, EXPECTED)?,
+        false => Permit::take(&record, DELIVERIES, 0)?,
+    };
+    Ok(Admitted { route, endpoint, event_id, permit })
 }
 
 /// For a query or an inspection, whose changes are discarded.

@@ -25,6 +25,7 @@ use crate::{
         calls::{self, reservations},
         clock::timers,
         connections::{self, sign_in},
+        expected,
         keys::{self, slots},
         outcalls, randomness, webhooks,
     },
@@ -83,6 +84,11 @@ fn broker_timer_arm(key: String, function: String, delay_seconds: u64) -> Reply<
 #[update]
 fn broker_timer_cancel(key: String) -> Reply<()> {
     timers::cancel(key)
+}
+
+#[update]
+fn broker_webhook_expect(route: String, tokens: Vec<String>) -> Reply<()> {
+    expected::add(&route, &tokens)
 }
 
 #[query]

@@ -7,11 +7,12 @@ use candid::{CandidType, Principal};
 use ic_cdk::{query, update};
 use neutron_gate::budget::request_fee;
 use neutron_protocol::{
-    Code, Digest, Refusal,
+    AppId, Code, Digest, Refusal,
     admin::{Configuration, MintRequest, Minted, Pairing, Pulse, Status, TokenInfo},
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
     audit::{CertifiedHead, Ending, RowPage, RowQuery, Subject},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
+    facts::Collection,
     http::{Request, Response},
     maintenance::{JobRequest, Member},
     run::{LeaseReply, LeaseRequest},
@@ -23,7 +24,7 @@ use crate::{
     brokers::webhooks,
     budget, calls, discovery, functions,
     identity::Identity,
-    maintenance, owners, pairing, proxy, queries,
+    install, maintenance, owners, pairing, proxy, queries,
     runs::{self, runner},
     site, tokens,
 };
@@ -197,6 +198,25 @@ async fn maintenance_end() -> Reply<()> {
 }
 
 #[update]
+async fn facts_collect(collection: Collection) -> Reply<Vec<AppId>> {
+    let collect = async |_: &Identity, ()| {
+        require_controller("restore it")?;
+        maintenance::collect_facts(collection).await
+    };
+    owner_action("facts.collect", "", (), collect).await
+}
+
+#[update]
+async fn facts_deliver() -> Reply<()> {
+    let deliver = async |_: &Identity, ()| {
+        require_controller("restore it")?;
+        install::rewinds::deliver(&install::lock()?).await;
+        Ok(())
+    };
+    owner_action("facts.deliver", "", (), deliver).await
+}
+
+#[update]
 async fn pair_begin() -> Reply<Pairing> {
     owner_action("pair.begin", "", (), async |owner, ()| pairing::begin(owner).await).await
 }
@@ -252,8 +272,7 @@ mod tests {
     use candid_parser::utils::{CandidSource, service_equal};
 
     use neutron_protocol::{
-        AppId, admin::*, broker::*, call::Frame, connection::*, install::*, time::Millis,
-        vetkeys::*,
+        admin::*, broker::*, call::Frame, connection::*, install::*, time::Millis, vetkeys::*,
     };
 
     use super::*;

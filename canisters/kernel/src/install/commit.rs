@@ -12,7 +12,7 @@ use super::{
 use crate::{
     approvals,
     apps::{
-        self, App, Backend, Previous, SnapshotId,
+        self, App, Backend, Previous, Rewind, SnapshotId,
         release::{self, Contents, Dependency, Release, ReleaseId, StoredSource},
     },
     brokers,
@@ -27,6 +27,8 @@ pub struct Trial {
     /// Of the code and data that it replaced.
     pub snapshot: Option<SnapshotId>,
     pub descriptors: String,
+    /// A restore of which this code could not be told either.
+    pub rewind: Option<Rewind>,
 }
 
 pub struct Change {
@@ -121,10 +123,10 @@ fn take_effect(Change { app: id, target, contents, trial }: Change) {
     }
 
     let gains_backend = app.backend.is_none() && trial.is_some();
-    let snapshot = trial.and_then(|Trial { canister, snapshot, .. }| {
+    let snapshot = trial.and_then(|Trial { canister, snapshot, rewind, .. }| {
         discard::spare(canister);
         let ledger = app.backend.take().map(|backend| backend.ledger).unwrap_or_default();
-        app.backend = Some(Backend { canister, ledger, pause: None });
+        app.backend = Some(Backend { canister, ledger, pause: None, rewind });
         snapshot
     });
     match replaced {

@@ -11,13 +11,16 @@ pub mod discard;
 mod origin;
 pub mod pause;
 mod review;
+pub mod rewinds;
 pub mod uploads;
 
+use candid::Principal;
 use ic_cdk_management_canister::CanisterInstallMode;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     admin::AppInfo,
     install::{Confirmation, Review},
+    time::Millis,
 };
 
 use self::{
@@ -26,10 +29,11 @@ use self::{
 };
 use crate::{
     approvals,
-    apps::{self, App, release},
-    brokers, budget,
+    apps::{self, App, SnapshotId, release},
+    brokers::{self, expected},
+    budget,
     dispatch::Endpoint,
-    files, funding, heap,
+    facts, files, funding, heap,
     identity::Identity,
     index,
     lock::{Lock, Work},
@@ -113,11 +117,36 @@ async fn try_module(id: &AppId, module: &[u8]) -> Result<Trial, Refusal> {
             (canister, None)
         }
     };
-    Ok(Trial { canister, snapshot, descriptors: ask_for_tools(id, canister).await? })
+    let code = on_trial(id, canister);
+    let descriptors = code.descriptors().await?;
+    Ok(Trial { canister, snapshot, descriptors, rewind: rewinds::offer_to_release(&code).await? })
 }
 
-async fn ask_for_tools(id: &AppId, canister: candid::Principal) -> Result<String, Refusal> {
-    Endpoint { app: id.clone(), canister, release: None }.descriptors().await
+fn on_trial(id: &AppId, canister: Principal) -> Endpoint {
+    Endpoint { app: id.clone(), canister, release: None }
+}
+
+/// Leaves the earlier code and data running, with the facts of the later.
+async fn try_snapshot(
+    id: &AppId,
+    canister: Principal,
+    earlier: SnapshotId,
+    since_ms: Millis,
+) -> Result<Trial, Refusal> {
+    let (snapshot, code) = (Some(pause::begin(id, canister).await?), on_trial(id, canister));
+    // The stop has drained its calls, and the pause keeps out new ones.
+    canister::start(canister).await?;
+    let cargo = facts::collect(&code, since_ms).await;
+    canister::stop(canister).await?;
+    canister::load_snapshot(canister, earlier).await?;
+    canister::start(canister).await?;
+    if !facts::deliver(&code, cargo).await? && cargo.has_news {
+        return Err(Code::Conflict.because(format!(
+            "the earlier release of {id} would lose what must outlive a rollback, such as opt-outs, \
+             so nothing was changed: upgrade to a mended release instead"
+        )));
+    }
+    Ok(Trial { canister, snapshot, descriptors: code.descriptors().await?, rewind: None })
 }
 
 /// Swaps the app with its previous release and that release's data. Doing so again swaps back.
@@ -125,6 +154,9 @@ pub async fn rollback(owner: &Identity, id: &AppId) -> Result<AppInfo, Refusal> 
     let lock = lock_for_change()?;
     clean_up(&lock).await;
     let app = apps::get(id)?;
+    if app.awaited_facts().is_some() {
+        app.endpoint()?;
+    }
     let (canister, Some(previous)) = (app.canister(), app.previous) else {
         return Err(Code::NotFound.because(format!("{id} has no earlier release to go back to")));
     };
@@ -135,11 +167,7 @@ pub async fn rollback(owner: &Identity, id: &AppId) -> Result<AppInfo, Refusal> 
         let mut trial = None;
         if let (Some(canister), Some(earlier)) = (canister, previous.snapshot) {
             owner.recheck()?;
-            let snapshot = Some(pause::begin(id, canister).await?);
-            canister::load_snapshot(canister, earlier).await?;
-            canister::start(canister).await?;
-            trial =
-                Some(Trial { canister, snapshot, descriptors: ask_for_tools(id, canister).await? });
+            trial = Some(try_snapshot(id, canister, earlier, previous.replaced_at_ms).await?);
         }
         owner.recheck()?;
         let change = Change::to_kept(id.clone(), previous.release, contents, trial);
@@ -168,12 +196,14 @@ pub async fn remove(id: &AppId) -> Result<(), Refusal> {
     index::forget(id);
     budget::forget(&neutron_protocol::identity::CallerKind::App.key(id));
     site::publish_provenance();
+    facts::discard(id);
     clean_up(&lock).await;
+    expected::forget(app.installation).await;
     Ok(())
 }
 
 /// Whether the canister is an app's that is on trial, or on its way out.
-pub fn is_unsettled(canister: candid::Principal) -> bool {
+pub fn is_unsettled(canister: Principal) -> bool {
     discard::contains(canister)
 }
 
@@ -181,6 +211,10 @@ pub fn is_unsettled(canister: candid::Principal) -> bool {
 pub async fn recover() {
     if let Ok(lock) = lock() {
         clean_up(&lock).await;
+        // During a restore the apps may still hold the data that is about to be replaced.
+        if maintenance::job().is_none() {
+            rewinds::deliver(&lock).await;
+        }
     }
 }
 
@@ -194,6 +228,9 @@ async fn finish(lock: &Lock, changed: &[AppId]) {
     canister::unstage().await;
     clean_up(lock).await;
     for id in changed {
+        if apps::get(id).is_ok_and(|app| app.awaited_facts().is_none()) {
+            facts::discard(id);
+        }
         pause::delete_spare_snapshots(id).await;
         funding::tend_after_install(id).await;
     }

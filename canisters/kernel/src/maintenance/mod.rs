@@ -9,13 +9,18 @@ pub mod restored;
 
 use ic_cdk::api::{canister_self, is_controller, msg_caller};
 use neutron_protocol::{
-    Code, Refusal,
+    AppId, Code, Refusal,
+    facts::Collection,
     maintenance::{Job, JobRequest, Member},
     time::{DAY, Millis},
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{brokers, heap, install, now, proxy, settings};
+use crate::{
+    brokers, heap,
+    install::{self, rewinds},
+    now, proxy, settings,
+};
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Maintenance {
@@ -78,10 +83,18 @@ pub async fn begin(
     Ok(loan::members())
 }
 
+pub async fn collect_facts(collection: Collection) -> Result<Vec<AppId>, Refusal> {
+    if job() != Some(Job::Restore) {
+        return Err(Code::Conflict.because("facts are collected only during a restore"));
+    }
+    rewinds::collect(&install::lock()?, collection).await
+}
+
 /// Safe to repeat, and to call after any failure.
 pub async fn end() -> Result<(), Refusal> {
-    let _lock = install::lock()?;
+    let lock = install::lock()?;
     loan::start().await?;
+    rewinds::deliver(&lock).await;
     loan::set_controllers(&[canister_self()]).await?;
     set(None);
     // A restored proxy knows the backup's tokens, and an alarm that rang as the kernel stopped is gone.

@@ -12,8 +12,9 @@ use neutron_protocol::{
 use super::loan;
 use crate::{
     approvals,
-    apps::{self, release},
+    apps::{self, Rewind, release},
     audit, brokers,
+    facts::Cargo,
     identity::Identity,
     install::discard,
     owners, tokens,
@@ -29,8 +30,11 @@ pub fn wake(Restored { owners: current_owners, canisters }: Restored) {
         // Its snapshot is no part of a backup.
         if let Some(previous) = app.previous.take() {
             release::remove(previous.release);
-            app.save();
         }
+        if let Some(backend) = &mut app.backend {
+            backend.rewind = Some(Rewind::Awaits(Cargo::default()));
+        }
+        app.save();
     }
     let known = Vec::from_iter(loan::members().into_iter().map(|member| member.canister));
     canisters.into_iter().filter(|canister| !known.contains(canister)).for_each(discard::add);

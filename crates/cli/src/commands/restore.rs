@@ -1,6 +1,9 @@
 //! `neutron restore`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use futures::future::try_join_all;
@@ -8,12 +11,17 @@ use neutron_protocol::{
     AppId,
     admin::Status,
     broker::Resource,
+    facts::Collection,
     maintenance::{Job, JobRequest, Restored},
+    origin::Nonce,
+    time::DAY,
 };
 use serde_json::json;
 
+use super::upgrade;
 use crate::{
-    kernel::Kernel,
+    bundle,
+    kernel::{Kernel, when_not_busy},
     maintenance::{
         Maintenance,
         backup::{Backup, Image},
@@ -40,74 +48,111 @@ impl Restore {
         let [own, proxy] = [0, 1].map(|at| backup.images[at].member.canister);
         ensure!(own == kernel.id, "this is a backup of the kernel {own}, not of {}", kernel.id);
         try_join_all([own, proxy].map(|canister| check_control(kernel, canister))).await?;
-        let (before, apps) = survey(kernel, output).await?;
+        let status = kernel.update::<Status>("status", ()).await;
+        let apps = status.iter().flat_map(|status| &status.apps).map(|app| &app.id);
 
         let moment = format!("{} UTC", units::time(backup.taken_at_ms));
         if !self.yes {
-            let newer = joined(apps.iter().filter(|app| !backup.apps.contains(app)));
+            let newer = joined(apps.filter(|app| !backup.apps.contains(app)));
             let newer = match newer.is_empty() {
                 true => newer,
                 false => format!("These apps are not in it, and are deleted: {newer}.\n"),
             };
-            let loss = format!("The backup is of {moment}. All that was written since is lost.\n");
+            let loss = format!(
+                "The backup is of {moment}. What was written since is lost, but for what an app \
+                 declares must outlive a restore, such as opt-outs.\n"
+            );
             confirm(&(loss + &newer), "Restore it?")?;
         }
-        put_back(kernel, &backup, &self.folder, &before, output).await?;
+        let before = prepare(kernel, status, output).await?;
+        let carried = put_back(kernel, &backup, &self.folder, &before, output).await?;
+        let status: Status = kernel.update("status", ()).await?;
 
         let resources: Vec<Resource> = kernel.query("resource_list", ()).await?;
         let paused = resources.into_iter().filter(|it| it.rewound_at_ms.is_some());
         let paused = Vec::from_iter(paused.map(|resource| resource.name));
-        let warnings = [
-            "Every token is revoked: mint new ones, and connect your agents again.".to_owned(),
-            "Requests that waited are void, and approved letters need approving again.".to_owned(),
+        let senders = BTreeSet::from_iter(paused.iter().map(|it| &it.app));
+        let blind = senders.into_iter().filter(|app| !carried.contains(app)).map(|app| {
             format!(
-                "Sending is paused. Letters that left after {moment} read as unsent: \
-                 find them at your provider, and reject them here."
-            ),
-            format!(
-                "Opt-outs that came after {moment} are gone: import them again before you send."
-            ),
-        ];
-        let report =
-            json!({"taken_at_ms": backup.taken_at_ms, "warnings": warnings, "paused": paused});
-        output.print(&report, || {
-            let switches = paused.iter().map(|it| {
-                format!("\n  neutron app switch {} {} {} on", it.app, it.kind, it.id)
-            });
-            format!(
-                "The instance is as it was at {moment}, on Neutron {}.\n\n  * {}\n\nThen go on with:{}",
-                backup.version,
-                warnings.join("\n  * "),
-                String::from_iter(switches)
+                "{app} could not say what it sent after {moment}, or who opted out. Bring those in \
+                 from your provider and your mailbox, and confirm it in the app."
             )
+        });
+        let waiting = status.awaiting_facts.iter().flatten().map(|app| {
+            format!("{app} is too old to take what outlived the restore: upgrade it to use it.")
+        });
+        let mut warnings = vec![
+            "Every token is revoked: mint new ones, and connect your agents again.".to_owned(),
+            "Requests that waited are void.".to_owned(),
+        ];
+        warnings.extend(blind.chain(waiting));
+        let report = json!({
+            "taken_at_ms": backup.taken_at_ms, "warnings": warnings, "paused": paused, "carried": carried,
+        });
+        output.print(&report, || {
+            let mut text =
+                format!("The instance is as it was at {moment}, on Neutron {}.", status.version);
+            if !carried.is_empty() {
+                text += &format!(
+                    "\nWhat must outlive a restore was carried across for: {}.",
+                    joined(&carried)
+                );
+            }
+            text += &format!("\n\n  * {}", warnings.join("\n  * "));
+            if !paused.is_empty() {
+                text += "\n\nCalls to providers are switched off. Look things over, then:";
+            }
+            text.extend(
+                paused.iter().map(|it| {
+                    format!("\n  neutron app switch {} {} {} on", it.app, it.kind, it.id)
+                }),
+            );
+            text
         })
     }
 }
 
-/// What stands now, as far as the kernel can still say.
-async fn survey(kernel: &Kernel, output: Output) -> Result<(Restored, Vec<AppId>)> {
+/// What stands just before the restore.
+struct Before {
+    restored: Restored,
+    installations: Vec<Nonce>,
+}
+
+/// Asks the kernel what stands, and leaves every fact with an app that can give it up.
+async fn prepare(kernel: &Kernel, status: Result<Status>, output: Output) -> Result<Before> {
     let ask = async {
-        let status: Status = kernel.update("status", ()).await?;
+        let status = status?;
+        let readied = match status.awaiting_facts {
+            // An earlier attempt may have left facts in the kernel that is about to be replaced.
+            Some(_) => when_not_busy(async || kernel.update("facts_deliver", ()).await).await,
+            None => upgrade::apply(kernel, output).await.map(drop),
+        };
+        if let Err(failure) = &readied {
+            output.say(&format!("Some of what came after the backup may be lost: {failure:#}"));
+        }
         let funded = status.funding.iter().map(|line| line.canister);
         let canisters = funded.filter(|id| *id != kernel.id && Some(*id) != status.proxy).collect();
-        let before = Restored { owners: kernel.query("owner_list", ()).await?, canisters };
-        anyhow::Ok((before, status.apps.into_iter().map(|app| app.id).collect()))
+        let restored = Restored { owners: kernel.query("owner_list", ()).await?, canisters };
+        let apps = status.apps.into_iter().filter(|_| readied.is_ok());
+        anyhow::Ok(Before { restored, installations: apps.map(|app| app.nonce).collect() })
     };
     ask.await.or_else(|silence| {
         output.say(&format!("The kernel names no owners ({silence:#}). You will be the only one."));
-        let owners = vec![kernel.gateway.principal()?];
-        Ok((Restored { owners, canisters: Vec::new() }, Vec::new()))
+        let restored =
+            Restored { owners: vec![kernel.gateway.principal()?], canisters: Vec::new() };
+        Ok(Before { restored, installations: Vec::new() })
     })
 }
 
 /// The kernel goes first, since only it can lend the rest. It wakes closed, and stays so to the end.
+/// Gives the apps whose facts were carried across whole.
 async fn put_back(
     kernel: &Kernel,
     backup: &Backup,
     folder: &Path,
-    before: &Restored,
+    before: &Before,
     output: Output,
-) -> Result<()> {
+) -> Result<Vec<AppId>> {
     let upload = async |image: &Image, to| {
         output.progress(&format!("Uploading {}", image.member.name), image.upload(folder, to)).await
     };
@@ -115,14 +160,26 @@ async fn put_back(
     let snapshot = upload(&backup.images[0], own).await.context("nothing was changed")?;
     let rest = async {
         own.stop().await?;
-        snapshot.load_kernel(candid::encode_one(before)?).await?;
+        snapshot.load_kernel(candid::encode_one(&before.restored)?).await?;
         snapshot.delete().await?;
         own.start().await?;
+        let status = kernel.update::<Status>("status", ()).await?;
+        let carries_facts = status.awaiting_facts.is_some();
+        if !carries_facts {
+            output.progress("Upgrading the backup's kernel", own.deploy(bundle::KERNEL)).await?;
+        }
 
         let uploads =
             others.iter().map(|it| (it.member.name.clone(), it.outline.bytes())).collect();
         let request = JobRequest { job: Job::Restore, uploads };
         let maintenance = Maintenance::begin(kernel, others[0].member.canister, request).await?;
+        let collection = Collection {
+            // A day early, since the time is by the clock of whoever made the backup.
+            since_ms: backup.taken_at_ms.saturating_sub(DAY),
+            installations: before.installations.clone(),
+        };
+        let collect = when_not_busy(async || kernel.update("facts_collect", (&collection,)).await);
+        let carried = output.progress("Collecting what must outlive it", collect).await?;
         let mut snapshots = Vec::new();
         for (member, canister) in maintenance.members.iter().zip(maintenance.canisters()).skip(1) {
             let image = others.iter().find(|image| image.member.name == member.name);
@@ -132,7 +189,13 @@ async fn put_back(
         let load = async { try_join_all(snapshots.iter().map(Snapshot::load)).await.map(drop) };
         output.progress("Loading", maintenance.while_stopped(load)).await?;
         try_join_all(snapshots.iter().map(Snapshot::delete)).await?;
-        maintenance.end().await
+        maintenance.end().await.map(|()| (carried, carries_facts))
     };
-    rest.await.context("the restore is unfinished, and the instance is closed: run it again")
+    let unfinished = "the restore is unfinished, and the instance is closed: run it again";
+    let (carried, carries_facts) = rest.await.context(unfinished)?;
+    if !carries_facts {
+        let upgraded = upgrade::apply(kernel, output).await;
+        upgraded.context("the data is restored, and its apps wait: run `neutron upgrade`")?;
+    }
+    Ok(carried)
 }

@@ -49,6 +49,9 @@ fn state(status: &Status, line: &Funding) -> &'static str {
         _ if !line.answered => "did not answer",
         _ if line.name == "kernel" && status.below_reserve => "below its reserve",
         _ if line.name == "kernel" && line.days_left < LOW_DAYS => "low",
+        Some(app) if status.awaiting_facts.iter().flatten().any(|it| *it == app.id) => {
+            "cannot take what outlived a restore: upgrade it"
+        }
         Some(app) if app.spent_today >= app.daily_cap => "over its cap: see `neutron app cap`",
         Some(app) if !app.withheld.is_empty() => "has withheld tools: see `neutron app list`",
         _ => "ok",

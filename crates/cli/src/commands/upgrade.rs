@@ -23,6 +23,19 @@ use crate::{
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub async fn run(kernel: &Kernel, output: Output) -> Result<()> {
+    let (from, upgraded) = apply(kernel, output).await?;
+    output.print(&json!({"from": from, "to": VERSION, "upgraded": upgraded}), || {
+        match upgraded.is_empty() {
+            true => format!("The instance already runs this build of Neutron {VERSION}."),
+            false => {
+                format!("The instance runs Neutron {VERSION}. Upgraded: {}.", upgraded.join(", "))
+            }
+        }
+    })
+}
+
+/// Gives the version that ran before, and the names of what it replaced.
+pub async fn apply(kernel: &Kernel, output: Output) -> Result<(String, Vec<String>)> {
     let status = maintenance::wake(kernel).await?;
     let from = &status.version;
     ensure!(
@@ -47,14 +60,7 @@ pub async fn run(kernel: &Kernel, output: Output) -> Result<()> {
         },
     );
     let upgraded = upgrade.await?;
-    output.print(&json!({"from": from, "to": VERSION, "upgraded": upgraded}), || {
-        match upgraded.is_empty() {
-            true => format!("The instance already runs this build of Neutron {VERSION}."),
-            false => {
-                format!("The instance runs Neutron {VERSION}. Upgraded: {}.", upgraded.join(", "))
-            }
-        }
-    })
+    Ok((status.version, upgraded))
 }
 
 /// Gives the names of what it replaced.

@@ -59,6 +59,8 @@ fn expand(options: TokenStream, mut function: ItemFn) -> syn::Result<TokenStream
         #visibility struct #ident { #(#fields),* }
 
         impl #ident {
+            // Inlined into `app!`, ninety of these pass the IC's limit on one function's complexity.
+            #[inline(never)]
             #visibility fn tool() -> ::neutron_sdk::Tool {
                 ::neutron_sdk::Tool::#constructor(#name, #description, |_caller, _arguments: Self| #body)
                     #(#settings)*

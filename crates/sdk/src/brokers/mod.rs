@@ -8,7 +8,9 @@ mod timers;
 
 use neutron_protocol::vetkeys::KeyName;
 pub use neutron_protocol::{
-    broker::{CanisterCall, Delivery, Kind, Method, OutcallReply, Receipt, Resource, TaskRun},
+    broker::{
+        CanisterCall, Delivery, Kind, Method, Outcall, OutcallReply, Receipt, Resource, TaskRun,
+    },
     vetkeys::{KeySlot, PublicKey},
 };
 use serde_bytes::ByteArray;
@@ -23,6 +25,18 @@ use crate::{Code, Refusal, kernel::ask};
 /// The app's resources: which are switched on, which lack a credential, and its webhooks' URLs.
 pub async fn resources() -> Result<Vec<Resource>, Refusal> {
     ask("resource_list", (), "the read").await
+}
+
+/// One of the manifest's unsigned webhook routes.
+#[derive(Clone, Copy)]
+pub struct Webhook(pub &'static str);
+
+impl Webhook {
+    /// Names up to 1,000 tokens that the app has handed out. A request that has one as a value in its
+    /// query gets through, however many strangers have called.
+    pub async fn expect(self, tokens: &[String]) -> Result<(), Refusal> {
+        ask("broker_webhook_expect", (self.0, tokens), "naming the tokens").await
+    }
 }
 
 /// The `randomness` capability.

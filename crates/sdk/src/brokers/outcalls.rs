@@ -3,7 +3,7 @@
 use neutron_protocol::broker::{Method, Outcall, OutcallReply};
 use serde_bytes::ByteBuf;
 
-use crate::{Code, Refusal, kernel::ask};
+use crate::{Code, Millis, Refusal, kernel::ask};
 
 /// One of the manifest's endpoints.
 #[derive(Clone, Copy)]
@@ -34,6 +34,7 @@ impl Endpoint {
             body: ByteBuf::new(),
             idempotency_key: None,
             max_response_bytes: None,
+            first_sent_at_ms: None,
         };
         Request { broker: self.broker, outcall }
     }
@@ -65,6 +66,13 @@ impl Request {
     /// Sent as `Idempotency-Key`: 16 to 256 letters, digits, `-` and `_`.
     pub fn idempotency_key(mut self, key: &str) -> Self {
         self.outcall.idempotency_key = Some(key.into());
+        self
+    }
+
+    /// Marks a repeat of a request to a provider. It is refused as a `Conflict` if the owner's key has
+    /// changed since: another account would not know the idempotency key.
+    pub fn first_sent_at(mut self, time: Millis) -> Self {
+        self.outcall.first_sent_at_ms = Some(time);
         self
     }
 

@@ -63,7 +63,9 @@ function Recall({ wire, writes }: { wire?: string; writes: boolean }): ReactNode
   }
   return (
     <Notice tone="neutral" title={writes ? "This changes data" : "This only reads"}>
-      {writes ? "The app does not mark it as beyond recall." : "The requester gets the result."}
+      {writes
+        ? "It needs an owner's say, and is done as soon as you approve."
+        : "The requester gets the result."}
     </Notice>
   );
 }

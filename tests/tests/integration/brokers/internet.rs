@@ -26,6 +26,7 @@ pub fn get(endpoint: &str, path: &str) -> Outcall {
         body: Default::default(),
         idempotency_key: None,
         max_response_bytes: None,
+        first_sent_at_ms: None,
     }
 }
 

@@ -129,6 +129,21 @@ fn a_route_takes_its_hours_calls_and_strangers_cannot_use_up_a_signed_ones() {
 }
 
 #[test]
+fn a_token_that_the_app_expects_has_five_uses_an_hour_of_its_own() {
+    let rig = Rig::at_midnight();
+    let expect = |count: usize| {
+        let tokens = Vec::from_iter((0..count).map(|number| format!("t {number}")));
+        rig.as_backend::<()>("broker_webhook_expect", ("leave", tokens)).map_err(|no| no.code)
+    };
+    assert_eq!([1001, 1000].map(expect), [Err(Code::TooLarge), Ok(())]);
+    let leave = |token: &str| rig.status_of(unsigned(&format!("{LEAVE}?a=b&token={token}"), ""));
+    (0..20).for_each(|_| assert_eq!(leave("junk"), 202));
+    rig.upgrade_kernel();
+    assert_eq!([leave("t+1000"), leave("t%200")], [429, 202]);
+    assert_eq!(["t+999"; 6].map(leave), [202, 202, 202, 202, 202, 429]);
+}
+
+#[test]
 fn a_route_comes_and_goes_with_its_switch_its_declaration_and_its_app() {
     let rig = Rig::start();
     rig.connect_resend();

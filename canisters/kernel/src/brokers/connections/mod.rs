@@ -60,8 +60,17 @@ fn not_connected(app: &AppId, provider: &str) -> Refusal {
     ))
 }
 
-pub(super) fn key(app: &AppId, provider: &str) -> Result<Secret, Refusal> {
-    Ok(credential(app, provider).key.ok_or_else(|| not_connected(app, provider))?.secret)
+/// With `held_at_ms`, only if it was already the key then.
+pub(super) fn key(
+    app: &AppId,
+    provider: &str,
+    held_at_ms: Option<Millis>,
+) -> Result<Secret, Refusal> {
+    let held = credential(app, provider).key.ok_or_else(|| not_connected(app, provider))?;
+    if held_at_ms.is_some_and(|then| held.since_ms >= then) {
+        return Err(Code::Conflict.because(format!("the key for {provider} has been replaced")));
+    }
+    Ok(held.secret)
 }
 
 pub(super) fn webhook_secret(app: &AppId, provider: &str) -> Option<Secret> {
@@ -135,7 +144,7 @@ pub fn add(new: NewCredential) -> Result<Connection, Refusal> {
 
 pub fn acquire(app: &AppId, provider: &str) -> Result<Secret, Refusal> {
     let name = resources::open(&resources::name(app, Kind::Connections, provider))?.name;
-    let key = key(app, provider)?;
+    let key = key(app, provider, None)?;
     resources::change(&name, |record| record.usage.count(None, 0, now()));
     Ok(key)
 }

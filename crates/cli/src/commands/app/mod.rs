@@ -111,7 +111,8 @@ async fn rollback(kernel: &Kernel, id: AppId, yes: bool, output: Output) -> Resu
         let (version, then) = (previous.version, units::time(previous.replaced_at_ms));
         let context = format!(
             "{id} goes back to {version}, and its data to {then} UTC.\n\
-             What it has stored since is set aside until the next upgrade.\n"
+             What it has stored since is set aside until the next upgrade, but for what it declares \
+             must outlive a rollback, such as opt-outs.\n"
         );
         confirm(&context, "Roll back?")?;
     }

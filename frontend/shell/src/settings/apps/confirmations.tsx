@@ -66,7 +66,8 @@ export function RollBack({ app, onClose }: QuestionProps): ReactNode {
       {app.canister.length > 0 && (
         <p>
           Its data goes back too, to <strong>{formatDateTime(previous.replaced_at_ms)}</strong>.
-          What it has stored since is set aside, and is lost at its next update.
+          What it has stored since is set aside, and is lost at its next update. Only what it
+          declares must outlive a rollback, such as opt-outs, comes along.
         </p>
       )}
       <p>Until its next update, rolling back again returns to {versionOf(app)}.</p>
