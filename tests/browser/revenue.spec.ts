@@ -1,6 +1,5 @@
 // The Revenue Engine, as a person who never opens a terminal uses it.
 import { readFile } from "node:fs/promises";
-import { json } from "node:stream/consumers";
 
 import {
   answer,
@@ -13,7 +12,7 @@ import {
   openTile,
   test,
 } from "./fixtures.ts";
-import { serveOutside } from "./harness/outside.ts";
+import { serveResend } from "./harness/outside.ts";
 import {
   fill,
   outcome,
@@ -71,12 +70,7 @@ test("all fifteen journeys, by clicking, from an empty instance", async ({
 }) => {
   test.setTimeout(480_000);
   await reinstall(cli, "revenue");
-  const mails = [];
-  const stopResend = await serveOutside(instance, async (request, response) => {
-    if (request.headers.host !== "api.resend.com") return response.writeHead(503).end();
-    mails.push(await json(request));
-    response.end(JSON.stringify({ id: `mail-${mails.length}` }));
-  });
+  const { mails, stopResend } = await serveResend(instance);
   await shell.reload();
 
   await test.step("1. Connect a provider", async () => {
@@ -351,4 +345,32 @@ test("a file imports as Excel saves it, whatever its size, or says how to save i
   expect([lines.length, lines.filter((line) => line.includes("@wide")).length]).toEqual([
     1101, 1100,
   ]);
+});
+
+test("opt-outs in a lead file and a do-not-contact list are previewed first", async ({
+  shell,
+  cli,
+}) => {
+  await cli("call", "crm.campaigns.create", '{"name": "marks"}');
+  const tile = await openTile(shell, "People");
+  await tile.getByLabel("Campaign", { exact: true }).selectOption("marks");
+  const preview = tile.getByRole("dialog");
+  await drop(tile, "leads.csv", "Email,Email Opt Out\ngus@marks.example,true");
+  await expect(preview).toContainText("Added to the do-not-contact list, for every campaign: 1");
+  await button(preview, "Import them").click();
+  await expect(preview).toBeHidden();
+
+  await tab(tile, "Do not contact");
+  await expect(row(tile, "gus@marks.example")).toContainText("opted out");
+  await button(tile, "Add to the list").click();
+  await preview
+    .getByLabel("Addresses or domains")
+    .fill("Email,Referrer\neva@marks.example,rep@marks.example");
+  await expect(button(preview, "Suppress")).toBeDisabled();
+  await button(preview, "Email").click();
+  await expect(preview).toContainText("Addresses to add: 1");
+  await button(preview, "Suppress").click();
+  await expect(preview).toBeHidden();
+  await expect(row(tile, "eva@marks.example")).toBeVisible();
+  await expect(row(tile, "rep@marks.example")).toHaveCount(0);
 });

@@ -4,6 +4,7 @@ import { createServer as createHttpServer, type RequestListener } from "node:htt
 import { connect, createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { json } from "node:stream/consumers";
 
 const HOSTS = ["openrouter.ai", "api.resend.com", "cloudflare-dns.com", "dns.google"];
 
@@ -35,4 +36,18 @@ export async function serveOutside(
     server.closeAllConnections();
     await closed;
   };
+}
+
+/** A Resend that takes every letter, and lists the mail that a test puts in `received`. */
+export async function serveResend(instance: { scratch: string }) {
+  const [mails, received] = [[], []];
+  const stopResend = await serveOutside(instance, async (request, response) => {
+    const answer = (body: unknown) => response.end(JSON.stringify(body));
+    if (request.headers.host !== "api.resend.com") return response.writeHead(503).end();
+    if (request.method === "POST") return answer({ id: `mail-${mails.push(await json(request))}` });
+    const [, , folder, id] = request.url.split("?")[0].split("/");
+    if (id) return answer(received.find((mail) => mail.id === id));
+    answer({ has_more: false, data: folder ? received : [] });
+  });
+  return { mails, received, stopResend };
 }

@@ -51,10 +51,18 @@ export async function reinstall(cli, app: string): Promise<void> {
   await cli("app", "install", join(root, `dist/apps/${app}.neutron`), "--yes");
 }
 
-/** An active campaign with a queued letter to each person. Gives the first one's id. */
-export async function seedCampaign(cli, id: string, people: number): Promise<number> {
+/**
+ * An active campaign with a queued letter to each person. Gives the first one's id. Letters under
+ * `.example` go by hand.
+ */
+export async function seedCampaign(
+  cli,
+  id: string,
+  people: number,
+  tld = "example",
+): Promise<number> {
   const call = (tool, args) => cli("call", tool, JSON.stringify(args), "--yes");
-  const address = `sales@${id}.example`;
+  const address = `sales@${id}.${tld}`;
   await call("crm.identities.create", { address, display_name: "Sales" });
   const { number } = await call("crm.campaigns.create", { name: id });
   await call("crm.campaigns.setup_put", { id, postal_address: "1 Road", identity_pool: [address] });
@@ -63,7 +71,7 @@ export async function seedCampaign(cli, id: string, people: number): Promise<num
     steps: [{ subject: "Hello", body_text: "Hi {{first_name}}" }],
   });
   await call("crm.campaigns.activate", { id });
-  const rows = Array.from({ length: people }, (_, n) => `p${n}@${id}-leads.example,P${n},IE`);
+  const rows = Array.from({ length: people }, (_, n) => `p${n}@${id}-leads.${tld},P${n},IE`);
   const csv = ["Email,First Name,Country", ...rows].join("\n");
   for (const dry_run of [true, false]) await call("people_import", { campaign: id, csv, dry_run });
   for (let done = 0; done < people; done += 10) await call("crm.people.verify", { campaign: id });

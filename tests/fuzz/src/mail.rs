@@ -10,25 +10,31 @@ use revenue_formats::{
     Address, Domain, Lead,
     dns::{Answer, RecordType, Resolver, Route, dkim, dmarc, spf},
     export,
-    import::{self, Mapping},
+    import::{self, Mapping, list},
     message::Message,
-    reply,
+    reply::Reply,
 };
 use serde_json::json;
 
 use crate::texts;
 
 fn read_leads(csv: &str) -> Option<Vec<Lead>> {
-    let sheet = import::read(csv, &Mapping::default()).ok()?;
+    let sheet = import::read(csv, &Mapping::default(), None).ok()?;
     Some(sheet.rows.into_iter().filter_map(|row| row.lead.ok()).collect())
 }
 
 /// What is exported imports again unchanged.
 pub fn leads(input: &[u8]) -> bool {
     let csv = String::from_utf8_lossy(input);
-    let _ = import::split(&csv);
+    let _ = (import::split(&csv), list::read(&csv, &list::Mapping::default()));
+    let _ = import::read(&csv, &Mapping::default(), "US".parse().ok().as_ref());
     let Some(leads) = read_leads(&csv).filter(|leads| !leads.is_empty()) else { return false };
-    let exported = export::write(leads.iter().map(|lead| (lead, ["spring", "FOUND", "UNKNOWN"])));
+    let exported = export::write(leads.iter().map(|lead| export::Row {
+        lead: lead.clone(),
+        standing: ["spring", "FOUND", "UNKNOWN"].map(String::from),
+        opted_out: false,
+        consent: None,
+    }));
     assert_eq!(read_leads(&exported), Some(leads));
     true
 }
@@ -38,8 +44,20 @@ pub fn lead_files() -> Vec<Vec<u8>> {
         "Email,First Name,Last Name,Company,Title,Website,Country\na@b.example,Ann,\"O'Neil, Jr\",=1+1,CEO,b.example,IE\n",
         "\u{feff}sep=;\r\nE-Mail;Name;Firma;LinkedIn\r\nAnn <ann@bücher.example>;Ann Lee;\"A \"\"B\"\"\";linkedin.com/in/a\r\n",
         "name\twork email\tcountry\nLee, Ann\tmailto:ANN@firm.example\tUnited Kingdom\n",
+        "Email,Name,Opt out,Status,Location\na@b.example,\"Dr. Lee, Ann\",no,New,\"Bonn, Germany\"\nc@b.example,N/A,1.3.2026,Bounced,\n",
         "ann@firm.example\nbo@firm.example\n",
     ])
+}
+
+/// Any text is read, with a short first line and no return in the past.
+fn read_reply(header: &str, subject: &str, body: &str) {
+    let headers = &BTreeMap::from([("auto-submitted".into(), header.into())]);
+    let received_on = "2027-01-04".parse().unwrap();
+    for sent in [&[][..], &[subject.into(), body.into()]] {
+        let read = Reply { subject, body, headers, sent, received_on }.read();
+        assert!(read.first_line.chars().count() <= 160);
+        assert!(read.returns_on.is_none_or(|day| day >= received_on));
+    }
 }
 
 /// The input is an address, a name, a subject and a body. No text adds a header or a long line.
@@ -47,8 +65,7 @@ pub fn letter(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
     let mut fields = text.splitn(4, '|');
     let [address, name, subject, body] = [(); 4].map(|()| fields.next().unwrap_or_default());
-    let headers = BTreeMap::from([("auto-submitted".into(), name.into())]);
-    let _ = (reply::read(subject, body, &headers), reply::first_line(body));
+    read_reply(name, subject, body);
     if let Ok(domain) = address.parse::<Domain>() {
         assert_eq!(domain.as_str().parse().ok(), Some(domain.clone()));
         let _ = Address::guesses(name, &domain);
@@ -58,7 +75,8 @@ pub fn letter(input: &[u8]) -> bool {
 
     let write = |name, subject, body| {
         let (from_name, to_name, from, to) = (name, name, &to, &to);
-        Message { id: "1", from_name, from, to_name, to, subject, body, date_ms: 0 }.to_rfc5322()
+        Message { id: "1", from_name, from, to_name, to, subject, body, date_ms: 0, thread: &[] }
+            .to_rfc5322()
     };
     let header_names = |message: &str| -> Vec<String> {
         let head = message.split("\r\n").take_while(|line| !line.is_empty());

@@ -218,3 +218,19 @@ fn a_token_imports_only_with_the_write_scope() {
     json_of(&mut desk.import(&["--yes", "--as", "dev"]));
     assert_eq!(desk.people(), 1);
 }
+
+#[test]
+fn a_file_of_opt_outs_is_written_and_every_skipped_line_is_shown() {
+    let desk = Desk::new();
+    let rows = (0..30).map(|number| format!("p{number}@a.example,true\n"));
+    desk.save(format!("Email,Email Opt Out\n{}", String::from_iter(rows)));
+    let listed = || desk.call("crm.suppressions.list", json!({}))["suppressions"].clone();
+
+    let shown = stdout_of(&mut desk.import(&["--dry-run"]));
+    for expected in ["Skipped line 31: opted out", "do-not-contact list: 30"] {
+        assert!(shown.contains(expected), "{expected} is not in:\n{shown}");
+    }
+    assert_eq!(listed(), json!([]));
+    assert_eq!(json_of(&mut desk.import(&["--yes"]))["suppressed"], 30);
+    assert_eq!((listed().as_array().unwrap().len(), desk.people()), (30, 0));
+}

@@ -16,7 +16,7 @@ const LEADS: &str = "First Name;Last Name;Email;Company;Country\r\n\
     Bob;Bay;bob@acme.example;Acme;IE\r\n\
     Cy;Cox;cy@corp.example;Corp;IE\r\n\
     Di;Dee;di@dansk.example;Dansk;Denmark\r\n\
-    ;;info@empty.example;Empty;IE\r\n\
+    ;;info@empty.example;Emporium;IE\r\n\
     No;Reply;no-reply@robot.example;Robot;IE\r\n\
     Flo;Fox;flo@gone.example;Gone;IE\r\n\
     Broken;Row;nothing;Nowhere;IE\r\n";
@@ -157,7 +157,7 @@ fn an_agent_does_the_clerical_work_and_a_person_sends() {
 
     // 11: replies, a bounce and a correction.
     team.agent(&format!("POST /people/{flo}/bounce"), json!({}));
-    team.reply(bob, "Hello,\nHow much does it cost?\nThis second line stays out of the digest.");
+    team.reply(bob, "Hello,\nHow much does it cost?\nWe have two sites.");
     let doubtful = team.reply(ann, "Hm.")["touch_id"].take();
     let thread = |id, touch, person, line| json!({"count": 1, "threads": [{"id": id, "touch": touch, "person": person, "company": "Acme", "first_line": line}]});
     let digest = json!({"unanswered": {
@@ -257,8 +257,9 @@ fn the_demo_shows_a_newcomer_each_state_and_is_filled_once() {
     assert_eq!(keys(&demo["letters"]), "approved draft held queued rejected sent");
     assert_eq!(
         keys(&demo["held"]),
-        "address_unverified claim_not_citable consent_missing daily_cap domain_paused missing_field suppressed"
+        "address_unverified claim_not_citable consent_missing missing_field suppressed"
     );
+    assert_eq!(keys(&call("held_queue", json!({}))["delayed"]), "daily_cap domain_paused");
     assert_eq!(
         keys(&demo["replies"]),
         "INTERESTED NOT_INTERESTED NOT_NOW OUT_OF_OFFICE QUESTION REFERRAL TO_TRIAGE UNSUBSCRIBE"

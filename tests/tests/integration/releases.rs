@@ -26,7 +26,11 @@ use neutron_tests::{TRILLION, draft::Draft, instance::Instance, module, project_
 use pocket_ic::common::rest::BlobCompression;
 use serde_json::{Value, json};
 
-use crate::{SCRIPTS, brokers::sending, repository::Repository};
+use crate::{
+    SCRIPTS,
+    brokers::sending::{self, resend::Resend},
+    repository::Repository,
+};
 
 const READS: &[&str] = &[
     "crm.campaigns.list",
@@ -149,7 +153,9 @@ impl Estate {
         }
         pic.start_canister(*kernel, Some(*owner)).unwrap();
         pic.add_cycles(*kernel, 3 * TRILLION);
-        self.instance.pass(sending::TIMER);
+        self.instance.pic.advance_time(sending::TIMER);
+        let mut resend = Resend::default();
+        self.instance.serve_outcalls(|outcall| resend.answer(outcall));
     }
 }
 
@@ -162,6 +168,25 @@ fn releases() -> Vec<PathBuf> {
 
 fn read_json(path: PathBuf) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// Applies to a release's record the changes that `CHANGELOG.md` has told its users of.
+fn amended(mut facts: Value) -> Value {
+    facts["descriptors"].as_object_mut().unwrap().remove("crm.integrations.webhook_secret");
+    let tools = &mut facts["answers"]["tools"];
+    for letter in tools["crm.sends.list"]["sends"].as_array_mut().unwrap() {
+        if let Some("daily_cap" | "domain_paused") = letter["hold"]["reason"].as_str() {
+            letter["delay"] = json!({"reason": letter["hold"].take()["reason"]});
+            letter["status"] = "queued".into();
+        }
+    }
+    let inbox = &mut tools["crm.inbox.list"];
+    inbox["unanswered"]["UNSUBSCRIBE"].take();
+    let threads = inbox["threads"].as_array_mut().unwrap().iter_mut();
+    threads
+        .filter(|it| it["label"] == "UNSUBSCRIBE")
+        .for_each(|it| it["unanswered"] = false.into());
+    facts
 }
 
 /// A later release may add members to an object, and nothing else.
@@ -227,7 +252,7 @@ fn each_releases_data_opens_whole_and_its_tools_are_still_offered() {
     }
     assert!(own.exists(), "this version has no record yet: run ./x record release");
     for release in releases() {
-        let (estate, facts) = (Estate::set_up(), read_json(release.join("release.json")));
+        let (estate, facts) = (Estate::set_up(), amended(read_json(release.join("release.json"))));
         assert_eq!(json!(estate.canisters()), facts["canisters"], "the set-up gave other ids");
         estate.open(&release);
         let bearer = Bearer::presented(facts["bearer"].as_str().unwrap());

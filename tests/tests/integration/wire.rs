@@ -17,8 +17,8 @@ use serde_json::{Value, json};
 use crate::{SCRIPTS, procedure};
 
 const MARKED: &str = "campaigns.activate campaigns.setup_put claims.approve domains.resume \
-    identities.create identities.update inbox.draft_send integrations.webhook_secret sends.approve \
-    sends.approve_many sends.mark_sent sends.resolve";
+    identities.create identities.update inbox.dismiss inbox.draft_send people.erase sends.approve \
+    sends.approve_many sends.mark_sent sends.resolve suppressions.confirm";
 
 /// Arguments that a mark covers: one set for each alternative of its `when`.
 fn covered_by(when: &Value) -> Vec<Value> {
@@ -61,8 +61,9 @@ fn every_wire_route_is_refused_through_every_door() {
         );
     }
     let marked: BTreeSet<&str> = cases.iter().map(|(tool, _)| &tool.name["crm.".len()..]).collect();
-    assert_eq!((marked, cases.len()), (MARKED.split(' ').collect(), 14));
+    assert_eq!((marked, cases.len()), (MARKED.split(' ').collect(), 17));
 
+    cases.retain(|(tool, _)| !tool.annotations.owner_only);
     // These need `wire` only in some states, so it is the app that refuses them.
     let steps = json!([{"subject": "Hello", "body_text": "Hello"}]);
     instance.run("crm.campaigns.create", json!({"name": "c"}));

@@ -13,7 +13,9 @@ return {
   prospects = it.prospects,
   people = it.verdicts,
   held = it.held,
+  delays = it.delays,
   replies = it.replies,
   spend = it.spend,
   deals = it.deals,
+  won_cents = it.won_cents,
 }

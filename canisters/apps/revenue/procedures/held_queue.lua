@@ -1,6 +1,6 @@
 -- name: held_queue
 -- description: The held letters, grouped by reason, each with the sentence that names its condition.
---   A queued letter only waits for a reviewer, so those are just counted.
+--   Queued ones are just counted. `delayed` has the first that wait for a window, cap, budget or pause.
 -- mode: read-only
 -- arg: campaign? string All campaigns, if absent.
 local lib = require("_lib")
@@ -19,8 +19,23 @@ for _, letter in ipairs(page.sends) do
   local entry = { id = letter.id, to = letter.to, sentence = letter.hold.sentence }
   table.insert(held[letter.hold.reason].letters, entry)
 end
+
+local delayed
+for _, status in ipairs(pending.delays and { "approved", "queued" } or {}) do
+  local some = lib.must(lib.client.crm.sends:list({ campaign = campaign, status = status, limit = 50 }))
+  for _, letter in ipairs(some.sends) do
+    if letter.delay then
+      delayed = delayed or {}
+      local group = delayed[letter.delay.reason] or { letters = {} }
+      delayed[letter.delay.reason] = group
+      table.insert(group.letters, { id = letter.id, to = letter.to, status = status, sentence = letter.delay.sentence })
+    end
+  end
+end
 return {
   queued = pending.queued,
   held = held,
+  delayed = delayed,
+  delays = pending.delays,
   more = page.next and "crm.sends.list gives the rest, with status held and cursor " .. page.next,
 }

@@ -22,5 +22,6 @@ for _, thread in ipairs(inbox.threads) do
 end
 return {
   unanswered = unanswered,
+  unmatched = inbox.unmatched and inbox.unmatched .. " match nobody: crm.inbox.unmatched lists them",
   more = inbox.next and "crm.inbox.list gives the rest, with unanswered true and cursor " .. inbox.next,
 }

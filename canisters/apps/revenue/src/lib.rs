@@ -2,11 +2,13 @@
 //!
 //! `domain` holds the records and their rules, `store` keeps them with their counts, `engine` carries
 //! one record's change to the others, and `tools` are the routes. `dns` and `sending` reach the
-//! network, through the kernel.
+//! network, through the kernel. `facts` is what outlives a rollback or a restore.
 
 mod dns;
 mod domain;
 mod engine;
+mod facts;
+mod migration;
 mod sending;
 mod store;
 #[cfg(test)]
@@ -19,8 +21,8 @@ use crate::{
     dns::dns_lookups,
     sending::{
         events::on_event,
+        links::on_unsubscribe,
         scheduler::{on_schedule, on_timer},
-        unsubscribe::on_unsubscribe,
     },
     tools::*,
 };
@@ -42,8 +44,10 @@ app!(
         summaries::replies,
         summaries::companies,
         sequences::put,
+        sequences::foresee,
         sequences::preview,
         sequences::enrol,
+        sequences::restart,
         people::list,
         people::get,
         people::state,
@@ -61,25 +65,31 @@ app!(
         touches::correct,
         inbox::list,
         inbox::thread,
+        unmatched::receive,
+        unmatched::list,
+        unmatched::assign,
+        unmatched::dismiss,
         drafts::create,
         drafts::get,
         drafts::update,
         drafts::delete,
         drafts::send,
-        sends::list,
-        sends::pending,
-        sends::of_person,
-        sends::outbox,
+        queue::list,
+        queue::pending,
+        queue::of_person,
+        queue::outbox,
         sends::approve,
         sends::approve_many,
         sends::reject,
-        sends::message,
-        sends::mark_sent,
-        sends::resolve,
+        sends::retry,
+        by_hand::message,
+        by_hand::mark_sent,
+        by_hand::resolve,
         suppressions::list,
         suppressions::add,
         suppressions::add_many,
         suppressions::lift,
+        suppressions::confirm,
         suppressions::countries,
         suppressions::countries_put,
         fleet::get,
@@ -87,7 +97,6 @@ app!(
         fleet::mailbox_put,
         fleet::fleets_get,
         fleet::fleets_put,
-        fleet::webhook_secret,
         domains::list,
         domains::add,
         domains::update,
@@ -99,11 +108,14 @@ app!(
         identities::update,
         money::budget_list,
         money::budget_put,
+        money::budget_delete,
         money::costs,
         money::record,
+        money::delete,
         deals::list,
         deals::get,
         deals::advance,
+        deals::update,
         claims::list,
         claims::create,
         claims::update,
@@ -111,6 +123,8 @@ app!(
         claims::retire,
     ],
     updates = [dns_lookups, on_schedule, on_timer, on_event, on_unsubscribe],
-    start = store::records::open_all,
+    format = 2,
+    start = migration::start,
     after_write = sending::scheduler::after_write,
+    facts = facts::Rewind,
 );

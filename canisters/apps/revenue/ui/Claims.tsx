@@ -24,7 +24,7 @@ function edit(old?: Claim): void {
     onSubmit({ claim, proof, locale }) {
       const fields = { claim, proof_source: proof, locale: given(locale) };
       return old
-        ? write("crm.claims.update", { id: old.id, ...fields })
+        ? write("crm.claims.update", { id: old.id, ...fields, clear_locale: true })
         : write("crm.claims.create", fields);
     },
   });

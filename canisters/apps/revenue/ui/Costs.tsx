@@ -1,7 +1,7 @@
 // This month's spend, and the budgets.
 import { Plus } from "lucide-react";
 import { Button, Card, Time } from "neutron-ui";
-import { ask, DataTable, Facts, given, Loaded, optionsOf, Pager, words } from "neutron-ui/app";
+import { ask, DataTable, Facts, given, Loaded, Pager, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { ALL, type Output, usePages, useRead, write } from "./backend.ts";
@@ -31,29 +31,44 @@ function record(campaigns: Campaigns): void {
   });
 }
 
-export function setBudget(old: Partial<Budget> = {}): void {
-  const { monthly_cap_cents: cap, currency: code = "EUR" } = old;
-  ask({
-    title: "Set a monthly budget",
-    intro: "A campaign that reaches its budget holds its letters. A vendor's is only reported.",
+/** For a campaign or a vendor. With no `scope_id`, it asks which. */
+export function setBudget(old: Partial<Budget>, campaigns: Campaigns = []): void {
+  const { monthly_cap_cents: cap, currency: code = "EUR", scope_kind, scope_id } = old;
+  const options = campaigns.map(({ id, name }) => ({ value: id, label: name }));
+  const whose = scope_kind === "vendor" ? { label: "Vendor" } : { label: "Campaign", options };
+  ask<string>({
+    title: scope_id ? `The monthly budget of ${scope_id}` : "Set a monthly budget",
+    intro:
+      scope_kind === "vendor"
+        ? "A vendor's budget is only reported."
+        : "Once it is spent, the campaign's letters wait for the next month.",
     submit: "Save",
     fields: {
+      ...(scope_id === undefined && { whose }),
       amount: { label: "Amount", value: cap === undefined ? "" : editableAmount(cap, code) },
       currency: { label: "Currency", value: code },
-      kind: { label: "For a", options: optionsOf(["campaign", "vendor"]), value: old.scope_kind },
-      id: { label: "Its id", value: old.scope_id },
     },
-    onSubmit: ({ amount, currency, kind, id }) =>
+    onSubmit: ({ whose = "", amount = "", currency = "" }) =>
       write("crm.budgets.put", {
-        scope_kind: kind as Budget["scope_kind"],
-        scope_id: id,
+        scope_kind,
+        scope_id: scope_id ?? whose,
         monthly_cap_cents: parseAmount(amount, currency),
         currency,
       }),
   });
 }
 
-function Budgets(): ReactNode {
+function confirmDeleting(what: string, onSubmit: () => unknown): ReactNode {
+  const confirm = (): void =>
+    ask({ title: `Delete ${what}?`, submit: "Delete", danger: true, fields: {}, onSubmit });
+  return (
+    <Button size="small" variant="quiet" onPress={confirm}>
+      Delete
+    </Button>
+  );
+}
+
+function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
   const budgets = useRead("crm.budgets.get", ALL);
   const usage = (it: Budget): ReactNode => (
     <span className="row">
@@ -61,18 +76,34 @@ function Budgets(): ReactNode {
       {formatMoney(it.spent_cents, it.currency)} of {formatMoney(it.monthly_cap_cents, it.currency)}
     </span>
   );
+  const remove = ({ scope_kind, scope_id }: Budget): ReactNode =>
+    confirmDeleting(`the budget of ${scope_id}`, () =>
+      write("crm.budgets.delete", { scope_kind, scope_id }),
+    );
+  const actions = (
+    <>
+      <Button
+        isDisabled={campaigns.length === 0}
+        onPress={() => setBudget({ scope_kind: "campaign" }, campaigns)}
+      >
+        For a campaign
+      </Button>
+      <Button onPress={() => setBudget({ scope_kind: "vendor" })}>For a vendor</Button>
+    </>
+  );
   return (
-    <Card title="Budgets" actions={<Button onPress={() => setBudget()}>Set a budget</Button>}>
+    <Card title="Budgets" actions={actions}>
       <Loaded read={budgets}>
         {({ budgets: rows }) => (
           <DataTable
             label="Budgets"
             rows={rows}
             idOf={(it) => `${it.scope_kind}/${it.scope_id}`}
-            onOpen={setBudget}
+            onOpen={(it) => setBudget(it)}
             columns={[
               { title: "For", cell: (it) => `${words(it.scope_kind)} ${it.scope_id}` },
               { title: "This month", cell: usage },
+              { title: "Actions", kind: "actions", cell: remove },
             ]}
             empty={<p className="muted">None is set.</p>}
           />
@@ -103,7 +134,7 @@ export function Costs(): ReactNode {
                 )}
               />
             </Card>
-            <Budgets />
+            <Budgets campaigns={campaigns} />
           </div>
           <Card title="Every cost">
             <DataTable
@@ -118,6 +149,14 @@ export function Costs(): ReactNode {
                   title: "Amount",
                   kind: "numeric",
                   cell: (it) => formatMoney(it.cents, it.currency),
+                },
+                {
+                  title: "Actions",
+                  kind: "actions",
+                  cell: ({ id, cents, currency }) =>
+                    confirmDeleting(`this cost of ${formatMoney(cents, currency)}`, () =>
+                      write("crm.costs.delete", { id }),
+                    ),
                 },
               ]}
               empty={<p className="muted">None is recorded.</p>}

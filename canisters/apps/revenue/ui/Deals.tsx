@@ -1,7 +1,7 @@
 // Deals, which only move forward.
 import { Handshake } from "lucide-react";
 import { Button, EmptyState } from "neutron-ui";
-import { ask, DataTable, given, Loaded, optionsOf, Pager } from "neutron-ui/app";
+import { ask, DataTable, type FormSpec, given, Loaded, optionsOf, Pager } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "./backend.ts";
@@ -14,16 +14,41 @@ type Deal = Output<"crm.deals.get">;
 
 const STAGES = ["QUALIFIED", "MEETING", "PROPOSAL", "NEGOTIATION", "WON", "LOST"] as const;
 
-function advance({ id, company, state: now, value_cents: value, currency: code }: Deal): void {
+function valueFields({
+  value_cents: value,
+  currency: code,
+}: Deal): FormSpec<"amount" | "currency">["fields"] {
   const old = typeof value === "number" && code ? editableAmount(value, code) : "";
+  return {
+    amount: { label: "Value", value: old },
+    currency: { label: "Currency", value: code ?? "EUR" },
+  };
+}
+
+function setValue(deal: Deal): void {
+  ask({
+    title: `The value of ${deal.company}`,
+    submit: "Save",
+    fields: valueFields(deal),
+    onSubmit: ({ amount, currency }) =>
+      write("crm.deals.update", {
+        id: deal.id,
+        value_cents: parseAmount(amount, currency),
+        currency,
+      }),
+  });
+}
+
+function advance(deal: Deal): void {
+  const [{ id, company, state: now }, { amount, currency }] = [deal, valueFields(deal)];
   ask({
     title: `Advance ${company}`,
     intro: "A deal never moves back. Won and Lost are final.",
     submit: "Advance",
     fields: {
       state: { label: "To", options: optionsOf(STAGES.slice(STAGES.indexOf(now) + 1)) },
-      amount: { label: "Value", optional: true, value: old },
-      currency: { label: "Currency", value: code ?? "EUR" },
+      amount: { ...amount, optional: true },
+      currency,
     },
     onSubmit: ({ state, amount, currency }) =>
       write("crm.deals.advance", {
@@ -38,12 +63,18 @@ export function Deals(): ReactNode {
   const pages = usePages("crm.deals.list", "deals", { campaign: useCampaign() });
   const valueOf = ({ value_cents: value, currency }: Deal): ReactNode =>
     typeof value === "number" && currency && formatMoney(value, currency);
-  const actionOf = (deal: Deal): ReactNode =>
-    !["WON", "LOST"].includes(deal.state) && (
-      <Button size="small" onPress={() => advance(deal)}>
-        Advance
+  const actionOf = (deal: Deal): ReactNode => (
+    <>
+      <Button size="small" variant="quiet" onPress={() => setValue(deal)}>
+        Set the value
       </Button>
-    );
+      {!["WON", "LOST"].includes(deal.state) && (
+        <Button size="small" onPress={() => advance(deal)}>
+          Advance
+        </Button>
+      )}
+    </>
+  );
   return (
     <>
       <Loaded read={pages}>

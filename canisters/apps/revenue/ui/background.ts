@@ -6,8 +6,9 @@ import { readWaiting } from "./waiting.ts";
 const MAX_BADGE = 9999;
 
 async function count(): Promise<void> {
-  const { queued, byHand, unknown, unanswered } = await readWaiting();
-  await setTrayState({ badge: Math.min(queued + byHand + unknown + unanswered, MAX_BADGE) });
+  const { queued, byHand, unknown, unanswered, unmatched } = await readWaiting();
+  const all = queued + byHand + unknown + unanswered + unmatched;
+  await setTrayState({ badge: Math.min(all, MAX_BADGE) });
 }
 
 // One after another, so that an older count never replaces a newer one.

@@ -15,6 +15,7 @@ import { Inbox } from "./inbox/Inbox.tsx";
 import { People } from "./people/People.tsx";
 import { go, ONLY_SCREEN, type Screen, SCREENS, usePlace } from "./place.ts";
 import { Review } from "./review/Review.tsx";
+import { Unconfirmed } from "./review/Unconfirmed.tsx";
 
 const VIEWS: Record<Screen, ComponentType> = {
   campaigns: Campaigns,
@@ -54,6 +55,7 @@ function RevenueEngine(): ReactNode {
       )}
       <main className="screen stack">
         <h1 className="visually-hidden">{words(screen)}</h1>
+        <Unconfirmed />
         <View key={campaign} />
       </main>
     </>

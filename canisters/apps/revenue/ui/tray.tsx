@@ -15,6 +15,7 @@ const LINES: [keyof Waiting, string, string][] = [
   ["byHand", "Letters to send by hand", "review"],
   ["unknown", "Letters of unknown fate", "review"],
   ["unanswered", "Replies to answer", "inbox"],
+  ["unmatched", "Mail that matches nobody", "inbox"],
 ];
 
 function open(view: string): Promise<void> {

@@ -10,6 +10,7 @@ export interface Waiting {
   readonly byHand: number;
   readonly unknown: number;
   readonly unanswered: number;
+  readonly unmatched: number;
 }
 
 // Not through `backend.ts`, which would bring React into the background.
@@ -24,5 +25,6 @@ export async function readWaiting(): Promise<Waiting> {
     read<Output<"crm.inbox.list">>("crm.inbox.list", { limit: 1 }),
   ]);
   const unanswered = NEEDS_ANSWER.reduce((sum, label) => sum + (inbox.unanswered[label] ?? 0), 0);
-  return { queued: pending.queued, byHand: outbox.by_hand, unknown: outbox.unknown, unanswered };
+  const { by_hand: byHand, unknown } = outbox;
+  return { queued: pending.queued, byHand, unknown, unanswered, unmatched: inbox.unmatched ?? 0 };
 }

@@ -1,5 +1,5 @@
 -- The Revenue Engine's demo: a campaign with people in every state, replies with every reading, and
--- each hold that can keep back one letter while others leave. Nothing is really sent.
+-- each hold or delay that can keep back one letter while others leave. Nothing is really sent.
 local lib = require("_lib")
 local crm, must = lib.client.crm, lib.must
 
@@ -55,7 +55,7 @@ local replies = {
   { "Gus", "Ginkgo", "I am not the right person, please contact our warehouse manager." },
   { "Hana", "Hazel", "No thanks, we are not interested." },
   { "Ivo", "Ironwood", "Please unsubscribe me." },
-  { "Jo", "Juniper", "I am out of the office until Monday." },
+  { "Jo", "Juniper", "I am out of the office, with limited access to email." },
   { "Kit", "Kapok", "Well, that depends." },
 }
 local others = {

@@ -43,7 +43,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
               onAction={onOpen && (() => onOpen(row))}
             >
               {columns.map(({ title, kind, cell }) => (
-                <Aria.Cell key={title} className={kind ?? ""}>
+                <Aria.Cell key={title} className={kind ?? ""} data-title={title}>
                   {cell(row)}
                 </Aria.Cell>
               ))}

@@ -2,6 +2,6 @@
 export { ActionButton, attempt, useAction } from "./actions.tsx";
 export { backendOf, hasCode, type Read } from "./backend.ts";
 export { DataTable, Pager } from "./DataTable.tsx";
-export { ask, given, optionsOf } from "./forms.tsx";
+export { ask, type FormSpec, given, optionsOf } from "./forms.tsx";
 export { Facts, Loaded, Tabs, useSettled, words } from "./layout.tsx";
 export { mount, openDialog, tell } from "./root.tsx";

@@ -58,7 +58,7 @@ fn mistakes() -> Vec<(&'static str, &'static str, Value)> {
     let (file, step) = ("email\na@b.example", json!({"subject": "{{frist}}", "body_text": "x"}));
     vec![
         ("POST", "../tokens", json!({})),
-        ("POST", "integrations/resend/webhook-secret", json!({})),
+        ("PATCH", "domains/new.demo.example", json!({"reply_to": "a@b.example"})),
         ("PATCH", "domains/new.demo.example", json!({"daily_cap": 99})),
         ("POST", "identities", json!({})),
         ("POST", "claims/1/approve", json!({})),

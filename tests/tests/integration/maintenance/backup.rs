@@ -1,19 +1,13 @@
-use std::{fs, path::Path, time::Duration};
+use std::{fs, path::Path};
 
-use neutron_protocol::broker::{Kind, ResourceName};
 use neutron_tests::{
-    TRILLION,
-    cli::{Dev, Terminal, error_of, json_of, neutron, stdout_of},
+    cli::{Dev, error_of, json_of, neutron, stdout_of},
     mcp::{send, tool_call},
     project_path,
 };
 use serde_json::json;
 
-use super::custody;
-use crate::{
-    brokers::sending::{Office, TIMER},
-    person,
-};
+use crate::person;
 
 const READS: [&str; 9] = [
     r#"call campaign_status {"campaign":"demo"}"#,
@@ -55,7 +49,7 @@ fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
     assert!(refusal("backup monday").contains("in use"));
 
     run(r#"call notes_create {"title":"After"}"#);
-    run(r#"call crm.people.erase {"id":10000001} --yes"#);
+    run(r#"call crm.people.consent {"id":10000028,"basis":"opt_in","evidence":"Later"}"#);
     run(&format!("owner remove {}", person(1)));
     run("app remove work --yes");
     let tally = project_path("dist/test-apps/tally.neutron");
@@ -73,13 +67,13 @@ fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
     assert_eq!(run("call crm.people.list"), changed);
 
     let said = stdout_of(&mut in_folder(home.path(), "restore monday --yes"));
-    assert!(said.contains("Opt-outs that came after"), "{said}");
+    assert!(said.contains("carried across for") && !said.contains("could not say"), "{said}");
     assert!(said.contains("neutron app switch revenue provider_calls send on"), "{said}");
     for (read, before) in READS.into_iter().zip(&before) {
         assert_eq!(run(read), *before, "{read}");
     }
     assert!(approved > 0);
-    assert_eq!(["queued", "approved"].map(letters), [queued + approved, 0]);
+    assert_eq!(["queued", "approved"].map(letters), [queued, approved]);
     let apps = run("app list");
     assert_eq!(apps.as_array().unwrap().len(), 4);
     assert!(apps[3]["id"] == "work" && apps[3]["canister"] != work["canister"]);
@@ -96,39 +90,4 @@ fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
     let dev = Dev::start(home.path());
     let found = dev.gateway().call(&dev.bearer(), "notes_search", json!({}));
     assert_eq!(found["structuredContent"], before[7]);
-}
-
-#[test]
-fn a_wiped_kernel_comes_back_and_no_letter_leaves_twice() {
-    let mut office = Office::start_now(3);
-    office.rig.pic.add_cycles(office.rig.kernel, 4 * TRILLION);
-    let switch = |office: &Office, kind, id: &str, on| {
-        let name = ResourceName { app: "revenue".parse().unwrap(), kind, id: id.into() };
-        office.rig.admin::<()>("resource_switch", (name, on)).unwrap();
-    };
-    // The letters are approved in the backup, and leave after it.
-    switch(&office, Kind::ScheduledTasks, "sending", false);
-    office.approve_all();
-    let terminal = Terminal::at(&mut office.rig.0);
-    json_of(&mut terminal.neutron("backup monday"));
-    switch(&office, Kind::ScheduledTasks, "sending", true);
-    while office.mails() < 3 {
-        office.rig.tick_serving(|outcall| office.resend.borrow_mut().answer(outcall));
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    office.rig.pic.uninstall_canister(office.rig.kernel, Some(office.rig.owner)).unwrap();
-
-    json_of(&mut terminal.neutron("restore monday --yes"));
-    office.rig.0.pic.stop_live();
-    assert_eq!(custody(&office.rig, office.rig.notes), (vec![office.rig.kernel], 0));
-    let requests = office.resend.borrow().requests;
-    switch(&office, Kind::ScheduledTasks, "sending", true);
-    switch(&office, Kind::ProviderCalls, "send", true);
-    office.wait(30 * TIMER);
-    assert_eq!((office.resend.borrow().requests, office.letters("queued").len()), (requests, 3));
-
-    // What a person approves from now on does leave.
-    office.crm("sends.approve", json!({"id": 1}));
-    office.wait(TIMER);
-    assert_eq!(office.letters("sent").len(), 1);
 }

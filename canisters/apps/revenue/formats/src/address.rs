@@ -6,8 +6,7 @@ use neutron_protocol::text::one_line;
 use percent_encoding::percent_decode_str;
 
 use crate::{
-    Domain,
-    lead::split_name,
+    Domain, name,
     text::{fold, plain_string, trim},
 };
 
@@ -36,15 +35,20 @@ impl Address {
         self.halves().0
     }
 
+    /// `ann@a.example`, for `ann+news@a.example`.
+    pub fn without_tag(&self) -> Option<Self> {
+        format!("{}@{}", self.local().split_once('+')?.0, self.domain()).parse().ok()
+    }
+
     pub fn domain(&self) -> Domain {
         Domain(self.halves().1.to_owned())
     }
 
     /// The addresses that a company usually gives a person called `name`, likeliest first.
     pub fn guesses(name: &str, domain: &Domain) -> Vec<Self> {
-        let (first, last) = split_name(name);
+        let (first, last) = name::split(name);
         let [first, last] =
-            [first, last].map(|name| fold(name).replace(|c: char| !c.is_ascii_alphanumeric(), ""));
+            [first, last].map(|name| fold(&name).replace(|c: char| !c.is_ascii_alphanumeric(), ""));
         let locals = match (first.get(..1), last.get(..1)) {
             (Some(f), Some(l)) => vec![
                 format!("{first}.{last}"),

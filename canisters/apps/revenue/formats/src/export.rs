@@ -3,10 +3,15 @@
 use std::{borrow::Cow, iter};
 
 use csv::{QuoteStyle, Terminator, WriterBuilder};
+use serde::Serialize;
 
 use crate::{Country, Lead, text::tidy};
 
-const HEADER: [&str; 11] = [
+pub(crate) const EVIDENCE: &str = "Consent Evidence";
+pub(crate) const RECORDED_BY: &str = "Consent Recorded By";
+pub(crate) const RECORDED_ON: &str = "Consent Recorded On";
+pub(crate) const FIRST_RECORDED: &str = "Consent First Recorded";
+const HEADER: [&str; 17] = [
     "Email",
     "First Name",
     "Last Name",
@@ -18,10 +23,35 @@ const HEADER: [&str; 11] = [
     "Campaign",
     "Stage",
     "Verdict",
+    "Opted Out",
+    "Consent Basis",
+    EVIDENCE,
+    RECORDED_BY,
+    RECORDED_ON,
+    FIRST_RECORDED,
 ];
 
-/// A whole file. Each lead comes with its campaign, stage and verdict.
-pub fn write<'a>(rows: impl Iterator<Item = (&'a Lead, [&'a str; 3])>) -> String {
+#[derive(Serialize)]
+pub struct Row {
+    pub lead: Lead,
+    /// Their campaign, stage and verdict.
+    pub standing: [String; 3],
+    pub opted_out: bool,
+    pub consent: Option<Consent>,
+}
+
+/// A record of consent, as its cells have it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Consent {
+    pub basis: String,
+    pub evidence: String,
+    pub by: String,
+    pub on: String,
+    pub first_recorded: String,
+}
+
+/// A whole file.
+pub fn write(rows: impl IntoIterator<Item = Row>) -> String {
     const IN_MEMORY: &str = "rows of one length are written to memory";
     // Excel reads a file as UTF-8 only after a byte-order mark.
     let mut file = WriterBuilder::new()
@@ -29,7 +59,7 @@ pub fn write<'a>(rows: impl Iterator<Item = (&'a Lead, [&'a str; 3])>) -> String
         .terminator(Terminator::CRLF)
         .from_writer(Vec::from("\u{feff}"));
     file.write_record(HEADER).expect(IN_MEMORY);
-    for (lead, standing) in rows {
+    for Row { lead, standing, opted_out, consent } in rows {
         let cells = [
             Some(lead.email.as_str()),
             lead.first_name.as_deref(),
@@ -40,7 +70,12 @@ pub fn write<'a>(rows: impl Iterator<Item = (&'a Lead, [&'a str; 3])>) -> String
             lead.linkedin_url.as_deref(),
             lead.country.as_ref().map(Country::as_str),
         ];
-        for cell in cells.into_iter().map(Option::unwrap_or_default).chain(standing) {
+        let Consent { basis, evidence, by, on, first_recorded } = consent.unwrap_or_default();
+        let opted_out = if opted_out { "yes" } else { "" };
+        let cells = (cells.into_iter().map(Option::unwrap_or_default))
+            .chain(standing.iter().map(String::as_str))
+            .chain([opted_out, &basis, &evidence, &by, &on, &first_recorded]);
+        for cell in cells {
             file.write_field(guarded(&tidy(cell)).as_bytes()).expect(IN_MEMORY);
         }
         file.write_record(None::<&str>).expect(IN_MEMORY);

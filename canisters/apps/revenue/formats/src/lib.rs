@@ -10,6 +10,8 @@ pub mod export;
 pub mod import;
 mod lead;
 pub mod message;
+mod name;
+mod placeholder;
 pub mod reply;
 mod text;
 
@@ -17,3 +19,4 @@ pub use address::Address;
 pub use country::Country;
 pub use domain::Domain;
 pub use lead::Lead;
+pub use placeholder::is_placeholder;

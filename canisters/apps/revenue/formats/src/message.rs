@@ -14,6 +14,7 @@ const UNSAFE_IN_LINK: &AsciiSet = &UNSAFE_IN_ID.remove(b'.').remove(b'@');
 const UNSAFE_IN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 /// A longer word leaves no place to fold a line.
 const LONGEST_PLAIN_WORD: usize = 66;
+const LONGEST_ID: usize = 250;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Message<'a> {
@@ -24,6 +25,8 @@ pub struct Message<'a> {
     pub to_name: &'a str,
     pub to: &'a Address,
     pub subject: &'a str,
+    /// The [`ids`] of the thread so far, oldest first. It answers the last.
+    pub thread: &'a [String],
     pub body: &'a str,
     /// Since the Unix epoch.
     pub date_ms: u64,
@@ -41,15 +44,15 @@ impl Message<'_> {
         let date = Timestamp::from_millisecond(self.date_ms.try_into().unwrap_or(i64::MAX));
         let date = date.unwrap_or(Timestamp::MAX).strftime("%a, %d %b %Y %H:%M:%S +0000");
         let id = utf8_percent_encode(self.id, UNSAFE_IN_ID);
-        let sender = utf8_percent_encode(self.from.as_str(), UNSAFE_IN_LINK);
         header(out, "Date", |line| write!(line, "{date}"))?;
         header(out, "From", |line| mailbox(line, self.from_name, self.from))?;
         header(out, "To", |line| mailbox(line, self.to_name, self.to))?;
         header(out, "Subject", |line| unstructured(line, &tidy(self.subject)))?;
         header(out, "Message-ID", |line| write!(line, "<{id}@{}>", self.from.domain()))?;
-        header(out, "List-Unsubscribe", |line| {
-            write!(line, "<mailto:{sender}?subject=unsubscribe>")
-        })?;
+        for (name, ids) in thread_headers(self.thread) {
+            header(out, name, |line| line.folding().write_str(&ids))?;
+        }
+        header(out, "List-Unsubscribe", |line| write!(line, "<{}>", opt_out_link(self.from)))?;
         out.push_str("MIME-Version: 1.0\r\n");
         out.push_str("Content-Type: text/plain; charset=utf-8\r\n");
         out.push_str("Content-Transfer-Encoding: quoted-printable\r\n\r\n");
@@ -57,6 +60,25 @@ impl Message<'_> {
         let body: String = lines.flat_map(|line| [line, "\r\n"]).collect();
         out.write_str(&quoted_printable::encode_to_str(body))
     }
+}
+
+/// The message ids in a header, without their brackets. None can break out of another header.
+pub fn ids(header: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let words = header.split(|c: char| !c.is_ascii_graphic() || "<>,\"".contains(c));
+    words.filter(|word| word.contains('@') && word.len() <= LONGEST_ID)
+}
+
+/// `In-Reply-To` and `References`, unless the thread is new.
+pub fn thread_headers(thread: &[String]) -> Vec<(&'static str, String)> {
+    let all = Vec::from_iter(thread.iter().flat_map(|id| ids(id)).map(|id| format!("<{id}>")));
+    let headers =
+        |last: &String| vec![("In-Reply-To", last.clone()), ("References", all.join(" "))];
+    all.last().map(headers).unwrap_or_default()
+}
+
+/// Opens a mail that asks `address` for no more.
+pub fn opt_out_link(address: &Address) -> String {
+    format!("mailto:{}?subject=unsubscribe", utf8_percent_encode(address.as_str(), UNSAFE_IN_LINK))
 }
 
 fn header(

@@ -1,9 +1,9 @@
-//! The SPF, DKIM and DMARC records of the domains that letters leave from.
+//! The SPF, DKIM and DMARC records of the domains that letters leave from, and the MX of their replies.
 
 use neutron_sdk::{Millis, now};
 use revenue_formats::{
     Domain,
-    dns::{Finding, Grade, Resolver, dkim, dmarc, spf},
+    dns::{Finding, Grade, Resolver, dkim, dmarc, mx, spf},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::resolver::Failure;
 use crate::{
     domain::{Result, fleet::SendingDomain, invalid},
+    sending::{Mailer, office::Office, provider::Provider},
     store::{self, Key, Marks, Record, records::Region},
 };
 
@@ -46,6 +47,9 @@ struct Findings {
     spf: Finding,
     dkim: Finding,
     dmarc: Finding,
+    /// Of the domain that replies go to. Read only if they should go to a provider.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mx: Option<Finding>,
 }
 
 impl Record for Recheck {
@@ -119,6 +123,32 @@ pub fn attention(domain: &Domain) -> Vec<String> {
         .collect()
 }
 
+/// The domain that the provider's letters from `domain` are answered at.
+fn replies_go_to(domain: &Domain) -> Option<Domain> {
+    let reply_to = store::get::<SendingDomain>(domain)?.reply_to.map(|address| address.domain());
+    reply_to.or_else(|| Office::get().access.has_key.then(|| domain.clone()))
+}
+
+/// Why replies to letters from `domain` may not reach the provider.
+pub fn astray(domain: &Domain) -> Option<String> {
+    let target = replies_go_to(domain)?;
+    let mx = report(domain).and_then(|it| it.last?.mx).filter(|mx| mx.name == target.as_str());
+    let cause = match mx {
+        Some(Finding { status: Grade::Ok, .. }) => return None,
+        Some(Finding { status: Grade::Missing, .. }) => format!("{target} has no MX record"),
+        Some(Finding { status: Grade::Invalid, note, .. }) => {
+            format!("they go to {target}, and {}", note.unwrap_or_default())
+        }
+        _ => {
+            return Some(format!("Replies to letters from {domain} may not arrive: check its DNS"));
+        }
+    };
+    Some(format!(
+        "Replies to letters from {domain} cannot arrive: {cause}. Give the domain a reply address \
+         at which the provider receives mail"
+    ))
+}
+
 pub(super) fn next() -> Option<Recheck> {
     store::first_on(PENDING, 1).pop()
 }
@@ -141,10 +171,19 @@ impl Recheck {
             dkim::name(names.dkim_selector.as_deref().unwrap_or(RESEND_SELECTOR), domain);
         let dkim = or_unknown(dkim::read(dkim_name.clone(), resolver).await, dkim_name)?;
         let dmarc = or_unknown(dmarc::read(domain, resolver).await, dmarc::name(domain.as_str()))?;
+        let (target, mut mx) = (replies_go_to(domain), None);
+        if let Some(name) = target.as_ref().map(Domain::to_string) {
+            mx = Some(or_unknown(
+                mx::read(name.clone(), Mailer::receives_at, resolver).await,
+                name,
+            )?);
+        }
 
         // Other names may have been asked for meanwhile, and then they are still pending.
-        if store::get(domain).is_some_and(|it: Self| it.names == *names) {
-            let last = Some(Findings { checked_at_ms: now(), spf, dkim, dmarc });
+        if store::get(domain).is_some_and(|it: Self| it.names == *names)
+            && replies_go_to(domain) == target
+        {
+            let last = Some(Findings { checked_at_ms: now(), spf, dkim, dmarc, mx });
             store::put(&Self { report: Report { pending: false, last }, ..self });
         }
         Ok(())

@@ -24,12 +24,23 @@ pub struct Day(String);
 
 impl Day {
     pub fn of(time: Millis) -> Self {
-        Self(TimeZone::UTC.to_datetime(instant(time)).date().to_string())
+        date_of(time).into()
+    }
+
+    pub fn start(&self) -> Millis {
+        let midnight = format!("{self}T00:00Z").parse::<Timestamp>();
+        midnight.map_or(0, |midnight| midnight.as_millisecond() as Millis)
     }
 
     /// YYYY-MM.
     pub fn month(&self) -> &str {
         &self.0[..7]
+    }
+}
+
+impl From<Date> for Day {
+    fn from(date: Date) -> Self {
+        Self(date.to_string())
     }
 }
 
@@ -39,7 +50,7 @@ impl TryFrom<String> for Day {
     fn try_from(text: String) -> Result<Self, String> {
         // What follows a `T` is the time of day, which a caller may have left on.
         let date = text.trim().split('T').next().and_then(|date| date.parse::<Date>().ok());
-        let date = date.filter(|date| date.year() >= 1970).map(|date| Self(date.to_string()));
+        let date = date.filter(|date| date.year() >= 1970).map(Self::from);
         date.ok_or_else(|| "write a day as YYYY-MM-DD".into())
     }
 }
@@ -48,6 +59,11 @@ impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
+}
+
+/// In UTC.
+pub fn date_of(time: Millis) -> Date {
+    TimeZone::UTC.to_datetime(instant(time)).date()
 }
 
 fn instant(time: Millis) -> Timestamp {

@@ -1,4 +1,4 @@
-//! A campaign: who it writes as, what it says, and when.
+//! A campaign: who it writes as, and when.
 
 use std::ops::Range;
 
@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::{
     Result, Wire,
     calendar::{self, Window},
-    letter::Wording,
     rule,
     text::{Line, Locale, Prose, Slug},
 };
@@ -58,28 +57,12 @@ pub enum ReviewPolicy {
     None,
 }
 
-/// Apart from its campaign, which is read far more often.
-#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
-pub struct Sequence {
-    pub campaign: Slug,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Step {
-    pub subject: Line<200>,
-    /// May hold {{first_name}}, {{company|a fallback}} and the like.
-    pub body_text: Prose<10_000>,
-    /// Days after the letter before, or after enrolment. By default 0 for the first step, then 3.
-    #[schemars(range(max = 365))]
-    pub offset_days: Option<u16>,
-    #[serde(default)]
-    #[schemars(length(max = 20))]
-    pub claim_ids: Vec<u64>,
-}
-
 impl Campaign {
+    pub fn draft(id: Slug, number: u64, name: Line<120>) -> Self {
+        let (status, setup) = (Status::Draft, Setup::default());
+        Self { id, number, name, locale: None, brief: None, status, setup }
+    }
+
     pub fn person_ids(&self) -> Range<u64> {
         self.number * IDS_PER_CAMPAIGN..(self.number + 1) * IDS_PER_CAMPAIGN
     }
@@ -134,23 +117,5 @@ impl Campaign {
         let Some(window) = &self.setup.send_window else { return Some(from) };
         window
             .next_open(&calendar::zone(self.setup.timezone.as_deref().unwrap_or("UTC")).ok()?, from)
-    }
-}
-
-impl Sequence {
-    /// Steps are numbered from 1.
-    pub fn step(&self, number: u32) -> Option<&Step> {
-        self.steps.get((number as usize).checked_sub(1)?)
-    }
-
-    pub fn days_before(&self, number: u32) -> Option<u64> {
-        Some(self.step(number)?.offset_days.map_or(if number == 1 { 0 } else { 3 }, u64::from))
-    }
-}
-
-impl Step {
-    pub fn wording(&self) -> Wording {
-        let Self { subject, body_text, claim_ids, .. } = self.clone();
-        Wording { subject, body_text, claim_ids }
     }
 }

@@ -1,4 +1,7 @@
-//! What must hold for a letter to leave. The first condition that fails is its hold.
+//! What must be so for a letter to leave.
+//!
+//! A failed [`Permission`] holds it: it may not leave, and loses its approval. A failed [`Timing`] only
+//! delays it, and takes nothing from a letter or from its reviewer.
 
 use neutron_sdk::Millis;
 use revenue_formats::Country;
@@ -6,13 +9,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    calendar::{self, Day},
+    calendar::{DAY, Day},
     campaign::{Campaign, Status},
     claim::Claim,
     fleet::{DomainState, SendingDomain},
     letter::Content,
     person::{Basis, Person, Verdict},
-    word,
 };
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
@@ -24,106 +26,61 @@ pub enum Reason {
     ClaimNotCitable,
     MissingField,
     NoIdentity,
+    OptOutsUnconfirmed,
     DomainPaused,
+    CampaignPaused,
+    BudgetSpent,
     DailyCap,
     OutsideWindow,
-    BudgetSpent,
-    CampaignPaused,
 }
 
-impl Reason {
-    /// Whether it only says "not yet", which is no cause to take a letter from its reviewer.
-    pub fn only_delays(self) -> bool {
-        matches!(self, Self::DailyCap | Self::OutsideWindow)
-    }
-
-    /// Whether time alone can clear it.
-    pub fn passes(self) -> bool {
-        self.only_delays() || self == Self::BudgetSpent
-    }
-}
-
+/// A condition that has failed.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
 pub struct Hold {
     pub reason: Reason,
     pub sentence: String,
 }
 
-/// All that the conditions look at.
-pub struct Facts<'a> {
+fn failed<const N: usize>(conditions: [(Reason, Option<String>); N]) -> impl Iterator<Item = Hold> {
+    conditions.into_iter().filter_map(|(reason, it)| Some(Hold { reason, sentence: it? }))
+}
+
+/// All that decides whether a letter may leave.
+pub struct Permission<'a> {
     pub content: &'a Content,
     pub person: &'a Person,
     pub campaign: &'a Campaign,
     pub is_suppressed: bool,
     pub consent_countries: &'a [Country],
     pub claims: Vec<Claim>,
-    /// The sender's, if the sender is active and in the campaign's pool.
-    pub domain: Option<SendingDomain>,
-    pub sent_today: u64,
-    pub is_budget_spent: bool,
-    pub now: Millis,
+    pub today: Day,
 }
 
-impl Facts<'_> {
-    pub fn holds(&self) -> impl Iterator<Item = Hold> {
-        let (to, campaign) = (&self.person.lead.email, &self.campaign.id);
-        let paused = self.domain.as_ref().filter(|domain| domain.state == DomainState::Paused);
-        let capped =
-            self.domain.as_ref().filter(|domain| self.sent_today >= u64::from(domain.daily_cap));
+impl Permission<'_> {
+    pub fn hold(&self) -> Option<Hold> {
+        let (to, campaign) = (&self.person.lead.email, &self.campaign.name);
         let missing = self.content.missing_fields.join(", ");
-        let status = word(self.campaign.status);
-        [
-            (
-                Reason::Suppressed,
-                self.is_suppressed.then(|| format!("{to} is on the do-not-contact list.")),
-            ),
+        let unfilled =
+            format!("Nothing fills {missing}: supply it or a fallback, or edit the letter.");
+        let listed = format!("{to} is on the do-not-contact list.");
+        let nameless = format!("{campaign} has no active identity to send as.");
+        let archived = format!("{campaign} is archived.");
+        failed([
+            (Reason::Suppressed, self.is_suppressed.then_some(listed)),
             (Reason::AddressUnverified, self.doubt_of_address()),
             (Reason::ConsentMissing, self.lack_of_consent()),
             (
                 Reason::ClaimNotCitable,
-                self.claims.iter().find_map(|claim| claim.why_not_citable(&Day::of(self.now))),
+                self.claims.iter().find_map(|it| it.why_not_citable(&self.today)),
             ),
-            (
-                Reason::MissingField,
-                (!missing.is_empty()).then(|| {
-                    format!("Nothing fills {missing}: supply it or a fallback, or edit the letter.")
-                }),
-            ),
-            (
-                Reason::NoIdentity,
-                self.domain
-                    .is_none()
-                    .then(|| format!("{campaign} has no active identity to send as.")),
-            ),
-            (
-                Reason::DomainPaused,
-                paused.map(|it| {
-                    format!("The domain {} is paused until a person resumes it.", it.domain)
-                }),
-            ),
-            (
-                Reason::DailyCap,
-                capped.map(|it| {
-                    format!("{} has reached today's cap of {}.", it.domain, it.daily_cap)
-                }),
-            ),
-            (
-                Reason::OutsideWindow,
-                (!self.is_in_window())
-                    .then(|| format!("It is outside the hours in which {campaign} sends.")),
-            ),
-            (
-                Reason::BudgetSpent,
-                self.is_budget_spent.then(|| format!("{campaign} has spent this month's budget.")),
-            ),
+            (Reason::MissingField, (!missing.is_empty()).then_some(unfilled)),
+            (Reason::NoIdentity, self.content.from.is_none().then_some(nameless)),
             (
                 Reason::CampaignPaused,
-                (self.campaign.status != Status::Active)
-                    .then(|| format!("{campaign} is not active: it is {status}.")),
+                (self.campaign.status == Status::Archived).then_some(archived),
             ),
-        ]
-        .into_iter()
-        .filter_map(|(reason, sentence)| Some(Hold { reason, sentence: sentence? }))
+        ])
+        .next()
     }
 
     fn doubt_of_address(&self) -> Option<String> {
@@ -145,12 +102,56 @@ impl Facts<'_> {
                 .then(|| format!("{country} needs prior consent, and none is recorded.")),
         }
     }
+}
 
-    fn is_in_window(&self) -> bool {
-        let setup = &self.campaign.setup;
-        setup.send_window.as_ref().is_none_or(|window| {
-            let zone = calendar::zone(setup.timezone.as_deref().unwrap_or("UTC"));
-            zone.is_ok_and(|zone| window.is_open(&zone, self.now))
-        })
+/// All that decides when a campaign's letters may leave from one domain.
+pub struct Timing {
+    pub campaign: Campaign,
+    pub domain: SendingDomain,
+    pub sent_today: u64,
+    pub is_budget_spent: bool,
+    pub are_opt_outs_unconfirmed: bool,
+    pub now: Millis,
+}
+
+pub const UNCONFIRMED: &str = "The data has gone back in time, and later opt-outs may be missing. \
+    Nothing leaves until a person has brought them in, and confirms it.";
+
+impl Timing {
+    /// Those that only a person can end come first.
+    pub fn delays(&self) -> impl Iterator<Item = Hold> + use<> {
+        let (campaign, SendingDomain { domain, daily_cap, state, .. }) =
+            (&self.campaign, &self.domain);
+        let name = &campaign.name;
+        let inactive = match campaign.status {
+            Status::Active => None,
+            Status::Draft => Some(format!("{name} has not been activated yet.")),
+            Status::Paused => Some(format!("{name} is paused until a person resumes it.")),
+            Status::Archived => Some(format!("{name} is archived.")),
+        };
+        let paused = format!("The domain {domain} is paused until a person resumes it.");
+        let spent = format!("{name} has spent this month's budget.");
+        let capped = format!("{domain} has reached today's cap of {daily_cap}.");
+        let closed = format!("It is outside the hours in which {name} sends.");
+        let is_closed = campaign.next_open(self.now) != Some(self.now);
+        failed([
+            (Reason::OptOutsUnconfirmed, self.are_opt_outs_unconfirmed.then(|| UNCONFIRMED.into())),
+            (Reason::DomainPaused, (*state == DomainState::Paused).then_some(paused)),
+            (Reason::CampaignPaused, inactive),
+            (Reason::BudgetSpent, self.is_budget_spent.then_some(spent)),
+            (Reason::DailyCap, (self.sent_today >= u64::from(*daily_cap)).then_some(capped)),
+            (Reason::OutsideWindow, is_closed.then_some(closed)),
+        ])
+    }
+
+    /// The earliest time at which no delay may be left. None while a person must act.
+    pub fn opens_at(&self) -> Option<Millis> {
+        match self.delays().next().map(|delay| delay.reason) {
+            None | Some(Reason::OutsideWindow) => self.campaign.next_open(self.now),
+            Some(Reason::BudgetSpent | Reason::DailyCap) => {
+                self.campaign.next_open((self.now / DAY + 1) * DAY)
+            }
+            Some(_) => None,
+        }
     }
 }

@@ -25,6 +25,9 @@ pub struct SendingDomain {
     /// From 0 to 100. Null if never measured.
     pub heat: Option<u8>,
     pub daily_cap: u32,
+    /// Where the provider's letters ask for replies, if not at their sender.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<Address>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
@@ -46,6 +49,7 @@ impl SendingDomain {
             placement: None,
             heat: None,
             daily_cap: FIRST_DAILY_CAP,
+            reply_to: None,
         }
     }
 

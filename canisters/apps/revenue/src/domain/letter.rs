@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Result, Wire,
+    Result, WAIVER, Wire,
+    campaign::Campaign,
     conditions::Hold,
     person::Person,
     rule, template,
@@ -27,12 +28,18 @@ pub enum Status {
     Unknown,
     Failed,
     Rejected,
+    Withdrawn,
 }
 
 impl Status {
     /// Whether it has neither left nor been given up.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Draft | Self::Held | Self::Queued | Self::Approved)
+    }
+
+    /// Whether it ended without leaving: at a provider, by a reviewer, or with its step.
+    pub fn is_given_up(self) -> bool {
+        matches!(self, Self::Failed | Self::Rejected | Self::Withdrawn)
     }
 }
 
@@ -73,6 +80,8 @@ pub struct Letter {
     pub to: Address,
     /// Of the sequence, from 1. Null for a letter written by hand.
     pub step: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step_id: Option<u64>,
     /// Its own wording, if it does not follow its step's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wording: Option<Wording>,
@@ -85,9 +94,15 @@ pub struct Letter {
     hold: Option<Hold>,
     #[serde(skip_serializing_if = "Option::is_none")]
     approved_by: Option<String>,
-    /// How it leaves, as decided when it was last approved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approved_at_ms: Option<Millis>,
+    /// How it leaves, as decided when it was last approved. If by hand, it may have left unmarked.
     #[serde(skip_serializing_if = "Option::is_none")]
     way: Option<Way>,
+    /// What was approved for sending by hand, if it has changed since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    handed_out: Option<Content>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transit: Option<Transit>,
     pub created_at_ms: Millis,
@@ -104,13 +119,16 @@ impl Letter {
             person_id: person.id,
             to: person.lead.email.clone(),
             step: None,
+            step_id: None,
             wording: None,
             content: Content::default(),
             revision: 0,
             status: Status::Draft,
             hold: None,
             approved_by: None,
+            approved_at_ms: None,
             way: None,
+            handed_out: None,
             transit: None,
             created_at_ms: now,
             sent_at_ms: None,
@@ -133,9 +151,49 @@ impl Letter {
         self.revision
     }
 
-    /// An approval that names no way is older than any provider.
     pub fn way(&self) -> Option<Way> {
-        self.way.or((self.status == Status::Approved).then_some(Way::Hand))
+        self.way
+    }
+
+    /// A letter of format 1 has only its step's number, which became that step's id.
+    pub fn step_id(&self) -> Option<u64> {
+        self.step_id.or(self.step.map(u64::from))
+    }
+
+    pub fn follow(&mut self, step_id: u64, number: u32) {
+        if self.step != Some(number) {
+            (self.step_id, self.step) = (Some(step_id), Some(number));
+        }
+    }
+
+    /// What a reader has, or may have.
+    pub fn as_sent(&self) -> &Content {
+        self.handed_out.as_ref().unwrap_or(&self.content)
+    }
+
+    /// What its `.eml` has before the `@` of its Message-ID.
+    pub fn own_message_id(&self) -> String {
+        format!("{}-{}", self.id, self.created_at_ms)
+    }
+
+    /// A provider puts its own in place of ours.
+    pub fn message_id(&self) -> Option<String> {
+        match &self.transit {
+            Some(transit) => transit.message_id.clone(),
+            None => {
+                Some(format!("{}@{}", self.own_message_id(), self.content.from.as_ref()?.domain()))
+            }
+        }
+    }
+
+    /// A letter of format 1 has none.
+    pub fn approved_at_ms(&self) -> Option<Millis> {
+        self.approved_at_ms
+    }
+
+    /// When it was last approved, or was known to have left.
+    pub fn decided_at_ms(&self) -> Millis {
+        self.approved_at_ms.max(self.left_at_ms()).max(self.sent_at_ms).unwrap_or_default()
     }
 
     /// When it left, or may have. From then it counts towards its domain's cap.
@@ -144,8 +202,19 @@ impl Letter {
         handed.map(|transit| transit.handed_at_ms).or(self.sent_at_ms)
     }
 
+    /// Whether it was approved for sending by hand, and nobody has said that it left. The app cannot see
+    /// a download, so that stays so whatever becomes of the approval.
+    pub fn is_handed_out(&self) -> bool {
+        self.way == Some(Way::Hand) && self.status != Status::Sent
+    }
+
+    /// Whether a provider may have it, and has not said so.
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(self.status, Status::Sending | Status::Unknown)
+    }
+
     pub fn may_have_left(&self) -> bool {
-        matches!(self.status, Status::Approved | Status::Sending | Status::Sent | Status::Unknown)
+        self.status == Status::Sent || self.is_in_doubt() || self.is_handed_out()
     }
 
     pub fn check_open(&self, expected_revision: Option<u64>) -> Result<()> {
@@ -171,30 +240,52 @@ impl Letter {
         Err(rule(format!("only an approved letter leaves, and letter {id} is {status}{why}")))
     }
 
-    /// Any change withdraws an approval, which was for other words.
-    pub fn rewrite(&mut self, content: Content) {
-        if self.status.is_open() && content != self.content {
-            (self.content, self.revision) = (content, self.revision + 1);
-            if self.status == Status::Approved {
-                self.queue(None);
-            }
+    /// Takes what would leave now, and what forbids it. This alone decides whether an approval stands:
+    /// it does unless one of the two has changed.
+    pub fn reconsider(&mut self, content: Content, hold: Option<Hold>) {
+        let is_reworded = content != self.content;
+        if is_reworded {
+            let before = std::mem::replace(&mut self.content, content);
+            self.handed_out = self.handed_out.take().or(self.is_handed_out().then_some(before));
+            self.revision += 1;
+        }
+        let stands = self.status == Status::Approved && !is_reworded && hold.is_none();
+        if self.status != Status::Draft && !stands {
+            self.queue(hold);
         }
     }
 
     /// Puts it before a reviewer, unless `hold` keeps it back.
     pub fn queue(&mut self, hold: Option<Hold>) {
         if self.status.is_open() {
-            self.way = self.way();
             self.status = if hold.is_some() { Status::Held } else { Status::Queued };
             (self.hold, self.approved_by) = (hold, None);
         }
     }
 
-    /// Does nothing to a letter that is not queued.
-    pub fn approve(&mut self, Wire(approver): &Wire, way: Way) {
-        if self.status == Status::Queued {
-            self.way = Some(way);
-            (self.status, self.approved_by) = (Status::Approved, Some(approver.clone()));
+    /// Does nothing to a letter that is held, or is not open.
+    pub fn approve(&mut self, Wire(approver): &Wire, way: Way, now: Millis) {
+        if matches!(self.status, Status::Queued | Status::Approved) {
+            (self.status, self.way, self.handed_out) = (Status::Approved, Some(way), None);
+            (self.approved_by, self.approved_at_ms) = (Some(approver.clone()), Some(now));
+        }
+    }
+
+    /// Without review, a step in its sequence's own words is approved, until review is back. A person
+    /// still reads one that was edited, may have left, or is of format 1, where a rewind also queued it.
+    pub fn apply_policy(
+        &mut self,
+        campaign: &Campaign,
+        way: impl FnOnce(&Self) -> Way,
+        now: Millis,
+    ) {
+        let is_covered = self.step_id.is_some() && self.wording.is_none() && !self.is_handed_out();
+        match Wire::of_waiver(campaign) {
+            Some(waiver) if is_covered && self.status == Status::Queued => {
+                self.approve(&waiver, way(self), now);
+            }
+            None if self.approved_by.as_deref() == Some(WAIVER) => self.queue(None),
+            _ => {}
         }
     }
 
@@ -204,12 +295,33 @@ impl Letter {
         }
     }
 
-    /// Records whether an approved letter, or one in doubt, has left.
-    pub fn settle(&mut self, _: &Wire, has_left: bool, now: Millis) {
-        if matches!(self.status, Status::Approved | Status::Unknown) {
-            self.status = if has_left { Status::Sent } else { Status::Failed };
-            self.sent_at_ms = has_left.then_some(now);
+    /// For a step that is no longer due. It keeps its approval, in case it falls due again.
+    pub fn withdraw(&mut self) {
+        if self.status.is_open() {
+            (self.status, self.hold) = (Status::Withdrawn, None);
         }
+    }
+
+    /// Brings back one that was given up. An approval from before `approved_after` is dropped.
+    pub fn reopen(&mut self, approved_after: Millis) {
+        let stands = self.status == Status::Withdrawn
+            && self.approved_by.is_some()
+            && self.approved_at_ms > Some(approved_after);
+        // A provider would answer the old idempotency key as it did before.
+        self.revision += u64::from(self.transit.take().is_some());
+        self.status = Status::Approved;
+        if !stands {
+            self.queue(None);
+        }
+    }
+
+    /// Records whether one that was handed out, or is in doubt, has left.
+    pub fn settle(&mut self, _: &Wire, has_left: bool, now: Millis) {
+        if let Some(content) = self.handed_out.take() {
+            self.content = content;
+        }
+        self.status = if has_left { Status::Sent } else { Status::Failed };
+        (self.hold, self.sent_at_ms) = (None, has_left.then_some(now));
     }
 }
 

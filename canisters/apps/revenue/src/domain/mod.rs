@@ -8,8 +8,10 @@ pub mod deal;
 pub mod fleet;
 pub mod import;
 pub mod letter;
+pub mod mail;
 pub mod money;
 pub mod person;
+pub mod sequence;
 pub mod suppression;
 pub mod template;
 pub mod text;
@@ -20,6 +22,9 @@ use neutron_sdk::{Caller, Code, Refusal, Scope};
 use serde::Serialize;
 
 pub type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+/// Who approves the letters of a campaign that has no review.
+const WAIVER: &str = "the review policy";
 
 /// Proof that a caller may send. Approving a letter takes one, so no other path can.
 pub struct Wire(String);
@@ -35,7 +40,7 @@ impl Wire {
 
     /// What a person with `wire` left behind when they waived a campaign's review.
     pub fn of_waiver(campaign: &campaign::Campaign) -> Option<Self> {
-        campaign.sends_without_review().then(|| Self("the review policy".into()))
+        campaign.sends_without_review().then(|| Self(WAIVER.into()))
     }
 }
 

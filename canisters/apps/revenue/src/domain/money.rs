@@ -6,7 +6,7 @@ use neutron_sdk::Millis;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::text::Slug;
+use super::{Result, invalid, text::Slug};
 
 /// Small enough that every stored amount can be added up within a JSON integer.
 pub const MOST_CENTS: i64 = 10_000_000_000;
@@ -23,6 +23,16 @@ impl TryFrom<String> for Currency {
         let code = text.trim().to_ascii_uppercase();
         let is_code = code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_uppercase());
         is_code.then_some(Self(code)).ok_or("a currency is three letters, such as EUR")
+    }
+}
+
+impl Currency {
+    /// For one that is being recorded. What is stored must still open when a currency is retired.
+    pub fn check(&self) -> Result<()> {
+        let known = iso_currency::Currency::from_code(&self.0);
+        known
+            .map(drop)
+            .ok_or_else(|| invalid(format!("{self} is no currency: give a code such as EUR")))
     }
 }
 

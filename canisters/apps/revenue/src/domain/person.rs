@@ -76,7 +76,15 @@ pub struct Person {
     pub batch: u64,
     pub touches: u32,
     pub enrolled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enrolled_at_ms: Option<Millis>,
     pub steps_sent: u32,
+    /// No step goes before this, since they are away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub away_until_ms: Option<Millis>,
+    /// When their sequence was last restarted. No earlier approval comes back with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restarted_at_ms: Option<Millis>,
     /// When the next step becomes a letter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due_at_ms: Option<Millis>,
@@ -99,6 +107,8 @@ pub struct Stop {
     /// The turn that stopped it, if nothing else would have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub touch_id: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_ms: Option<Millis>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
@@ -106,6 +116,12 @@ pub struct Consent {
     pub basis: Basis,
     pub evidence: Line<400>,
     pub at_ms: Millis,
+    /// Who recorded it, or imported it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// If it was imported: by whom and when the file says that it was recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_recorded: Option<Line<200>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
@@ -129,7 +145,10 @@ impl Person {
             batch,
             touches: 0,
             enrolled: false,
+            enrolled_at_ms: None,
             steps_sent: 0,
+            away_until_ms: None,
+            restarted_at_ms: None,
             due_at_ms: None,
             stopped: None,
             consent: None,
@@ -187,7 +206,29 @@ impl Person {
     }
 
     pub fn is_in_sequence(&self) -> bool {
-        self.stopped.is_none() && self.enrolled && self.state < Stage::Replied
+        self.stopped.is_none() && self.enrolled
+    }
+
+    /// Whether a step may be a letter to them now.
+    pub fn awaits_a_step(&self, now: Millis) -> bool {
+        self.is_in_sequence() && self.away_until_ms.is_none_or(|back| back <= now)
+    }
+
+    pub fn enrol(&mut self, now: Millis) {
+        (self.enrolled, self.enrolled_at_ms, self.stopped) = (true, Some(now), None);
+        self.reach(Stage::Enrolled);
+    }
+
+    /// Takes what a later record of them knew of their address, their consent and their absence.
+    pub fn learn_from(&mut self, later: Self) {
+        (self.verdict, self.dns_fault) = (later.verdict, later.dns_fault);
+        self.consent = later.consent.or(self.consent.take());
+        self.lead.country = self.lead.country.take().or(later.lead.country);
+        self.away_until_ms = self.away_until_ms.max(later.away_until_ms);
+        if later.enrolled && !self.enrolled {
+            (self.enrolled, self.enrolled_at_ms) = (true, later.enrolled_at_ms);
+            self.reach(Stage::Enrolled);
+        }
     }
 
     pub fn can_be_enrolled(&self) -> bool {
@@ -195,8 +236,9 @@ impl Person {
     }
 
     /// Ends their sequence. The first reason stands.
-    pub fn stop(&mut self, reason: &str, touch_id: Option<u64>) {
-        let stop = self.stopped.get_or_insert_with(|| Stop { reason: reason.into(), touch_id });
+    pub fn stop(&mut self, reason: &str, touch_id: Option<u64>, now: Millis) {
+        let first = || Stop { reason: reason.into(), touch_id, at_ms: Some(now) };
+        let stop = self.stopped.get_or_insert_with(first);
         stop.touch_id = stop.touch_id.filter(|only| Some(*only) == touch_id);
         self.due_at_ms = None;
     }

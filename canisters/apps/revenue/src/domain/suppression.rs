@@ -32,6 +32,13 @@ pub enum Kind {
     Hash,
 }
 
+impl Suppression {
+    /// A hash with a note is of someone who opted out while the app did not know their address.
+    pub fn is_erasure(&self) -> bool {
+        self.subject.scope_kind == Kind::Hash && self.note.is_none()
+    }
+}
+
 impl Subject {
     /// Without a `kind`, a mailbox before an `@` makes it an address.
     pub fn parse(text: &str, kind: Option<Kind>) -> Result<Self> {
@@ -55,7 +62,11 @@ impl Subject {
 
     /// All that is kept of someone who was erased.
     pub fn hash(address: &str) -> Self {
-        Self { scope_kind: Kind::Hash, value: Digest::of(address).to_string() }
+        Self::hashed(Digest::of(address))
+    }
+
+    pub fn hashed(address: Digest) -> Self {
+        Self { scope_kind: Kind::Hash, value: address.to_string() }
     }
 
     fn domain(domain: &str) -> Self {

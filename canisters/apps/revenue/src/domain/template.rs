@@ -1,11 +1,22 @@
 //! `{{field}}` and `{{field|fallback}}` in a letter's wording.
 
+mod foreign;
+
 use std::collections::BTreeSet;
 
-use super::{Result, invalid, person::Person};
+use revenue_formats::is_placeholder;
+
+use super::{Result, invalid, person::Person, text::clipped};
 
 const FIELDS: [&str; 7] =
     ["first_name", "last_name", "name", "company", "title", "email", "sender_name"];
+/// After a `|`, Liquid and Jinja take these for something to do, and not for a fallback.
+#[rustfmt::skip]
+const FILTERS: &[&str] = &[
+    "default", "fallback", "capitalize", "upcase", "downcase", "upper", "lower", "title",
+    "titlecase", "titleize", "capitalise", "uppercase", "lowercase", "strip", "trim", "escape",
+    "safe", "first",
+];
 
 /// The values of one letter's fields, and the names of those that were wanted and missing.
 pub struct Filler<'a> {
@@ -17,8 +28,10 @@ pub struct Filler<'a> {
 impl Filler<'_> {
     /// A missing field stays as it was written. A value is never searched for fields in turn.
     pub fn fill(&mut self, template: &str) -> String {
-        let mut text = String::new();
-        for piece in pieces(template) {
+        let (mut text, pieces) = (String::new(), pieces(template));
+        // Wording that was stored unchecked may hold one, and its letter must not leave.
+        self.missing.extend(stray_tag(&pieces));
+        for piece in pieces {
             match piece {
                 Piece::Text(plain) | Piece::Broken(plain) => text += plain,
                 Piece::Field { name, fallback } => {
@@ -36,35 +49,49 @@ impl Filler<'_> {
 
     fn value(&self, field: &str) -> Option<String> {
         let lead = &self.person.lead;
+        let known = |value: &Option<String>| value.clone().filter(|it| !is_placeholder(it));
         match field {
-            "first_name" => lead.first_name.clone(),
-            "last_name" => lead.last_name.clone(),
-            "name" => self.person.name(),
-            "company" => lead.company.clone(),
-            "title" => lead.title.clone(),
+            "first_name" => known(&lead.first_name),
+            "last_name" => known(&lead.last_name),
+            "name" => {
+                let parts = [&lead.first_name, &lead.last_name].map(known).into_iter().flatten();
+                parts.reduce(|first, last| format!("{first} {last}"))
+            }
+            "company" => known(&lead.company),
+            "title" => known(&lead.title),
             "email" => Some(lead.email.to_string()),
             _ => Some(self.sender_name.to_owned()),
         }
     }
 }
 
-/// Refuses a template that would leave braces in a letter.
+/// Refuses a template that would leave a tag in a letter.
 pub fn check(template: &str) -> Result<()> {
-    let mut fields = 0;
-    for piece in pieces(template) {
-        match piece {
-            Piece::Text(_) => {}
-            Piece::Field { .. } => fields += 1,
-            Piece::Broken(text) => {
-                let (text, known) = (text.chars().take(40).collect::<String>(), FIELDS.join(", "));
-                return Err(invalid(format!(
-                    "`{text}` is no field: write {{{{name}}}} with one of {known}"
-                )));
-            }
-        }
+    let pieces = pieces(template);
+    if let Some(tag) = stray_tag(&pieces) {
+        return Err(invalid(format!(
+            "`{tag}` is no field, and would be sent as it stands: write plain text, \
+             {{{{first_name}}}} or {{{{first_name|a fallback}}}}, with one of {}",
+            FIELDS.join(", ")
+        )));
     }
+    let fields = pieces.iter().filter(|piece| matches!(piece, Piece::Field { .. })).count();
     // Each can grow to the length of a name, and a letter must stay small.
     if fields > 30 { Err(invalid("a text has at most 30 fields")) } else { Ok(()) }
+}
+
+/// The first thing that is meant to be filled in and is no field.
+fn stray_tag(pieces: &[Piece]) -> Option<String> {
+    // Spintax may hold fields, so the text is searched whole.
+    let mut text = String::new();
+    for piece in pieces {
+        match piece {
+            Piece::Text(plain) => text += plain,
+            Piece::Field { fallback, .. } => text += &format!("…{}…", fallback.unwrap_or_default()),
+            Piece::Broken(tag) => return Some(clipped(tag, 40)),
+        }
+    }
+    foreign::tag(&text).map(|tag| clipped(tag, 40))
 }
 
 enum Piece<'a> {
@@ -79,45 +106,52 @@ fn pieces(mut rest: &str) -> Vec<Piece<'_>> {
         let end = rest[start..].find("}}").map_or(rest.len(), |length| start + length + 2);
         let written = &rest[start..end];
         let inside = written[2..].strip_suffix("}}").unwrap_or_default();
-        let (name, fallback) =
-            inside.split_once('|').map_or((inside, None), |(name, it)| (name, Some(it.trim())));
-        // Other tools spell it `firstName` or `First Name`.
-        let letters = name.to_lowercase().replace([' ', '_'], "");
-        let field = FIELDS.iter().find(|field| field.replace('_', "") == letters);
-        let fallback = fallback.filter(|fallback| !fallback.is_empty());
         pieces.push(Piece::Text(&rest[..start]));
-        pieces.push(field.map_or(Piece::Broken(written), |name| Piece::Field {
-            name: (*name).into(),
-            fallback,
-        }));
+        pieces.push(field(inside).unwrap_or(Piece::Broken(written)));
         rest = &rest[end..];
     }
     pieces.push(Piece::Text(rest));
     pieces
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_missing_field_is_named_and_never_left_blank() {
-        let lead = json!({"email": "a@b.example", "first_name": "{{company}}"});
-        let campaign = "test".to_owned().try_into().unwrap();
-        let person = Person::found(1, campaign, serde_json::from_value(lead).unwrap(), 1);
-        let mut filler = Filler { person: &person, sender_name: "", missing: BTreeSet::new() };
-        let text = filler.fill("{{ firstName }} of {{company|your firm}}, {{title|}}");
-        assert_eq!(text, "{{company}} of your firm, {{title}}");
-        assert_eq!(filler.missing, ["title".to_owned()].into());
-    }
-
-    #[test]
-    fn braces_that_are_no_field_are_refused() {
-        assert!(check("Hi {{First Name}} {single}").is_ok());
-        for broken in ["{{frist_name}}", "Hi {{name", "{{}}", "{{{name}}}"] {
-            assert!(check(broken).is_err(), "{broken}");
-        }
-    }
+fn field(inside: &str) -> Option<Piece<'_>> {
+    let (name, rest) = inside.split_once('|').unwrap_or((inside, ""));
+    let name = field_named(name)?;
+    let fallback = fallback(rest.strip_prefix('|').unwrap_or(rest).trim(), name)?;
+    Some(Piece::Field { name: name.into(), fallback: Some(fallback).filter(|it| !it.is_empty()) })
 }
+
+/// Other tools spell it `firstName`, `First Name` or `contact.firstname`.
+fn field_named(name: &str) -> Option<&'static str> {
+    let letters = name.to_lowercase().replace([' ', '_'], "");
+    let letters = letters.strip_prefix("contact.").unwrap_or(&letters);
+    FIELDS.into_iter().find(|field| field.replace('_', "") == letters)
+}
+
+/// The text in `there`, `"there"`, `default: "there"` or `default("there")`. `None` if it may be a
+/// filter, another field or a list of choices.
+fn fallback<'a>(written: &'a str, of: &str) -> Option<&'a str> {
+    let word_end = written.find(|c: char| !c.is_alphanumeric() && c != '_');
+    let (word, rest) = written.split_at(word_end.unwrap_or(written.len()));
+    if ["default", "fallback"].contains(&word.to_lowercase().as_str()) {
+        let call = rest.trim_start().strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+        let argument =
+            call.map(|it| it.trim_end().trim_end_matches("true").trim_end_matches([' ', ',']));
+        return quoted(argument.or(rest.trim_start().strip_prefix([':', '=']))?.trim());
+    }
+    let is_code = written.contains(['|', '{', '"', '“', '_'])
+        || rest.starts_with([':', '(', '='])
+        || FILTERS.contains(&written)
+        || field_named(written).is_some_and(|other| other != of);
+    quoted(written).or((!is_code).then_some(written))
+}
+
+fn quoted(text: &str) -> Option<&str> {
+    let inside = |(open, close): (char, char)| {
+        text.strip_prefix(open)?.strip_suffix(close).filter(|it| !it.contains([close, '{']))
+    };
+    [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('„', '“')].into_iter().find_map(inside)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,11 +1,11 @@
 //! The ledger's entries, and the threads that they add up to.
 
 use neutron_sdk::Millis;
-use revenue_formats::reply::{Reading, first_line};
+use revenue_formats::{Address, reply::Reading};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{person::Person, text::Slug};
+use super::{calendar::Day, mail::Mail, person::Person, text::Slug};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Touch {
@@ -25,6 +25,17 @@ pub struct Touch {
     /// Who gave that reading, unless the rules did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub corrected_by: Option<String>,
+    /// Who wrote an inbound turn, if not the person's own address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<Address>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    /// Of their own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_line: Option<String>,
+    /// The day on which they say that they are back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returns_on: Option<Day>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
@@ -86,6 +97,10 @@ impl Touch {
             letter_id: None,
             label: None,
             corrected_by: None,
+            from: None,
+            message_id: None,
+            first_line: None,
+            returns_on: None,
         }
     }
 }
@@ -106,7 +121,12 @@ pub struct Thread {
 }
 
 impl Thread {
-    /// An automatic reply needs no answer, and does not hide a real one before it.
+    /// The reply that waits in triage, and so may be an opt-out.
+    pub fn unread_touch(&self) -> Option<u64> {
+        (self.label == Label::ToTriage).then_some(self.touch_id)
+    }
+
+    /// An opt-out or an automatic reply needs no answer. The second does not hide a real one before it.
     pub fn of(person: &Person, touches: &[Touch]) -> Option<Self> {
         let inbound = || touches.iter().rev().filter_map(|touch| Some((touch, touch.label?)));
         let real = inbound().find(|(_, label)| *label != Label::OutOfOffice);
@@ -119,9 +139,14 @@ impl Thread {
             company: person.lead.company.clone(),
             touch_id: turn.id,
             label,
-            first_line: first_line(&turn.body_text),
+            first_line: turn.first_line.clone().unwrap_or_else(|| {
+                let mail = Mail { body_text: turn.body_text.clone(), ..Mail::default() };
+                mail.read(&[], turn.at_ms).first_line
+            }),
             at_ms: turn.at_ms,
-            unanswered: real.is_some() && !touches.iter().any(answers),
+            unanswered: real.is_some()
+                && label != Label::Unsubscribe
+                && !touches.iter().any(answers),
         })
     }
 }

@@ -12,13 +12,16 @@ pub enum Way {
     Provider,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
 pub struct Transit {
     /// When the provider was first asked to send it.
     pub handed_at_ms: Millis,
     /// The provider's id for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub provider_id: Option<String>,
+    /// The Message-ID that the provider gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fate: Option<Fate>,
     /// Whether its reader marked it as spam.
@@ -46,6 +49,6 @@ pub enum Fate {
 
 impl Transit {
     pub fn begun(now: Millis) -> Self {
-        Self { handed_at_ms: now, provider_id: None, fate: None, complained: false, problem: None }
+        Self { handed_at_ms: now, ..Self::default() }
     }
 }

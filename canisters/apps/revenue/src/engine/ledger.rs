@@ -5,7 +5,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{sequence, suppressions};
+use super::{
+    sequence::{self, UNREAD},
+    suppressions,
+};
 use crate::{
     domain::{
         Result, Wire,
@@ -18,6 +21,7 @@ use crate::{
 };
 
 const MOST_OF_ONE_PERSON: u32 = 300;
+pub const OPTED_OUT: &str = "they asked to hear no more";
 
 /// A stored turn, and what it changed.
 #[derive(JsonSchema, Serialize)]
@@ -39,29 +43,28 @@ struct Move {
 
 /// An empty touch, not yet stored.
 pub fn begin(person: &Person, direction: Direction) -> Result<Touch> {
+    check_room(person)?;
+    Ok(Touch::of(person, store::next_id::<Touch>()?, direction, now()))
+}
+
+pub fn check_room(person: &Person) -> Result<()> {
     if person.touches >= MOST_OF_ONE_PERSON {
         return Err(Code::LimitReached
             .because(format!("one person has {MOST_OF_ONE_PERSON} touches at most")));
     }
-    Ok(Touch::of(person, store::next_id::<Touch>()?, direction, now()))
+    Ok(())
 }
 
-/// For what a provider did, which cannot be refused. The limit on letters bounds these.
+/// For what became of a letter, which cannot be refused. The limit on letters bounds these.
 pub fn begin_of_letter(person: &Person, direction: Direction) -> Touch {
     Touch::of(person, store::take_numbers(Touch::NOUN, 1), direction, now())
 }
 
 /// Stores a new or corrected touch, and lets `effect` change its person.
-pub fn record(mut person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -> Recorded {
+pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -> Recorded {
     let before = standing(&person);
     store::put(touch);
-    let touches: Vec<Touch> = store::listed(&lists::touches_of(person.id));
-    person.touches = touches.len() as u32;
-    effect(&mut person);
-    store::put(&person);
-    if let Some(thread) = Thread::of(&person, &touches) {
-        store::put(&thread);
-    }
+    let person = update(person, effect);
     let changes =
         before.into_iter().zip(standing(&person)).filter(|(before, after)| before != after);
     Recorded {
@@ -71,6 +74,18 @@ pub fn record(mut person: Person, touch: &Touch, effect: impl FnOnce(&mut Person
         state: person.state(),
         moved: changes.map(|((what, from), (_, to))| Move { what, from, to }).collect(),
     }
+}
+
+fn update(mut person: Person, effect: impl FnOnce(&mut Person)) -> Person {
+    let touches: Vec<Touch> = store::listed(&lists::touches_of(person.id));
+    person.touches = touches.len() as u32;
+    effect(&mut person);
+    store::put(&person);
+    match Thread::of(&person, &touches) {
+        Some(thread) => store::put(&thread),
+        None => _ = store::remove::<Thread>(&person.id),
+    }
+    person
 }
 
 fn standing(person: &Person) -> [(&'static str, Value); 5] {
@@ -83,61 +98,78 @@ fn standing(person: &Person) -> [(&'static str, Value); 5] {
     ]
 }
 
-/// Applies the effects of a turn's reading. None of them undoes an earlier reading's.
+/// Applies the effects of a turn's reading. No state moves back, and no suppression is lifted.
 pub fn record_reading(person: Person, touch: &Touch, by: &Caller) -> Recorded {
-    record(person, touch, |person| match touch.label.unwrap_or(Label::ToTriage) {
-        Label::OutOfOffice => sequence::delay(person, touch.id),
-        Label::ToTriage => sequence::stop(person, "a reply waits to be read", Some(touch.id)),
-        Label::Interested => sequence::reach(person, Stage::Qualified),
-        Label::Unsubscribe => {
-            sequence::reach(person, Stage::Replied);
-            suppressions::add_person(&person.lead.email, "they asked to hear no more", by);
-        }
-        Label::Question | Label::NotNow | Label::Referral | Label::NotInterested => {
-            sequence::reach(person, Stage::Replied);
+    let label = touch.label.unwrap_or(Label::ToTriage);
+    wait_elsewhere(&person, touch.id, label == Label::ToTriage);
+    record(person, touch, |person| match label {
+        Label::OutOfOffice => sequence::wait_for_return(person, touch),
+        Label::ToTriage => sequence::stop(person, UNREAD, Some(touch.id)),
+        label => {
+            // So that the stop names this reading as its cause, and not the doubt before it.
+            person.stopped.take_if(|stop| stop.touch_id == Some(touch.id));
+            let stage = if label == Label::Interested { Stage::Qualified } else { Stage::Replied };
+            sequence::reach(person, stage, Some(touch.id));
+            if label == Label::Unsubscribe {
+                sequence::stop(person, OPTED_OUT, None);
+                for address in touch.from.iter().chain([&person.lead.email]) {
+                    suppressions::add_person(address, OPTED_OUT, by);
+                }
+            }
         }
     })
 }
 
+/// Their other campaigns wait for as long as the turn may be an opt-out.
+fn wait_elsewhere(person: &Person, touch_id: u64, may_opt_out: bool) {
+    let records: Vec<Person> = store::listed(&lists::people_at(&person.lead.email));
+    for mut other in records.into_iter().filter(|it| it.id != person.id) {
+        match may_opt_out {
+            true if other.is_in_sequence() => sequence::stop(&mut other, UNREAD, Some(touch_id)),
+            true => continue,
+            false => sequence::forgive(&mut other, touch_id),
+        }
+        store::put(&other);
+    }
+}
+
+/// Takes back a turn that proved to be somebody else's, with the stop that it alone had caused.
+pub fn retract(touch: &Touch) {
+    store::remove::<Touch>(&touch.id);
+    let Some(person) = store::get(&touch.person_id) else { return };
+    wait_elsewhere(&person, touch.id, false);
+    update(person, |person| sequence::forgive(person, touch.id));
+}
+
 /// Records a person's word that a letter has left, or that it never will.
-pub fn settle(mut letter: Letter, has_left: bool, wire: &Wire) -> Result<Letter> {
-    let person: Person = store::need(&letter.person_id)?;
-    let touch = has_left.then(|| begin(&person, Direction::Outbound)).transpose()?;
+pub fn settle(mut letter: Letter, has_left: bool, wire: &Wire) -> Letter {
     letter.settle(wire, has_left, now());
-    record_end(&letter, person, touch);
-    Ok(letter)
+    conclude(&letter);
+    letter
 }
 
-/// Stores a letter that a provider has just sent or failed.
+/// Stores a letter that has just left or failed.
 pub fn conclude(letter: &Letter) {
-    let Some(person) = store::get(&letter.person_id) else { return };
-    let has_left = letter.status() == Status::Sent;
-    let touch = has_left.then(|| begin_of_letter(&person, Direction::Outbound));
-    record_end(letter, person, touch);
-}
-
-fn record_end(letter: &Letter, mut person: Person, touch: Option<Touch>) {
     store::put(letter);
-    let Some(touch) = touch else {
-        sequence::stop(&mut person, "a letter failed to leave", None);
+    let Some(mut person) = store::get(&letter.person_id) else { return };
+    if letter.status() != Status::Sent {
+        if letter.step.is_some() {
+            sequence::stop(&mut person, "a letter failed to leave", None);
+        }
         return store::put(&person);
-    };
+    }
     let content = letter.content().clone();
     let touch = Touch {
         subject: content.subject,
         body_text: content.body_text,
         letter_id: Some(letter.id),
-        ..touch
+        at_ms: letter.left_at_ms().unwrap_or_else(now),
+        ..begin_of_letter(&person, Direction::Outbound)
     };
     record(person, &touch, |person| {
         person.reach(Stage::Contacted);
         person.sender = content.from;
-        if let Some(step) = letter.step.filter(|step| *step > person.steps_sent) {
-            person.steps_sent = step;
-            // An automatic reply may have come before the word that the letter left.
-            let delayed_to = person.due_at_ms.unwrap_or_default();
-            sequence::schedule(person);
-            person.due_at_ms = person.due_at_ms.map(|due| due.max(delayed_to));
-        }
+        person.steps_sent += u32::from(letter.step.is_some());
+        sequence::schedule(person);
     });
 }

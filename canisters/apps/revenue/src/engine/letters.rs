@@ -2,24 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use neutron_sdk::{Code, Millis, now};
+use neutron_sdk::{Code, Refusal, now};
 
-use super::{budgets, suppressions};
+use super::{delays::Delays, suppressions};
 use crate::{
     domain::{
         Result, Wire,
-        calendar::DAY,
-        campaign::{Campaign, Sequence},
-        conditions::{Facts, Hold},
-        fleet::{Identity, SendingDomain},
+        calendar::Day,
+        campaign::Campaign,
+        conditions::{Hold, Permission},
+        fleet::Identity,
         letter::{Content, Letter, Status, Wording},
         person::Person,
         rule,
+        sequence::Sequence,
         template::Filler,
         word,
     },
     sending::outbox,
-    store::{self, lists, records::Settings, tallies},
+    store::{self, lists, records::Settings},
 };
 
 const MOST_TO_ONE_PERSON: usize = 100;
@@ -34,36 +35,72 @@ pub fn begin(person: &Person) -> Result<Letter> {
     Ok(Letter::to(person, store::next_id::<Letter>()?, now()))
 }
 
-pub fn wording(letter: &Letter) -> Option<Wording> {
-    let of_step = || Some(store::get::<Sequence>(&letter.campaign)?.step(letter.step?)?.wording());
-    letter.wording.clone().or_else(of_step)
+/// The letter's step as it now stands, with its number.
+fn step_of(letter: &Letter) -> Option<(u64, u32, Wording)> {
+    let (id, sequence): (_, Sequence) = (letter.step_id()?, store::get(&letter.campaign)?);
+    sequence.find(id).map(|(number, step)| (id, number, step.wording()))
 }
 
-/// Writes the letter afresh from what is stored now, and gives the conditions that it fails. One
-/// whose step is gone is given up.
-pub fn examine(letter: &mut Letter) -> Vec<Hold> {
-    let (Some(person), Some(campaign), Some(wording)) =
-        (store::get(&letter.person_id), store::get(&letter.campaign), wording(letter))
+pub fn wording(letter: &Letter) -> Option<Wording> {
+    letter.wording.clone().or_else(|| Some(step_of(letter)?.2))
+}
+
+/// Whether it is a step that is gone, or that a reply, a bounce or an absence has overtaken.
+pub fn is_overtaken(letter: &Letter) -> bool {
+    let awaits_it = store::get(&letter.person_id).is_some_and(|it: Person| it.awaits_a_step(now()));
+    letter.step.is_some() && !(awaits_it && step_of(letter).is_some())
+}
+
+/// Brings an open letter up to date with all that is stored.
+pub fn refresh(letter: &mut Letter) {
+    let (Some(person), Some(campaign)) =
+        (store::get(&letter.person_id), store::get(&letter.campaign))
     else {
-        letter.reject();
-        return Vec::new();
+        return letter.withdraw();
     };
-    let sender = sender(letter, &person, &campaign);
-    letter.rewrite(compose(&wording, &person, &campaign, sender.as_ref()));
-    let domain: Option<SendingDomain> = sender.and_then(|it| store::get(&it.address.domain()));
-    let facts = Facts {
-        content: letter.content(),
-        person: &person,
-        campaign: &campaign,
-        is_suppressed: suppressions::covers(&letter.to),
+    let step = step_of(letter).filter(|_| Person::awaits_a_step(&person, now()));
+    let wording = match (step, letter.wording.clone()) {
+        _ if !letter.status().is_open() => return,
+        (Some((id, number, wording)), own) => {
+            letter.follow(id, number);
+            own.unwrap_or(wording)
+        }
+        (None, Some(own)) if letter.step.is_none() => own,
+        (None, _) => return letter.withdraw(),
+    };
+    let content =
+        compose(&wording, &person, &campaign, sender(letter, &person, &campaign).as_ref());
+    let hold = hold(&content, &person, &campaign);
+    letter.reconsider(content, hold);
+    letter.apply_policy(&campaign, outbox::usual_way, now());
+}
+
+fn hold(content: &Content, person: &Person, campaign: &Campaign) -> Option<Hold> {
+    let permission = Permission {
+        content,
+        person,
+        campaign,
+        is_suppressed: suppressions::covers(&person.lead.email),
         consent_countries: &Settings::get().consent_countries,
-        claims: wording.claim_ids.iter().filter_map(store::get).collect(),
-        sent_today: domain.as_ref().map_or(0, |it| tallies::sent_today(&it.domain, now())),
-        domain,
-        is_budget_spent: budgets::is_spent(&campaign.id),
-        now: now(),
+        claims: content.claim_ids.iter().filter_map(store::get).collect(),
+        today: Day::of(now()),
     };
-    facts.holds().collect()
+    permission.hold()
+}
+
+/// What forbids the letter as it is worded, such as one that a provider is about to get again.
+pub fn hold_of(letter: &Letter) -> Option<Hold> {
+    let (person, campaign) = store::get(&letter.person_id).zip(store::get(&letter.campaign))?;
+    let is_sender = |it: &Identity| Some(&it.address) == letter.content().from.as_ref();
+    let from = sender(letter, &person, &campaign).filter(is_sender).map(|it| it.address);
+    hold(&Content { from, ..letter.content().clone() }, &person, &campaign)
+}
+
+/// Whether a letter that has left says what `wording` would say to its reader.
+pub fn says(letter: &Letter, wording: &Wording, person: &Person) -> bool {
+    let Content { from_name, subject, body_text, .. } = letter.content();
+    let mut filler = Filler { person, sender_name: from_name, missing: BTreeSet::new() };
+    filler.fill(&wording.subject) == *subject && filler.fill(&wording.body_text) == *body_text
 }
 
 /// A person keeps hearing from the same address while it may send. New people are spread evenly.
@@ -105,50 +142,22 @@ fn compose(
     }
 }
 
-/// Puts a new letter before a reviewer, or on hold.
-pub fn submit(letter: &mut Letter) {
-    let holds = examine(letter);
-    letter.queue(holds.into_iter().next());
-}
-
-/// Brings a stored letter up to date. This can hold or release it, and never approves it.
+/// Refreshes a letter, and stores it if that changed it.
 pub fn review(stored: &Letter) -> Letter {
     let mut letter = stored.clone();
-    let mut holds = examine(&mut letter).into_iter();
-    match letter.status() {
-        Status::Held => letter.queue(holds.next()),
-        Status::Queued | Status::Approved => {
-            if let Some(hold) = holds.find(|hold| !hold.reason.only_delays()) {
-                letter.queue(Some(hold));
-            }
-        }
-        _ => {}
-    }
+    refresh(&mut letter);
     if letter != *stored {
         store::put(&letter);
     }
     letter
 }
 
+pub fn all_to(person_id: u64) -> Vec<Letter> {
+    store::listed(&lists::letters_to(person_id))
+}
+
 pub fn open_to(person_id: u64) -> impl Iterator<Item = Letter> {
-    let letters: Vec<Letter> = store::listed(&lists::letters_to(person_id));
-    letters.into_iter().filter(|letter| letter.status().is_open())
-}
-
-/// Whether a letter for this step may have left, and is not yet settled.
-pub fn is_underway(person_id: u64, step: u32) -> bool {
-    let is_unsettled = |it: &Letter| matches!(it.status(), Status::Sending | Status::Unknown);
-    let letters: Vec<Letter> = store::listed(&lists::letters_to(person_id));
-    letters.iter().any(|letter| letter.step == Some(step) && is_unsettled(letter))
-}
-
-/// The earliest time at which the cap, the budget and the window could all let a letter leave.
-pub fn delays_end(campaign: &str, domain: &str) -> Option<Millis> {
-    let (campaign, domain): (Campaign, SendingDomain) =
-        store::get(campaign).zip(store::get(domain))?;
-    let is_capped = tallies::sent_today(&domain.domain, now()) >= u64::from(domain.daily_cap);
-    let is_day_over = is_capped || budgets::is_spent(&campaign.id);
-    campaign.next_open(if is_day_over { (now() / DAY + 1) * DAY } else { now() })
+    all_to(person_id).into_iter().filter(|letter| letter.status().is_open())
 }
 
 pub fn review_to(person_id: u64) {
@@ -157,7 +166,7 @@ pub fn review_to(person_id: u64) {
     }
 }
 
-/// Approves exactly the stored words. If they are out of date, or a condition fails, the letter is
+/// Approves exactly the stored words. If they are out of date, or the letter may not leave, it is
 /// stored as it now stands instead, and its status says so.
 pub fn approve(
     id: u64,
@@ -168,36 +177,36 @@ pub fn approve(
     let stored: Letter = store::need(&id)?;
     stored.check_open(expected_revision)?;
     let mut letter = stored.clone();
-    submit(&mut letter);
+    if letter.status() == Status::Draft {
+        letter.queue(None);
+    }
+    refresh(&mut letter);
     if letter.revision() == stored.revision() {
-        letter.approve(wire, outbox::way_for(&letter, by_hand)?);
+        letter.approve(wire, outbox::way_for(&letter, by_hand)?, now());
     }
     match letter.held_for() {
-        Some(hold) if letter == stored => return Err(held(id, hold)),
+        Some(hold) if letter == stored => return Err(kept_back(id, "is held", hold)),
         _ => store::put(&letter),
     }
     Ok(letter)
 }
 
-/// For a letter that needs no review: it will wait for the cap and the window as an approved one.
-pub fn approve_ahead(mut letter: Letter, wire: &Wire) {
-    let hold = examine(&mut letter).into_iter().find(|hold| !hold.reason.only_delays());
-    letter.queue(hold);
-    letter.approve(wire, outbox::usual_way(&letter));
-    store::put(&letter);
-}
-
-/// An approved letter, checked once more. `excused` names the conditions that may fail.
-pub fn cleared_to_leave(id: u64, excused: impl Fn(&Hold) -> bool) -> Result<Letter> {
+/// An approved letter, if it may leave at this moment.
+pub fn cleared_to_leave(id: u64) -> Result<Letter> {
     let mut letter: Letter = store::need(&id)?;
     letter.check_approved()?;
-    let holds = examine(&mut letter);
-    match holds.iter().find(|hold| !excused(hold)) {
-        Some(hold) => Err(held(id, hold)),
-        None => letter.check_approved().map(|()| letter),
+    let revision = letter.revision();
+    refresh(&mut letter);
+    letter.check_approved()?;
+    match Delays::default().of(&letter) {
+        Some(delay) => Err(kept_back(id, "stays approved, and waits", &delay)),
+        None if letter.revision() == revision => Ok(letter),
+        None => {
+            Err(Code::Busy.because(format!("letter {id} is being reworded: retry in a moment")))
+        }
     }
 }
 
-fn held(id: u64, Hold { reason, sentence }: &Hold) -> neutron_sdk::Refusal {
-    rule(format!("letter {id} is held for {}: {sentence}", word(reason)))
+fn kept_back(id: u64, how: &str, Hold { reason, sentence }: &Hold) -> Refusal {
+    rule(format!("letter {id} {how} for {}: {sentence}", word(reason)))
 }

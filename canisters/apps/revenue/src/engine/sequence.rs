@@ -2,82 +2,163 @@
 //!
 //! These functions change the person that they are given, and the caller stores them.
 
-use neutron_sdk::now;
+use neutron_sdk::{Millis, now};
 
 use super::letters;
 use crate::{
     domain::{
-        Wire,
         calendar::DAY,
-        campaign::Sequence,
         deal::{self, Deal},
-        letter::Letter,
+        letter::{Letter, Status},
         person::{Person, Stage},
+        sequence::{Sequence, Step},
+        touch::{Thread, Touch},
+        word,
     },
-    sending::outbox,
-    store,
+    store::{self, lists, records::Settings},
 };
 
+pub const UNREAD: &str = "a reply waits to be read";
+/// If an automatic reply names no day.
 const DAYS_AWAY: u64 = 7;
 
-/// Sets when their next step falls due, if there is one.
-pub fn schedule(person: &mut Person) {
-    let sequence = store::get::<Sequence>(&person.campaign).filter(|_| person.is_in_sequence());
-    let days = sequence.and_then(|sequence| sequence.days_before(person.steps_sent + 1));
-    person.due_at_ms = days.map(|days| now() + days * DAY);
+/// Where someone stands in a sequence.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Out,
+    /// A step's letter is open or in doubt.
+    Underway,
+    Before {
+        step_id: u64,
+        due_at_ms: Millis,
+    },
+    Finished,
 }
 
-/// Stores the person, and turns their next step into a letter if it is due. Only `approver` can
-/// spare that letter its review.
-pub fn store_and_write(person: &mut Person, approver: Option<&Wire>) -> Option<Letter> {
-    let is_due = person.due_at_ms.take_if(|due| *due <= now()).is_some();
-    let step = person.steps_sent + 1;
-    let has_step =
-        || store::get::<Sequence>(&person.campaign).is_some_and(|it| it.step(step).is_some());
-    let letter = (is_due && has_step() && !letters::is_underway(person.id, step))
-        .then(|| letters::begin(person));
-    if let Some(Err(full)) = &letter {
-        person.stop(&full.message, None);
+impl Place {
+    /// The next step is the one after the furthest that they have had, counted from their last letter.
+    pub fn of(person: &Person, sequence: &Sequence) -> Self {
+        if !person.is_in_sequence() {
+            return Self::Out;
+        }
+        let mut letters = letters::all_to(person.id);
+        letters.retain(|letter| letter.step.is_some());
+        let is_current = |it: &Letter| it.step_id().and_then(|id| sequence.find(id)).is_some();
+        if letters.iter().any(|it| it.is_in_doubt() || it.status().is_open() && is_current(it)) {
+            return Self::Underway;
+        }
+        letters.retain(|letter| letter.status() == Status::Sent);
+        // A step that is removed and typed in again has another id, and is the same letter.
+        let has_had = |step: &Step| {
+            letters.iter().any(|letter| match is_current(letter) {
+                true => letter.step_id() == step.id,
+                false => letters::says(letter, &step.wording(), person),
+            })
+        };
+        let next = sequence.steps.iter().rposition(has_had).map_or(0, |furthest| furthest + 1);
+        let Some(step @ &Step { id: Some(step_id), .. }) = sequence.steps.get(next) else {
+            return Self::Finished;
+        };
+        let last_sent = letters.iter().filter_map(Letter::left_at_ms).max();
+        let wait = step.days_to_wait(last_sent.is_none()) * DAY;
+        let planned = last_sent.or(person.enrolled_at_ms).map(|since| since + wait);
+        let due_at_ms = planned.or(person.due_at_ms).max(person.away_until_ms).unwrap_or_else(now);
+        Self::Before { step_id, due_at_ms }
     }
+
+    pub fn due_at_ms(self) -> Option<Millis> {
+        match self {
+            Self::Before { due_at_ms, .. } => Some(due_at_ms),
+            _ => None,
+        }
+    }
+}
+
+/// Sets when their next step falls due, if there is one.
+pub fn schedule(person: &mut Person) -> Place {
+    let place = store::get(&person.campaign).map_or(Place::Out, |it| Place::of(person, &it));
+    person.due_at_ms = place.due_at_ms();
+    place
+}
+
+/// Schedules and stores the person, and turns their next step into a letter if it is due.
+pub fn store_and_write(person: &mut Person) -> Option<Letter> {
+    let letter = match schedule(person) {
+        Place::Before { step_id, due_at_ms } if due_at_ms <= now() => {
+            person.due_at_ms = None;
+            wait_for_unread_reply(person);
+            person.is_in_sequence().then(|| letter_for(person, step_id)).flatten()
+        }
+        _ => None,
+    };
     store::put(person);
-    let mut letter = letter?.ok()?;
-    letter.step = Some(step);
-    letters::submit(&mut letter);
-    if let Some(wire) = approver {
-        letter.approve(wire, outbox::usual_way(&letter));
-    }
+    let mut letter = letter?;
+    letters::refresh(&mut letter);
     store::put(&letter);
     Some(letter)
 }
 
-pub fn stop(person: &mut Person, reason: &str, touch_id: Option<u64>) {
-    person.stop(reason, touch_id);
-    withdraw_step(person);
-}
-
-/// For an automatic reply. If only a doubt about that turn had stopped the sequence, it goes on.
-pub fn delay(person: &mut Person, touch_id: u64) {
-    person.stopped.take_if(|stop| stop.touch_id == Some(touch_id));
-    if person.is_in_sequence() {
-        withdraw_step(person);
-        let planned = person.due_at_ms.unwrap_or_default();
-        schedule(person);
-        person.due_at_ms = person.due_at_ms.map(|_| planned.max(now() + DAYS_AWAY * DAY));
+/// One in another campaign may be an opt-out.
+fn wait_for_unread_reply(person: &mut Person) {
+    let others = store::ids_on(&lists::people_at(&person.lead.email)).filter(|id| *id != person.id);
+    if let Some(touch_id) = others.filter_map(|id| store::get::<Thread>(&id)?.unread_touch()).next()
+    {
+        stop(person, UNREAD, Some(touch_id));
     }
 }
 
-fn withdraw_step(person: &Person) {
-    for mut letter in letters::open_to(person.id).filter(|letter| letter.step.is_some()) {
-        letter.reject();
+/// A step has one letter for each person, so one that was handed out never comes back as new.
+fn letter_for(person: &mut Person, step_id: u64) -> Option<Letter> {
+    let is_earlier = |it: &Letter| it.step_id() == Some(step_id) && it.status().is_given_up();
+    if let Some(mut letter) = letters::all_to(person.id).into_iter().rfind(is_earlier) {
+        let restarted = person.restarted_at_ms.unwrap_or_default();
+        letter.reopen(restarted.max(Settings::get().rewound_at_ms));
+        return Some(letter);
+    }
+    let letter = letters::begin(person).inspect_err(|full| stop(person, &full.message, None));
+    let mut letter = letter.ok()?;
+    letter.follow(step_id, store::get::<Sequence>(&person.campaign)?.find(step_id)?.0);
+    letter.queue(None);
+    Some(letter)
+}
+
+pub fn stop(person: &mut Person, reason: &str, touch_id: Option<u64>) {
+    person.stop(reason, touch_id, now());
+    withdraw_steps(person.id);
+}
+
+pub fn restart(person: &mut Person) -> Place {
+    (person.stopped, person.restarted_at_ms) = (None, Some(now()));
+    schedule(person)
+}
+
+/// Lets the sequence go on if nothing but this turn had stopped it.
+pub fn forgive(person: &mut Person, touch_id: u64) {
+    person.stopped.take_if(|stop| stop.touch_id == Some(touch_id));
+    schedule(person);
+}
+
+/// For an automatic reply: the next step waits until they are back.
+pub fn wait_for_return(person: &mut Person, touch: &Touch) {
+    let back = touch.returns_on.as_ref().map_or(now() + DAYS_AWAY * DAY, |day| day.start());
+    person.away_until_ms = person.away_until_ms.max(Some(back));
+    withdraw_steps(person.id);
+    forgive(person, touch.id);
+}
+
+pub fn withdraw_steps(person_id: u64) {
+    for mut letter in letters::open_to(person_id).filter(|letter| letter.step.is_some()) {
+        letter.withdraw();
         store::put(&letter);
     }
 }
 
-/// Moves them on to `stage`, with the deal that goes with it.
-pub fn reach(person: &mut Person, stage: Stage) {
+/// Moves them on to `stage`, with the deal that goes with it. A reply, if that was the cause.
+pub fn reach(person: &mut Person, stage: Stage, reply: Option<u64>) {
     person.reach(stage);
     if stage >= Stage::Replied {
-        stop(person, "they replied", None);
+        let moved = || format!("they were moved to {}", word(stage));
+        stop(person, &reply.map_or_else(moved, |_| "they replied".into()), reply);
     }
     if stage >= Stage::Qualified {
         let mut deal = store::get(&person.id).unwrap_or_else(|| Deal::with(person));

@@ -34,7 +34,10 @@ pub fn add(entry: Suppression) -> Result<Suppression> {
 /// For someone's own wish, or a dead mailbox. There is one of these for a person at most, so it is
 /// kept even when the list is full.
 pub fn add_person(address: &Address, note: &str, by: &Caller) {
-    let subject = Subject::address(address);
+    add_own(Subject::address(address), note, by);
+}
+
+pub fn add_own(subject: Subject, note: &str, by: &Caller) {
     if !store::has::<Suppression>(&subject) {
         store::put(&entry(subject.clone(), note.to_owned().try_into().ok(), by));
         review_letters(&subject);

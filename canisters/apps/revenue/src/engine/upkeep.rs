@@ -1,46 +1,39 @@
 //! Work that has come due. A bounded share of it follows each write and each run of the scheduler.
 
-use neutron_sdk::{Caller, Millis, now};
+use neutron_sdk::{Millis, now};
 
-use super::{letters, sequence};
+use super::{
+    letters,
+    sequence::{self, Place},
+};
 use crate::{
-    domain::{Wire, calendar::DAY, campaign::Campaign, letter::Letter, person::Person},
-    store::{self, lists, records::Settings},
+    domain::{calendar::DAY, campaign::Campaign, person::Person, text::Slug},
+    store::{
+        self, lists,
+        page::{Cursor, Limit, Source},
+        records::Settings,
+    },
 };
 
 const FOLLOW_UPS: usize = 200;
 const REVIEWS: usize = 500;
+const RESCHEDULINGS: u16 = 500;
 
-pub fn after_write(caller: &Caller) {
-    for mut person in due_people() {
-        let approver =
-            store::get(&person.campaign).and_then(|campaign| approver(&campaign, caller));
-        sequence::store_and_write(&mut person, approver.as_ref());
-    }
-    release_waiting();
+pub fn run() {
     continue_review();
-}
-
-pub fn on_schedule() {
-    for mut person in due_people() {
-        let waiver = store::get(&person.campaign).and_then(|campaign| Wire::of_waiver(&campaign));
-        if let Some((letter, wire)) = sequence::store_and_write(&mut person, None).zip(waiver) {
-            letters::approve_ahead(letter, &wire);
-        }
+    continue_rescheduling();
+    for mut person in store::first_on_lists(lists::due(0)..lists::due(now() + 1), FOLLOW_UPS) {
+        sequence::store_and_write(&mut person);
     }
-    release_waiting();
-    continue_review();
 }
 
 /// When there is next something to do here. It may overlook what is more than a day away.
 pub fn next_due() -> Option<Millis> {
-    let review = Settings::get().recheck_from.map(|_| now());
-    let first = store::first_on_lists::<Person>(lists::due(0)..lists::due(now() + DAY), 1).pop();
-    let waiting = lists::all_waiting();
-    let releases = waiting.iter().filter_map(|group| {
-        lists::sender_of(group).and_then(|(campaign, domain)| letters::delays_end(campaign, domain))
-    });
-    review.or_else(|| releases.chain(first.and_then(|person| person.due_at_ms)).min())
+    let Settings { recheck_from, reschedule_from, .. } = Settings::get();
+    if recheck_from.is_some() || !reschedule_from.is_empty() {
+        return Some(now());
+    }
+    store::first_on_lists::<Person>(lists::due(0)..lists::due(now() + DAY), 1).pop()?.due_at_ms
 }
 
 /// For a change that any open letter may depend on. Nothing leaves in the meantime unchecked,
@@ -49,24 +42,11 @@ pub fn review_all_letters() {
     Settings::change(|settings| settings.recheck_from = Some(String::new()));
 }
 
-/// The caller's own right to send, where the campaign has waived review.
-pub fn approver(campaign: &Campaign, caller: &Caller) -> Option<Wire> {
-    Wire::of(caller, "it sends without review").ok().filter(|_| campaign.sends_without_review())
-}
-
-fn due_people() -> Vec<Person> {
-    store::first_on_lists(lists::due(0)..lists::due(now() + 1), FOLLOW_UPS)
-}
-
-/// One letter that stays held speaks for the rest of its group.
-fn release_waiting() {
-    let mut allowance = 0..REVIEWS;
-    for group in lists::all_waiting() {
-        while allowance.next().is_some()
-            && let Some(letter) = store::first_on::<Letter>(&group, 1).pop()
-            && letters::review(&letter) != letter
-        {}
-    }
+/// For a sequence that has changed.
+pub fn reschedule(campaign: &Slug) {
+    Settings::change(|settings| {
+        _ = settings.reschedule_from.insert(campaign.clone(), String::new())
+    });
 }
 
 fn continue_review() {
@@ -77,4 +57,26 @@ fn continue_review() {
         letters::review(&letter);
     }
     Settings::change(|settings| settings.recheck_from = rest);
+}
+
+fn continue_rescheduling() {
+    let Some((id, first)) = Settings::get().reschedule_from.pop_first() else { return };
+    let mut rest = None;
+    if let Some((campaign, steps)) = store::get::<Campaign>(&id).zip(store::get(&id)) {
+        let (cursor, limit) = (Some(Cursor(first)), Some(Limit(RESCHEDULINGS)));
+        let in_sequence = |person: Person| person.is_in_sequence().then_some(person);
+        let page = Source::Ids(campaign.person_ids()).page(cursor, limit, in_sequence);
+        for mut person in page.items {
+            let due_at_ms = Place::of(&person, &steps).due_at_ms();
+            if due_at_ms != person.due_at_ms {
+                person.due_at_ms = due_at_ms;
+                store::put(&person);
+            }
+        }
+        rest = page.next;
+    }
+    Settings::change(|settings| match rest {
+        Some(key) => _ = settings.reschedule_from.insert(id, key),
+        None => _ = settings.reschedule_from.remove(&id),
+    });
 }

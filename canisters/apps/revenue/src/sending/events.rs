@@ -1,42 +1,75 @@
 //! The provider's webhook. An event has the same effect however often, and in whatever order, it comes.
 
 use neutron_sdk::{
+    Millis,
     brokers::{Delivery, Receipt},
     now,
 };
 
 use super::{
-    Mailer, author,
+    Mailer, arrivals, author,
     office::{Office, Purpose},
-    provider::{Event, News, Provider},
-    rates, receipt, replies, scheduler,
+    provider::{Event, News, Provider, Report},
+    rates, receipt, scheduler,
 };
 use crate::{
     domain::{
+        Result,
         letter::{Letter, Status},
         person::Person,
         touch::{Direction, Touch},
         transit::Fate,
     },
-    engine::{ledger, letters, sequence, suppressions},
-    store,
+    engine::{ledger, letters, replies, sequence, suppressions},
+    store::{self, lists},
 };
+
+const BOUNCED: &str = "a letter bounced";
+const COMPLAINED: &str = "they marked a letter as spam";
 
 /// The account may send other mail too. Its events are acknowledged, or they would come again.
 pub fn on_event(delivery: Delivery) -> Receipt {
-    let is_ours = match Mailer::event(&delivery.body) {
-        Ok(Event::Sent { tag, id, news }) => {
-            Office::get().sealed(Purpose::Tag, &tag).map(|it| hear(it, id, news)).is_some()
-        }
-        Ok(Event::Received { id, from, subject }) => replies::note(id, &from, &subject),
-        Ok(Event::Other) => false,
-        Err(_) => return receipt(400, "This is not one of the provider's events."),
+    let Ok(event) = Mailer::event(&delivery.body) else {
+        return receipt(400, "This is not one of the provider's events.");
     };
+    let taken = take(event, now());
     scheduler::wake();
-    receipt(200, if is_ours { "Recorded." } else { "Ignored." })
+    taken.map_or(receipt(503, "There is no room for this now."), |()| receipt(200, "Received."))
 }
 
-fn hear(mut letter: Letter, id: String, news: News) {
+pub fn take(event: Event, at_ms: Millis) -> Result<()> {
+    match event {
+        Event::Sent(report) => match letter_of(&report) {
+            Some(letter) => hear(letter, report),
+            None => hear_of_lost_letter(report),
+        },
+        Event::Received { id, from, subject } => arrivals::note(id, from, &subject, at_ms)?,
+        Event::Other => {}
+    }
+    Ok(())
+}
+
+fn letter_of(Report { tag, id, to, .. }: &Report) -> Option<Letter> {
+    let has_id =
+        |it: &Letter| it.transit.as_ref().is_some_and(|it| it.provider_id.as_ref() == Some(id));
+    let by_id =
+        || store::ids_on(&lists::people_at(to.as_ref()?)).flat_map(letters::all_to).find(has_id);
+    tag.as_ref().and_then(|tag| Office::get().sealed(Purpose::Tag, tag)).or_else(by_id)
+}
+
+/// Its tag shows that it was ours, and the provider has signed the event.
+fn hear_of_lost_letter(Report { tag, to, news, .. }: Report) {
+    let reason = match news {
+        News::Complaint => COMPLAINED,
+        News::Ended(Fate::HardBounce, _) => BOUNCED,
+        _ => return,
+    };
+    if let Some(to) = to.filter(|to| tag.is_some() && !suppressions::covers(to)) {
+        suppressions::add_person(&to, reason, &author(Mailer::ID));
+    }
+}
+
+fn hear(mut letter: Letter, Report { id, message_id, news, .. }: Report) {
     if letter.status() != Status::Sent {
         letter.confirm(id.clone(), now());
         ledger::conclude(&letter);
@@ -45,6 +78,7 @@ fn hear(mut letter: Letter, id: String, news: News) {
     // A person may have settled it as sent before the provider's id was known.
     letter.confirm(id, now());
     let Some(transit) = &mut letter.transit else { return };
+    transit.message_id = transit.message_id.take().or(message_id.clone());
     let news = match news {
         News::Ended(fate, why) if Some(fate) > transit.fate => {
             (transit.fate, transit.problem) = (Some(fate), why.clone());
@@ -59,6 +93,7 @@ fn hear(mut letter: Letter, id: String, news: News) {
     if letter != stored {
         store::put(&letter);
         take_effect(&letter, news);
+        message_id.inspect(|id| replies::match_answers_to(id, &author(Mailer::ID)));
     }
 }
 
@@ -71,7 +106,7 @@ fn take_effect(letter: &Letter, news: News) {
             store::put(&person);
         }
         News::Complaint => {
-            bar(&mut person, "they marked a letter as spam");
+            bar(&mut person, COMPLAINED);
             store::put(&person);
             rates::judge(letter);
         }
@@ -92,7 +127,7 @@ fn record_return(letter: &Letter, person: Person, fate: Fate, why: String) {
     ledger::record(person, &touch, |person| match fate {
         Fate::HardBounce => {
             person.record_hard_bounce();
-            bar(person, "a letter bounced");
+            bar(person, BOUNCED);
         }
         Fate::Barred => bar(person, "the provider bars the address"),
         Fate::Dropped => sequence::stop(person, "a letter failed to leave", None),

@@ -8,11 +8,12 @@ use neutron_sdk::{
     now,
 };
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::{Mailer, provider::Provider};
 use crate::{
     domain::{
-        calendar::{HOUR, MINUTE},
+        calendar::{DAY, HOUR, MINUTE},
         letter::Letter,
     },
     store::{self, Record, records::Region},
@@ -22,6 +23,9 @@ use crate::{
 const RESTS: [Millis; 5] = [10_000, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR];
 /// Of a seal: 128 bits.
 const HEX_DIGITS: usize = 32;
+const MOST_SECRETS: usize = 64;
+/// Names that only a private network resolves.
+const PRIVATE: [&str; 5] = [".localhost", ".local", ".internal", ".lan", ".home.arpa"];
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
@@ -29,8 +33,14 @@ pub struct Office {
     pub access: Access,
     /// Drawn once for each installation.
     pub secret: Option<Digest>,
-    /// The last rewind whose approvals have all been withdrawn.
-    pub heeded_rewind_ms: Option<Millis>,
+    /// Those that a rewind brought along. They have sealed letters too.
+    other_secrets: Vec<Digest>,
+    /// The key from which letters may have links of format 1 that the kernel does not know.
+    pub unlisted_links_from: Option<String>,
+    /// When a letter last went to the provider.
+    pub last_sent_ms: Option<Millis>,
+    /// By [`Folder`](super::provider::Folder).
+    pub sweeps: [Sweep; 2],
     /// Of every letter.
     pub rest: Option<Rest>,
     /// Of the letters from one domain.
@@ -43,12 +53,23 @@ pub struct Access {
     pub has_key: bool,
     pub is_task_off: bool,
     pub are_timers_off: bool,
-    /// Whether the provider's webhook is switched on and has its secret.
+    pub is_sending_off: bool,
+    /// Whether the provider's webhook is switched on, has its secret, and can be reached.
     pub hears_events: bool,
     /// Absent while that route is switched off.
     pub unsubscribe_url: Option<String>,
-    /// When a rollback or a restore last took the data back in time.
-    pub rewound_at_ms: Option<Millis>,
+}
+
+/// How far one of the provider's folders has been read.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+pub struct Sweep {
+    /// All is known that the folder held then.
+    pub done_at_ms: Millis,
+    /// When the pass that is under way began, and the last id that it saw.
+    pub under_way: Option<(Millis, String)>,
+    pub rest: Option<Rest>,
+    /// Whether the cause of that rest will last until someone acts.
+    pub is_barred: bool,
 }
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
@@ -63,6 +84,7 @@ pub struct Rest {
 pub enum Purpose {
     Idempotency,
     Tag,
+    /// Of format 1.
     Unsubscribe,
 }
 
@@ -86,12 +108,23 @@ impl Access {
             has_key: named(Kind::ProviderCalls, "send").is_some_and(|it| it.ready),
             is_task_off: switched_on(Kind::ScheduledTasks, "sending").is_none(),
             are_timers_off: switched_on(Kind::DeferredTimers, "default").is_none(),
-            hears_events: switched_on(Kind::Webhooks, Mailer::ID).is_some_and(|it| it.ready),
+            is_sending_off: switched_on(Kind::ProviderCalls, "send").is_none(),
+            hears_events: switched_on(Kind::Webhooks, Mailer::ID)
+                .is_some_and(|it| it.ready && it.url.as_deref().is_some_and(is_public)),
             unsubscribe_url: switched_on(Kind::Webhooks, "unsubscribe")
                 .and_then(|it| it.url.clone()),
-            rewound_at_ms: named(Kind::ProviderCalls, "send").and_then(|it| it.rewound_at_ms),
         }
     }
+}
+
+/// Whether anyone on the internet can reach it.
+pub fn is_public(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| {
+        // A canister's host is its id, and then the gateway's.
+        let gateway = url.domain().and_then(|host| host.split_once('.')).unwrap_or_default().1;
+        let is_private = !gateway.contains('.') || PRIVATE.iter().any(|it| gateway.ends_with(it));
+        url.scheme() == "https" && !is_private
+    })
 }
 
 impl Rest {
@@ -128,21 +161,68 @@ impl Office {
         self.domain_rests.get(domain).map_or(0, |rest| rest.until_ms)
     }
 
-    /// The letter's id, and proof that this installation issued it.
-    pub fn seal(&self, purpose: Purpose, letter: &Letter) -> Option<String> {
-        let Letter { id, to, created_at_ms, .. } = letter;
-        let subject = match purpose {
-            Purpose::Idempotency => format!("idempotency {created_at_ms} {}", letter.revision()),
-            Purpose::Tag => format!("tag {created_at_ms}"),
-            Purpose::Unsubscribe => "unsubscribe".into(),
-        };
-        // Half of the hash is withheld, so nobody can extend it.
-        let hash = Digest::of(format!("{} {subject} {id} {to}", self.secret?)).to_string();
-        Some(format!("{id}-{}", &hash[..HEX_DIGITS]))
+    /// The first seals what is new.
+    pub fn secrets(&self) -> impl Iterator<Item = Digest> {
+        self.secret.into_iter().chain(self.other_secrets.iter().copied())
     }
 
-    pub fn sealed(&self, purpose: Purpose, seal: &str) -> Option<Letter> {
-        let letter = store::get(&seal.split_once('-')?.0.parse::<u64>().ok()?)?;
-        (self.seal(purpose, &letter)? == seal).then_some(letter)
+    pub fn accept_secret(&mut self, secret: Digest) {
+        if self.secret.get_or_insert(secret) != &secret
+            && !self.other_secrets.contains(&secret)
+            && self.other_secrets.len() < MOST_SECRETS
+        {
+            self.other_secrets.push(secret);
+        }
+    }
+
+    /// Catching up goes back no further than the first letter.
+    pub fn note_sending(&mut self, at: Millis) {
+        if self.last_sent_ms.is_none() {
+            self.sweeps.iter_mut().for_each(|sweep| sweep.done_at_ms = at);
+        }
+        self.last_sent_ms = self.last_sent_ms.max(Some(at));
+    }
+
+    /// For when letters may have left unrecorded. The provider still has the last month's replies.
+    pub fn look_back(&mut self) {
+        self.note_sending(now() - 30 * DAY);
+        self.note_sending(now());
+    }
+
+    pub fn sealed(&self, purpose: Purpose, given: &str) -> Option<Letter> {
+        let letter = store::get(&given.split_once('-')?.0.parse::<u64>().ok()?)?;
+        self.secrets().any(|secret| seal(secret, purpose, &letter) == given).then_some(letter)
+    }
+}
+
+/// The letter's id, and proof that this installation issued it.
+pub fn seal(secret: Digest, purpose: Purpose, letter: &Letter) -> String {
+    let Letter { id, to, created_at_ms, .. } = letter;
+    let subject = match purpose {
+        Purpose::Idempotency => format!("idempotency {created_at_ms} {}", letter.revision()),
+        Purpose::Tag => format!("tag {created_at_ms}"),
+        Purpose::Unsubscribe => "unsubscribe".into(),
+    };
+    format!("{id}-{}", proof(secret, &format!("{subject} {id} {to}")))
+}
+
+/// Half of the hash is withheld, so nobody can extend it.
+pub fn proof(secret: Digest, text: &str) -> String {
+    Digest::of(format!("{secret} {text}")).to_string()[..HEX_DIGITS].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_https_on_a_public_name_is_public() {
+        let at = |gateway: &str| is_public(&gateway.replace("://", "://aaaaa-aa."));
+        assert!(at("https://icp0.io/hooks") && at("https://ic.firm.com:8443/"));
+        for gateway in
+            ["http://localhost:8000", "https://localhost", "https://nas.local", "http://icp0.io"]
+        {
+            assert!(!at(gateway), "{gateway}");
+        }
     }
 }

@@ -1,19 +1,14 @@
 //! The approved letters that wait for the provider, in a group for each campaign and domain.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, iter};
 
 use neutron_sdk::{Millis, now};
 
 use super::office::Office;
 use crate::{
     dns,
-    domain::{
-        Result,
-        letter::{Letter, Status},
-        rule,
-        transit::Way,
-    },
-    engine::letters,
+    domain::{Result, letter::Letter, rule, transit::Way},
+    engine::{delays, letters},
     store::{self, lists},
 };
 
@@ -59,56 +54,36 @@ pub fn leave_to_hand() -> bool {
     lists::all_outgoing().is_empty()
 }
 
-/// In data that has gone back in time, an approved letter may have left since. Says whether none is
-/// approved any more.
-pub fn withdraw_approvals() -> bool {
-    let approved = lists::letters(None, Status::Approved);
-    for mut letter in store::first_on::<Letter>(&approved, MOST_EXAMINED) {
-        letter.queue(None);
-        store::put(&letter);
-    }
-    store::ids_on(&approved).next().is_none()
-}
-
 /// When the first letter may leave.
 pub fn next_due(office: &Office) -> Option<Millis> {
     lists::all_outgoing().iter().filter_map(|group| opens_at(group, office)).min()
 }
 
-/// The earliest time at which the group's window, cap, budget and rest all could allow a letter.
+/// The earliest time at which the group's delays and rests could all be over.
 pub fn opens_at(group: &str, office: &Office) -> Option<Millis> {
     let (campaign, domain) = lists::sender_of(group)?;
     let rested = office.rests_until().max(office.domain_rests_until(domain));
-    Some(letters::delays_end(campaign, domain)?.max(rested))
+    Some(delays::timing(campaign, domain)?.opens_at()?.max(rested))
 }
 
-/// The groups that may send now. They take turns.
+/// The groups take turns, while they may send.
 pub struct Turns(VecDeque<String>);
 
 impl Turns {
-    pub fn of(office: &Office) -> Self {
-        let is_open = |group: &String| opens_at(group, office).is_some_and(|at| at <= now());
-        Self(lists::all_outgoing().into_iter().filter(is_open).collect())
+    pub fn new() -> Self {
+        Self(lists::all_outgoing().into())
     }
 
     /// The next letter whose approval and conditions all hold at this moment.
     pub fn next(&mut self, office: &Office) -> Option<Letter> {
         for _ in 0..MOST_EXAMINED {
-            let group = self.0.pop_front()?;
-            let is_rested = |(_, domain)| office.domain_rests_until(domain) <= now();
-            let first = store::first_on::<Letter>(&group, 1).pop();
-            let Some(stored) = first.filter(|_| lists::sender_of(&group).is_some_and(is_rested))
-            else {
-                continue;
-            };
-            let mut letter = stored.clone();
-            if letters::examine(&mut letter).is_empty() && letter.status() == Status::Approved {
-                self.0.push_back(group);
-                return Some(letter);
-            }
-            // One that keeps its approval waits for the cap or the window, as does its whole group.
-            if letters::review(&stored) != stored {
-                self.0.push_back(group);
+            let is_open = |group: &String| opens_at(group, office).is_some_and(|at| at <= now());
+            let group = iter::from_fn(|| self.0.pop_front()).find(is_open)?;
+            let Some(stored) = store::first_on::<Letter>(&group, 1).pop() else { continue };
+            self.0.push_back(group);
+            // One that has changed may now be of another group, and waits for its turn there.
+            if letters::review(&stored) == stored {
+                return Some(stored);
             }
         }
         None

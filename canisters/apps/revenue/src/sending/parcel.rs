@@ -5,8 +5,8 @@ use neutron_sdk::{Millis, now};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Mailer,
-    office::{Office, Purpose, Rest},
+    Mailer, links,
+    office::{Office, Purpose, Rest, seal},
     provider::{Outcome, Outgoing, Provider},
 };
 use crate::{
@@ -14,10 +14,10 @@ use crate::{
         calendar::{HOUR, MINUTE},
         campaign::Campaign,
         conditions::Reason,
+        fleet::SendingDomain,
         letter::{Letter, Status},
-        person::Person,
     },
-    engine::{ledger, letters},
+    engine::{delays, ledger, letters, replies, sequence},
     store::{self, Key, Record, records::Region},
 };
 
@@ -29,8 +29,8 @@ const WHILE_HELD: Millis = 30 * MINUTE;
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Parcel {
     letter_id: u64,
-    pub key: String,
-    pub body: String,
+    key: String,
+    body: String,
     attempts: usize,
     due_at_ms: Millis,
     /// From then on a repeat could send it twice.
@@ -65,8 +65,7 @@ pub fn next_due(office: &Office) -> Option<Millis> {
     store::all().iter().map(due).min()
 }
 
-/// Leaves to a person those that cannot safely be repeated. A later key may be another account's,
-/// which knows none of these idempotency keys.
+/// Leaves to a person those that cannot safely be repeated.
 pub fn give_up_late(office: &Office) {
     for parcel in store::all::<Parcel>() {
         if !office.access.has_key {
@@ -80,22 +79,25 @@ pub fn give_up_late(office: &Office) {
 impl Parcel {
     /// Freezes a letter that is cleared to leave, and stores it as `sending`.
     pub fn pack(mut letter: Letter, office: &Office) -> Option<Self> {
-        let (content, seal) = (letter.content(), |purpose| office.seal(purpose, &letter));
-        let route = office.access.unsubscribe_url.as_ref()?;
-        let link = format!("{route}?token={}", seal(Purpose::Unsubscribe)?);
-        let link_line = store::get::<Campaign>(&letter.campaign)?.link_line();
+        let (content, secret) = (letter.content(), office.secret?);
+        let (from, campaign) = (content.from.as_ref()?, store::get::<Campaign>(&letter.campaign)?);
+        let link = links::issue(secret, office.access.unsubscribe_url.as_ref()?, &letter);
+        let mut text = format!("{}\n\n{}", content.body_text, content.footer);
+        text.extend(link.iter().map(|link| format!("\n{} {link}", campaign.link_line())));
         let body = Mailer::encode(&Outgoing {
-            from: content.from.as_ref()?,
+            from,
             from_name: &content.from_name,
             to: &letter.to,
             subject: &content.subject,
-            text: &format!("{}\n\n{}\n{link_line} {link}", content.body_text, content.footer),
-            unsubscribe_url: &link,
-            tag: &seal(Purpose::Tag)?,
+            text: &text,
+            reply_to: store::get::<SendingDomain>(&from.domain())?.reply_to.as_ref(),
+            thread: &replies::thread_of(letter.person_id),
+            unsubscribe_url: link.as_deref(),
+            tag: &seal(secret, Purpose::Tag, &letter),
         });
         let parcel = Self {
             letter_id: letter.id,
-            key: seal(Purpose::Idempotency)?,
+            key: seal(secret, Purpose::Idempotency, &letter),
             body,
             attempts: 0,
             due_at_ms: now(),
@@ -103,7 +105,14 @@ impl Parcel {
         };
         letter.hand_over(now());
         store::put(&letter);
+        Office::change(|office| office.note_sending(now()));
         Some(parcel.attempted())
+    }
+
+    pub async fn send(self) {
+        let first_sent_at = (self.attempts > 1).then(|| self.deadline_ms - Mailer::REPEATS_FOR);
+        let outcome = Mailer::send(&self.key, &self.body, first_sent_at).await;
+        self.record(outcome);
     }
 
     /// One that is in doubt, is due, and may still leave.
@@ -114,13 +123,13 @@ impl Parcel {
 
     /// A repeat may be the request that sends it, so the conditions apply again.
     fn repeated(self) -> Option<Self> {
-        let mut letter: Letter = store::get(&self.letter_id)?;
-        let mut holds = letters::examine(&mut letter);
+        let letter: Letter = store::get(&self.letter_id)?;
         // It is itself counted in the cap.
-        holds.retain(|hold| hold.reason != Reason::DailyCap);
-        match holds.first().map(|hold| hold.reason) {
+        let delay =
+            || delays::timing_of(&letter)?.delays().find(|it| it.reason != Reason::DailyCap);
+        match letters::hold_of(&letter).or_else(delay).map(|hold| hold.reason) {
             Some(Reason::Suppressed) => self.give_up("the address has since been suppressed"),
-            _ if is_overtaken(&letter) => self.give_up("the sequence has since stopped"),
+            _ if letters::is_overtaken(&letter) => self.give_up("the sequence has since moved on"),
             Some(_) => store::put(&Self { due_at_ms: now() + WHILE_HELD, ..self }),
             None => return Some(self.attempted()),
         }
@@ -135,7 +144,7 @@ impl Parcel {
         self
     }
 
-    fn give_up(&self, why: &str) {
+    pub fn give_up(&self, why: &str) {
         let Some(mut letter) = store::get::<Letter>(&self.letter_id) else { return };
         let last = letter.transit.as_ref().and_then(|it| it.problem.as_deref());
         letter.doubt(format!("{}, and {why}", last.unwrap_or("its request was interrupted")));
@@ -143,7 +152,7 @@ impl Parcel {
     }
 
     /// An event may have settled the letter meanwhile, or an owner erased it.
-    pub fn record(self, outcome: Outcome) {
+    fn record(self, outcome: Outcome) {
         let letter: Option<Letter> = store::get(&self.letter_id);
         Office::change(|office| pace(office, letter.as_ref(), &outcome));
         let Some(mut letter) = letter.filter(|it| it.status() == Status::Sending) else { return };
@@ -161,11 +170,11 @@ impl Parcel {
             Outcome::Refused(why) => self.give_up(&format!("at a repeat {why}")),
             Outcome::Postponed(_) | Outcome::SenderRefused(_) if is_first => {
                 letter.take_back();
-                if is_overtaken(&letter) {
-                    letter.reject();
-                }
                 store::put(&letter);
                 letters::review(&letter);
+                if let Some(mut person) = store::get(&letter.person_id) {
+                    sequence::store_and_write(&mut person);
+                }
             }
             Outcome::Postponed(_) | Outcome::SenderRefused(_) => {}
             Outcome::InDoubt(why) => {
@@ -174,12 +183,6 @@ impl Parcel {
             }
         }
     }
-}
-
-/// Whether a reply or a bounce would have withdrawn this step, had it not been underway.
-fn is_overtaken(letter: &Letter) -> bool {
-    let awaits_it = |person: Person| person.is_in_sequence() && person.due_at_ms.is_none();
-    letter.step.is_some() && !store::get(&letter.person_id).is_some_and(awaits_it)
 }
 
 /// Each failure in a row makes a longer rest, so that one fault cannot run through the whole outbox.

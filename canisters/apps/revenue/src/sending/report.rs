@@ -1,14 +1,22 @@
 //! Why approved letters have not left, in words.
 
+use std::collections::BTreeSet;
+
 use neutron_sdk::{Millis, now};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Mailer, office::Office, outbox, provider::Provider};
+use super::{
+    Mailer,
+    office::{self, Office},
+    outbox,
+    provider::{Folder, Provider},
+};
 use crate::{
-    domain::letter::{Letter, Status},
-    engine::letters,
-    store::{self, lists, tallies::Tally},
+    dns::{self, mail_records},
+    domain::{conditions::UNCONFIRMED, fleet::Identity, letter::Status},
+    engine::delays,
+    store::{self, lists, records::Settings, tallies::Tally},
 };
 
 const GROUPS_SHOWN: usize = 20;
@@ -30,6 +38,13 @@ pub struct Outbox {
     next_at_ms: Option<Millis>,
     /// What keeps letters back, and what to do about it.
     why: Vec<String>,
+    /// Why replies to the provider's letters may not arrive.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unheard: Vec<String>,
+    /// Whether the provider's letters carry an unsubscribe link. A local instance has none to give.
+    has_links: bool,
+    /// Whether nothing leaves until `suppressions.confirm`.
+    opt_outs_unconfirmed: bool,
 }
 
 impl Outbox {
@@ -37,7 +52,8 @@ impl Outbox {
         let (office, count) = (Office::get(), |status| Tally::Letters.count(None, status));
         let by_hand = count(Status::Approved) - waiting(&office);
         let groups = lists::all_outgoing();
-        let delays = groups.iter().filter_map(|group| delay(group)).take(GROUPS_SHOWN);
+        let delays = groups.iter().filter_map(|group| delay(group)).filter(|it| it != UNCONFIRMED);
+        let delays = BTreeSet::from_iter(delays.take(GROUPS_SHOWN));
         Self {
             provider: Mailer::ID,
             connected: office.access.has_key,
@@ -47,6 +63,9 @@ impl Outbox {
             unknown: count(Status::Unknown),
             next_at_ms: outbox::next_due(&office).map(|due| due.max(now())),
             why: not_connected(&office).into_iter().chain(attention()).chain(delays).collect(),
+            unheard: unheard(),
+            has_links: office.access.unsubscribe_url.as_deref().is_some_and(office::is_public),
+            opt_outs_unconfirmed: Settings::get().are_opt_outs_unconfirmed,
         }
     }
 }
@@ -66,8 +85,23 @@ fn not_connected(office: &Office) -> Option<String> {
 }
 
 fn delay(group: &str) -> Option<String> {
-    let mut first: Letter = store::first_on(group, 1).pop()?;
-    letters::examine(&mut first).into_iter().next().map(|hold| hold.sentence)
+    let (campaign, domain) = lists::sender_of(group)?;
+    Some(delays::timing(campaign, domain)?.delays().next()?.sentence)
+}
+
+/// Why a reply to the provider's letters would not reach the app.
+pub fn unheard() -> Vec<String> {
+    let office = Office::get();
+    if !office.access.has_key {
+        return Vec::new();
+    }
+    let replies = office.sweep(Folder::Received);
+    let barred = replies.rest.as_ref().filter(|_| replies.is_barred);
+    let barred = barred.map(|rest| format!("Replies cannot be read: {}", rest.cause));
+    let senders = store::all().into_iter().filter(|identity: &Identity| identity.active);
+    let domains = BTreeSet::from_iter(senders.map(|identity| identity.address.domain()));
+    let astray = domains.iter().filter(|it| !dns::is_sample(it)).filter_map(mail_records::astray);
+    barred.into_iter().chain(astray.take(GROUPS_SHOWN)).collect()
 }
 
 /// What a person should look at. Sending by hand with no key is no fault.
@@ -76,25 +110,34 @@ pub fn attention() -> Vec<String> {
     let (access, unknown) = (&office.access, count(Status::Unknown));
     let by_hand = count(Status::Approved) - waiting(&office);
     let is_behind = waiting(&office) + count(Status::Sending) > 0;
+    let replies = office.sweep(Folder::Received);
+    let is_public = access.unsubscribe_url.as_deref().is_none_or(office::is_public);
     let faults = [
+        Settings::get().are_opt_outs_unconfirmed.then(|| UNCONFIRMED.into()),
+        (access.has_key && access.is_sending_off).then(|| {
+            "Sending through the provider is switched off, as it is after a rollback or a restore: an \
+             owner switches it on under Settings → Apps".into()
+        }),
+        (replies.rest.as_ref().filter(|_| is_behind && !replies.is_barred))
+            .map(|it| format!("Sending waits until replies can be read: {}", it.cause)),
         access.is_task_off.then(|| "The task `sending` is switched off, so nothing leaves".into()),
         (access.are_timers_off && is_behind).then(|| "The timers are switched off, so letters wait for the task".into()),
-        office.rest.as_ref().filter(|_| is_behind).map(|it| format!("Sending waits: {}", it.cause)),
+        office.rest.as_ref().filter(|_| is_behind && !access.is_sending_off).map(|it| format!("Sending waits: {}", it.cause)),
         (access.has_key && by_hand > 0).then(|| {
             format!(
-                "Approved for sending by hand: {by_hand}. Send each so, or approve it again with \
-                 by_hand false"
+                "Approved for sending by hand: {by_hand}. Send each so, or approve it again for the \
+                 provider"
             )
         }),
-        (access.has_key && !access.hears_events).then(|| {
+        (access.has_key && is_public && !access.hears_events).then(|| {
             format!(
-                "No bounce or reply is heard: an owner keeps the webhook switched on, and stores its \
+                "Bounces and replies are heard late: an owner keeps the webhook switched on, and stores its \
                  signing secret under Settings → Connections or with `{} --webhook-secret`",
                 connecting()
             )
         }),
         (unknown > 0).then(|| {
-            format!("Letters of unknown fate: {unknown}. Look each up at the provider, then sends.resolve")
+            format!("Letters of unknown fate: {unknown}. Look each up at the provider, and say whether it left")
         }),
     ];
     let refused = office.domain_rests.iter().filter(|_| is_behind);

@@ -1,17 +1,25 @@
 //! Resend's requests, answers and events.
 
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
 use neutron_sdk::{
     Code, Millis, Refusal,
-    brokers::{Endpoint, Method, OutcallReply, may_have_left},
+    brokers::{Endpoint, Method, OutcallReply, Request, may_have_left},
+    now,
 };
+use revenue_formats::message;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::provider::{Event, Incoming, News, Outcome, Outgoing, Provider};
+use super::provider::{
+    Event, Failure, Folder, Incoming, Listing, News, Outcome, Outgoing, Provider, Report,
+};
 use crate::domain::{calendar::HOUR, text::clipped, transit::Fate};
 
 const SEND: Endpoint = Endpoint::of_provider("send");
 const REPLIES: Endpoint = Endpoint::of_provider("replies");
+const SENT: Endpoint = Endpoint::of_provider("sent");
 /// Resend refuses a request that has none.
 const USER_AGENT: &str = "neutron-revenue";
 const TAG: &str = "neutron_letter";
@@ -45,6 +53,13 @@ struct Received {
     text: Option<String>,
     html: Option<String>,
     headers: Option<Map<String, Value>>,
+    message_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct List {
+    has_more: bool,
+    data: Vec<Value>,
 }
 
 impl Provider for Resend {
@@ -54,49 +69,104 @@ impl Provider for Resend {
 
     fn encode(mail: &Outgoing) -> String {
         let name = mail.from_name.replace(['"', '\\', '<', '>'], "");
-        let request = json!({
+        let mut headers = BTreeMap::from_iter(message::thread_headers(mail.thread));
+        let by_mail = || message::opt_out_link(mail.reply_to.unwrap_or(mail.from));
+        let link = mail.unsubscribe_url.map_or_else(by_mail, str::to_owned);
+        headers.insert("List-Unsubscribe", format!("<{link}>"));
+        if mail.unsubscribe_url.is_some() {
+            headers.insert("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into());
+        }
+        let mut request = json!({
             "from": format!("\"{name}\" <{}>", mail.from),
             "to": [mail.to],
             "subject": mail.subject.replace(char::is_control, " "),
             "text": mail.text,
-            "headers": {
-                "List-Unsubscribe": format!("<{}>", mail.unsubscribe_url),
-                "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
-            },
+            "headers": headers,
             "tags": [{"name": TAG, "value": mail.tag}],
         });
+        if let Some(address) = mail.reply_to {
+            request["reply_to"] = json!([address]);
+        }
         request.to_string()
     }
 
-    async fn send(key: &str, body: &str) -> Outcome {
+    async fn send(key: &str, body: &str, first_sent_at: Option<Millis>) -> Outcome {
         let request = (SEND.request(Method::Post, ""))
             .header("content-type", "application/json")
-            .header("user-agent", USER_AGENT);
-        request.idempotency_key(key).body(body).send().await.map_or_else(unanswered, answered)
+            .header("user-agent", USER_AGENT)
+            .idempotency_key(key)
+            .body(body);
+        let request = first_sent_at.into_iter().fold(request, Request::first_sent_at);
+        request.send().await.map_or_else(unanswered, answered)
     }
 
     fn event(body: &[u8]) -> serde_json::Result<Event> {
         let Envelope { r#type, data } = serde_json::from_slice(body)?;
-        Ok(read_event(&r#type, &data).unwrap_or(Event::Other))
+        let event = r#type.strip_prefix("email.").and_then(|it| read_event(it, "email_id", &data));
+        Ok(event.unwrap_or(Event::Other))
     }
 
-    async fn fetch(id: &str) -> Result<Incoming, String> {
+    async fn fetch(id: &str) -> Result<Incoming, Failure> {
         // Inline images would otherwise come within the HTML.
-        let request = REPLIES.request(Method::Get, id).query("html_format", "cid");
-        let reply = request.header("user-agent", USER_AGENT).send().await;
-        let reply = reply.map_err(|refusal| refusal.message)?;
+        let reply = get(REPLIES.request(Method::Get, id).query("html_format", "cid")).await?;
         let mail = serde_json::from_slice(&reply.body).ok().filter(|_| reply.status == 200);
-        let Received { text, html, headers, .. } = mail.ok_or_else(|| cause(&reply))?;
-        let as_text = |(name, value): (String, Value)| Some((name, value.as_str()?.to_owned()));
-        let headers = headers.into_iter().flatten().filter_map(as_text).collect();
+        let Received { text, html, headers, message_id, .. } =
+            mail.ok_or_else(|| Failure::Passing(cause(&reply)))?;
+        // A header that is there twice comes as a list.
+        let as_text = |(name, value): (String, Value)| {
+            (name.to_lowercase(), value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        };
+        let own_id = message_id.map(|id| ("message-id".to_owned(), id));
+        let headers = headers.into_iter().flatten().map(as_text).chain(own_id).collect();
         Ok(Incoming { text, html, headers })
+    }
+
+    async fn list(folder: Folder, after: Option<&str>) -> Result<Listing, Failure> {
+        let endpoint = match folder {
+            Folder::Sent => SENT,
+            Folder::Received => REPLIES,
+        };
+        let request = endpoint.request(Method::Get, "").query("limit", "100");
+        let reply = get(after.into_iter().fold(request, |it, id| it.query("after", id))).await?;
+        let List { has_more, data } = match (reply.status, serde_json::from_slice(&reply.body)) {
+            (200, Ok(list)) => list,
+            (429 | 500.., _) => return Err(Failure::Passing(cause(&reply))),
+            _ => return Err(Failure::Barred(cause(&reply))),
+        };
+        let latest = |mail: &Value| {
+            let kind = match folder {
+                Folder::Sent => mail["last_event"].as_str().unwrap_or_default(),
+                Folder::Received => "received",
+            };
+            let at = mail["created_at"].as_str().and_then(|it| it.parse::<Timestamp>().ok());
+            let event = read_event(kind, "id", mail).unwrap_or(Event::Other);
+            (at.map_or_else(now, |at| now().min(at.as_millisecond() as Millis)), event)
+        };
+        let last = data.last().and_then(|mail| mail["id"].as_str()).filter(|_| has_more);
+        let next = last.map(|id| clipped(id, LONGEST_ID));
+        Ok(Listing { events: data.iter().map(latest).collect(), next })
+    }
+
+    /// It receives through Amazon SES, in the domain's region.
+    fn receives_at(host: &str) -> bool {
+        host.starts_with("inbound-smtp.") && host.ends_with(".amazonaws.com")
+            || [".resend.com", ".resend.app"].iter().any(|own| host.ends_with(own))
+    }
+}
+
+async fn get(request: Request) -> Result<OutcallReply, Failure> {
+    match request.header("user-agent", USER_AGENT).send().await {
+        Ok(reply) if matches!(reply.status, 401 | 403) => Err(Failure::Barred(cause(&reply))),
+        Ok(reply) => Ok(reply),
+        Err(no) if no.code == Code::Busy || may_have_left(&no) => Err(Failure::Passing(no.message)),
+        Err(no) => Err(Failure::Barred(no.message)),
     }
 }
 
 fn unanswered(refusal: Refusal) -> Outcome {
     match refusal.code {
         _ if may_have_left(&refusal) => Outcome::InDoubt(refusal.message),
-        Code::TooLarge => Outcome::Refused(refusal.message),
+        Code::TooLarge | Code::Conflict => Outcome::Refused(refusal.message),
         _ => Outcome::Postponed(refusal.message),
     }
 }
@@ -131,29 +201,30 @@ fn cause(OutcallReply { status, body }: &OutcallReply) -> String {
     }
 }
 
-fn read_event(kind: &str, data: &Value) -> Option<Event> {
+fn read_event(kind: &str, id_field: &str, data: &Value) -> Option<Event> {
     let text = |pointer: &str| data.pointer(pointer).and_then(Value::as_str);
-    let id = clipped(text("/email_id")?, LONGEST_ID);
+    let address = |pointer| text(pointer)?.parse().ok();
+    let id = clipped(data[id_field].as_str()?, LONGEST_ID);
     let ended = |fate, why| News::Ended(fate, text(why).map(|why| clipped(why, LONGEST_CAUSE)));
     let news = match kind {
-        "email.received" => {
-            let (from, subject) = (text("/from")?.parse().ok()?, text("/subject").unwrap_or(""));
-            return Some(Event::Received { id, from, subject: subject.into() });
+        "received" => {
+            let subject = text("/subject").unwrap_or_default().into();
+            return Some(Event::Received { id, from: address("/from"), subject });
         }
-        "email.sent" | "email.delivery_delayed" | "email.opened" | "email.clicked" => {
-            News::Underway
-        }
-        "email.delivered" => News::Ended(Fate::Delivered, None),
-        "email.bounced" => match text("/bounce/type") {
+        "sent" | "delivery_delayed" | "opened" | "clicked" => News::Underway,
+        "delivered" => News::Ended(Fate::Delivered, None),
+        "bounced" => match text("/bounce/type") {
             None | Some("Permanent") => ended(Fate::HardBounce, "/bounce/message"),
             Some(_) => ended(Fate::SoftBounce, "/bounce/message"),
         },
-        "email.failed" => ended(Fate::Dropped, "/failed/reason"),
-        "email.suppressed" => ended(Fate::Barred, "/suppressed/message"),
-        "email.complained" => News::Complaint,
+        "failed" => ended(Fate::Dropped, "/failed/reason"),
+        "suppressed" => ended(Fate::Barred, "/suppressed/message"),
+        "complained" => News::Complaint,
         _ => return None,
     };
-    Some(Event::Sent { tag: data["tags"][TAG].as_str()?.into(), id, news })
+    let message_id = text("/message_id").and_then(|it| message::ids(it).next()).map(str::to_owned);
+    let tag = data["tags"][TAG].as_str().map(str::to_owned);
+    Some(Event::Sent(Report { id, tag, to: address("/to/0"), message_id, news }))
 }
 
 #[cfg(test)]

@@ -10,12 +10,11 @@ use neutron_sdk::{
 };
 
 use super::{
-    Mailer,
+    arrivals, catch_up, links,
     office::{Access, Office},
     outbox::{self, Turns},
     parcel::{self, Parcel},
-    provider::Provider,
-    replies,
+    provider::Folder,
 };
 use crate::{
     dns,
@@ -67,7 +66,10 @@ pub async fn on_schedule(_: TaskRun) {
     Office::change(|office| {
         office.rest = None;
         office.domain_rests.clear();
+        office.sweeps.iter_mut().for_each(|sweep| (sweep.rest, sweep.is_barred) = (None, false));
     });
+    // Long before the first letter, so that every backup can check its link.
+    draw_secret().await.ok();
     dns::resume().await;
     on_timer().await;
 }
@@ -83,8 +85,8 @@ pub async fn on_timer() {
     plan().await;
 }
 
-pub fn after_write(caller: &Caller) {
-    upkeep::after_write(caller);
+pub fn after_write(_: &Caller) {
+    upkeep::run();
     wake();
 }
 
@@ -101,12 +103,6 @@ pub fn wake() {
 }
 
 async fn work(mut access: Access) {
-    if access.rewound_at_ms > Office::get().heeded_rewind_ms {
-        if !outbox::withdraw_approvals() {
-            return MUST_RUN_AGAIN.set(true);
-        }
-        Office::change(|office| office.heeded_rewind_ms = access.rewound_at_ms);
-    }
     if !(access.has_key && Office::get().access.has_key) {
         access.has_key &= outbox::leave_to_hand();
     }
@@ -114,15 +110,21 @@ async fn work(mut access: Access) {
     if access.is_task_off {
         return;
     }
-    upkeep::on_schedule();
+    upkeep::run();
     parcel::give_up_late(&Office::get());
     let ends = now() + LONGEST_RUN;
-    replies::read_due(ends).await;
-    if access.has_key && next_letter_due(&Office::get()).is_some_and(|due| due <= now()) {
+    let is_due =
+        || access.has_key && next_letter_due(&Office::get()).is_some_and(|due| due <= now());
+    catch_up::run(is_due(), ends).await;
+    arrivals::read_due(ends).await;
+    if is_due() {
         match prepare(&access).await {
             Ok(()) => send_due(ends).await,
             Err(cause) => Office::take_rest(cause),
         }
+    }
+    if links::announce().await {
+        MUST_RUN_AGAIN.set(true);
     }
 }
 
@@ -130,39 +132,50 @@ async fn prepare(access: &Access) -> Result<(), String> {
     if access.unsubscribe_url.is_none() {
         return Err("an owner has switched the unsubscribe webhook off".into());
     }
+    draw_secret().await
+}
+
+async fn draw_secret() -> Result<(), String> {
     if Office::get().secret.is_none() {
         let drawn = Randomness.fresh_bytes().await.map_err(|refusal| refusal.message)?;
-        Office::change(|office| office.secret = Some(Digest(drawn)));
+        Office::change(|office| office.accept_secret(Digest(drawn)));
     }
     Ok(())
 }
 
 /// Each letter is checked, frozen and stored in the same message as its request.
 async fn send_due(ends: Millis) {
-    let mut turns = Turns::of(&Office::get());
+    let mut turns = Turns::new();
     for _ in 0..LETTERS_IN_A_RUN {
         let office = Office::get();
-        if now() >= ends || now() < office.rests_until() {
+        let has_heard_all = catch_up::is_fresh(&office) && !arrivals::are_unread(&office);
+        if now() >= ends || now() < office.rests_until() || !has_heard_all {
             return;
         }
         let new = || parcel::has_room().then(|| Parcel::pack(turns.next(&office)?, &office))?;
         let Some(parcel) = Parcel::next_repeat().or_else(new) else { return };
-        let outcome = Mailer::send(&parcel.key, &parcel.body).await;
-        parcel.record(outcome);
+        parcel.send().await;
     }
 }
 
 fn next_letter_due(office: &Office) -> Option<Millis> {
-    let new = match office.access.has_key {
-        true => outbox::next_due(office).filter(|_| parcel::has_room()),
-        false => lists::all_outgoing().first().map(|_| now()),
-    };
-    new.into_iter().chain(parcel::next_due(office)).min()
+    if !office.access.has_key {
+        return lists::all_outgoing().first().map(|_| now()).or(parcel::next_due(office));
+    }
+    let new = outbox::next_due(office).filter(|_| parcel::has_room());
+    let replies = office.sweep(Folder::Received);
+    let heard_at = if replies.is_barred { 0 } else { replies.rests_until() };
+    Some(new.into_iter().chain(parcel::next_due(office)).min()?.max(heard_at))
 }
 
 fn next_due() -> Option<Millis> {
     let office = Office::get();
-    let dues = [upkeep::next_due(), replies::next_due(), next_letter_due(&office)];
+    let dues = [
+        upkeep::next_due(),
+        arrivals::next_due(&office),
+        catch_up::next_due(&office),
+        next_letter_due(&office),
+    ];
     let due = dues.into_iter().flatten().min().filter(|_| !office.access.is_task_off);
     due.filter(|due| *due < now() + HORIZON)
 }

@@ -3,11 +3,10 @@
 use neutron_sdk::Millis;
 use revenue_formats::{Address, Domain};
 
-use crate::domain::{conditions::Reason, letter::Status, person::Stage, text::Slug, word};
+use crate::domain::{letter::Status, person::Stage, text::Slug, word};
 
 /// Letters that have neither left nor been given up.
 pub const OPEN: &str = "open";
-const WAITING: &str = "waiting/";
 const OUTGOING: &str = "outgoing/";
 
 pub(super) fn or_all(campaign: Option<&Slug>) -> &str {
@@ -59,15 +58,6 @@ pub fn letters_to(person_id: u64) -> String {
     format!("letters-to/{person_id}")
 }
 
-/// Held letters that time will release together.
-pub fn waiting(campaign: &Slug, domain: Option<&Domain>, reason: Reason) -> String {
-    format!("{WAITING}{campaign}/{}/{}", domain.map_or("", Domain::as_str), word(reason))
-}
-
-pub fn all_waiting() -> Vec<String> {
-    super::counts(WAITING).into_keys().map(|group| format!("{WAITING}{group}")).collect()
-}
-
 /// Approved letters that wait for the provider, and for the same cap and window.
 pub fn outgoing(campaign: &Slug, domain: &Domain) -> String {
     format!("{OUTGOING}{campaign}/{domain}")
@@ -81,10 +71,27 @@ pub fn outgoing_count() -> i64 {
     super::counts(OUTGOING).values().sum()
 }
 
-/// The campaign and the domain of a waiting or outgoing group.
+/// The campaign and the domain of an outgoing group.
 pub fn sender_of(group: &str) -> Option<(&str, &str)> {
     let mut parts = group.split('/').skip(1);
     parts.next().zip(parts.next())
+}
+
+/// The letter that a provider sent with this Message-ID.
+pub fn letter_with(message_id: &str) -> String {
+    format!("letter-with/{message_id}")
+}
+
+pub fn touch_with(message_id: &str) -> String {
+    format!("touch-with/{message_id}")
+}
+
+pub fn unmatched_answering(message_id: &str) -> String {
+    format!("unmatched-answering/{message_id}")
+}
+
+pub fn unmatched_from(address: &Address) -> String {
+    format!("unmatched-from/{address}")
 }
 
 pub fn touches_of(person_id: u64) -> String {

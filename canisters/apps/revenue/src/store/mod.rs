@@ -11,7 +11,7 @@ pub mod tallies;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Display,
-    ops::Range,
+    ops::{Bound, Range},
 };
 
 use neutron_sdk::{
@@ -124,6 +124,17 @@ pub fn all<T: Record>() -> Vec<T> {
     table().values().map(|Stored(record)| record).collect()
 }
 
+/// `visit` may change the table.
+pub fn each<T: Record>(mut visit: impl FnMut(T)) {
+    let mut after = Bound::Unbounded;
+    while let Some((key, Stored(record))) =
+        table::<T>().range((after, Bound::Unbounded)).next().map(|entry| entry.into_pair())
+    {
+        after = Bound::Excluded(key);
+        visit(record);
+    }
+}
+
 pub fn len<T: Record>() -> u64 {
     table::<T>().len()
 }
@@ -174,12 +185,14 @@ pub fn remove<T: Record>(key: &(impl Key + ?Sized)) -> Option<T> {
     Some(old)
 }
 
-/// For a record that was stored before one of its lists existed.
-pub fn put_on_lists<T: Record>(record: &T) {
-    let (mut marks, key) = (Marks::default(), record.key());
-    record.mark(&mut marks);
-    for list in marks.lists {
-        list_table().insert(format!("{list}{ON_LIST}{key}"));
+/// Deletes the counts and lists whose names start so, which no record marks any more.
+pub fn drop_marks(prefix: &str) {
+    for name in counts(prefix).into_keys() {
+        count_table().remove(&format!("{prefix}{name}"));
+    }
+    let names = prefix.to_owned()..format!("{prefix}{}", char::MAX);
+    for entry in Vec::from_iter(list_table().range(names)) {
+        list_table().remove(&entry);
     }
 }
 
@@ -203,7 +216,7 @@ fn remark<T: Record>(key: &str, old: Option<&T>, new: Option<&T>) {
     T::changed(old, new);
 }
 
-fn add_to(name: String, change: i64) -> i64 {
+pub fn add_to(name: String, change: i64) -> i64 {
     let mut counts = count_table();
     let total = counts.get(&name).map_or(0, |Stored(count)| count) + change;
     if total == 0 {
@@ -217,6 +230,16 @@ fn add_to(name: String, change: i64) -> i64 {
 /// Takes the next `amount` numbers of a series, and gives the first. None is given twice.
 pub fn take_numbers(series: &str, amount: u64) -> u64 {
     add_to(format!("issued/{series}"), amount as i64) as u64 + 1 - amount
+}
+
+/// The last number that a series gave out.
+pub fn last_number(series: &str) -> u64 {
+    take_numbers(series, 0) - 1
+}
+
+/// Makes sure that a series never gives out a number up to `last`.
+pub fn skip_numbers(series: &str, last: u64) {
+    take_numbers(series, last.saturating_sub(last_number(series)));
 }
 
 /// An id for a new record, if there is room for one.

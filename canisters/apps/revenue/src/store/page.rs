@@ -14,7 +14,7 @@ const MOST_BYTES: usize = 350_000;
 
 /// The `next` of the page before.
 #[derive(Deserialize, JsonSchema)]
-pub struct Cursor(#[schemars(length(max = 1000))] String);
+pub struct Cursor(#[schemars(length(max = 1000))] pub String);
 
 /// 50 by default.
 #[derive(Deserialize, JsonSchema)]

@@ -1,5 +1,8 @@
 //! Each record's place, key and limit, and what it adds to counts and lists.
 
+use std::collections::BTreeMap;
+
+use neutron_sdk::Millis;
 use revenue_formats::{Address, Country};
 use serde::{Deserialize, Serialize};
 
@@ -9,14 +12,16 @@ use super::{
 };
 use crate::dns::{cache::MailDomain, mail_records::Recheck};
 use crate::domain::{
-    campaign::{Campaign, Sequence},
+    campaign::Campaign,
     claim::Claim,
-    deal::Deal,
+    deal::{self, Deal},
     fleet::{Fleets, Identity, Mailbox, SendingDomain},
     import::{Batch, Preview},
     letter::{Letter, Status},
+    mail::Unmatched,
     money::{Budget, Cost, Scope},
     person::{Person, Prospect, Stage, Verdict},
+    sequence::Sequence,
     suppression::{Subject, Suppression},
     text::Slug,
     touch::{Thread, Touch},
@@ -24,9 +29,10 @@ use crate::domain::{
     word,
 };
 use crate::sending::{
+    arrivals::Arrival,
+    links::Link,
     office::Office,
     parcel::{self, Parcel},
-    replies::Arrival,
 };
 
 /// The one register of stable memories. A retired number is never given out again.
@@ -57,6 +63,8 @@ pub enum Region {
     Arrivals = 22,
     MailDomains = 25,
     Rechecks = 26,
+    Links = 27,
+    Unmatched = 28,
 }
 
 /// The few values of which the app has one.
@@ -67,13 +75,26 @@ pub struct Settings {
     pub fleets: Fleets,
     /// The open letters from this key on have not been reviewed since something they share changed.
     pub recheck_from: Option<String>,
+    /// By campaign, the key from which its people have not been scheduled since its sequence changed.
+    pub reschedule_from: BTreeMap<Slug, String>,
+    /// When the data last went back in time.
+    pub rewound_at_ms: Millis,
+    /// Whether it did so without the later opt-outs, and no person has said that they are back.
+    pub are_opt_outs_unconfirmed: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let countries = ["AT", "AU", "BE", "CA", "CH", "DE", "DK", "ES", "IT", "NL", "PL"];
         let consent_countries = countries.iter().filter_map(|code| code.parse().ok()).collect();
-        Self { consent_countries, fleets: Fleets::new(), recheck_from: None }
+        Self {
+            consent_countries,
+            fleets: Fleets::new(),
+            recheck_from: None,
+            reschedule_from: BTreeMap::new(),
+            rewound_at_ms: 0,
+            are_opt_outs_unconfirmed: false,
+        }
     }
 }
 
@@ -122,6 +143,7 @@ macro_rules! records {
             super::len::<Office>();
             super::len::<Parcel>();
             super::len::<Arrival>();
+            super::len::<Link>();
             super::count("");
             super::keys_on("", "", 1);
         }
@@ -182,10 +204,8 @@ records! {
         if it.status().is_open() {
             marks.list(lists::OPEN.into());
         }
-        if let Some(hold) = it.held_for().filter(|hold| hold.reason.passes()) {
-            let group = lists::waiting(&it.campaign, domain.as_ref(), hold.reason);
-            marks.count(group.clone());
-            marks.list(group);
+        if let Some(id) = it.transit.as_ref().and_then(|transit| transit.message_id.as_ref()) {
+            marks.list(lists::letter_with(id));
         }
         if let Some(domain) = domain.as_ref().filter(|_| it.is_outgoing()) {
             marks.count(lists::outgoing(&it.campaign, domain));
@@ -202,9 +222,16 @@ records! {
     }, changes parcel::follow_letter;
     Touch: "touch" in Touches, at most 4_000_000, |it| it.id.text(), marks |it, marks| {
         marks.list(lists::touches_of(it.person_id));
+        if let Some(id) = &it.message_id {
+            marks.list(lists::touch_with(id));
+        }
         if let Some(label) = it.label {
             marks.count(tallies::reply_name(&it.campaign, it.at_ms, label));
         }
+    };
+    Unmatched: "unmatched mail" in Unmatched, at most 100_000, |it| it.id.text(), marks |it, marks| {
+        it.mail.from.iter().for_each(|address| marks.list(lists::unmatched_from(address)));
+        it.mail.parents().iter().for_each(|id| marks.list(lists::unmatched_answering(id)));
     };
     Thread: "thread" in Threads, at most 1_000_000, |it| it.id.text(), marks |it, marks| {
         for campaign in [Some(&it.campaign), None].into_iter().filter(|_| it.unanswered) {
@@ -214,6 +241,9 @@ records! {
     };
     Deal: "deal" in Deals, at most 1_000_000, |it| it.id.text(), marks |it, marks| {
         marks.count(Tally::Deals.name(Some(&it.campaign), it.state()));
+        if let Some((name, cents)) = won_value(it) {
+            marks.add(name, cents);
+        }
     };
     Mailbox: "mailbox" in Mailboxes, at most 5_000, |it| it.address.text(), marks |it, marks| {
         marks.count(Tally::Mailboxes.name(it.fleet.as_ref(), if it.warm { "warm" } else { "cold" }));
@@ -224,6 +254,12 @@ records! {
             marks.add(tallies::spend_name(scope, id, &it.currency, it.at_ms), it.cents);
         }
     };
+}
+
+/// The name of the sum that a won deal adds to, and what it adds.
+pub fn won_value(deal: &Deal) -> Option<(String, i64)> {
+    let currency = deal.currency.as_ref().filter(|_| deal.state() == deal::Stage::Won)?;
+    Some((Tally::WonCents.name(Some(&deal.campaign), currency), deal.value_cents?))
 }
 
 pub fn budget_key(scope: Scope, id: &Slug) -> String {

@@ -29,6 +29,8 @@ pub enum Tally {
     Held,
     Unanswered,
     Deals,
+    /// Not a count, but the value of the won deals in each currency.
+    WonCents,
     Mailboxes,
     Lookups,
 }

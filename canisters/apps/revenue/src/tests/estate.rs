@@ -82,13 +82,6 @@ fn what_needs_the_network_says_so_and_a_guess_is_never_probable() {
         "network",
     );
     refused(
-        &owner(),
-        "integrations.webhook_secret",
-        json!({"provider": "resend"}),
-        Code::Refused,
-        "connection add revenue resend --webhook-secret",
-    );
-    refused(
         &agent(),
         "people_resolve_email",
         json!({"email": SENDER, "allow_spend": true}),
@@ -102,4 +95,26 @@ fn what_needs_the_network_says_so_and_a_guess_is_never_probable() {
     assert!(
         resolve(json!({"email": SENDER}))["method"].as_str().unwrap().starts_with("syntax only")
     );
+}
+
+#[test]
+fn what_was_set_can_be_changed_or_cleared() {
+    start();
+    let (_, letter) = enrolled("ann");
+    ok("identities.update", json!({"address": SENDER, "signature": "Sam"}));
+    let moved = json!({"address": SENDER, "new_address": "sam@b.example", "clear_signature": true});
+    wired("identities.update", moved);
+    let identities = all("identities.list", json!({}), "identities");
+    assert_eq!((identities.len(), &identities[0]["signature"]), (1, &Value::Null));
+    assert_eq!(ok("inbox.draft_get", json!({"id": letter}))["from"], "sam@b.example");
+
+    let window = json!({"days": ["mon"], "start": "08:00", "end": "09:00"});
+    ok("campaigns.setup_put", json!({"id": "c", "send_window": window}));
+    let cleared = ok("campaigns.setup_put", json!({"id": "c", "clear": ["send_window"]}));
+    assert_eq!(cleared["send_window"], Value::Null);
+
+    let cost = |currency| json!({"vendor": "v", "cents": 5, "currency": currency});
+    refused(&agent(), "costs.record", cost("EUO"), Code::InvalidArguments, "EUO");
+    ok("costs.delete", json!({"id": ok("costs.record", cost("EUR"))["id"]}));
+    assert_eq!(ok("costs.get", json!({}))["totals"], json!({}));
 }

@@ -58,7 +58,7 @@ fn an_open_question_or_a_large_file_writes_nothing() {
 }
 
 #[test]
-fn undoing_an_import_keeps_whoever_may_have_heard_from_us() {
+fn undoing_an_import_ends_its_letters_and_keeps_whoever_may_have_heard_from_us() {
     start();
     let rows = ["a", "b", "c", "d"].map(|name| format!("{name}@x.example,{name},X,IE\n")).concat();
     let batch = import("c", &format!("email,first name,company,country\n{rows}"))["batch"].take();
@@ -72,8 +72,12 @@ fn undoing_an_import_keeps_whoever_may_have_heard_from_us() {
     );
     assert_eq!(
         ok("campaigns.overview", json!({"id": "c"}))["letters"],
-        json!({"approved": 1, "sent": 1})
+        json!({"withdrawn": 1, "sent": 1})
     );
+    // It was handed out, so it may have gone all the same. No step follows either.
+    wired("sends.mark_sent", json!({"id": 2}));
+    pass(30);
+    assert_eq!(ok("campaigns.overview", json!({"id": "c"}))["letters"], json!({"sent": 2}));
 }
 
 #[test]
@@ -124,12 +128,87 @@ fn a_do_not_contact_list_is_read_as_people_keep_one() {
         json!({"csv": "Ann <ANN@lead.example>\r\nann@lead.example\r\n*.old.example\r\nnobody"}),
     );
     assert_eq!(
-        report,
-        json!({"added": 2, "already_listed": 1, "skipped": [{"line": 4, "reason": "no address or domain"}]})
+        json!([report["added"], report["already_listed"], report["skipped"]]),
+        json!([2, 1, [{"line": 4, "reason": "no address or domain"}]])
     );
     assert_eq!(standing(&letter), "suppressed");
     assert_eq!(
         ok("suppressions.list", json!({"value": "a@b.old.example"}))["suppressions"][0]["value"],
         "old.example"
     );
+}
+
+fn listed() -> Vec<Value> {
+    let entries = all("suppressions.list", json!({}), "suppressions");
+    entries.into_iter().map(|mut entry| entry["value"].take()).collect()
+}
+
+#[test]
+fn a_do_not_contact_list_is_previewed_and_never_written_with_an_open_question() {
+    start();
+    let mut file =
+        json!({"csv": "Email,Referrer,Domain\na@a.example,b@b.example,a.example\n,,c.example"});
+    refused(&agent(), "suppressions.import", file.clone(), Code::InvalidArguments, "mapping.email");
+    file["dry_run"] = true.into();
+    assert_eq!(ok("suppressions.import", file.clone())["questions"][0]["field"], "email");
+    file["mapping"] = json!({"email": "Email"});
+    let preview = ok("suppressions.import", file.clone());
+    assert_eq!(
+        json!([preview["domains"], preview["sample"]]),
+        json!([1, ["c.example", "a@a.example"]])
+    );
+    assert!(listed().is_empty());
+    file["dry_run"] = false.into();
+    ok("suppressions.import", file);
+    assert_eq!(listed(), ["a@a.example", "c.example"]);
+}
+
+#[test]
+fn a_marked_row_is_suppressed_by_the_write_wherever_else_its_address_is() {
+    start();
+    let (_, letter) = enrolled("ann");
+    let erased = enrolled("gone").0;
+    wired("people.erase", json!({"id": erased}));
+    let csv = "Email,Email Opt Out\nann@lead.example,1\nbo@lead.example,\nbo@lead.example,1\n\
+        cy@lead.example,perhaps\ndi@lead.example,0\ngone@lead.example,1";
+    let preview = ok("people_import", json!({"campaign": "c", "csv": csv}));
+    assert_eq!([&preview["accepted"], &preview["suppressed"]], [1, 2]);
+    assert_eq!((listed().len(), standing(&letter).as_str()), (1, "queued"));
+    import("c", csv);
+    assert_eq!(listed()[..2], ["ann@lead.example", "bo@lead.example"]);
+    assert_eq!((listed().len(), standing(&letter).as_str()), (3, "suppressed"));
+}
+
+#[test]
+fn many_skipped_rows_give_a_short_answer_unless_all_are_asked_for() {
+    start();
+    let mut file =
+        json!({"campaign": "c", "csv": format!("Email\n{}a@a.example", "nobody\n".repeat(3000))});
+    let short = ok("people_import", file.clone());
+    assert!(short.to_string().len() < 2000, "{short}");
+    assert_eq!(short["skipped"].as_array().unwrap().len(), 20);
+    assert_eq!(short["skipped_by_reason"], json!({"the address has no @": 3000}));
+    (file["all_skipped"], file["dry_run"]) = (true.into(), false.into());
+    assert_eq!(ok("people_import", file)["skipped"].as_array().unwrap().len(), 3000);
+}
+
+#[test]
+fn an_opt_out_in_a_remark_or_under_a_curt_header_skips_its_row() {
+    start();
+    let accepted = |header: &str, cell: &str| {
+        let csv = format!("Email,{header}\na@a.example,{cell}");
+        ok("people_import", json!({"campaign": "c", "csv": csv}))["accepted"] == 1
+    };
+    for remark in ["asked to be removed", "remove from list", "wants no further contact", "STOP"] {
+        assert!(!accepted("Notes", remark) && !accepted("Status", remark), "{remark}");
+    }
+    assert!(accepted("Notes", "A one-stop shop that may remove its old tills"));
+    for (header, out, stays) in
+        [("Remove", "yes", "no"), ("Exclude", "x", ""), ("Send emails", "no", "yes")]
+    {
+        assert!(!accepted(header, out) && accepted(header, stays), "{header}");
+    }
+    let firms =
+        ok("people_import", json!({"campaign": "c", "csv": "Email,Name\na@a.example,Acme GmbH"}));
+    assert_eq!(firms["sample"][0]["first_name"], Value::Null);
 }

@@ -8,10 +8,9 @@ fn each_condition_holds_an_approved_letter_and_releases_it_only_to_the_queue() {
         ok("claims.create", json!({"claim": "Fast", "proof_source": "A test"}))["id"].take();
     wired("claims.approve", json!({"id": claim, "review_by": "2027-02-01"}));
     ok("inbox.draft_update", json!({"id": letter, "claim_ids": [claim]}));
-    let consent =
-        |basis| json!({"id": person, "basis": basis, "evidence": "A form", "country": "Denmark"});
-    let budget = |cents| json!({"scope_id": "c", "monthly_cap_cents": cents, "currency": "eur"});
-    let domain = json!({"domain": "mail.example"});
+    let consent = |basis| json!({"id": person, "basis": basis, "evidence": "A form"});
+    ok("people.consent", consent("opt_in"));
+    wired("consent.countries_put", json!({"countries": ["Ireland"]}));
     let cases = [
         (
             "suppressed",
@@ -38,11 +37,9 @@ fn each_condition_holds_an_approved_letter_and_releases_it_only_to_the_queue() {
             ("identities.update", json!({"address": SENDER, "active": false})),
             ("identities.update", json!({"address": SENDER, "active": true})),
         ),
-        ("domain_paused", ("domains.pause", domain.clone()), ("domains.resume", domain)),
-        ("budget_spent", ("budgets.put", budget(0)), ("budgets.put", budget(1))),
         (
             "campaign_paused",
-            ("campaigns.pause", json!({"id": "c"})),
+            ("campaigns.archive", json!({"id": "c"})),
             ("campaigns.activate", json!({"id": "c"})),
         ),
     ];
@@ -51,7 +48,7 @@ fn each_condition_holds_an_approved_letter_and_releases_it_only_to_the_queue() {
         ok(cause, with);
         assert_eq!(standing(&letter), reason);
         refused(&owner(), "sends.approve", json!({"id": letter}), Code::Refused, reason);
-        refused(&owner(), "sends.mark_sent", json!({"id": letter}), Code::Refused, "is held");
+        refused(&owner(), "sends.message", json!({"id": letter}), Code::Refused, "is held");
         wired(cure, cured_with);
         assert_eq!(standing(&letter), "queued", "after {reason}");
     }
@@ -69,15 +66,60 @@ fn each_condition_holds_an_approved_letter_and_releases_it_only_to_the_queue() {
 }
 
 #[test]
-fn time_releases_what_the_cap_the_window_and_the_budget_held() {
+fn each_delay_is_named_and_neither_prevents_nor_withdraws_an_approval() {
+    start();
+    contacted("zed");
+    let budget = |cents| json!({"scope_id": "c", "monthly_cap_cents": cents, "currency": "eur"});
+    let cap = |letters| json!({"domain": "mail.example", "daily_cap": letters});
+    let window = json!({"days": ["wed"], "start": "12:30", "end": "14:00"});
+    let (domain, campaign) = (json!({"domain": "mail.example"}), json!({"id": "c"}));
+    let cases = [
+        ("domain_paused", ("domains.pause", domain.clone()), ("domains.resume", domain)),
+        (
+            "campaign_paused",
+            ("campaigns.pause", campaign.clone()),
+            ("campaigns.activate", campaign),
+        ),
+        ("budget_spent", ("budgets.put", budget(0)), ("budgets.put", budget(1))),
+        ("daily_cap", ("domains.update", cap(1)), ("domains.update", cap(2))),
+        (
+            "outside_window",
+            ("campaigns.setup_put", json!({"id": "c", "send_window": window})),
+            ("campaigns.setup_put", json!({"id": "c", "clear": ["send_window"]})),
+        ),
+    ];
+    for (reason, (cause, with), (cure, cured_with)) in cases {
+        let (_, before) = enrolled(&format!("ann-{reason}"));
+        wired("sends.approve", json!({"id": before}));
+        ok(cause, with);
+        let (_, during) = enrolled(&format!("bob-{reason}"));
+        let queue = ok("sends.pending", json!({"only_queued": true}));
+        assert_eq!(queue["sends"][0]["id"], during);
+        assert_eq!(
+            [&queue["sends"][0]["delay"]["reason"], &queue["delays"][0]["reason"]],
+            [reason; 2]
+        );
+        let read = json!({"id": during, "expected_revision": queue["sends"][0]["revision"]});
+        assert_eq!(
+            wired("sends.approve_many", json!({"ids": [read]}))["results"][0]["approved"],
+            true
+        );
+        refused(&owner(), "sends.message", json!({"id": before}), Code::Refused, reason);
+        wired(cure, cured_with);
+        for id in [before, during] {
+            ok("sends.message", json!({"id": id}));
+        }
+    }
+}
+
+#[test]
+fn time_ends_the_cap_the_window_and_the_budget() {
     start();
     ok("domains.update", json!({"domain": "mail.example", "daily_cap": 1}));
-    let (_, early) = enrolled("ann");
-    wired("sends.approve", json!({"id": early}));
     contacted("bob");
     let (_, letter) = enrolled("cy");
-    assert_eq!(standing(&letter), "daily_cap");
-    refused(&owner(), "sends.mark_sent", json!({"id": early}), Code::Refused, "daily_cap");
+    let delay = || ok("inbox.draft_get", json!({"id": letter}))["delay"]["reason"].take();
+    assert_eq!(delay(), "daily_cap");
 
     let window = json!({"days": ["wed"], "start": "12:30", "end": "14:00"});
     ok(
@@ -85,19 +127,36 @@ fn time_releases_what_the_cap_the_window_and_the_budget_held() {
         json!({"id": "c", "timezone": "Europe/Copenhagen", "send_window": window}),
     );
     pass(1);
-    assert_eq!(standing(&letter), "outside_window");
+    assert_eq!(delay(), "outside_window");
     pass(1);
-    assert_eq!([standing(&letter), standing(&early)], ["queued", "approved"]);
+    assert_eq!(delay(), Value::Null);
 
     ok("budgets.put", json!({"scope_id": "c", "monthly_cap_cents": 100, "currency": "EUR"}));
     let cost =
         |currency| json!({"vendor": "v", "campaign": "c", "cents": 100, "currency": currency});
     ok("costs.record", cost("USD"));
-    assert_eq!(standing(&letter), "queued");
+    assert_eq!(delay(), Value::Null);
     ok("costs.record", cost("EUR"));
-    assert_eq!(standing(&letter), "budget_spent");
+    assert_eq!(delay(), "budget_spent");
     pass(28);
-    assert_eq!(standing(&letter), "queued");
+    assert_eq!(delay(), Value::Null);
+}
+
+#[test]
+fn a_letter_that_was_handed_out_can_always_be_marked_sent_as_it_was() {
+    start();
+    let letters = ["ann", "bob", "cy", "di"].map(|name| enrolled(name).1);
+    refused(&owner(), "sends.mark_sent", json!({"id": letters[0]}), Code::Refused, "is queued");
+    letters.iter().for_each(|id| _ = wired("sends.approve", json!({"id": id})));
+    ok("domains.update", json!({"domain": "mail.example", "daily_cap": 1}));
+    ok("suppressions.add", json!({"value": "bob@lead.example"}));
+    ok("inbox.draft_update", json!({"id": letters[2], "subject": "Too late"}));
+    ok("sends.reject", json!({"id": letters[3]}));
+    ok("campaigns.pause", json!({"id": "c"}));
+    for id in letters {
+        let sent = wired("sends.mark_sent", json!({"id": id}));
+        assert_eq!([&sent["status"], &sent["subject"]], ["sent", "For Acme"]);
+    }
 }
 
 #[test]
@@ -145,7 +204,7 @@ fn a_letter_that_upkeep_has_not_reached_is_still_checked() {
         json!({"id": "c", "steps": [{"subject": "New", "body_text": "Unread"}]}),
     );
     assert_eq!(standing(&json!(502)), "approved");
-    refused(&owner(), "sends.mark_sent", json!({"id": 502}), Code::Refused, "is queued");
+    refused(&owner(), "sends.message", json!({"id": 502}), Code::Refused, "is queued");
     let stale = wired("sends.approve", json!({"id": 501, "expected_revision": 1}));
     assert_eq!([&stale["status"], &stale["body_text"]], ["queued", "Unread"]);
     assert_eq!(standing(&json!(502)), "queued");
@@ -164,38 +223,6 @@ fn a_follow_up_is_made_by_the_first_write_after_it_falls_due() {
     pass(400);
     assert_eq!(letters_to(&person).len(), 2);
     assert_eq!(ok("people.get", json!({"id": person}))["touches"], 2);
-}
-
-#[test]
-fn without_review_only_a_caller_with_wire_shapes_or_approves_a_letter() {
-    start();
-    let person = contacted("ann");
-    let mut waiver = json!({"id": "c", "review_policy": "none"});
-    refused(
-        &owner(),
-        "campaigns.setup_put",
-        waiver.clone(),
-        Code::Refused,
-        "confirm_no_human_review",
-    );
-    waiver["confirm_no_human_review"] = true.into();
-    wired("campaigns.setup_put", waiver);
-    for (tool, arguments) in [
-        ("campaigns.enrol", json!({"id": "c"})),
-        (
-            "campaigns.sequence_put",
-            json!({"id": "c", "steps": [{"subject": "a", "body_text": "b"}]}),
-        ),
-        ("campaigns.setup_put", json!({"id": "c", "postal_address": "Any words"})),
-        ("identities.update", json!({"address": SENDER, "signature": "Any words"})),
-    ] {
-        refused(&agent(), tool, arguments, Code::NeedsWire, "without review");
-    }
-    import("c", "email,first name,company,country\nbob@lead.example,Bob,Acme,IE");
-    ok("people.verify", json!({"campaign": "c"}));
-    assert_eq!(wired("campaigns.enrol", json!({"id": "c"}))["letters"], json!({"approved": 1}));
-    pass(3);
-    assert_eq!(letters_to(&person)[1]["status"], "queued");
 }
 
 #[test]

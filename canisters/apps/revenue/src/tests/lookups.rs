@@ -5,15 +5,9 @@ use std::{
 };
 
 use revenue_formats::dns::{Answer, RecordType, Resolver};
-use serde::{Deserialize, Serialize};
 
 use super::*;
-use crate::{
-    dns::{self, Failure, cache::PEOPLE_AT_ONCE},
-    store::{self, Key, Marks, Record, lists, tallies::Tally},
-};
-
-const MINUTE: u64 = 60_000;
+use crate::dns::{self, Failure, cache::PEOPLE_AT_ONCE};
 
 struct Double<F>(F, RefCell<Vec<String>>);
 
@@ -164,42 +158,6 @@ fn one_lookup_corrects_a_crowd_over_several_runs() {
     assert_eq!([backlog(), verdicts()], [Value::Null, json!({"INVALID": PEOPLE_AT_ONCE + 1})]);
 }
 
-/// A person as version 0.1.0 stored and listed them.
-#[derive(Clone, Deserialize, Serialize)]
-struct Released(Value);
-
-impl Record for Released {
-    const NOUN: &str = "person";
-    const REGION: Region = Region::People;
-    const MOST: u64 = 1;
-
-    fn key(&self) -> String {
-        self.0["id"].as_u64().unwrap().text()
-    }
-
-    fn mark(&self, marks: &mut Marks) {
-        let campaign = serde_json::from_value(self.0["campaign"].clone()).unwrap();
-        marks.count(Tally::Verdicts.name(Some(&campaign), &self.0["verdict"]));
-        if self.0["verdict"] == "UNKNOWN" {
-            marks.list(lists::unchecked(&campaign));
-        }
-    }
-}
-
-#[test]
-fn someone_checked_before_there_were_lookups_is_corrected_when_checked_again() {
-    start();
-    import("c", "email\nann@gone.test");
-    let id = ok("people.list", json!({"campaign": "c"}))["people"][0]["id"].take();
-    store::put(&Released(json!({
-        "id": id, "campaign": "c", "email": "ann@gone.test", "state": "FOUND",
-        "verdict": "PROBABLE", "batch": 1, "touches": 0, "enrolled": false, "steps_sent": 0,
-    })));
-    assert_eq!(check_again(&id)["verdict"], "PROBABLE");
-    run(is_absent);
-    assert_eq!(verdicts(), json!({"INVALID": 1}));
-}
-
 #[test]
 fn a_recheck_grades_each_record_alone_and_keeps_the_names_that_it_was_given() {
     start();
@@ -234,4 +192,23 @@ fn a_recheck_grades_each_record_alone_and_keeps_the_names_that_it_was_given() {
 
     ok("domains.recheck", json!({"domain": "firm.test"}));
     assert_eq!(run(answer), names);
+}
+
+#[test]
+fn replies_are_warned_of_until_their_mx_is_the_providers() {
+    start();
+    provider::connect("c");
+    let unheard = || ok("sends.outbox", json!({}))["unheard"].get(0).cloned().unwrap_or_default();
+    assert!(text(&unheard()).contains("firm.test may not arrive"));
+    let answer = |name: &str| match name {
+        "firm.test" => has_mx(name),
+        "in.firm.test" => record(RecordType::Mx, "10 inbound-smtp.eu-west-1.amazonaws.com."),
+        _ => is_absent(name),
+    };
+    ok("domains.recheck", json!({"domain": "firm.test"}));
+    run(answer);
+    assert!(text(&unheard()).contains("cannot arrive: they go to firm.test"), "{}", unheard());
+    wired("domains.update", json!({"domain": "firm.test", "reply_to": "hi@in.firm.test"}));
+    run(answer);
+    assert_eq!(unheard(), Value::Null);
 }

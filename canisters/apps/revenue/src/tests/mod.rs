@@ -1,22 +1,32 @@
 //! The tools, called natively. No gate stands in front, so what holds here holds by any door.
 
+mod consent;
 mod estate;
 mod imports;
 mod letters;
 mod limits;
 mod lookups;
 mod model;
+mod provider;
 mod replies;
+mod rewinds;
+mod sending;
+mod sequences;
+mod unreviewed;
 
 use ic_stable_structures::Memory;
 use neutron_sdk::{Caller, CallerKind, Code, Refusal, Scope, memory, now, testing};
 use serde_json::{Value, json};
 
-use crate::{domain::calendar::DAY, store::records::Region};
+use crate::{
+    domain::calendar::{DAY, MINUTE},
+    store::records::Region,
+};
 
 /// Monday 4 January 2027, at noon in UTC.
 const START: u64 = 1_799_064_000_000;
 const SENDER: &str = "sales@mail.example";
+const AWAY: &str = "Automatic reply: I am out of the office, with limited access to email.";
 
 fn agent() -> Caller {
     testing::caller(CallerKind::Token, "agent", &[Scope::Read, Scope::Write])
@@ -42,7 +52,7 @@ fn stable_memory() -> Vec<Vec<u8>> {
         memory.read(0, &mut bytes);
         bytes
     };
-    (0..=Region::Rechecks as u8).map(memory::open).map(bytes).collect()
+    (0..=Region::Unmatched as u8).map(memory::open).map(bytes).collect()
 }
 
 #[track_caller]
@@ -95,16 +105,31 @@ fn activate(id: &str) {
     wired("campaigns.activate", json!({"id": id}));
 }
 
+fn waive_review(id: &str) {
+    wired(
+        "campaigns.setup_put",
+        json!({"id": id, "review_policy": "none", "confirm_no_human_review": true}),
+    );
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
 fn import(campaign: &str, csv: &str) -> Value {
     ok("people_import", json!({"campaign": campaign, "csv": csv}));
     ok("people_import", json!({"campaign": campaign, "csv": csv, "dry_run": false}))
 }
 
-/// Imports, checks and enrols one person in `c`. Gives their id and their first letter's.
-fn enrolled(name: &str) -> (Value, Value) {
-    import("c", &format!("email,first name,company,country\n{name}@lead.example,{name},Acme,IE"));
-    let person = ok("people.verify", json!({"campaign": "c"}))["checked"][0]["person_id"].take();
-    ok("campaigns.enrol", json!({"id": "c", "person_ids": [person]}));
+/// Imports, checks and enrols in `c` one person, by their address or by their name at a sample
+/// domain. Gives their id and their first letter's.
+fn enrolled(who: &str) -> (Value, Value) {
+    let (name, domain) = who.split_once('@').unwrap_or((who, "lead.example"));
+    import("c", &format!("email,first name,company,country\n{name}@{domain},{name},Acme,IE"));
+    let person = ok("people.list", json!({"campaign": "c", "q": format!("{name}@{domain}")}));
+    let person = person["people"][0]["id"].clone();
+    ok("people.verify", json!({"campaign": "c", "person_ids": [person]}));
+    wired("campaigns.enrol", json!({"id": "c", "person_ids": [person]}));
     let letter = letters_to(&person)[0]["id"].take();
     (person, letter)
 }

@@ -22,7 +22,7 @@ fn a_correction_adds_its_effects_and_undoes_none() {
     pass(3);
     let turn = reply(&person, "Hm.");
     assert_eq!([&turn["label"], &turn["state"]], ["TO_TRIAGE", "CONTACTED"]);
-    assert_eq!(letters_to(&person)[1]["status"], "rejected");
+    assert_eq!(letters_to(&person)[1]["status"], "withdrawn");
     refused(
         &agent(),
         "inbox.touch_label",
@@ -56,7 +56,7 @@ fn a_correction_adds_its_effects_and_undoes_none() {
 fn an_automatic_reply_delays_the_sequence_even_when_it_was_first_in_doubt() {
     start();
     let [ann, bob, cy] = ["ann", "bob", "cy"].map(contacted);
-    assert!(moved(&reply(&ann, "I am out of the office until Monday.")).is_empty());
+    assert!(moved(&reply(&ann, AWAY)).is_empty());
     assert_eq!(moved(&correct(&reply(&bob, "Hm."), "OUT_OF_OFFICE")), ["in_sequence"]);
     let first = reply(&cy, "Hm.");
     reply(&cy, "Hm?!");
@@ -76,7 +76,7 @@ fn a_thread_is_unanswered_until_an_answer_has_left() {
         &person,
         "Hi,\nHow much does it cost?\n\n> To hear no more from us, reply \"unsubscribe\".",
     );
-    reply(&person, "I am out of the office until Monday.");
+    reply(&person, AWAY);
     let unanswered = || ok("inbox.list", json!({"unanswered": true}));
     assert_eq!(unanswered()["threads"][0]["first_line"], "How much does it cost?");
     let draft = ok("inbox.draft_create", json!({"person_id": person, "body_text": "Little."}));
@@ -115,6 +115,12 @@ fn deals_and_people_only_move_forward() {
     );
     ok("deals.advance", json!({"id": id, "state": "WON", "value_cents": 5, "currency": "DKK"}));
     refused(&agent(), "deals.advance", json!({"id": id, "state": "LOST"}), Code::Refused, "final");
+    ok("deals.update", json!({"id": id, "value_cents": 500}));
+    assert_eq!(ok("campaigns.overview", json!({"id": "c"}))["won_cents"], json!({"DKK": 500}));
+    assert_eq!(
+        ok("people.get", json!({"id": id}))["stopped"]["reason"],
+        "they were moved to QUALIFIED"
+    );
     let won = json!({"WON": 1});
     assert_eq!(
         ok("campaigns.pipeline", json!({"id": "c"})),
@@ -132,4 +138,71 @@ fn a_hard_bounce_outranks_any_later_check() {
         ["verdict", "in_sequence", "suppressed"]
     );
     assert_eq!(ok("people_resolve_email", json!({"person_id": id}))["verdict"], "INVALID");
+}
+
+#[test]
+fn the_next_step_waits_for_the_day_of_return() {
+    start();
+    let ann = contacted("ann");
+    let away = reply(
+        &ann,
+        "Auto-Submitted: auto-replied\nSubject: Away\n\nI am on leave until 1 March 2027.",
+    );
+    assert_eq!(away["label"], "OUT_OF_OFFICE");
+    pass(55);
+    assert_eq!(letters_to(&ann).len(), 1);
+    pass(1);
+    assert_eq!(letters_to(&ann).len(), 2);
+}
+
+#[test]
+fn a_referral_that_was_an_absence_lets_the_sequence_go_on() {
+    start();
+    let ann = contacted("ann");
+    let turn = correct(&reply(&ann, "Hm."), "REFERRAL");
+    assert_eq!(moved(&correct(&turn, "OUT_OF_OFFICE")), ["in_sequence"]);
+    pass(7);
+    assert_eq!(letters_to(&ann)[1]["status"], "queued");
+}
+
+#[test]
+fn our_own_words_under_an_unknown_heading_are_no_reply_and_an_opt_out_needs_no_answer() {
+    start();
+    let ann = contacted("ann");
+    let words = "Sounds great, let's talk next week about a count with our scanner.";
+    send(
+        &ok("inbox.draft_create", json!({"person_id": ann, "subject": "Hi", "body_text": words}))["id"],
+    );
+    assert_eq!(reply(&ann, &format!("Hm.\n\n~ Sales kirjoitti ~\n{words}"))["label"], "TO_TRIAGE");
+    reply(&ann, "Please take me off your list.");
+    assert_eq!(ok("inbox.list", json!({"unanswered": true}))["threads"], json!([]));
+}
+
+#[test]
+fn a_reply_in_triage_stops_their_other_campaigns_until_it_is_read() {
+    start();
+    activate("other");
+    let ann = contacted("ann");
+    import("other", "email,first name,company,country\nann@lead.example,Ann,Acme,IE");
+    ok("people.verify", json!({"campaign": "other"}));
+    ok("campaigns.enrol", json!({"id": "other"}));
+    let letter = wired("sends.approve", json!({"id": 2}))["id"].take();
+
+    let turn = reply(&ann, "Make this the last one.");
+    assert_eq!([text(&turn["label"]), &standing(&letter)], ["TO_TRIAGE", "withdrawn"]);
+    activate("later");
+    import("later", "email,first name,company,country\nann@lead.example,Ann,Acme,IE");
+    assert_eq!(ok("campaigns.enrol", json!({"id": "later"}))["letters"], json!({}));
+    correct(&turn, "NOT_NOW");
+    assert_eq!([standing(&letter), standing(&json!(3))], ["approved", "address_unverified"]);
+    correct(&turn, "UNSUBSCRIBE");
+    assert_eq!(standing(&letter), "suppressed");
+}
+
+#[test]
+fn a_subject_alone_from_a_tagged_address_opts_out() {
+    start();
+    let ann = contacted("ann");
+    ok("inbox.receive", json!({"from": "ann+shop@lead.example", "subject": "unsubscribe"}));
+    assert_eq!(ok("people.get", json!({"id": ann}))["suppressed"], true);
 }

@@ -3,24 +3,27 @@
 use neutron_sdk::{Caller, tool};
 use revenue_formats::Address;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::edited;
 use crate::{
     domain::{
         Result,
         calendar::{self, Window},
-        campaign::{Campaign, ReviewPolicy, Sequence, Setup, Status, Step},
+        campaign::{Campaign, ReviewPolicy, Setup, Status},
         fleet::Identity,
         invalid,
         money::{Budget, Cap, Scope},
         rule,
+        sequence::{Sequence, Step},
         text::{Line, Locale, Prose, Slug},
     },
     engine::{budgets, upkeep},
     store::{
         self,
         page::{Cursor, Limit, Source, paged},
+        records::budget_key,
     },
 };
 
@@ -44,8 +47,11 @@ pub fn create(
 ) -> Result<Campaign> {
     let id = id.map_or_else(|| name.to_string().try_into(), Ok).map_err(invalid)?;
     store::check_free::<Campaign>(&id)?;
-    let (number, status, setup) = (store::next_id::<Campaign>()?, Status::Draft, Setup::default());
-    store::add(Campaign { id, number, name, locale, brief, status, setup })
+    store::add(Campaign {
+        locale,
+        brief,
+        ..Campaign::draft(id, store::next_id::<Campaign>()?, name)
+    })
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -61,18 +67,33 @@ pub fn get(id: Slug) -> Result<Whole> {
     Ok(Whole { campaign: store::need(&id)?, steps: steps(&id) })
 }
 
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    Brief,
+    Locale,
+}
+
 /// Changes a campaign's name, brief or locale.
 #[tool(write, name = "crm.campaigns.update", route = "PATCH /api/admin/crm/campaigns/{id}")]
 pub fn update(
+    caller: &Caller,
     id: Slug,
     name: Option<Line<120>>,
     brief: Option<Prose<4000>>,
     locale: Option<Locale>,
+    /// What to leave empty.
+    #[serde(default)]
+    clear: Vec<Detail>,
 ) -> Result<Campaign> {
     change(&id, |campaign| {
+        let locale = edited(campaign.locale.clone(), locale, clear.contains(&Detail::Locale));
+        if locale != campaign.locale {
+            campaign.check_may_shape(caller)?;
+        }
         campaign.name = name.unwrap_or(campaign.name.clone());
-        campaign.brief = brief.or(campaign.brief.take());
-        campaign.locale = locale.or(campaign.locale.take());
+        campaign.brief = edited(campaign.brief.take(), brief, clear.contains(&Detail::Brief));
+        campaign.locale = locale;
         Ok(())
     })
 }
@@ -94,6 +115,13 @@ pub fn setup(id: Slug) -> Result<Readiness> {
     let campaign = store::need(&id)?;
     let (blockers, budget) = (blockers(&campaign), budgets::cap(Scope::Campaign, &id));
     Ok(Readiness { campaign: id, status: campaign.status, setup: campaign.setup, budget, blockers })
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Restriction {
+    SendWindow,
+    Budget,
 }
 
 /// Changes the parts of a campaign's setup that are given.
@@ -120,6 +148,9 @@ pub fn setup_put(
     /// The addresses of the identities that it sends as.
     #[schemars(length(max = 50))]
     identity_pool: Option<Vec<Address>>,
+    /// What to do without.
+    #[serde(default)]
+    clear: Vec<Restriction>,
 ) -> Result<Readiness> {
     change(&id, |campaign| {
         if review_policy == Some(ReviewPolicy::None) && confirm_no_human_review != Some(true) {
@@ -130,12 +161,19 @@ pub fn setup_put(
         send_window.as_ref().map(Window::hours).transpose()?;
         identity_pool.iter().flatten().try_for_each(|it| store::need::<Identity>(it).map(drop))?;
         if let Some(cap) = budget {
+            cap.currency.check()?;
             store::add(Budget { scope_kind: Scope::Campaign, scope_id: id.clone(), cap })?;
+        } else if clear.contains(&Restriction::Budget) {
+            store::remove::<Budget>(budget_key(Scope::Campaign, &id).as_str());
         }
         let old = campaign.setup.clone();
         campaign.setup = Setup {
             timezone: timezone.or(old.timezone),
-            send_window: send_window.or(old.send_window),
+            send_window: edited(
+                old.send_window,
+                send_window,
+                clear.contains(&Restriction::SendWindow),
+            ),
             postal_address: postal_address.or(old.postal_address),
             review_policy: review_policy.unwrap_or(old.review_policy),
             identity_pool: identity_pool.unwrap_or(old.identity_pool),
@@ -145,7 +183,7 @@ pub fn setup_put(
     setup(id)
 }
 
-/// Lets a campaign's letters reach their reviewer. It also restores a paused or archived campaign.
+/// Lets a campaign's approved letters leave. It also resumes a paused or archived campaign.
 #[tool(
     write,
     name = "crm.campaigns.activate",
@@ -162,7 +200,7 @@ pub fn activate(id: Slug) -> Result<Campaign> {
     })
 }
 
-/// Holds all of a campaign's letters until a person activates it again.
+/// Delays all of a campaign's letters until a person activates it again. They keep their approvals.
 #[tool(write, name = "crm.campaigns.pause", route = "POST /api/admin/crm/campaigns/{id}/pause")]
 pub fn pause(id: Slug) -> Result<Campaign> {
     change(&id, |campaign| campaign.check_not_archived().map(|()| campaign.status = Status::Paused))

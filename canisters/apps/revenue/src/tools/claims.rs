@@ -73,11 +73,14 @@ pub fn update(
     claim: Option<Prose<1000>>,
     proof_source: Option<Line<500>>,
     locale: Option<Locale>,
+    /// True makes it a claim for every language.
+    #[serde(default)]
+    clear_locale: bool,
 ) -> Result<Shown> {
     change(id, Status::Proposed, None, |old| {
         old.claim = claim.unwrap_or(old.claim.clone());
         old.proof_source = proof_source.unwrap_or(old.proof_source.clone());
-        old.locale = locale.or(old.locale.take());
+        old.locale = super::edited(old.locale.take(), locale, clear_locale);
     })
 }
 

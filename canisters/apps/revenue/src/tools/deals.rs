@@ -52,20 +52,35 @@ pub fn advance(
     let mut person: Person = store::need::<Deal>(&id).and_then(|_| store::need(&id))?;
     let deal = store::change(&id, |deal: &mut Deal| {
         deal.advance(state)?;
-        deal.value_cents = value_cents.or(deal.value_cents);
-        let of_budget = || Some(budgets::cap(Scope::Campaign, &deal.campaign)?.currency);
-        deal.currency =
-            currency.or(deal.currency.clone()).or_else(|| value_cents.and_then(|_| of_budget()));
-        match (deal.value_cents, &deal.currency) {
-            (Some(_), None) => Err(invalid(
-                "a value needs a currency, and the campaign has no budget to take one from",
-            )),
-            _ => Ok(()),
-        }
+        set_value(deal, value_cents, currency)
     })?;
     if deal.state() == Stage::Won {
-        sequence::reach(&mut person, person::Stage::Won);
+        sequence::reach(&mut person, person::Stage::Won, None);
         store::put(&person);
     }
     Ok(deal)
+}
+
+/// Corrects a deal's value, even once it is won. Its state stays.
+#[tool(write, name = "crm.deals.update", route = "PATCH /api/admin/crm/deals/{id}")]
+pub fn update(
+    id: u64,
+    #[schemars(range(min = 0, max = MOST_CENTS))] value_cents: i64,
+    /// By default the deal's own, or else that of its campaign's budget.
+    currency: Option<Currency>,
+) -> Result<Deal> {
+    store::change(&id, |deal| set_value(deal, Some(value_cents), currency))
+}
+
+fn set_value(deal: &mut Deal, cents: Option<i64>, currency: Option<Currency>) -> Result<()> {
+    currency.iter().try_for_each(Currency::check)?;
+    deal.value_cents = cents.or(deal.value_cents);
+    let of_budget = || Some(budgets::cap(Scope::Campaign, &deal.campaign)?.currency);
+    deal.currency = currency.or(deal.currency.clone()).or_else(|| cents.and_then(|_| of_budget()));
+    match (deal.value_cents, &deal.currency) {
+        (Some(_), None) => Err(invalid(
+            "a value needs a currency, and the campaign has no budget to take one from",
+        )),
+        _ => Ok(()),
+    }
 }

@@ -1,11 +1,11 @@
 //! The domains that letters leave from.
 
 use neutron_sdk::{Caller, now, tool};
-use revenue_formats::Domain;
+use revenue_formats::{Address, Domain};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::fleet::note_fleet;
+use super::{edited, fleet::note_fleet};
 use crate::{
     dns::{
         self,
@@ -17,7 +17,6 @@ use crate::{
         rule,
         text::{Line, Slug},
     },
-    engine::upkeep,
     store::{
         self,
         page::{Cursor, Limit, Source, paged},
@@ -30,7 +29,7 @@ pub struct Shown {
     #[serde(flatten)]
     domain: SendingDomain,
     sent_today: u64,
-    /// Its SPF, DKIM and DMARC records. Absent until it is rechecked.
+    /// Its SPF, DKIM, DMARC and MX records. Absent until it is rechecked.
     #[serde(skip_serializing_if = "Option::is_none")]
     dns: Option<Report>,
 }
@@ -58,7 +57,8 @@ pub fn add(domain: Domain, provider: Option<Line<80>>, fleet: Option<Slug>) -> R
     store::add(SendingDomain { provider, fleet, ..SendingDomain::new(domain) }).map(Shown::from)
 }
 
-/// Records a domain's measurements, or changes its daily cap. Raising the cap needs `wire`.
+/// Records a domain's measurements, or changes its daily cap or its reply address. Raising the cap
+/// needs `wire`, as does changing where replies go.
 #[tool(write, name = "crm.domains.update", route = "PATCH /api/admin/crm/domains/{domain}")]
 pub fn update(
     caller: &Caller,
@@ -70,19 +70,35 @@ pub fn update(
     #[schemars(range(max = 100))]
     placement: Option<u8>,
     #[schemars(range(max = 100_000))] daily_cap: Option<u32>,
+    /// Where the provider's letters ask for replies: an address at which it receives mail.
+    reply_to: Option<Address>,
+    /// True sends replies to each letter's sender.
+    #[serde(default)]
+    clear_reply_to: bool,
 ) -> Result<Shown> {
-    change(&domain, |domain| {
+    let mut are_replies_moved = false;
+    let changed = store::change(&domain, |domain: &mut SendingDomain| {
         if daily_cap > Some(domain.daily_cap) {
             Wire::of(caller, "a higher cap lets more letters leave")?;
+        }
+        let reply_to = edited(domain.reply_to.clone(), reply_to, clear_reply_to);
+        are_replies_moved = reply_to != domain.reply_to;
+        if are_replies_moved {
+            Wire::of(caller, "it decides who gets the replies")?;
         }
         heat.into_iter().for_each(|heat| domain.record_heat(heat));
         domain.placement = placement.or(domain.placement);
         domain.daily_cap = daily_cap.unwrap_or(domain.daily_cap);
+        domain.reply_to = reply_to;
         Ok(())
-    })
+    })?;
+    if are_replies_moved && !dns::is_sample(&domain) {
+        mail_records::request(&domain, None, None)?;
+    }
+    Ok(changed.into())
 }
 
-/// Holds every letter from a domain, in every campaign, until a person resumes it.
+/// Delays every letter from a domain, in every campaign, until a person resumes it.
 #[tool(write, name = "crm.domains.pause", route = "POST /api/admin/crm/domains/{domain}/pause")]
 pub fn pause(domain: Domain, reason: Option<Line<400>>) -> Result<Shown> {
     change(&domain, |domain| {
@@ -92,7 +108,7 @@ pub fn pause(domain: Domain, reason: Option<Line<400>>) -> Result<Shown> {
     })
 }
 
-/// Resumes a paused domain. Its held letters go back to their reviewer.
+/// Resumes a paused domain. Its approved letters then leave.
 #[tool(write, name = "crm.domains.resume", route = "POST /api/admin/crm/domains/{domain}/resume")]
 #[tool(wire = "it releases every letter behind the domain, in every campaign")]
 pub fn resume(domain: Domain) -> Result<Shown> {
@@ -102,8 +118,8 @@ pub fn resume(domain: Domain) -> Result<Shown> {
     })
 }
 
-/// Starts reading a domain's SPF, DKIM and DMARC records. In about half a minute `domains.list` has
-/// them under `dns`, and `fleet.get` names any fault.
+/// Starts reading a domain's SPF, DKIM and DMARC records, and the MX of its replies. In about half a
+/// minute `domains.list` has them under `dns`, and `fleet.get` names any fault.
 #[tool(write, name = "crm.domains.recheck", route = "POST /api/admin/crm/domains/{domain}/recheck")]
 pub fn recheck(
     domain: Domain,
@@ -121,5 +137,5 @@ pub fn recheck(
 }
 
 fn change(domain: &Domain, edit: impl FnOnce(&mut SendingDomain) -> Result<()>) -> Result<Shown> {
-    store::change(domain, edit).inspect(|_| upkeep::review_all_letters()).map(Shown::from)
+    store::change(domain, edit).map(Shown::from)
 }

@@ -2,7 +2,7 @@
 
 use neutron_sdk::{Caller, tool};
 
-use super::{check_wording, member, previews, sends::SENDS};
+use super::{check_wording, member, previews, queue::Shown, sends::SENDS};
 use crate::{
     domain::{
         Result, Wire, invalid,
@@ -35,7 +35,7 @@ pub fn create(
     #[serde(default)]
     #[schemars(length(max = 20))]
     claim_ids: Vec<u64>,
-) -> Result<Letter> {
+) -> Result<Shown> {
     let person = campaign.map_or_else(|| store::need(&person_id), |id| member(&id, person_id))?;
     if suppressions::covers(&person.lead.email) {
         return Err(rule(format!(
@@ -49,8 +49,8 @@ pub fn create(
     check_wording(&wording)?;
     let mut letter = letters::begin(&person)?;
     letter.wording = Some(wording);
-    letters::examine(&mut letter);
-    store::add(letter)
+    letters::refresh(&mut letter);
+    store::add(letter).map(Shown::from)
 }
 
 fn answer_subject(person: &Person) -> Option<Line<200>> {
@@ -67,8 +67,8 @@ fn answer_subject(person: &Person) -> Option<Line<200>> {
 
 /// Returns any letter, exactly as it would leave.
 #[tool(read, name = "crm.inbox.draft_get", route = "GET /api/admin/crm/inbox/drafts/{id}")]
-pub fn get(id: u64) -> Result<Letter> {
-    store::need(&id)
+pub fn get(id: u64) -> Result<Shown> {
+    store::need::<Letter>(&id).map(Shown::from)
 }
 
 /// Edits any letter that has not left. That withdraws its approval, and it no longer follows its step.
@@ -79,7 +79,7 @@ pub fn update(
     body_text: Option<Prose<10_000>>,
     #[schemars(length(max = 20))] claim_ids: Option<Vec<u64>>,
     expected_revision: Option<u64>,
-) -> Result<Letter> {
+) -> Result<Shown> {
     let edited = store::change(&id, |letter: &mut Letter| {
         letter.check_open(expected_revision)?;
         let old = letters::wording(letter)
@@ -91,12 +91,12 @@ pub fn update(
         };
         check_wording(&wording).map(|()| letter.wording = Some(wording))
     })?;
-    Ok(letters::review(&edited))
+    Ok(letters::review(&edited).into())
 }
 
 /// Deletes a draft, and returns what it held.
 #[tool(write, name = "crm.inbox.draft_delete", route = "DELETE /api/admin/crm/inbox/drafts/{id}")]
-pub fn delete(id: u64) -> Result<Letter> {
+pub fn delete(id: u64) -> Result<Shown> {
     let letter: Letter = store::need(&id)?;
     if letter.status() != Status::Draft {
         return Err(rule(format!(
@@ -105,12 +105,12 @@ pub fn delete(id: u64) -> Result<Letter> {
         )));
     }
     store::remove::<Letter>(&id);
-    Ok(letter)
+    Ok(letter.into())
 }
 
 /// Approves a draft. Read the status that comes back: a condition may hold it.
 #[tool(write, name = "crm.inbox.draft_send", route = "POST /api/admin/crm/inbox/drafts/{id}/send", wire = SENDS)]
 #[tool(preview = previews::letter)]
-pub fn send(caller: &Caller, id: u64, expected_revision: Option<u64>) -> Result<Letter> {
-    letters::approve(id, expected_revision, None, &Wire::of(caller, SENDS)?)
+pub fn send(caller: &Caller, id: u64, expected_revision: Option<u64>) -> Result<Shown> {
+    letters::approve(id, expected_revision, None, &Wire::of(caller, SENDS)?).map(Shown::from)
 }

@@ -62,6 +62,7 @@ pub fn get() -> Estate {
             .chain(domains.iter().flat_map(|it| mail_records::attention(&it.domain)))
             .chain(cold.map(|it| format!("{} has no warm mailbox", it.name)))
             .chain(report::attention())
+            .chain(report::unheard())
             .collect();
     Estate { fleets, domains: domains.into_iter().map(Shown::from).collect(), attention }
 }
@@ -141,21 +142,4 @@ pub fn fleets_put(
         Some(id) => Err(rule(format!("the fleet {id} has a domain or a mailbox, so it must stay"))),
         None => keep(fleets),
     }
-}
-
-#[derive(JsonSchema, Serialize)]
-pub struct Rotated {}
-
-/// Always refused, with the steps: the provider issues a webhook's secret, and only the kernel holds it.
-#[tool(
-    write,
-    name = "crm.integrations.webhook_secret",
-    route = "POST /api/admin/crm/integrations/{provider}/webhook-secret"
-)]
-#[tool(wire = "it stops every account that still signs with the old secret")]
-pub fn webhook_secret(provider: Slug) -> Result<Rotated> {
-    Err(rule(format!(
-        "only the kernel holds the secret: get a new one from {provider}, then an owner runs \
-         `neutron connection add revenue {provider} --webhook-secret`"
-    )))
 }

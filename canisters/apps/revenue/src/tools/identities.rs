@@ -4,6 +4,7 @@ use neutron_sdk::{Caller, tool};
 use revenue_formats::Address;
 use serde_json::json;
 
+use super::edited;
 use crate::{
     domain::{
         Result,
@@ -36,33 +37,56 @@ pub fn create(
     display_name: Line<120>,
     signature: Option<Prose<1000>>,
 ) -> Result<Identity> {
-    store::check_free::<Identity>(&address)?;
+    make_room(&address)?;
+    store::add(Identity { address, display_name, signature, active: true })
+}
+
+fn make_room(address: &Address) -> Result<()> {
+    store::check_free::<Identity>(address)?;
     if !store::has::<SendingDomain>(&address.domain()) {
         store::add(SendingDomain::new(address.domain()))?;
     }
-    store::add(Identity { address, display_name, signature, active: true })
+    Ok(())
 }
 
 /// Changes the identity with this address. Anyone may deactivate one.
 #[tool(write, name = "crm.identities.update", route = "PATCH /api/admin/crm/identities", wire = GRANTS)]
-#[tool(wire_when = json!({"required": ["active"], "properties": {"active": {"const": true}}}))]
+#[tool(wire_when = json!({"anyOf": [
+    {"required": ["active"], "properties": {"active": {"const": true}}},
+    {"required": ["new_address"]},
+]}))]
 pub fn update(
     caller: &Caller,
     address: Address,
+    /// Takes the old one's place, in every campaign too.
+    new_address: Option<Address>,
     display_name: Option<Line<120>>,
     signature: Option<Prose<1000>>,
+    #[serde(default)] clear_signature: bool,
     active: Option<bool>,
 ) -> Result<Identity> {
-    if display_name.is_some() || signature.is_some() {
-        let campaigns: Vec<Campaign> = store::all();
-        let mut using = campaigns.iter().filter(|it| it.setup.identity_pool.contains(&address));
-        using.try_for_each(|campaign| campaign.check_may_shape(caller))?;
+    let old: Identity = store::need(&address)?;
+    let mut using: Vec<Campaign> = store::all();
+    using.retain(|campaign| campaign.setup.identity_pool.contains(&address));
+    if display_name.is_some() || signature.is_some() || clear_signature {
+        using.iter().try_for_each(|campaign| campaign.check_may_shape(caller))?;
     }
-    let changed = store::change(&address, |identity: &mut Identity| {
-        identity.display_name = display_name.unwrap_or(identity.display_name.clone());
-        identity.signature = signature.or(identity.signature.take());
-        identity.active = active.unwrap_or(identity.active);
-        Ok(())
-    });
-    changed.inspect(|_| upkeep::review_all_letters())
+    let identity = Identity {
+        address: new_address.unwrap_or(old.address),
+        display_name: display_name.unwrap_or(old.display_name),
+        signature: edited(old.signature, signature, clear_signature),
+        active: active.unwrap_or(old.active),
+    };
+    if identity.address != address {
+        make_room(&identity.address)?;
+        store::remove::<Identity>(&address);
+        for mut campaign in using {
+            let pool = campaign.setup.identity_pool.iter_mut();
+            pool.filter(|it| **it == address).for_each(|it| it.clone_from(&identity.address));
+            store::put(&campaign);
+        }
+    }
+    store::put(&identity);
+    upkeep::review_all_letters();
+    Ok(identity)
 }

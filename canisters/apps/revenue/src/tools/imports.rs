@@ -1,17 +1,18 @@
 //! Importing people: the preview, the write that it permits, and undoing one.
 
-use std::collections::BTreeSet;
-
 use neutron_sdk::{Caller, Code, Digest, Refusal, now, tool};
 use revenue_formats::{
     Country, Lead,
-    import::{self, Mapping, Question, Row, Unreadable},
+    import::{self, Mapping, Question, Unreadable},
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{known, people::forget};
+use super::{
+    known,
+    sifting::{Sifted, Skips, sift},
+};
 use crate::{
     domain::{
         Result,
@@ -19,11 +20,12 @@ use crate::{
         import::{Batch, Preview},
         invalid,
         letter::Letter,
-        person::{Person, Stage},
+        person::{Consent, Person, Stage},
         rule,
+        suppression::Suppression,
         text::{Line, Slug},
     },
-    engine::suppressions,
+    engine::{letters, people, sequence, suppressions},
     store::{
         self, Record, lists,
         page::{Cursor, Limit, Source, paged},
@@ -38,21 +40,22 @@ pub struct Report {
     /// The header of the column that each field is read from.
     #[schemars(with = "std::collections::BTreeMap<String, String>")]
     mapping: Mapping,
+    /// The columns that say who opted out.
+    marks: Vec<String>,
     ignored: Vec<String>,
     /// Answer each with an entry in `mapping`. Until then no row is read.
     questions: Vec<Question>,
     rows: usize,
     accepted: usize,
-    skipped: Vec<Skipped>,
+    /// Accepted with a record of consent.
+    with_consent: usize,
+    /// Opt-outs that the write adds to the do-not-contact list.
+    suppressed: usize,
+    #[serde(flatten)]
+    skips: Skips,
     sample: Vec<Lead>,
     #[serde(skip_serializing_if = "Option::is_none")]
     batch: Option<u64>,
-}
-
-#[derive(JsonSchema, Serialize)]
-pub struct Skipped {
-    pub line: u64,
-    pub reason: String,
 }
 
 fn any_flag(_: &mut SchemaGenerator) -> Schema {
@@ -68,6 +71,7 @@ fn any_flag(_: &mut SchemaGenerator) -> Schema {
     name = "people_import",
     route = "POST /api/admin/crm/people/import"
 )]
+#[expect(clippy::too_many_arguments, reason = "they are the route's fields")]
 pub fn add(
     caller: &Caller,
     campaign: Slug,
@@ -82,10 +86,11 @@ pub fn add(
     #[serde(default)]
     #[schemars(schema_with = "any_flag")]
     dry_run: Value,
+    #[serde(default)] all_skipped: bool,
 ) -> Result<Report> {
     let campaign: Campaign = store::need(&campaign)?;
     campaign.check_not_archived()?;
-    let sheet = import::read(&csv, &mapping).map_err(unreadable)?;
+    let sheet = import::read(&csv, &mapping, country.as_ref()).map_err(unreadable)?;
     let sha256 = Digest::of(&csv).to_string();
     let terms = json!([caller.origin(), campaign.id, filename, mapping, country, sha256]);
     let (digest, dry_run) = (Digest::of(terms.to_string()), dry_run != false);
@@ -94,21 +99,41 @@ pub fn add(
     }
 
     let rows = sheet.rows.len();
-    let (mut leads, skipped) = sift(sheet.rows, &campaign);
-    for lead in &mut leads {
-        lead.country = lead.country.take().or(country.clone());
-    }
-    let (accepted, sample) = (leads.len(), leads.iter().take(SAMPLE).cloned().collect());
+    let Sifted { people, opt_outs, skipped } = sift(sheet.rows, &campaign, caller);
+    let (accepted, suppressed) = (people.len(), opt_outs.len());
+    let with_consent = people.iter().filter(|(_, consent)| consent.is_some()).count();
+    let sample = people.iter().take(SAMPLE).map(|(lead, _)| lead.clone()).collect();
     let batch = if dry_run {
         remember_preview(digest);
         None
     } else {
-        let batch = write(&campaign, leads, filename, sha256, caller)?;
+        if with_consent > 0 {
+            campaign.check_may_shape(caller)?;
+        }
+        store::check_room::<Suppression>(suppressed)?;
+        let batch = write(&campaign, people, filename, sha256, caller)?;
+        for (address, reason) in opt_outs {
+            suppressions::add_person(&address, &format!("import {batch}: {reason}"), caller);
+        }
         store::remove::<Preview>(digest.to_string().as_str());
         Some(batch)
     };
-    let import::Sheet { mapping, ignored, questions, .. } = sheet;
-    Ok(Report { dry_run, mapping, ignored, questions, rows, accepted, skipped, sample, batch })
+    let import::Sheet { mapping, marks, ignored, questions, .. } = sheet;
+    let skips = Skips::new(skipped, all_skipped);
+    Ok(Report {
+        dry_run,
+        mapping,
+        marks,
+        ignored,
+        questions,
+        rows,
+        accepted,
+        with_consent,
+        suppressed,
+        skips,
+        sample,
+        batch,
+    })
 }
 
 pub(super) fn unreadable(fault: Unreadable) -> Refusal {
@@ -138,44 +163,24 @@ fn remember_preview(digest: Digest) {
     }
 }
 
-fn sift(rows: Vec<Row>, campaign: &Campaign) -> (Vec<Lead>, Vec<Skipped>) {
-    let (mut leads, mut skipped, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-    let mut obstacle = |Lead { email, .. }: &Lead| {
-        if !seen.insert(email.clone()) {
-            Some("the address is in an earlier row")
-        } else if store::ids_on(&lists::people_at(email))
-            .any(|id| campaign.person_ids().contains(&id))
-        {
-            Some("already in the campaign")
-        } else {
-            suppressions::covers(email).then_some("on the do-not-contact list")
-        }
-    };
-    for Row { line, lead } in rows {
-        match lead.and_then(|lead| obstacle(&lead).map_or(Ok(lead), |why| Err(why.into()))) {
-            Ok(lead) => leads.push(lead),
-            Err(reason) => skipped.push(Skipped { line, reason }),
-        }
-    }
-    (leads, skipped)
-}
-
 fn write(
     campaign: &Campaign,
-    leads: Vec<Lead>,
+    people: Vec<(Lead, Option<Consent>)>,
     filename: Option<Line<200>>,
     sha256: String,
     by: &Caller,
 ) -> Result<u64> {
-    let (imported, series) = (leads.len() as u64, format!("{}/{}", Person::NOUN, campaign.id));
-    store::check_room::<Person>(leads.len())?;
+    let (imported, series) = (people.len() as u64, people::id_series(campaign));
+    store::check_room::<Person>(people.len())?;
     if store::take_numbers(&series, 0) + imported > IDS_PER_CAMPAIGN {
         return Err(Code::LimitReached.because("this campaign has used up its ids: make another"));
     }
     let id = store::next_id::<Batch>()?;
     let first_person_id = campaign.person_ids().start + store::take_numbers(&series, imported);
-    for (person_id, lead) in (first_person_id..).zip(leads) {
-        store::put(&Person::found(person_id, campaign.id.clone(), lead, id));
+    for (person_id, (lead, consent)) in (first_person_id..).zip(people) {
+        let mut person = Person::found(person_id, campaign.id.clone(), lead, id);
+        person.consent = consent;
+        store::put(&person);
     }
     let (campaign, by, at_ms) = (campaign.id.clone(), by.name.clone(), now());
     store::put(&Batch {
@@ -213,8 +218,8 @@ pub struct Undone {
     kept: usize,
 }
 
-/// Undoes an import, with its unsent letters. It keeps anyone who has been touched or contacted, or
-/// has a letter that a person approved.
+/// Undoes an import: none of its people gets another letter. It keeps the record of anyone who has
+/// been touched, or whose letter may have left.
 #[tool(
     write,
     name = "crm.people.import_delete",
@@ -228,14 +233,21 @@ pub fn undo(batch: u64) -> Result<Undone> {
         })?;
     let people = (first..first + imported).filter_map(|id| store::get::<Person>(&id));
     let (touched, untouched): (Vec<Person>, Vec<Person>) = people.partition(is_touched);
-    untouched.iter().for_each(|person| forget(person.id));
-    Ok(Undone { removed: untouched.len(), kept: touched.len() })
+    let undone = Undone { removed: untouched.len(), kept: touched.len() };
+    untouched.iter().for_each(|person| people::forget(person.id));
+    for mut person in touched {
+        sequence::stop(&mut person, "their import was undone", None);
+        store::put(&person);
+        for mut letter in letters::open_to(person.id) {
+            letter.withdraw();
+            store::put(&letter);
+        }
+    }
+    Ok(undone)
 }
 
-/// An approved letter may have been sent by hand, and not yet marked.
 fn is_touched(person: &Person) -> bool {
-    let letters = || store::listed::<Letter>(&lists::letters_to(person.id));
     person.touches > 0
         || person.state() > Stage::Enrolled
-        || letters().iter().any(Letter::may_have_left)
+        || letters::all_to(person.id).iter().any(Letter::may_have_left)
 }

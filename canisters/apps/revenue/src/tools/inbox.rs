@@ -1,5 +1,7 @@
 //! The people who have written back.
 
+use std::num::NonZero;
+
 use neutron_sdk::tool;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,6 +11,7 @@ use crate::{
     domain::{
         Result,
         calendar::Day,
+        mail::Unmatched,
         text::Slug,
         touch::{Label, Thread, Touch},
     },
@@ -28,6 +31,9 @@ pub struct Inbox {
     page: Threads,
     /// All the unanswered threads of the campaign, by label.
     unanswered: Counts,
+    /// How many mails match nobody: see `inbox.unmatched`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unmatched: Option<NonZero<u64>>,
 }
 
 /// Lists threads, each with the reading and the first line of its last inbound turn.
@@ -51,7 +57,8 @@ pub fn list(
         is_wanted.then_some(thread)
     };
     let page = source.page(cursor, limit, show).into();
-    Ok(Inbox { page, unanswered: Tally::Unanswered.of(campaign.as_ref()) })
+    let unmatched = NonZero::new(store::len::<Unmatched>());
+    Ok(Inbox { page, unanswered: Tally::Unanswered.of(campaign.as_ref()), unmatched })
 }
 
 #[derive(JsonSchema, Serialize)]

@@ -1,5 +1,6 @@
 //! The routes under `/api/admin/crm`. A refusal undoes nothing, so each checks first and writes last.
 
+pub mod by_hand;
 pub mod campaigns;
 pub mod claims;
 pub mod deals;
@@ -12,11 +13,14 @@ pub mod inbox;
 pub mod money;
 pub mod people;
 mod previews;
+pub mod queue;
 pub mod sends;
 pub mod sequences;
+mod sifting;
 pub mod summaries;
 pub mod suppressions;
 pub mod touches;
+pub mod unmatched;
 pub mod verifying;
 
 use crate::{
@@ -58,4 +62,9 @@ fn members(campaign: &Slug, mut ids: Vec<u64>) -> Result<Vec<Person>> {
 fn check_wording(wording: &Wording) -> Result<()> {
     wording.check()?;
     wording.claim_ids.iter().try_for_each(|id| store::need::<Claim>(id).map(drop))
+}
+
+/// A field after a call that may give it, clear it, or leave it alone.
+fn edited<T>(old: Option<T>, given: Option<T>, is_cleared: bool) -> Option<T> {
+    given.or(old.filter(|_| !is_cleared))
 }

@@ -15,10 +15,11 @@ use crate::{
         money::{Budget, Cap, Cost, Currency, MOST_CENTS, Scope},
         text::Slug,
     },
-    engine::{budgets, upkeep},
+    engine::budgets,
     store::{
         self,
         page::{Cursor, Limit, Source, paged},
+        records::budget_key,
         tallies::{self, Counts},
     },
 };
@@ -53,7 +54,7 @@ pub fn budget_list(cursor: Option<Cursor>, limit: Option<Limit>) -> Budgets {
     Source::All.page(cursor, limit, |budget: Budget| Some(budget.into())).into()
 }
 
-/// Sets a monthly cap. A campaign that reaches its cap holds its letters; a vendor's is only reported.
+/// Sets a monthly cap. A campaign that reaches its cap delays its letters; a vendor's is only reported.
 #[tool(write, name = "crm.budgets.put", route = "PUT /api/admin/crm/budgets")]
 pub fn budget_put(
     #[serde(default)] scope_kind: Scope,
@@ -64,10 +65,22 @@ pub fn budget_put(
     if scope_kind == Scope::Campaign {
         store::need::<Campaign>(&scope_id)?;
     }
-    let budget =
-        store::add(Budget { scope_kind, scope_id, cap: Cap { monthly_cap_cents, currency } })?;
-    upkeep::review_all_letters();
-    Ok(budget.into())
+    currency.check()?;
+    let cap = Cap { monthly_cap_cents, currency };
+    store::add(Budget { scope_kind, scope_id, cap }).map(Standing::from)
+}
+
+/// Removes a budget, and returns what it was.
+#[tool(
+    write,
+    name = "crm.budgets.delete",
+    route = "DELETE /api/admin/crm/budgets/{scope_kind}/{scope_id}"
+)]
+pub fn budget_delete(scope_kind: Scope, scope_id: Slug) -> Result<Standing> {
+    let budget = store::remove::<Budget>(budget_key(scope_kind, &scope_id).as_str());
+    budget
+        .map(Standing::from)
+        .ok_or_else(|| Code::NotFound.because(format!("{scope_id} has no budget")))
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -105,21 +118,17 @@ pub fn record(
     currency: Currency,
 ) -> Result<Cost> {
     let campaign = known(campaign)?;
+    currency.check()?;
     check_line(Scope::Vendor, &vendor, &currency)?;
     campaign.iter().try_for_each(|id| check_line(Scope::Campaign, id, &currency))?;
-    let was_spent = campaign.as_ref().map(budgets::is_spent);
-    let cost = store::add(Cost {
-        id: store::next_id::<Cost>()?,
-        vendor,
-        campaign,
-        cents,
-        currency,
-        at_ms: now(),
-    })?;
-    if cost.campaign.as_ref().map(budgets::is_spent) != was_spent {
-        upkeep::review_all_letters();
-    }
-    Ok(cost)
+    let id = store::next_id::<Cost>()?;
+    store::add(Cost { id, vendor, campaign, cents, currency, at_ms: now() })
+}
+
+/// Deletes a cost that was recorded by mistake, and returns it.
+#[tool(write, name = "crm.costs.delete", route = "DELETE /api/admin/crm/costs/{id}")]
+pub fn delete(id: u64) -> Result<Cost> {
+    store::need(&id).inspect(|_| _ = store::remove::<Cost>(&id))
 }
 
 fn check_line(scope: Scope, id: &Slug, currency: &Currency) -> Result<()> {

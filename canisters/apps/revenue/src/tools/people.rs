@@ -5,20 +5,19 @@ use revenue_formats::{Country, export};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::of_campaign;
+use super::{of_campaign, previews};
 use crate::{
     domain::{
         Result,
-        deal::Deal,
-        letter::Letter,
+        calendar::Day,
+        campaign::Campaign,
         person::{Basis, Consent, Person, Stage, Verdict},
         rule,
-        suppression::{Subject, Suppression},
+        suppression::Subject,
         text::{Line, Slug},
-        touch::{Thread, Touch},
         word,
     },
-    engine::{letters, sequence, suppressions},
+    engine::{letters, people, sequence, suppressions},
     store::{
         self, lists,
         page::{Cursor, Limit, Page, Source, paged},
@@ -89,13 +88,14 @@ pub fn state(id: u64, to: Stage, reason: Line<400>) -> Result<Shown> {
             )));
         }
         person.reason = Some(reason);
-        sequence::reach(person, to);
+        sequence::reach(person, to, None);
         Ok(())
     });
     moved.map(Shown::from)
 }
 
-/// Records the basis for writing to a person. A withdrawal also suppresses their address.
+/// Records the basis for writing to a person. A withdrawal also suppresses their address. While the
+/// campaign sends without review, anything but a withdrawal needs `wire`.
 #[tool(write, name = "crm.people.consent", route = "POST /api/admin/crm/people/{id}/consent")]
 pub fn consent(
     caller: &Caller,
@@ -108,8 +108,15 @@ pub fn consent(
     country: Option<Country>,
 ) -> Result<Shown> {
     let person = store::change(&id, |person: &mut Person| {
-        person.consent = Some(Consent { basis, evidence, at_ms: now() });
-        person.lead.country = country.or(person.lead.country.take());
+        let may_shape = store::need::<Campaign>(&person.campaign)?.check_may_shape(caller);
+        match may_shape.and_then(|()| check_consent(person, country.as_ref())) {
+            Ok(()) => person.lead.country = person.lead.country.take().or(country),
+            // A withdrawal is never refused, whatever comes with it.
+            Err(_) if basis == Basis::Withdrawn => {}
+            Err(refusal) => return Err(refusal),
+        }
+        let by = Some(caller.name.clone());
+        person.consent = Some(Consent { basis, evidence, at_ms: now(), by, first_recorded: None });
         Ok(())
     })?;
     if basis == Basis::Withdrawn {
@@ -117,6 +124,26 @@ pub fn consent(
     }
     letters::review_to(id);
     Ok(person.into())
+}
+
+fn check_consent(person: &Person, country: Option<&Country>) -> Result<()> {
+    let email = &person.lead.email;
+    if has_withdrawn(person) && suppressions::covers(email) {
+        return Err(rule(format!(
+            "{email} withdrew their consent: an owner must first take them off the do-not-contact list"
+        )));
+    }
+    match (&person.lead.country, country) {
+        (Some(known), Some(given)) if known != given => Err(rule(format!(
+            "{email} is known to be in {known}, and recording consent cannot move them to {given}: \
+             leave the country out"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn has_withdrawn(person: &Person) -> bool {
+    person.consent.as_ref().is_some_and(|consent| consent.basis == Basis::Withdrawn)
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -128,20 +155,32 @@ pub struct Export {
     next: Option<String>,
 }
 
-/// Returns people as CSV, up to 1,000 at a time. Each page is a file that imports again unchanged.
+/// Returns people as CSV, up to 1,000 at a time. Each page is a file that imports again, with its
+/// opt-outs and consent.
 #[tool(read, name = "crm.people.export", route = "GET /api/admin/crm/people/export")]
 pub fn as_csv(
     campaign: Option<Slug>,
     cursor: Option<Cursor>,
     limit: Option<Limit>,
 ) -> Result<Export> {
+    let consent = |it: Consent| export::Consent {
+        basis: word(it.basis),
+        evidence: it.evidence.to_string(),
+        by: it.by.unwrap_or_default(),
+        on: word(Day::of(it.at_ms)),
+        first_recorded: it.first_recorded.as_deref().unwrap_or_default().to_owned(),
+    };
     let show = |it: Person| {
-        Some(([it.campaign.to_string(), word(it.state()), word(it.verdict())], it.lead))
+        Some(export::Row {
+            standing: [it.campaign.to_string(), word(it.state()), word(it.verdict())],
+            opted_out: has_withdrawn(&it) || suppressions::covers(&it.lead.email),
+            consent: it.consent.map(consent),
+            lead: it.lead,
+        })
     };
     let Page { items, next } =
         of_campaign(campaign.as_ref())?.page(cursor, limit.or(Some(Limit(1000))), show);
-    let rows = items.iter().map(|(standing, lead)| (lead, standing.each_ref().map(String::as_str)));
-    Ok(Export { csv: export::write(rows), rows: items.len(), next })
+    Ok(Export { rows: items.len(), csv: export::write(items), next })
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -153,20 +192,11 @@ pub struct Erased {
 /// Erases a person from every campaign, with their letters, touches and deals. Only a hash of the
 /// address is kept, as a suppression.
 #[tool(write, owner_only, name = "crm.people.erase", route = "DELETE /api/admin/crm/people/{id}")]
+#[tool(wire = "it destroys all that is known of a person")]
+#[tool(preview = previews::erasure)]
 pub fn erase(caller: &Caller, id: u64) -> Result<Erased> {
     let address = store::need::<Person>(&id)?.lead.email;
-    let records: Vec<Person> = store::listed(&lists::people_at(&address));
-    let person_ids: Vec<u64> = records.iter().map(|person| person.id).collect();
-    person_ids.iter().copied().for_each(forget);
-    store::remove::<Suppression>(&Subject::address(&address));
+    let person_ids = people::erase(&address);
     store::put(&suppressions::entry(Subject::hash(address.as_str()), None, caller));
     Ok(Erased { person_ids })
-}
-
-pub(super) fn forget(id: u64) {
-    store::remove_listed::<Letter>(&lists::letters_to(id));
-    store::remove_listed::<Touch>(&lists::touches_of(id));
-    store::remove::<Thread>(&id);
-    store::remove::<Deal>(&id);
-    store::remove::<Person>(&id);
 }

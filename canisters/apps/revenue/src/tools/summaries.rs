@@ -1,4 +1,4 @@
-//! How a campaign is doing, from kept counts alone.
+//! How a campaign is doing, from kept counts.
 
 use std::collections::BTreeMap;
 
@@ -11,11 +11,12 @@ use crate::{
         Result,
         calendar::Day,
         campaign::{Campaign, Status},
+        conditions::Hold,
         money::Scope,
         person::{Prospect, Stage},
         text::Slug,
     },
-    engine::budgets::Spend,
+    engine::{budgets::Spend, delays},
     store::{
         self,
         page::{Cursor, Limit, Source, paged},
@@ -34,9 +35,15 @@ pub struct Overview {
     verdicts: Counts,
     letters: Counts,
     held: Counts,
+    /// What keeps its queued and approved letters from leaving just now.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    delays: Vec<Hold>,
     replies: Counts,
     spend: Spend,
     deals: Counts,
+    /// The value of the won deals, by currency.
+    #[serde(skip_serializing_if = "Counts::is_empty")]
+    won_cents: Counts,
 }
 
 /// Returns a campaign's figures. A count of zero is left out.
@@ -54,6 +61,8 @@ pub fn overview(
         verdicts: Tally::Verdicts.of(within),
         letters: Tally::Letters.of(within),
         held: Tally::Held.of(within),
+        delays: delays::in_force(within),
+        won_cents: Tally::WonCents.of(within),
         replies: tallies::replies(&id, since.as_ref()),
         spend: Spend::of(Scope::Campaign, &id),
         deals: Tally::Deals.of(within),

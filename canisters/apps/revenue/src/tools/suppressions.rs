@@ -3,16 +3,23 @@
 use std::collections::BTreeMap;
 
 use neutron_sdk::{Caller, Code, tool};
-use revenue_formats::{Country, import};
+use revenue_formats::{
+    Country,
+    import::{self, Question},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::imports::{Skipped, unreadable};
+use super::{
+    imports::unreadable,
+    sifting::{Skipped, Skips},
+};
 use crate::{
     domain::{
-        Result,
+        Result, invalid,
         suppression::{Kind, Subject, Suppression},
         text::Line,
+        word,
     },
     engine::{suppressions, upkeep},
     store::{
@@ -52,41 +59,89 @@ pub fn add(
 
 #[derive(JsonSchema, Serialize)]
 pub struct Imported {
+    dry_run: bool,
+    /// The columns that are read.
+    mapping: import::list::Mapping,
+    ignored: Vec<String>,
+    /// Answer each with an entry in `mapping`. Until then nothing is read.
+    questions: Vec<Question<import::list::Field>>,
     added: usize,
+    /// How many of those are whole domains.
+    domains: usize,
     already_listed: usize,
-    skipped: Vec<Skipped>,
+    #[serde(flatten)]
+    skips: Skips,
+    /// Some of those added, domains first.
+    sample: Vec<String>,
 }
 
-/// Adds each address and domain in a CSV file or a plain list, 5,000 at most.
+/// Adds each address and domain in a CSV file or a plain list, 5,000 at most. A domain is listed only
+/// from a row that has no address. Only an owner can undo it, so preview a file first.
 #[tool(
     write,
     additive,
     name = "crm.suppressions.import",
     route = "POST /api/admin/crm/suppressions/import"
 )]
-pub fn add_many(caller: &Caller, csv: String, note: Option<Line<400>>) -> Result<Imported> {
-    let values = import::values(&csv).map_err(unreadable)?;
-    if values.len() > import::MOST_ROWS {
+pub fn add_many(
+    caller: &Caller,
+    csv: String,
+    note: Option<Line<400>>,
+    #[serde(default)] mapping: import::list::Mapping,
+    /// Reports what would be added, and writes nothing.
+    #[serde(default)]
+    dry_run: bool,
+    /// Lists every skipped line, and not only the first.
+    #[serde(default)]
+    all_skipped: bool,
+) -> Result<Imported> {
+    const SAMPLE: usize = 10;
+    let import::list::List { mapping, ignored, questions, entries } =
+        import::list::read(&csv, &mapping).map_err(unreadable)?;
+    if entries.len() > import::MOST_ROWS {
         let most = import::MOST_ROWS;
         return Err(
             Code::TooLarge.because(format!("the list has over {most} entries: send it in parts"))
         );
     }
-    let (mut new, mut skipped) = (BTreeMap::new(), Vec::new());
-    for (line, value) in &values {
-        match Subject::parse(value, None) {
+    if let Some(Question { field, question, .. }) = questions.first().filter(|_| !dry_run) {
+        return Err(invalid(format!(
+            "{question} Nothing was written: give mapping.{} a header, a list of them, or \"\" for none",
+            word(field)
+        )));
+    }
+    let (mut new, mut skipped, count) = (BTreeMap::new(), Vec::new(), entries.len());
+    for import::list::Entry { line, value } in entries {
+        match value.and_then(|value| Subject::parse(&value, None).or(Err(import::list::NOTHING))) {
             Ok(subject) if store::has::<Suppression>(&subject) => {}
-            Ok(subject) => new.extend([(subject.text(), subject)]),
-            Err(_) => skipped.push(Skipped { line: *line, reason: "no address or domain".into() }),
+            Ok(subject) => {
+                new.extend([((subject.scope_kind != Kind::Domain, subject.text()), subject)])
+            }
+            Err(reason) => skipped.push(Skipped { line, reason: reason.into() }),
         }
     }
-    let added = new.len();
+    let (added, already_listed) = (new.len(), count - new.len() - skipped.len());
+    let domains = new.values().filter(|subject| subject.scope_kind == Kind::Domain).count();
+    let sample = new.values().take(SAMPLE).map(|subject| subject.value.clone()).collect();
     store::check_room::<Suppression>(added)?;
-    for subject in new.into_values() {
-        store::put(&suppressions::entry(subject, note.clone(), caller));
+    if !dry_run {
+        for subject in new.into_values() {
+            store::put(&suppressions::entry(subject, note.clone(), caller));
+        }
+        upkeep::review_all_letters();
     }
-    upkeep::review_all_letters();
-    Ok(Imported { added, already_listed: values.len() - added - skipped.len(), skipped })
+    let skips = Skips::new(skipped, all_skipped);
+    Ok(Imported {
+        dry_run,
+        mapping,
+        ignored,
+        questions,
+        added,
+        domains,
+        already_listed,
+        skips,
+        sample,
+    })
 }
 
 /// Takes an entry off the do-not-contact list. Its held letters go back to their reviewer.
@@ -107,6 +162,22 @@ pub fn lift(scope: Kind, value: Line<400>) -> Result<Suppression> {
         .ok_or_else(|| Code::NotFound.because(format!("{} is not on the list", subject.value)))?;
     suppressions::review_letters(&subject);
     Ok(lifted)
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Confirmed {}
+
+/// Lets letters leave again after a restore that could not bring along the later opt-outs. First import
+/// those, and mark sent the letters that left since.
+#[tool(
+    write,
+    name = "crm.suppressions.confirm",
+    route = "POST /api/admin/crm/suppressions/confirm"
+)]
+#[tool(wire = "it says that everyone who opted out since the backup is on the list again")]
+pub fn confirm() -> Confirmed {
+    Settings::change(|settings| settings.are_opt_outs_unconfirmed = false);
+    Confirmed {}
 }
 
 #[derive(JsonSchema, Serialize)]

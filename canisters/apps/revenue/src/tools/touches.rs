@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::{Caller, tool};
-use revenue_formats::reply;
+use neutron_sdk::{Caller, now, tool};
+use revenue_formats::Address;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
     domain::{
-        Result, invalid,
+        Result,
+        campaign::Campaign,
+        invalid,
+        mail::Mail,
         person::{Person, Stage},
         rule,
         text::{Line, Prose},
@@ -17,7 +20,7 @@ use crate::{
     },
     engine::{
         ledger::{self, Recorded},
-        letters, sequence, suppressions,
+        letters, replies, sequence, suppressions,
     },
     store::{
         self, lists,
@@ -51,7 +54,7 @@ pub fn record(
     direction: Way,
     subject: Option<Line<400>>,
     body_text: Option<Prose<30_000>>,
-    /// A reply's mail headers, which show whether a machine wrote it.
+    /// Its mail headers, which show whether a machine wrote it, and give its Message-ID.
     #[serde(default)]
     headers: BTreeMap<String, String>,
     /// The reading of a reply. If absent, plain rules read it.
@@ -62,19 +65,26 @@ pub fn record(
         return Err(invalid("only an inbound turn has a label"));
     }
     label.map(check_reading).transpose()?;
-    let mut touch = Touch {
-        channel,
-        subject: subject.as_deref().unwrap_or_default().to_owned(),
-        body_text: body_text.as_deref().unwrap_or_default().to_owned(),
-        corrected_by: label.map(|_| caller.name.clone()),
-        ..ledger::begin(&person, Direction::Outbound)?
-    };
-    if direction == Way::Outbound {
-        return Ok(ledger::record(person, &touch, |person| person.reach(Stage::Contacted)));
+    let mail = mail_of(None, subject, body_text, headers);
+    let touch = Touch { channel, ..ledger::begin(&person, Direction::Inbound)? };
+    if direction == Way::Inbound {
+        let touch = Touch { label, corrected_by: label.map(|_| caller.name.clone()), ..touch };
+        return Ok(replies::record(person, touch, &mail, caller));
     }
-    let read = || reply::read(&touch.subject, &touch.body_text, &headers).into();
-    (touch.direction, touch.label) = (Direction::Inbound, Some(label.unwrap_or_else(read)));
-    Ok(ledger::record_reading(person, &touch, caller))
+    let (message_id, Mail { subject, body_text, .. }) = (mail.message_id(), mail);
+    let touch = Touch { direction: Direction::Outbound, subject, body_text, message_id, ..touch };
+    Ok(ledger::record(person, &touch, |person| person.reach(Stage::Contacted)))
+}
+
+pub(super) fn mail_of(
+    from: Option<Address>,
+    subject: Option<Line<400>>,
+    body_text: Option<Prose<30_000>>,
+    headers: BTreeMap<String, String>,
+) -> Mail {
+    let [subject, body_text] =
+        [subject.as_deref(), body_text.as_deref()].map(|it| it.unwrap_or_default().to_owned());
+    Mail { from, subject, body_text, headers, lacks_text: false }
 }
 
 /// Records a bounce. A hard one makes the address INVALID and suppresses it.
@@ -100,7 +110,7 @@ pub fn bounce(
 }
 
 /// Corrects the reading of an inbound turn, for good, and reports what that moved. It undoes no
-/// forward move and no suppression.
+/// forward move and no suppression. OUT_OF_OFFICE restarts a sequence that only this turn had stopped.
 #[tool(
     write,
     name = "crm.inbox.touch_label",
@@ -112,8 +122,14 @@ pub fn correct(caller: &Caller, id: u64, label: Label) -> Result<Recorded> {
     if touch.direction != Direction::Inbound {
         return Err(rule(format!("only an inbound turn has a reading, and touch {id} is not one")));
     }
+    let mut person: Person = store::need(&touch.person_id)?;
+    let is_cause = person.stopped.as_ref().is_some_and(|stop| stop.touch_id == Some(id));
+    if is_cause && label == Label::OutOfOffice {
+        store::need::<Campaign>(&person.campaign)?.check_may_shape(caller)?;
+        person.restarted_at_ms = Some(now());
+    }
     let touch = Touch { label: Some(label), corrected_by: Some(caller.name.clone()), ..touch };
-    Ok(ledger::record_reading(store::need(&touch.person_id)?, &touch, caller))
+    Ok(ledger::record_reading(person, &touch, caller))
 }
 
 fn check_reading(label: Label) -> Result<()> {

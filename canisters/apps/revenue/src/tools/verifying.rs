@@ -71,10 +71,6 @@ pub fn verify(
 }
 
 fn check(mut person: Person, known: Option<&MailDomain>) -> Checked {
-    if person.verdict() == Verdict::Probable {
-        // An older release checked syntax only, and kept no list by which a lookup finds them.
-        store::put_on_lists(&person);
-    }
     person.record_check(Check::of(&person.lead.email));
     if let Some(route) = known.and_then(MailDomain::route) {
         person.record_route(route);

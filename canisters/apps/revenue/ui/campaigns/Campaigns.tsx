@@ -30,7 +30,7 @@ function create(): void {
 }
 
 async function enrol(id: string): Promise<void> {
-  let [enrolled, skipped] = [0, 0];
+  let [enrolled, skipped, hasLetters] = [0, 0, false];
   for (let more = true; more;) {
     const round = await write("crm.campaigns.enrol", { id });
     [enrolled, skipped, more] = [
@@ -38,7 +38,10 @@ async function enrol(id: string): Promise<void> {
       skipped + round.skipped.length,
       round.more,
     ];
-    tell(`Enrolled: ${enrolled}. Skipped: ${skipped}. Their letters are under Review.`);
+    hasLetters ||= Object.keys(round.letters).length > 0;
+    const where = hasLetters ? " Their letters are under Review." : "";
+    if (enrolled + skipped === 0) tell("Nobody is left to enrol. Import more people first.");
+    else tell(`Enrolled: ${enrolled}. Skipped: ${skipped}.${where}`);
   }
 }
 
@@ -84,7 +87,9 @@ function Campaign({ campaign }: { campaign: Output<"crm.campaigns.get"> }): Reac
   const [tab, setTab] = useState("overview");
   const overview = (
     <>
-      {status !== "active" && <Checklist campaign={campaign} onWrite={() => setTab("sequence")} />}
+      {status !== "active" && status !== "paused" && (
+        <Checklist campaign={campaign} onWrite={() => setTab("sequence")} />
+      )}
       <Suspense>
         <Charts id={id} />
       </Suspense>
@@ -103,6 +108,11 @@ function Campaign({ campaign }: { campaign: Output<"crm.campaigns.get"> }): Reac
               Enrol everyone
             </ActionButton>
           </>
+        )}
+        {status === "paused" && (
+          <ActionButton variant="primary" onAction={() => write("crm.campaigns.activate", { id })}>
+            Resume
+          </ActionButton>
         )}
       </div>
       <Tabs

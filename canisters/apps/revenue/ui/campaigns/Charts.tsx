@@ -132,7 +132,7 @@ export default function Charts({ id }: { id: string }): ReactNode {
   const pipeline = useRead("crm.campaigns.pipeline", { id });
   return (
     <Loaded read={useRead("crm.campaigns.overview", { id })}>
-      {({ spend, letters, replies, verdicts, deals }) => (
+      {({ spend, letters, replies, verdicts, deals, won_cents: won, delays = [] }) => (
         <div className="columns wide-columns even">
           <Card title="Funnel" description="People who have reached each stage">
             <Loaded read={pipeline}>{({ people }) => <Funnel people={people} />}</Loaded>
@@ -150,6 +150,8 @@ export default function Charts({ id }: { id: string }): ReactNode {
                 Letters: listed(letters),
                 Replies: listed(replies),
                 Deals: listed(deals),
+                Won: won && formatAmounts(won),
+                Waiting: delays.map(({ sentence }) => sentence).join(" "),
               }}
             />
           </Card>

@@ -1,13 +1,14 @@
 // The sequence editor. The canister renders the preview, with the code that makes real letters.
 import { Plus, Trash2 } from "lucide-react";
 import { Button, Card, Checkbox, messageOf, Notice, TextArea, TextField } from "neutron-ui";
-import { ActionButton, tell, useSettled } from "neutron-ui/app";
+import { ActionButton, ask, tell, useSettled } from "neutron-ui/app";
 import type { ReactNode } from "react";
 import useSWR from "swr";
 import { create } from "zustand";
 
 import { type Input, type Person, read, useRead, write } from "../backend.ts";
 import { LetterView } from "../LetterView.tsx";
+import { effectsOf } from "./effects.ts";
 
 type Step = Input<"crm.campaigns.sequence_put">["steps"][number];
 
@@ -29,10 +30,23 @@ export function Sequence({ id, saved }: { id: string; saved: Step[] }): ReactNod
       true,
     );
 
-  async function save(): Promise<void> {
+  async function store(): Promise<void> {
     await write("crm.campaigns.sequence_put", { id, steps });
     if (useDrafts.getState().get(id)?.steps === steps) change(undefined);
     tell("The sequence is saved.");
+  }
+
+  async function save(): Promise<void> {
+    const effects = await effectsOf(id, steps);
+    if (effects.length === 0) return store();
+    const intro = effects.map((effect) => <p key={effect}>{effect}</p>);
+    ask({
+      title: "Change a running sequence?",
+      intro,
+      submit: "Save it",
+      fields: {},
+      onSubmit: store,
+    });
   }
 
   return (

@@ -1,15 +1,30 @@
 // A campaign's settings, each with its own form.
 import { Button } from "neutron-ui";
-import { attempt, DataTable, words } from "neutron-ui/app";
+import { ActionButton, attempt, DataTable, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, useRead } from "../backend.ts";
 import { setBudget } from "../Costs.tsx";
 import { formatMoney } from "../money.ts";
-import { archive, chooseSenders, describe, setAddress, setHours, setReview } from "./forms.ts";
+import {
+  archive,
+  chooseSenders,
+  describe,
+  removeBudget,
+  sendAnyTime,
+  setAddress,
+  setHours,
+  setReview,
+} from "./forms.ts";
 
 type Campaign = Output<"crm.campaigns.get">;
-type Row = [name: string, value: string | null | undefined, change: (it: Campaign) => unknown];
+type Act = (it: Campaign) => unknown;
+type Row = [
+  name: string,
+  value: string | null | undefined,
+  change: Act,
+  undo?: [label: string, act: Act] | null,
+];
 
 function hoursOf({ send_window: window, timezone }: Campaign["setup"]): string {
   if (!window) return "Any time";
@@ -24,18 +39,26 @@ export function Setup({ campaign }: { campaign: Campaign }): ReactNode {
     ["Name and brief", [campaign.name, campaign.brief].filter(Boolean).join(": "), describe],
     ["Postal address", setup.postal_address, setAddress],
     ["Senders", setup.identity_pool.join(", "), chooseSenders],
-    ["Hours", hoursOf(setup), setHours],
+    ["Hours", hoursOf(setup), setHours, setup.send_window && ["Send at any time", sendAnyTime]],
     [
       "Monthly budget",
       budget && formatMoney(budget.monthly_cap_cents, budget.currency),
       () => setBudget({ scope_kind: "campaign", scope_id: id, ...budget }),
+      budget && ["Remove", removeBudget],
     ],
     ["Review", setup.review_policy === "none" ? "Letters leave unread" : "Every letter", setReview],
   ];
-  const change = ([, , open]: Row): ReactNode => (
-    <Button size="small" onPress={() => attempt(() => open(campaign))}>
-      Change
-    </Button>
+  const change = ([, , open, undo]: Row): ReactNode => (
+    <>
+      {undo && (
+        <ActionButton size="small" variant="quiet" onAction={() => undo[1](campaign)}>
+          {undo[0]}
+        </ActionButton>
+      )}
+      <Button size="small" onPress={() => attempt(() => open(campaign))}>
+        Change
+      </Button>
+    </>
   );
   return (
     <>

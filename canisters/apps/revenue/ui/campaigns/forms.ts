@@ -17,7 +17,13 @@ export function describe({ id, ...old }: Campaign): void {
       brief: { label: "Brief", rows: 4, optional: true, value: old.brief },
     },
     onSubmit: ({ name, locale, brief }) =>
-      write("crm.campaigns.update", { id, name, locale: given(locale), brief: given(brief) }),
+      write("crm.campaigns.update", {
+        id,
+        name,
+        locale: given(locale),
+        brief: given(brief),
+        clear: ["locale", "brief"],
+      }),
   });
 }
 
@@ -67,6 +73,14 @@ export function setHours({ id, setup: { timezone, send_window: old } }: Campaign
   });
 }
 
+export function sendAnyTime({ id }: Campaign): Promise<unknown> {
+  return write("crm.campaigns.setup_put", { id, clear: ["send_window"] });
+}
+
+export function removeBudget({ id }: Campaign): Promise<unknown> {
+  return write("crm.campaigns.setup_put", { id, clear: ["budget"] });
+}
+
 export function setReview({ id, setup }: Campaign): void {
   const options = [
     { value: "every_letter", label: "A person reviews every letter" },
@@ -74,6 +88,8 @@ export function setReview({ id, setup }: Campaign): void {
   ];
   ask({
     title: "Review",
+    intro:
+      "Without review, the letters that wait now are approved too, unless someone edited them.",
     submit: "Save",
     fields: { policy: { label: "Policy", options, value: setup.review_policy } },
     onSubmit: ({ policy }) =>

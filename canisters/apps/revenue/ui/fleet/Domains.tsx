@@ -33,13 +33,21 @@ function edit({ domain, ...old }: Domain): void {
       cap: { label: "Letters a day", type: "number", value: old.daily_cap },
       heat: { ...measure, label: "Heat", hint: "0 to 100. At 80 it is warm.", value: old.heat },
       placement: { ...measure, label: "Inbox placement, in %", value: old.placement },
+      replyTo: {
+        label: "Reply address",
+        hint: "For letters that Resend sends: an address at which Resend receives mail.",
+        optional: true,
+        value: old.reply_to,
+      },
     },
-    onSubmit: ({ cap, heat, placement }) =>
+    onSubmit: ({ cap, heat, placement, replyTo }) =>
       write("crm.domains.update", {
         domain,
         daily_cap: numberIn(cap),
         heat: numberIn(heat),
         placement: numberIn(placement),
+        reply_to: given(replyTo),
+        clear_reply_to: true,
       }),
   });
 }
@@ -47,7 +55,7 @@ function edit({ domain, ...old }: Domain): void {
 function recheck({ domain }: Domain): void {
   ask({
     title: `Check the DNS of ${domain}`,
-    intro: "It reads SPF, DKIM and DMARC, which takes about half a minute.",
+    intro: "It reads SPF, DKIM, DMARC and the MX for replies, which takes about half a minute.",
     submit: "Check",
     fields: { selector: { label: "DKIM selector", hint: "If not resend.", optional: true } },
     onSubmit: ({ selector }) =>
@@ -61,13 +69,10 @@ function Records({ dns }: Domain): ReactNode {
   if (!last) return <span className="muted">Not checked</span>;
   return (
     <span className="row">
-      {(["spf", "dkim", "dmarc"] as const).map((kind) => (
-        <State
-          key={kind}
-          of={last[kind].status}
-          label={`${kind.toUpperCase()} ${last[kind].status}`}
-        />
-      ))}
+      {(["spf", "dkim", "dmarc", "mx"] as const).map((kind) => {
+        const status = last[kind]?.status;
+        return status && <State key={kind} of={status} label={`${kind.toUpperCase()} ${status}`} />;
+      })}
     </span>
   );
 }

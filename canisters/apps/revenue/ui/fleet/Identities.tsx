@@ -18,12 +18,16 @@ function edit(old?: Identity): void {
       name: { label: "Sender's name", value: old?.display_name },
       signature: { label: "Signature", rows: 3, optional: true, value: old?.signature },
     },
-    onSubmit: ({ address, name, signature }) =>
-      write(address === old?.address ? "crm.identities.update" : "crm.identities.create", {
-        address,
-        display_name: name,
-        signature: given(signature),
-      }),
+    onSubmit({ address, name, signature }) {
+      const fields = { display_name: name, signature: given(signature) };
+      if (!old) return write("crm.identities.create", { address, ...fields });
+      return write("crm.identities.update", {
+        address: old.address,
+        new_address: address.trim().toLowerCase() === old.address ? undefined : address,
+        clear_signature: true,
+        ...fields,
+      });
+    },
   });
 }
 

@@ -12,6 +12,8 @@ import { State } from "../State.tsx";
 import { compose, pasteReply, recordAnswer } from "./forms.ts";
 import { OpenLetters } from "./OpenLetters.tsx";
 import { READINGS, Timeline } from "./Timeline.tsx";
+import { Unheard } from "./Unheard.tsx";
+import { Unmatched } from "./Unmatched.tsx";
 
 type Thread = Output<"crm.inbox.list">["threads"][number];
 
@@ -25,6 +27,7 @@ export function Inbox(): ReactNode {
   const isEmpty = pages.data?.threads.length === 0;
   return (
     <>
+      <Unheard />
       <div className="row">
         <Select
           label="Read as"
@@ -74,6 +77,7 @@ export function Inbox(): ReactNode {
           )}
         </div>
       )}
+      <Unmatched />
     </>
   );
 }

@@ -1,11 +1,12 @@
 // A person's letters that have not left, drafts by agents among them.
-import { Button, Notice } from "neutron-ui";
+import { Button } from "neutron-ui";
 import { ActionButton, Loaded, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Letter, useRead, write } from "../backend.ts";
 import { LetterView } from "../LetterView.tsx";
 import { ByHand } from "../review/ByHand.tsx";
+import { LetterNotes } from "../review/LetterNotes.tsx";
 import { State } from "../State.tsx";
 import { editLetter } from "./forms.ts";
 
@@ -35,22 +36,27 @@ export function OpenLetters({ personId }: { personId: number }): ReactNode {
 }
 
 function OpenLetter({ letter }: { letter: Letter }): ReactNode {
-  const { status, hold } = letter;
+  const { status } = letter;
+  const isOpen = status !== "rejected" && status !== "withdrawn";
   const hasProvider = useRead("crm.sends.outbox", {}).data?.connected;
   return (
     <div className="stack">
       <LetterView letter={letter} to={letter.to} />
-      {hold && <Notice tone="warning">{hold.sentence}</Notice>}
+      <LetterNotes letter={letter} />
       <div className="row">
         <State of={status} />
         <span className="grow" />
-        <ActionButton size="small" variant="quiet" onAction={() => discard(letter)}>
-          {status === "draft" ? "Delete" : "Reject"}
-        </ActionButton>
-        <Button size="small" onPress={() => editLetter(letter)}>
-          Edit
-        </Button>
-        {status === "approved" && letter.way !== "provider" && <ByHand id={letter.id} />}
+        {isOpen && (
+          <>
+            <ActionButton size="small" variant="quiet" onAction={() => discard(letter)}>
+              {status === "draft" ? "Delete" : "Reject"}
+            </ActionButton>
+            <Button size="small" onPress={() => editLetter(letter)}>
+              Edit
+            </Button>
+          </>
+        )}
+        {status === "approved" && letter.way !== "provider" && <ByHand letter={letter} />}
         {status === "approved" && letter.way === "hand" && hasProvider && (
           <ActionButton size="small" onAction={() => giveToProvider(letter)}>
             Send through Resend

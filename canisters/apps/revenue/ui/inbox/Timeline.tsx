@@ -23,7 +23,7 @@ function correct({ id, label }: Touch): void {
   ask({
     title: "Correct the reading",
     intro:
-      "Interested opens a deal, and Unsubscribe suppresses them. A later correction undoes neither.",
+      "Interested opens a deal, and Unsubscribe suppresses them. A later correction undoes neither. Out of office lets their sequence go on.",
     submit: "Correct it",
     fields: {
       to: { label: "Reading", options: optionsOf(READINGS.filter((it) => it !== label)) },
@@ -57,7 +57,9 @@ function Turn({ touch }: { touch: Touch }): ReactNode {
   return (
     <article className="turn" data-direction={touch.direction}>
       <div className="row">
-        <strong>{HEADINGS[touch.direction]}</strong>
+        <strong className="prose">
+          {touch.from ? `${touch.from} wrote` : HEADINGS[touch.direction]}
+        </strong>
         <span className="muted small grow">
           <Time at={touch.at_ms} />
         </span>

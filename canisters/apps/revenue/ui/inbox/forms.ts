@@ -7,6 +7,14 @@ export function tellReading({ label, state }: Output<"crm.people.touch">): void 
   tell(`Read as ${words(label ?? "")}. They are now at ${words(state)}.`);
 }
 
+export async function personAt(address: string, campaign?: string): Promise<number> {
+  const { people } = await read("crm.people.list", { q: address.trim(), campaign, limit: 2 });
+  const [person, another] = address.includes("@") ? people : [];
+  if (!person) throw new Error(`Nobody here has the address ${address}.`);
+  if (another) throw new Error("They are in several campaigns. Choose one at the top first.");
+  return person.id;
+}
+
 export function pasteReply(from?: string, campaign?: string): void {
   ask({
     title: "Paste a reply",
@@ -14,15 +22,13 @@ export function pasteReply(from?: string, campaign?: string): void {
     fields: {
       address: { label: "Their address", value: from },
       subject: { label: "Subject", optional: true },
-      text: { label: "What they wrote", rows: 8 },
+      text: { label: "What they wrote", rows: 8, optional: true },
     },
     async onSubmit({ address, subject, text }) {
-      const { people } = await read("crm.people.list", { q: address.trim(), campaign, limit: 2 });
-      const [person, another] = address.includes("@") ? people : [];
-      if (!person) throw new Error(`Nobody here has the address ${address}.`);
-      if (another) throw new Error("They are in several campaigns. Choose one at the top first.");
+      if (!given(subject + text)) throw new Error("Paste what they wrote, or its subject.");
+      const id = await personAt(address, campaign);
       const turn = { channel: "email", direction: "inbound", subject: given(subject) } as const;
-      tellReading(await write("crm.people.touch", { ...turn, id: person.id, body_text: text }));
+      tellReading(await write("crm.people.touch", { ...turn, id, body_text: given(text) }));
     },
   });
 }

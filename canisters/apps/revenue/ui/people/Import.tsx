@@ -1,27 +1,22 @@
 // Shows what a file would add, and lets a person change the columns, before anything is written.
 import { Button, Dialog, Notice, Select, TextField } from "neutron-ui";
-import {
-  DataTable,
-  given,
-  Loaded,
-  openDialog,
-  tell,
-  useAction,
-  useSettled,
-  words,
-} from "neutron-ui/app";
-import { type ReactNode, useEffect, useState } from "react";
+import { DataTable, given, Loaded, openDialog, tell, useAction, words } from "neutron-ui/app";
+import { type ReactNode, useCallback, useState } from "react";
 
 import type { Output } from "../backend.ts";
 import { type Part, partsOf } from "./file.ts";
 import { type Choices, commit, type Preview, preview } from "./importing.ts";
 import { nameOf } from "./Person.tsx";
+import { Question, SkippedRows, usePreview } from "./previews.tsx";
 
 type Campaigns = Output<"crm.campaigns.list">["campaigns"];
 
 const FIELDS =
   "email first_name last_name full_name company title website linkedin_url country".split(" ");
-const SKIPPED_SHOWN = 200;
+/** A file may have several columns of each, which are found without being named. */
+const MARKS = { opt_out: "Opted out", subscribed: "Subscribed" };
+/** No header has a line break. */
+const FOUND = "\n";
 
 export function startImport(file: File, campaigns: Campaigns, chosen?: string): void {
   const open = campaigns.filter(({ status }) => status !== "archived");
@@ -42,22 +37,10 @@ interface ImportProps {
 
 function Import({ parts, campaigns, first, onClose }: ImportProps): ReactNode {
   const [choices, setChoices] = useState(first);
-  const settled = useSettled(choices);
-  const [outcome, setOutcome] = useState<{ of?: Choices; data?: Preview; error?: unknown }>({});
+  const { outcome, ready, isStale } = usePreview(
+    useCallback(async () => preview(await parts, choices), [parts, choices]),
+  );
   const { run, isPending, failure } = useAction();
-  useEffect(() => {
-    let isCurrent = true;
-    parts
-      .then((all) => preview(all, settled))
-      .then(
-        (data) => isCurrent && setOutcome({ of: settled, data }),
-        (error: unknown) => isCurrent && setOutcome(({ data }) => ({ of: settled, data, error })),
-      );
-    return () => void (isCurrent = false);
-  }, [parts, settled]);
-
-  const isStale = outcome.of !== choices;
-  const ready = isStale || outcome.error ? undefined : outcome.data;
   const change = (changes: Partial<Choices>): void => setChoices({ ...choices, ...changes });
   async function write(previewed: Preview): Promise<void> {
     tell(
@@ -71,7 +54,7 @@ function Import({ parts, campaigns, first, onClose }: ImportProps): ReactNode {
       <Button onPress={onClose}>Cancel</Button>
       <Button
         variant="primary"
-        isDisabled={!ready?.accepted}
+        isDisabled={!ready?.calls.length}
         isPending={isPending || isStale}
         onPress={() => ready && run(() => write(ready))}
       >
@@ -115,23 +98,32 @@ interface ReportProps {
 }
 
 function Report({ report, chosen, onMap }: ReportProps): ReactNode {
-  const { mapping, ignored, questions, rows, accepted, skipped, sample, calls } = report;
+  const { mapping, marks, ignored, questions, rows, accepted, skipped, sample, calls } = report;
   const used: Record<string, string | undefined> = { ...mapping, ...chosen };
   const asked = questions.flatMap(({ candidates }) => candidates);
   const headers = new Set(
-    [...Object.values(used), ...asked, ...ignored].filter(Boolean) as string[],
+    [...Object.values(used), ...asked, ...marks, ...ignored].filter(Boolean) as string[],
   );
-  const options = [
-    { value: "", label: "Not imported" },
-    ...Array.from(headers, (it) => ({ value: it, label: it })),
+  const columns = Array.from(headers, (it) => ({ value: it, label: it }));
+  const options = [{ value: "", label: "Not imported" }, ...columns];
+  const markOptions = [
+    { value: FOUND, label: "Found by the headers" },
+    { value: "", label: "Not read" },
+    ...columns,
   ];
   return (
     <>
       {questions.map(({ field, candidates }) => (
-        <Notice key={field} tone="warning">
-          Which column holds the {words(field).toLowerCase()}? It may be {candidates.join(" or ")}.
-          Choose below.
-        </Notice>
+        <Question
+          key={field}
+          answers={[
+            ...candidates.map((header) => ({ label: header, value: header })),
+            ...(field === "email" ? [] : [{ label: "None", value: "" }]),
+          ]}
+          onAnswer={(header) => onMap({ ...chosen, [field]: header })}
+        >
+          Which column holds the {words(field).toLowerCase()}?
+        </Question>
       ))}
       {questions.length === 0 && (
         <Notice tone={accepted > 0 ? "info" : "warning"}>
@@ -141,9 +133,20 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
             " In a file this large, a repeated address may be counted twice here."}
         </Notice>
       )}
+      {report.suppressed > 0 && (
+        <Notice tone="warning">
+          Added to the do-not-contact list, for every campaign: {report.suppressed.toLocaleString()}
+          . The file says that they opted out or bounced. Only an owner can take them off.
+        </Notice>
+      )}
+      {report.with_consent > 0 && (
+        <Notice tone="info">
+          Consent is recorded in your name for {report.with_consent.toLocaleString()} of them.
+        </Notice>
+      )}
       <h3>Columns</h3>
       <div className="columns narrow-columns">
-        {FIELDS.map((field) => (
+        {[...FIELDS, ...("consent" in used ? ["consent"] : [])].map((field) => (
           <Select
             key={field}
             label={field === "linkedin_url" ? "LinkedIn" : words(field)}
@@ -152,20 +155,19 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
             onChange={(header) => onMap({ ...chosen, [field]: header })}
           />
         ))}
+        {Object.entries(MARKS).map(([field, label]) => (
+          <Select
+            key={field}
+            label={label}
+            options={markOptions}
+            value={used[field] ?? FOUND}
+            onChange={(it) => onMap({ ...chosen, [field]: it === FOUND ? undefined : it })}
+          />
+        ))}
       </div>
-      <DataTable
-        label="Skipped rows"
-        rows={skipped.slice(0, SKIPPED_SHOWN)}
-        idOf={({ line }) => line}
-        columns={[
-          { title: "Skipped", cell: (it) => `Line ${it.line}` },
-          { title: "Because", cell: (it) => it.reason },
-        ]}
-        empty={null}
-      />
-      {skipped.length > SKIPPED_SHOWN && (
-        <p className="muted">And {(skipped.length - SKIPPED_SHOWN).toLocaleString()} more.</p>
-      )}
+      {marks.length > 0 && <p className="muted">Read for opt-outs: {marks.join(", ")}.</p>}
+      {ignored.length > 0 && <p className="muted">Not imported: {ignored.join(", ")}.</p>}
+      <SkippedRows rows={skipped} />
       <DataTable
         label="The first people"
         rows={sample}

@@ -10,7 +10,8 @@ import { useCampaign } from "../place.ts";
 function undo(batch: number): void {
   ask({
     title: "Undo this import?",
-    intro: "Its people are removed, except those who have been written to.",
+    intro:
+      "None of its people gets another letter. They are removed, except those who may have been written to.",
     submit: "Undo it",
     danger: true,
     fields: {},

@@ -1,5 +1,5 @@
 // One person: what is known of them, their timeline, and what can be recorded by hand.
-import { Button, Dialog } from "neutron-ui";
+import { Button, Dialog, messageOf, Time } from "neutron-ui";
 import { ActionButton, ask, Facts, given, Loaded, openDialog, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
@@ -31,7 +31,7 @@ export function recordConsent(id: number): void {
     fields: {
       evidence: { label: "Evidence", hint: "Where and when it was given." },
       basis: { label: "Basis", options },
-      country: { label: "Their country", hint: "If it is not known yet.", optional: true },
+      country: { label: "Their country", hint: "Only if it is not known yet.", optional: true },
     },
     onSubmit: ({ basis, evidence, country }) =>
       write("crm.people.consent", {
@@ -84,7 +84,25 @@ function PersonDialog({ id, onClose }: { id: number; onClose(): void }): ReactNo
                 </>
               ),
               Consent: it.consent && `${words(it.consent.basis)}: ${it.consent.evidence}`,
-              "Sequence stopped": it.stopped?.reason,
+              "Consent recorded": it.consent && (
+                <>
+                  <Time at={it.consent.at_ms} />
+                  {it.consent.by && `, by ${it.consent.by}`}
+                  {it.consent.first_recorded &&
+                    `, from a file that says it was recorded ${it.consent.first_recorded}`}
+                </>
+              ),
+              "Next letter": it.due_at_ms && <Time at={it.due_at_ms} />,
+              "Sequence stopped": it.stopped && (
+                <span className="row">
+                  {messageOf(it.stopped.reason)}
+                  {it.enrolled && !it.suppressed && (
+                    <ActionButton size="small" onAction={() => write("crm.people.restart", { id })}>
+                      Restart
+                    </ActionButton>
+                  )}
+                </span>
+              ),
             }}
           />
         )}

@@ -5,23 +5,21 @@ import { ActionButton, ask, DataTable, given, Loaded, Pager, tell } from "neutro
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "../backend.ts";
+import { startList } from "./ImportList.tsx";
 
-export function suppress(address?: string): void {
+export function suppress(address: string | undefined): void {
   ask({
     title: "Do not contact",
     intro: "No campaign writes to them again. Only an owner can undo this.",
     submit: "Suppress",
     danger: true,
     fields: {
-      list: { label: "Addresses or domains", hint: "One on each line.", rows: 3, value: address },
+      value: { label: "Address or domain", value: address },
       note: { label: "Why", optional: true },
     },
-    async onSubmit({ list, note }) {
-      const done = await write("crm.suppressions.import", { csv: list, note: given(note) });
-      const outcome = `Suppressed: ${done.added}. Already listed: ${done.already_listed}.`;
-      if (done.skipped.length === 0) return tell(outcome);
-      const lines = done.skipped.map(({ line }) => line).join(", ");
-      throw new Error(`${outcome} These lines hold no address or domain: ${lines}.`);
+    async onSubmit({ value, note }) {
+      const entry = await write("crm.suppressions.add", { value, note: given(note) });
+      tell(`${entry.value} is on the do-not-contact list.`);
     },
   });
 }
@@ -38,7 +36,7 @@ export function Suppressions(): ReactNode {
     <>
       <div className="row">
         <p className="muted grow">A domain covers its subdomains too.</p>
-        <Button icon={Plus} onPress={() => suppress()}>
+        <Button icon={Plus} onPress={startList}>
           Add to the list
         </Button>
       </div>

@@ -20,7 +20,7 @@ const ADVICE = 'In Excel, choose File → Save As, and the type "CSV UTF-8".';
 const WORKBOOKS = [0x504b, 0xd0cf];
 const MARKED: Record<number, string> = { 0xfffe: "utf-16le", 0xfeff: "utf-16be" };
 
-async function textOf(file: File): Promise<string> {
+export async function textOf(file: File): Promise<string> {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is over 64 MiB. Cut it in two.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const start = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);

@@ -7,7 +7,7 @@ import type { Part } from "./file.ts";
 type Arguments = Input<"people_import">;
 type Report = Output<"people_import">;
 
-export type Choices = Omit<Arguments, "csv" | "dry_run">;
+export type Choices = Omit<Arguments, "csv" | "dry_run" | "all_skipped">;
 
 export interface Preview extends Report {
   readonly calls: readonly Arguments[];
@@ -18,16 +18,20 @@ export async function preview(parts: readonly Part[], choices: Choices): Promise
   for (const { csv, lineOffset } of parts) {
     // Later parts use the same columns, whatever their own rows suggest.
     const call = { ...choices, csv, mapping: { ...choices.mapping, ...whole?.mapping } };
-    const report = await read("people_import", call);
+    const report = await read("people_import", { ...call, all_skipped: true });
     if (report.questions.length > 0) return { ...report, calls: [] };
     const skipped = report.skipped.map((row) => ({ ...row, line: row.line + lineOffset }));
-    const before = whole ?? { ...report, rows: 0, accepted: 0, skipped: [], calls: [] };
+    const counts = { rows: 0, accepted: 0, with_consent: 0, suppressed: 0 };
+    const before: Preview = whole ?? { ...report, ...counts, skipped: [], calls: [] };
     whole = {
       ...before,
       rows: before.rows + report.rows,
       accepted: before.accepted + report.accepted,
+      with_consent: before.with_consent + report.with_consent,
+      suppressed: before.suppressed + report.suppressed,
+      marks: [...new Set([...before.marks, ...report.marks])],
       skipped: before.skipped.concat(skipped),
-      calls: report.accepted > 0 ? [...before.calls, call] : before.calls,
+      calls: report.accepted + report.suppressed > 0 ? [...before.calls, call] : before.calls,
     };
   }
   if (!whole) throw new Error("The file has no rows.");

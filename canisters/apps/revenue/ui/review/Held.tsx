@@ -8,14 +8,15 @@ import { type Counts, type Output, read, usePages, write } from "../backend.ts";
 import { editLetter } from "../inbox/forms.ts";
 import { recordConsent, showPerson } from "../people/Person.tsx";
 import { go, useCampaign } from "../place.ts";
+import { MarkSent } from "./ByHand.tsx";
 
 type Summary = Output<"crm.sends.list">["sends"][number];
-type Reason = NonNullable<Summary["hold"]>["reason"];
 type Fix = [label: string, fix: (letter: Summary) => unknown];
 
 const openCampaign: Fix[1] = ({ campaign }) => go("campaigns", campaign);
 
-const FIXES: Record<Reason, Fix> = {
+/** The other reasons only delay a letter. */
+const FIXES = {
   suppressed: ["Reject it", ({ id }) => write("crm.sends.reject", { id })],
   address_unverified: [
     "Verify the address",
@@ -28,12 +29,10 @@ const FIXES: Record<Reason, Fix> = {
     async ({ id }) => editLetter(await read("crm.inbox.draft_get", { id })),
   ],
   no_identity: ["Choose senders", openCampaign],
-  domain_paused: ["Resume the domain", () => go("fleet")],
-  daily_cap: ["Raise the cap", () => go("fleet")],
-  outside_window: ["Change the hours", openCampaign],
-  budget_spent: ["Raise the budget", () => go("costs")],
   campaign_paused: ["Activate the campaign", openCampaign],
-};
+} satisfies Partial<Record<NonNullable<Summary["hold"]>["reason"], Fix>>;
+
+type Reason = keyof typeof FIXES;
 
 export function Held({ counts }: { counts: Counts }): ReactNode {
   const filters = { campaign: useCampaign(), status: "held", limit: 100 } as const;
@@ -64,13 +63,18 @@ export function Held({ counts }: { counts: Counts }): ReactNode {
   );
 }
 
+function why({ hold, way }: Summary): string {
+  return `${hold?.sentence}${way === "hand" ? " It was approved for sending by hand, and may have gone." : ""}`;
+}
+
 function Letters({ reason, rows }: { reason: Reason; rows: Summary[] }): ReactNode {
-  const [label, fix] = FIXES[reason];
+  const [label, fix]: Fix = FIXES[reason];
   const actions = (letter: Summary): ReactNode => (
     <>
       <Button size="small" variant="quiet" onPress={() => showPerson(letter.person_id)}>
         Open
       </Button>
+      {letter.way === "hand" && <MarkSent id={letter.id} />}
       <ActionButton size="small" onAction={() => fix(letter)}>
         {label}
       </ActionButton>
@@ -83,7 +87,7 @@ function Letters({ reason, rows }: { reason: Reason; rows: Summary[] }): ReactNo
       idOf={({ id }) => id}
       columns={[
         { title: "To", cell: (it) => it.to },
-        { title: "Why", cell: (it) => it.hold?.sentence },
+        { title: "Why", cell: why },
         { title: "Actions", kind: "actions", cell: actions },
       ]}
       empty={<p className="muted">These are on another page.</p>}

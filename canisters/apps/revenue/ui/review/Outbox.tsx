@@ -1,15 +1,18 @@
-// Approved letters that have yet to leave, and those of which nobody knows whether they did.
+// Letters past their review: on their way, in doubt, or given up.
 import { Send } from "lucide-react";
-import { Card, EmptyState, Notice } from "neutron-ui";
-import { ActionButton, DataTable, Loaded, Pager } from "neutron-ui/app";
+import { Card, EmptyState, messageOf, Notice } from "neutron-ui";
+import { ActionButton, DataTable, Loaded, Pager, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { usePages, useRead, write } from "../backend.ts";
+import { type Output, usePages, useRead, write } from "../backend.ts";
+import { Unheard } from "../inbox/Unheard.tsx";
 import { showPerson } from "../people/Person.tsx";
 import { useCampaign } from "../place.ts";
-import { ByHand } from "./ByHand.tsx";
+import { ByHand, MarkSent } from "./ByHand.tsx";
 
-function Settle({ id }: { id: number }): ReactNode {
+type Summary = Output<"crm.sends.list">["sends"][number];
+
+function settle({ id }: Summary): ReactNode {
   return [true, false].map((sent) => (
     <ActionButton
       key={`${sent}`}
@@ -21,15 +24,70 @@ function Settle({ id }: { id: number }): ReactNode {
   ));
 }
 
-function Letters({
-  status,
-  empty,
-}: {
-  status: "approved" | "unknown" | "failed";
-  empty?: ReactNode;
-}): ReactNode {
+function retry({ id, way, status }: Summary): ReactNode {
+  async function bringBack(): Promise<void> {
+    const letter = await write("crm.sends.retry", { id });
+    tell(letter.status === "queued" ? "It is back under To review." : `It is ${letter.status}.`);
+  }
+  return (
+    <>
+      {way === "hand" && <MarkSent id={id} />}
+      <ActionButton size="small" onAction={bringBack}>
+        {status === "failed" ? "Try again" : "Bring it back"}
+      </ActionButton>
+    </>
+  );
+}
+
+function ThroughProvider({ letter: { id, revision } }: { letter: Summary }): ReactNode {
+  const approve = { id, expected_revision: revision, by_hand: false };
+  return (
+    useRead("crm.sends.outbox", {}).data?.connected && (
+      <ActionButton
+        size="small"
+        variant="quiet"
+        onAction={() => write("crm.sends.approve", approve)}
+      >
+        Let Resend send it
+      </ActionButton>
+    )
+  );
+}
+
+function byHand(letter: Summary): ReactNode {
+  return (
+    letter.way === "hand" && (
+      <>
+        <ThroughProvider letter={letter} />
+        <ByHand letter={letter} />
+      </>
+    )
+  );
+}
+
+const GROUPS = {
+  unknown: ["Of unknown fate", "Look each up at your provider.", settle],
+  approved: [
+    "Approved",
+    "To send one by hand, download it, send it from your mail program, and mark it.",
+    byHand,
+  ],
+  sending: ["With the provider", "It has yet to say clearly that these left.", () => null],
+  failed: ["Failed", "These did not leave.", retry],
+  rejected: ["Rejected", "Bringing one back restarts that person's sequence.", retry],
+} as const;
+
+function noteOn({ status, way, delay, problem }: Summary): string | undefined {
+  if (problem) return messageOf(problem);
+  return (
+    delay?.sentence ??
+    (status === "approved" && way === "provider" ? "Resend sends it." : undefined)
+  );
+}
+
+function Letters({ status, empty }: { status: keyof typeof GROUPS; empty?: ReactNode }): ReactNode {
   const pages = usePages("crm.sends.list", "sends", { campaign: useCampaign(), status });
-  const [title, description, Actions] = GROUPS[status];
+  const [title, description, actions] = GROUPS[status];
   if (pages.data?.sends.length === 0 && !pages.onPrevious) return empty;
   return (
     <Loaded read={pages}>
@@ -43,11 +101,8 @@ function Letters({
             columns={[
               { title: "To", cell: (it) => it.to },
               { title: "Subject", cell: (it) => it.subject },
-              {
-                title: "Actions",
-                kind: "actions",
-                cell: (it) => Actions && <Actions id={it.id} />,
-              },
+              { title: "Note", cell: noteOn },
+              { title: "Actions", kind: "actions", cell: actions },
             ]}
             empty={null}
           />
@@ -58,27 +113,18 @@ function Letters({
   );
 }
 
-const GROUPS = {
-  approved: [
-    "Approved",
-    "To send one by hand, download it, send it from your mail program, and mark it.",
-    ByHand,
-  ],
-  unknown: ["Of unknown fate", "Look each up at your provider.", Settle],
-  failed: ["Failed", "These did not leave.", undefined],
-} as const;
-
 export function Outbox(): ReactNode {
   const outbox = useRead("crm.sends.outbox", {}).data;
+  const idle = !outbox?.sending && <EmptyState icon={Send} title="Nothing waits to leave" />;
   return (
     <>
       {outbox?.connected && outbox.why.map((line) => <Notice key={line}>{line}</Notice>)}
+      <Unheard />
       <Letters status="unknown" />
-      <Letters
-        status="approved"
-        empty={<EmptyState icon={Send} title="Nothing waits to leave" />}
-      />
+      <Letters status="approved" empty={idle} />
+      <Letters status="sending" />
       <Letters status="failed" />
+      <Letters status="rejected" />
     </>
   );
 }

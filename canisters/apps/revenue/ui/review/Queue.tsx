@@ -8,19 +8,20 @@ import type { Letter, Output } from "../backend.ts";
 import { editLetter } from "../inbox/forms.ts";
 import { LetterView } from "../LetterView.tsx";
 import { State } from "../State.tsx";
-import { decide, type Marks, type Verdict, verdictOf } from "./marks.ts";
+import { LetterNotes } from "./LetterNotes.tsx";
+import { decide, type Marks, useMarks, type Verdict, verdictOf } from "./marks.ts";
 
 interface QueueProps {
   pending: Read<Output<"crm.sends.pending">>;
-  hasProvider: boolean;
+  outbox?: Output<"crm.sends.outbox">;
 }
 
-export function Queue({ pending, hasProvider }: QueueProps): ReactNode {
+export function Queue({ pending, outbox }: QueueProps): ReactNode {
   return (
     <Loaded read={pending}>
       {({ sends }) =>
         sends[0] ? (
-          <Batch letters={sends} first={sends[0]} hasProvider={hasProvider} />
+          <Batch letters={sends} first={sends[0]} outbox={outbox} />
         ) : (
           <EmptyState icon={CheckCheck} title="Nothing to review">
             Letters appear here when people are enrolled, and as follow-ups come due.
@@ -50,14 +51,13 @@ function useKeys(actions: Record<string, () => unknown>): void {
 interface BatchProps {
   letters: readonly Letter[];
   first: Letter;
-  hasProvider: boolean;
+  outbox?: Output<"crm.sends.outbox">;
 }
 
-function Batch({ letters, first, hasProvider }: BatchProps): ReactNode {
+function Batch({ letters, first, outbox }: BatchProps): ReactNode {
+  const { marks, byHand } = useMarks();
   // The letter as it was when it was shown. A refresh never swaps its words under the reader.
-  const [shown, setShown] = useState(first);
-  const [marks, setMarks] = useState<Marks>(new Map());
-  const [byHand, setByHand] = useState(false);
+  const [shown, setShown] = useState(letters.find((it) => !verdictOf(it, marks)) ?? first);
   const { run, isPending } = useAction();
   const index = letters.findIndex(({ id }) => id === shown.id);
   const current = letters[index];
@@ -73,7 +73,7 @@ function Batch({ letters, first, hasProvider }: BatchProps): ReactNode {
     if (isStale || isPending) return;
     const all = new Map(marks).set(shown.id, { verdict, revision: shown.revision });
     const next = [...letters.slice(index), ...letters].find((it) => !verdictOf(it, all));
-    setMarks(all);
+    useMarks.setState({ marks: all });
     if (next) setShown(next);
     else void finish(all);
   }
@@ -143,18 +143,19 @@ function Batch({ letters, first, hasProvider }: BatchProps): ReactNode {
           </Notice>
         )}
         <LetterView letter={shown} to={shown.to} />
-        {hasProvider && (
+        {current && <LetterNotes letter={current} />}
+        {outbox?.connected && (
           <Checkbox
             isSelected={byHand}
-            onChange={setByHand}
-            description="Otherwise Resend sends them, with an unsubscribe link added at the end."
+            onChange={(isOn) => useMarks.setState({ byHand: isOn })}
+            description={`Otherwise Resend sends them${outbox.has_links ? ", with an unsubscribe link added at the end" : ""}.`}
           >
             I will send these by hand
           </Checkbox>
         )}
         <p className="muted small">
           <kbd>J</kbd> and <kbd>K</kbd> move. Nothing happens until the last letter, or Finish.
-          Rejecting a letter stops that person's sequence.
+          Rejecting a letter stops that person's sequence, until you bring it back under To send.
         </p>
       </section>
     </div>

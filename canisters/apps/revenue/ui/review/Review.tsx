@@ -15,7 +15,7 @@ export function Review(): ReactNode {
   const pending = useRead("crm.sends.pending", { campaign, only_queued: true, limit: BATCH });
   const outbox = useRead("crm.sends.outbox", {}).data;
   const { queued, held = {} } = pending.data ?? {};
-  const leaving = outbox && outbox.by_hand + outbox.waiting + outbox.unknown;
+  const leaving = outbox && outbox.by_hand + outbox.waiting + outbox.sending + outbox.unknown;
   return (
     <Tabs
       label="Letters"
@@ -23,7 +23,7 @@ export function Review(): ReactNode {
         queue: {
           title: "To review",
           count: queued,
-          content: <Queue pending={pending} hasProvider={outbox?.connected ?? false} />,
+          content: <Queue pending={pending} outbox={outbox} />,
         },
         held: { title: "Held", count: total(held), content: <Held counts={held} /> },
         outbox: { title: "To send", count: campaign ? undefined : leaving, content: <Outbox /> },

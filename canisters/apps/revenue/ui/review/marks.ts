@@ -1,5 +1,6 @@
 // A reviewer's decisions, which are gathered and then made together.
 import { tell } from "neutron-ui/app";
+import { create } from "zustand";
 
 import { type Letter, write } from "../backend.ts";
 
@@ -7,6 +8,12 @@ export type Verdict = "approved" | "rejected";
 
 /** By letter. A mark is for the revision that was read, and for no other. */
 export type Marks = ReadonlyMap<number, { verdict: Verdict; revision: number }>;
+
+/** They outlive the screen, so that a look at another tab loses no review. */
+export const useMarks = create<{ marks: Marks; byHand: boolean }>(() => ({
+  marks: new Map(),
+  byHand: false,
+}));
 
 export function verdictOf({ id, revision }: Letter, marks: Marks): Verdict | undefined {
   const mark = marks.get(id);
@@ -28,8 +35,15 @@ export async function decide(
   for (const { id, revision } of marked("rejected")) {
     await write("crm.sends.reject", { id, expected_revision: revision });
   }
+  // A letter that comes back to the queue is read again.
+  const left = new Map(useMarks.getState().marks);
+  for (const { id } of letters) left.delete(id);
+  useMarks.setState({ marks: left, byHand: false });
+
+  const delay = marked("approved").find((it) => it.delay)?.delay?.sentence;
   const faults = results.flatMap(({ error }) => error ?? []);
   const outcome = `Approved: ${results.length - faults.length}. Rejected: ${marked("rejected").length}.`;
-  if (faults.length === 0) tell(outcome);
+  if (faults.length === 0)
+    tell(delay ? `${outcome} They need no second review. ${delay}` : outcome);
   else tell([`${outcome} Not approved:`, ...faults].join("\n"), "warning");
 }

@@ -71,6 +71,7 @@ struct Arguments<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     country: Option<&'a Country>,
     dry_run: bool,
+    all_skipped: bool,
 }
 
 struct Previewed<'a> {
@@ -98,11 +99,12 @@ impl Import {
             mapping: self.map.into_iter().collect(),
             country: self.country.as_ref(),
             dry_run: true,
+            all_skipped: true,
         };
         let importer = Importer { kernel, credential: self.acting.credential(), output };
         let previews = importer.preview(&parts, arguments).await?;
         let preview = Report::total(previews.iter().map(|one| one.report.clone()), self.dry_run);
-        if self.dry_run || preview.accepted == 0 {
+        if self.dry_run || !preview.writes() {
             return output.print(&preview, || preview.describe() + "\nNothing was written.");
         }
         if self.yes {
@@ -119,7 +121,11 @@ impl Import {
             };
             let skipped = skipped_lines(written.skipped.iter().filter(is_new));
             let Report { accepted, rows, .. } = &written;
-            format!("{skipped}Imported {accepted} of {rows} rows into {}.", self.campaign)
+            let suppressed = written.opt_outs("Added to the do-not-contact list");
+            format!(
+                "{skipped}{suppressed}Imported {accepted} of {rows} rows into {}.",
+                self.campaign
+            )
         })
     }
 }
@@ -139,7 +145,7 @@ impl Importer<'_> {
                 arguments.mapping.insert(question.field, bar.suspend(|| ask(question))?);
                 report = self.call(&arguments).await?;
             }
-            let repeats = repeats(part, &arguments.mapping, &mut first_lines)?;
+            let repeats = repeats(part, &arguments, &mut first_lines)?;
             let (previewed, report) = (arguments.clone(), report.in_whole_file(part, &repeats));
             // Later parts use the same columns, whatever their own rows suggest.
             arguments.mapping.extend(report.mapping.clone());
@@ -153,7 +159,7 @@ impl Importer<'_> {
         let (count, mut reports) = (previews.len(), Vec::<Report>::new());
         let bar = self.bar("Importing", count)?;
         for Previewed { part, arguments, repeats, mut report } in previews {
-            if report.accepted > 0 {
+            if report.writes() {
                 let written = self.call(&Arguments { dry_run: false, ..arguments }).await;
                 let written = written.map_err(|error| interrupted(error, &reports, count))?;
                 report = written.in_whole_file(part, &repeats);
@@ -206,10 +212,10 @@ fn parts_of(file: &Path) -> Result<Vec<Part>> {
 
 fn repeats(
     part: &Part,
-    mapping: &Mapping,
+    arguments: &Arguments<'_>,
     first_lines: &mut HashMap<Address, u64>,
 ) -> Result<BTreeMap<u64, u64>> {
-    let rows = import::read(&part.csv, mapping)?.rows.into_iter();
+    let rows = import::read(&part.csv, &arguments.mapping, arguments.country)?.rows.into_iter();
     let repeats = rows.filter_map(|row| {
         let line = row.line + part.line_offset;
         let first = *first_lines.entry(row.lead.ok()?.email).or_insert(line);
@@ -223,7 +229,8 @@ fn ask(Question { field, candidates, question }: &Question) -> Result<String> {
     if !io::stdin().is_terminal() {
         // Quoted for a shell, since a header is somebody else's text.
         let option = |name: &String| format!("--map '{field}={}'", name.replace('\'', r"'\''"));
-        let options: Vec<String> = candidates.iter().map(option).collect();
+        let none = (*field != Field::Email).then(|| format!("--map {field}= for none"));
+        let options: Vec<String> = candidates.iter().map(option).chain(none).collect();
         bail!("{question} Nobody is at a terminal to ask: add {}", options.join(" or "));
     }
     eprintln!("{}", visible(question));

@@ -17,11 +17,14 @@ use crate::output::{table, visible};
 pub struct Report {
     dry_run: bool,
     pub mapping: Mapping,
+    marks: Vec<String>,
     ignored: Vec<String>,
     #[serde(skip_serializing)]
     pub questions: Vec<Question>,
     pub rows: u64,
     pub accepted: u64,
+    with_consent: u64,
+    suppressed: u64,
     pub skipped: Vec<Skipped>,
     sample: Vec<Lead>,
     #[serde(skip_serializing)]
@@ -56,19 +59,43 @@ impl Report {
         for part in parts {
             total.rows += part.rows;
             total.accepted += part.accepted;
+            total.with_consent += part.with_consent;
+            total.suppressed += part.suppressed;
+            for header in part.marks {
+                total.ignored.retain(|ignored| *ignored != header);
+                if !total.marks.contains(&header) {
+                    total.marks.push(header);
+                }
+            }
             total.skipped.extend(part.skipped);
             total.batches.extend(part.batch);
         }
         total
     }
 
+    /// A file of nothing but opt-outs is written too.
+    pub fn writes(&self) -> bool {
+        self.accepted + self.suppressed > 0
+    }
+
+    pub fn opt_outs(&self, label: &str) -> String {
+        if self.suppressed > 0 { format!("{label}: {}\n", self.suppressed) } else { String::new() }
+    }
+
     pub fn describe(&self) -> String {
         let columns = self.mapping.iter().map(|(field, name)| [field.to_string(), name.clone()]);
         let mut text = table(["FIELD", "COLUMN"], columns) + "\n";
+        if !self.marks.is_empty() {
+            text += &format!("Read for opt-outs: {}\n", self.marks.join(", "));
+        }
         if !self.ignored.is_empty() {
             text += &format!("Ignored columns: {}\n", self.ignored.join(", "));
         }
         text += &skipped_lines(self.skipped.iter());
+        text += &self.opt_outs("To be added to the do-not-contact list");
+        if self.with_consent > 0 {
+            text += &format!("With a record of consent: {}\n", self.with_consent);
+        }
         visible(&format!("{text}{} of {} rows can be imported.", self.accepted, self.rows))
     }
 }

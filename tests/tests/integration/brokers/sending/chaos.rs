@@ -65,6 +65,9 @@ fn five_hundred_letters_each_leave_at_most_once_and_each_is_settled() {
     let instance = Instance::start_with(Some(Chaos { seed: 7, fault_rate: 0.03 }));
     set_up(&instance);
     let office = Office::on(instance);
+    // A fault may have hit the run in which the app learns of its key.
+    (0..3).for_each(|_| office.wait(30 * TIMER));
+    assert_eq!(office.crm("sends.outbox", json!({}))["connected"], true);
     office.fill(LETTERS + 1);
     use Fault::*;
     let faults = [SentThenSilent, TooManyRequests, SentThenHtml, ServerError, BadAddress];

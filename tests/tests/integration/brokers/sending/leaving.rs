@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-use neutron_protocol::Code;
+use neutron_protocol::{
+    Code,
+    connection::{Connection, NewCredential, Secret},
+};
 use serde_json::json;
 
 use super::{
     DOMAIN, Office, TIMER, address,
-    resend::{Fault, id_of},
+    resend::{Fault, OTHER_KEY, id_of},
 };
 use crate::{HOUR, brokers::rig::KEY};
 
@@ -123,4 +126,21 @@ fn a_letter_approved_for_sending_by_hand_never_reaches_the_provider() {
     office.crm("sends.approve", json!({"id": 1, "by_hand": false}));
     office.wait(TIMER);
     assert_eq!(office.mails(), 1);
+}
+
+#[test]
+fn a_letter_in_doubt_is_not_repeated_to_another_account() {
+    let office = Office::start(2);
+    office.fail_next(Fault::SentThenHtml);
+    office.send_all();
+    let credential = NewCredential {
+        app: "revenue".parse().unwrap(),
+        provider: "resend".into(),
+        key: Some(Secret::new(OTHER_KEY)),
+        webhook_secret: None,
+    };
+    office.rig.admin::<Connection>("connection_add", (credential,)).unwrap();
+    (0..3).for_each(|_| office.wait(HOUR));
+    assert_eq!(office.resend.borrow().recipients(), [address(0), address(1)]);
+    assert_eq!([1, 2].map(|id| office.letter(id)["status"].take()), ["unknown", "sent"]);
 }

@@ -4,6 +4,7 @@ mod chaos;
 mod leaving;
 pub mod resend;
 mod returning;
+mod rewinding;
 
 use std::{
     cell::{Cell, RefCell},
@@ -27,11 +28,13 @@ use resend::{Fault, Resend};
 use serde_json::{Value, json};
 
 use super::{
-    delivering::signed,
+    delivering::{signed, unsigned},
     rig::{KEY, Rig, WEBHOOK_SECRET},
 };
 
 const DOMAIN: &str = "mail.firm.test";
+/// Only a public name gives letters a link. Nothing is sent to it.
+const GATEWAY: &str = "gateway.test";
 pub const TIMER: Duration = Duration::from_secs(11);
 
 static TEMPLATE: LazyLock<Template> = LazyLock::new(|| Template::new(set_up));
@@ -48,7 +51,7 @@ pub fn address(number: usize) -> String {
 }
 
 pub fn set_up(instance: &Instance) {
-    let gateways = Some(vec!["http://localhost:8000".into()]);
+    let gateways = Some(vec![format!("https://{GATEWAY}")]);
     let settings = Configuration { gateways, ..Configuration::default() };
     insist(|| instance.admin::<()>("configure", (&settings,)));
     let app = insist(|| {
@@ -185,6 +188,22 @@ impl Office {
         let id = format!("msg_{}", self.calls.replace(self.calls.get() + 1));
         let event = self.resend.borrow().event(kind, number, data);
         assert_eq!(self.rig.status_of(self.signed(&id, &event)), 200);
+    }
+
+    /// The path of the link in the mail with this number.
+    fn link(&self, number: usize) -> String {
+        let header = self.resend.borrow().mails[number]["headers"]["List-Unsubscribe"].clone();
+        let link = header.as_str().unwrap().trim_matches(['<', '>']);
+        link.strip_prefix(&format!("https://{}.{GATEWAY}", self.rig.kernel)).unwrap().into()
+    }
+
+    fn click(&self, path: &str) -> u16 {
+        self.rig.status_of(unsigned(path, "List-Unsubscribe=One-Click"))
+    }
+
+    fn suppressed(&self) -> Vec<Value> {
+        let list = self.crm("suppressions.list", json!({}));
+        list["suppressions"].as_array().unwrap().iter().map(|it| it["value"].clone()).collect()
     }
 
     fn refusal(&self, tool: &str, arguments: Value) -> Code {

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use crate::brokers::rig::KEY;
 
+/// Of another account.
+pub const OTHER_KEY: &str = "re_0ther_acc0unt_0123456789";
 const EMAILS: &str = "https://api.resend.com/emails";
 
 #[derive(Clone, Copy, Debug)]
@@ -30,9 +32,9 @@ pub struct Resend {
     pub requests: usize,
     /// One for each of the next requests. `None` lets one pass.
     pub faults: VecDeque<Option<Fault>>,
-    /// By id.
+    /// By id, in the order of their coming.
     pub received: BTreeMap<String, Value>,
-    /// The mail that each idempotency key sent.
+    /// The mail that each account's idempotency keys sent.
     keys: BTreeMap<String, usize>,
 }
 
@@ -43,16 +45,25 @@ impl Resend {
             let mx = json!({"name": "leads.test", "type": 15, "TTL": 300, "data": "10 mx.test."});
             return reply(200, json!({"Status": 0, "TC": false, "Answer": [mx]}).to_string());
         }
-        assert_eq!(header(outcall, "authorization"), Some(format!("Bearer {KEY}").as_str()));
+        let key = header(outcall, "authorization").unwrap().strip_prefix("Bearer ");
+        assert!([Some(KEY), Some(OTHER_KEY)].contains(&key));
         assert!(header(outcall, "user-agent").is_some());
-        match outcall.url.strip_prefix(EMAILS).unwrap() {
-            "" => self.post(outcall),
-            path => {
-                let id = path.strip_prefix("/receiving/").unwrap().split('?').next().unwrap();
-                let found = self.received.get(id).map(|mail| reply(200, mail.to_string()));
+        let path = outcall.url.strip_prefix(EMAILS).unwrap();
+        match path.split_once('?').map(|(path, _query)| path) {
+            None => self.post(outcall),
+            Some("") => list((0..self.mails.len()).map(|number| self.listed(number))),
+            Some("/receiving") => list(self.received.values().cloned()),
+            Some(path) => {
+                let found = self.received.get(path.strip_prefix("/receiving/").unwrap());
+                let found = found.map(|mail| reply(200, mail.to_string()));
                 found.unwrap_or_else(|| refusal(404, "not_found", "Email not found"))
             }
         }
+    }
+
+    fn listed(&self, number: usize) -> Value {
+        let (id, to) = (id_of(number), &self.mails[number]["to"]);
+        json!({"id": id, "message_id": message_id_of(number), "to": to, "last_event": "sent"})
     }
 
     pub fn recipients(&self) -> Vec<&str> {
@@ -63,6 +74,7 @@ impl Resend {
     pub fn event(&self, kind: &str, number: usize, mut data: Value) -> Value {
         let (mail, tag) = (&self.mails[number], &self.mails[number]["tags"][0]);
         data["email_id"] = id_of(number).into();
+        data["message_id"] = message_id_of(number).into();
         data["to"] = mail["to"].clone();
         data["tags"] = json!({tag["name"].as_str().unwrap(): tag["value"]});
         json!({"type": format!("email.{kind}"), "created_at": "2026-01-01T00:00:00Z", "data": data})
@@ -90,8 +102,8 @@ impl Resend {
 
     fn accept(&mut self, outcall: &Outcall) -> Answer {
         let mail: Value = serde_json::from_slice(&outcall.body).unwrap();
-        let key = header(outcall, "idempotency-key").unwrap();
-        let number = *self.keys.entry(key.into()).or_insert_with(|| {
+        let key = ["authorization", "idempotency-key"].map(|it| header(outcall, it).unwrap());
+        let number = *self.keys.entry(key.concat()).or_insert_with(|| {
             self.mails.push(mail.clone());
             self.mails.len() - 1
         });
@@ -102,6 +114,16 @@ impl Resend {
 
 pub fn id_of(number: usize) -> String {
     format!("49a3999c-0ce1-4ea6-ab68-{number:012}")
+}
+
+pub fn message_id_of(number: usize) -> String {
+    format!("<{number}@email.amazonses.test>")
+}
+
+/// The first page, newest first.
+fn list(mails: impl DoubleEndedIterator<Item = Value>) -> Answer {
+    let data = Vec::from_iter(mails.rev().take(100));
+    reply(200, json!({"object": "list", "has_more": false, "data": data}).to_string())
 }
 
 fn refusal(status: u16, name: &str, message: &str) -> Answer {

@@ -3,7 +3,10 @@
 use neutron_protocol::http::Request;
 use serde_json::{Value, json};
 
-use super::{DOMAIN, Office, TIMER, address, resend::Fault};
+use super::{
+    DOMAIN, Office, TIMER, address,
+    resend::{Fault, message_id_of},
+};
 use crate::{HOUR, brokers::delivering::unsigned};
 
 fn hard_bounce() -> Value {
@@ -16,11 +19,6 @@ impl Office {
         office.send_all();
         assert_eq!(office.mails(), people);
         office
-    }
-
-    fn suppressed(&self) -> Vec<Value> {
-        let list = self.crm("suppressions.list", json!({}));
-        list["suppressions"].as_array().unwrap().iter().map(|it| it["value"].clone()).collect()
     }
 
     fn touches_of(&self, letter: usize) -> Vec<Value> {
@@ -43,6 +41,7 @@ fn only_a_signed_and_fresh_delivery_earns_verified() {
     assert_eq!([stale, bare].map(|request| office.rig.status_of(request)), [401, 401]);
     let mut foreign = delivered;
     foreign["data"]["tags"]["neutron_letter"] = format!("1-{}", "0".repeat(32)).into();
+    foreign["data"]["email_id"] = "another".into();
     assert_eq!(office.rig.status_of(office.signed("msg_foreign", &foreign)), 200);
     assert_eq!(office.person_of(1)["verdict"], "PROBABLE");
 
@@ -89,10 +88,12 @@ fn bad_rates_pause_the_domain_until_a_person_resumes_it() {
     office.wait(HOUR);
     let because = "hard bounces were 3 of 4 letters in 7 days, and the limit is 4%";
     assert_eq!(office.domain()["paused_because"], because);
-    assert_eq!(office.letter(5)["hold"]["reason"], "domain_paused");
+    assert_eq!(office.letter(5)["delay"]["reason"], "domain_paused");
     assert_eq!(office.mails(), 4);
 
     office.crm("domains.resume", json!({"domain": DOMAIN}));
+    office.wait(TIMER);
+    assert_eq!(office.mails(), 5);
     office.tell("complained", 3, json!({}));
     assert!(office.domain()["paused_because"].is_string());
     assert!(office.suppressed().contains(&address(3).into()));
@@ -128,14 +129,12 @@ fn a_reply_is_fetched_and_read_and_stops_the_sequence() {
 #[test]
 fn one_click_unsubscribes_and_a_get_only_asks() {
     let office = Office::with_sent(2);
-    let header = office.resend.borrow().mails[1]["headers"]["List-Unsubscribe"].clone();
-    let link = header.as_str().unwrap().trim_matches(['<', '>']);
-    let path = link.strip_prefix(&format!("http://{}.localhost:8000", office.rig.kernel)).unwrap();
+    let path = &*office.link(1);
 
     let page = office.rig.deliver(Request { method: "GET".into(), ..unsigned(path, "") });
     assert_eq!(page.status_code, 200);
     assert!(String::from_utf8_lossy(&page.body).contains("<button"));
-    let click = |path: &str| office.rig.status_of(unsigned(path, "List-Unsubscribe=One-Click"));
+    let click = |path: &str| office.click(path);
     assert_eq!(click(&path.replace("token=2-", "token=1-")), 404);
     assert!(office.suppressed().is_empty());
 
@@ -144,4 +143,27 @@ fn one_click_unsubscribes_and_a_get_only_asks() {
     office.wait(72 * HOUR);
     let follow_ups = office.letters("queued");
     assert_eq!(Vec::from_iter(follow_ups.iter().map(|it| &it["to"])), [&address(0)]);
+}
+
+#[test]
+fn junk_that_uses_up_the_routes_hour_blocks_no_link() {
+    let office = Office::with_sent(1);
+    let path = office.link(0);
+    let junk = |number| office.click(&format!("{path}{number}"));
+    assert_eq!((0..).map(junk).position(|status| status != 404), Some(600));
+    assert_eq!([junk(600), office.click(&path)], [429, 200]);
+    assert_eq!(office.suppressed(), [address(0)]);
+}
+
+#[test]
+fn a_stop_from_an_alias_whose_event_never_came_is_heard_before_the_next_letter() {
+    let office = Office::with_sent(1);
+    (0..9).for_each(|_| office.wait(6 * HOUR));
+    let mail = json!({"id": "in-1", "from": "ann@home.test", "subject": "Re: Stock counts",
+        "text": "stop", "headers": {"In-Reply-To": message_id_of(0)}});
+    office.resend.borrow_mut().received.insert("in-1".into(), mail);
+    office.rig.pic.advance_time(HOUR / 60);
+    office.send_all();
+    assert_eq!(office.suppressed(), ["ann@home.test", &address(0)]);
+    assert_eq!((office.mails(), office.letter(2)["status"].take()), (1, json!("withdrawn")));
 }

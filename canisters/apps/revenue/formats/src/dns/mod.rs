@@ -6,6 +6,7 @@ mod answer;
 pub mod dkim;
 pub mod dmarc;
 mod finding;
+pub mod mx;
 mod route;
 pub mod spf;
 

@@ -1,11 +1,11 @@
 //! Deciding which column holds which field.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt::Display};
 
 use neutron_protocol::text::one_line;
 
-use super::{Field, Mapping, Question, Unreadable, records::holds_address, table::Table};
-use crate::text::key;
+use super::{Field, Mapping, Question, Unreadable, records::Record, table::Table};
+use crate::{export, text::key};
 
 pub struct Columns(BTreeMap<Field, usize>);
 
@@ -20,7 +20,12 @@ impl Columns {
         }
         let keys = keys(table);
         let mut questions = Vec::new();
-        for field in Field::ALL.into_iter().filter(|field| !mapping.contains_key(field)) {
+        // Another tool's basis, with no evidence beside it, is not a record of consent.
+        let has_evidence = table.column(export::EVIDENCE).is_some();
+        let is_sought = |field: &Field| {
+            !mapping.contains_key(field) && (*field != Field::Consent || has_evidence)
+        };
+        for field in Field::ALL.into_iter().filter(is_sought) {
             let free = || (0..keys.len()).filter(|column| !columns.uses(*column));
             let best = free().filter_map(|column| field.rank(&keys[column])).min();
             let fitting: Vec<usize> = match best {
@@ -36,7 +41,35 @@ impl Columns {
                 _ => questions.push(question(table, field, &fitting)),
             }
         }
+        columns.place_bare_name(table, mapping);
         Ok((columns, questions))
+    }
+
+    /// Beside `Vorname`, `Name` is the last name, and beside `Apellidos`, `Nombre` is the first:
+    /// unless its cells repeat the other column's, as whole names do.
+    fn place_bare_name(&mut self, table: &Table, mapping: &Mapping) {
+        let (beside, missing) = match (self.of(Field::FirstName), self.of(Field::LastName)) {
+            (Some(first), None) => (first, Field::LastName),
+            (None, Some(last)) => (last, Field::FirstName),
+            _ => return,
+        };
+        let is_named = [Field::FullName, missing].iter().any(|field| mapping.contains_key(field));
+        let is_bare = |at: &usize| Field::FullName.rank(&key(&table.names[*at])) > Some(0);
+        let Some(name) = self.of(Field::FullName).filter(|at| !is_named && is_bare(at)) else {
+            return;
+        };
+        let pairs = table.records.iter().map(|row| (row.cell(name), row.cell(beside)));
+        let (whole, partial): (Vec<_>, Vec<_>) = pairs
+            .filter(|(name, part)| !name.is_empty() && !part.is_empty())
+            .partition(|(name, part)| name.contains(' ') && key(name).contains(&key(part)));
+        if whole.len() <= partial.len() {
+            self.0.remove(&Field::FullName);
+            self.0.insert(missing, name);
+        }
+    }
+
+    pub fn cell<'a>(&self, field: Field, record: &'a Record) -> &'a str {
+        self.of(field).map_or("", |column| record.cell(column))
     }
 
     pub fn of(&self, field: Field) -> Option<usize> {
@@ -47,12 +80,7 @@ impl Columns {
         self.0.iter().map(|(field, column)| (*field, names[*column].clone())).collect()
     }
 
-    pub fn ignored(&self, names: &[String]) -> Vec<String> {
-        let unused = (0..names.len()).filter(|column| !self.uses(*column));
-        unused.map(|column| names[column].clone()).collect()
-    }
-
-    fn uses(&self, column: usize) -> bool {
+    pub fn uses(&self, column: usize) -> bool {
         self.0.values().any(|used| *used == column)
     }
 }
@@ -70,7 +98,7 @@ fn keys(table: &Table) -> Vec<String> {
     keys
 }
 
-fn column_named(table: &Table, field: Field, name: &str) -> Result<usize, Unreadable> {
+pub fn column_named(table: &Table, field: impl Display, name: &str) -> Result<usize, Unreadable> {
     let (names, wanted) = (&table.names, key(name));
     let exact = names.iter().position(|header| header == name);
     let alike = || names.iter().position(|header| !wanted.is_empty() && key(header) == wanted);
@@ -84,22 +112,17 @@ fn column_named(table: &Table, field: Field, name: &str) -> Result<usize, Unread
 }
 
 fn with_addresses(table: &Table) -> Result<Vec<usize>, Unreadable> {
-    let mut columns = vec![false; table.names.len()];
-    for record in &table.records {
-        for (found, cell) in columns.iter_mut().zip(record.cells()) {
-            *found = *found || holds_address(cell);
-        }
-    }
-    if !columns.contains(&true) {
+    let columns = table.with_addresses();
+    if columns.is_empty() {
         return Err(Unreadable::Invalid(
             "no column holds email addresses: export a CSV file with one headed Email".into(),
         ));
     }
-    Ok((0..columns.len()).filter(|column| columns[*column]).collect())
+    Ok(columns)
 }
 
-fn question(table: &Table, field: Field, columns: &[usize]) -> Question {
-    let candidates: Vec<String> = columns.iter().map(|at| table.names[*at].clone()).collect();
+pub fn question(table: &Table, field: Field, columns: &[usize]) -> Question {
+    let candidates = table.headers(columns.iter().copied());
     let question = match &candidates[..] {
         [only] => format!("Does the column \"{only}\" hold each person's {field}?"),
         _ => format!("Which column holds {field}: {}?", choice(&candidates)),
@@ -107,7 +130,7 @@ fn question(table: &Table, field: Field, columns: &[usize]) -> Question {
     Question { field, candidates, question }
 }
 
-fn choice(names: &[String]) -> String {
+pub fn choice(names: &[String]) -> String {
     match names {
         [others @ .., last] if !others.is_empty() => {
             format!("\"{}\" or \"{last}\"", others.join("\", \""))

@@ -22,10 +22,13 @@ pub enum Field {
     Website,
     LinkedinUrl,
     Country,
+    Consent,
+    OptOut,
+    Subscribed,
 }
 
 impl Field {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 12] = [
         Self::Email,
         Self::FirstName,
         Self::LastName,
@@ -35,6 +38,9 @@ impl Field {
         Self::Website,
         Self::LinkedinUrl,
         Self::Country,
+        Self::Consent,
+        Self::OptOut,
+        Self::Subscribed,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -48,12 +54,19 @@ impl Field {
             Self::Website => "website",
             Self::LinkedinUrl => "linkedin_url",
             Self::Country => "country",
+            Self::Consent => "consent",
+            Self::OptOut => "opt_out",
+            Self::Subscribed => "subscribed",
         }
     }
 
     /// How well a header fits this field, by its key: 0 is best. Two that tie raise a question.
     pub(super) fn rank(self, key: &str) -> Option<usize> {
-        self.headers().iter().position(|tier| tier.contains(&key))
+        let tier = |key: &str| self.headers().iter().position(|tier| tier.contains(&key));
+        // Pipedrive writes `Person - Name`.
+        let bare =
+            || ["person", "contact", "lead", "prospect"].iter().find_map(|it| key.strip_prefix(it));
+        tier(key).map(|tier| 2 * tier).or_else(|| Some(2 * tier(bare()?)? + 1))
     }
 
     pub(super) fn is_known(key: &str) -> bool {
@@ -66,21 +79,24 @@ impl Field {
             Self::Email => &[
                 &["email", "emails", "emailaddress", "emailaddresses", "workemail", "businessemail",
                   "personalemail", "contactemail", "primaryemail", "email1", "email1value",
-                  "emailadresse", "adresseemail", "emailadres", "courriel", "correoelectronico"],
-                &["mail", "epost", "correo"],
+                  "emailadresse", "adresseemail", "emailadres", "courriel", "correoelectronico",
+                  "emailwork"],
+                &["mail", "epost", "correo", "mailadresse", "mailadres", "adressemail"],
             ],
             Self::FirstName => &[
                 &["firstname", "givenname", "forename", "vorname", "prenom", "fornavn", "voornaam"],
-                &["first", "fname"],
+                &["first", "fname", "fornamn", "imie"],
             ],
             Self::LastName => &[
                 &["lastname", "familyname", "surname", "nachname", "nomdefamille", "efternavn",
-                  "achternaam", "apellido", "apellidos"],
+                  "achternaam", "apellido", "apellidos", "familienname", "cognome", "sobrenome",
+                  "efternamn", "etternavn", "nazwisko"],
                 &["last", "lname"],
             ],
             Self::FullName => &[
-                &["fullname", "contactname", "personname"],
-                &["name", "displayname", "navn", "naam"],
+                &["fullname", "contactname", "personname", "nomcomplet", "nombrecompleto",
+                  "vollstandigername", "volledigenaam", "fuldenavn"],
+                &["name", "displayname", "navn", "naam", "nom", "nombre", "nome", "namn"],
             ],
             Self::Company => &[
                 &["company", "companyname", "organization", "organisation", "organizationname",
@@ -96,7 +112,8 @@ impl Field {
                 &["role", "stilling", "fonction", "functie", "cargo"],
             ],
             Self::Website => &[
-                &["website", "websiteurl", "companywebsite", "website1value", "webseite"],
+                &["website", "websiteurl", "companywebsite", "website1value", "webseite",
+                  "organizationwebsite"],
                 &["companydomain", "companydomainname", "domain"],
                 &["url"],
             ],
@@ -106,10 +123,21 @@ impl Field {
             ],
             Self::Country => &[
                 &["country", "countryregion", "countryname", "address1country", "land", "pays",
-                  "pais"],
-                &["countrycode"],
-                &["companycountry"],
+                  "pais", "paese", "kraj", "landregion", "paysregion", "paisregion",
+                  "countryorregion", "countryterritory", "countryofresidence"],
+                &["mailingcountry", "businesscountry", "businesscountryregion", "workcountry",
+                  "addresscountry", "address1countryregion", "postaladdresscountry",
+                  "locationcountry", "landregiongeschaftlich"],
+                &["countrycode", "mailingcountrycode", "countryiso", "countryisocode",
+                  "landercode", "landcode", "landekode", "codepays", "codigodepais"],
+                &["homecountry", "homecountryregion"],
+                &["billingcountry"],
+                &["shippingcountry", "othercountry", "othercountryregion"],
+                &["companycountry", "organizationcountry", "accountcountry", "hqcountry"],
             ],
+            Self::Consent => &[&["consentbasis"]],
+            // A file may have several of each, which `Marks` finds.
+            Self::OptOut | Self::Subscribed => &[],
         }
     }
 }

@@ -1,14 +1,14 @@
 //! A file as named columns and records.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use neutron_protocol::text::one_line;
 
 use super::{
-    MOST_BYTES, MOST_ROWS, Mapping, Unreadable,
+    MOST_BYTES, MOST_ROWS, Unreadable,
     header::{self, Layout},
     quotes,
-    records::{Record, line_breaks, records},
+    records::{Record, holds_address, line_breaks, records},
 };
 use crate::text::{key, tidy};
 
@@ -29,10 +29,10 @@ pub struct Table {
 
 impl Table {
     /// Refuses, with `advice`, a file that is too much for one call.
-    pub fn within_limits(
+    pub fn within_limits<'a>(
         csv: &str,
         advice: &str,
-        mapping: &Mapping,
+        mapped: impl Iterator<Item = &'a String>,
         is_known: fn(&str) -> bool,
     ) -> Result<Self, Unreadable> {
         let too_large = |most: String| {
@@ -41,7 +41,7 @@ impl Table {
         if csv.len() > MOST_BYTES {
             return Err(too_large(format!("{} KiB", MOST_BYTES / 1024)));
         }
-        let mapped: Vec<String> = mapping.values().map(|name| key(name)).collect();
+        let mapped: Vec<String> = mapped.map(|name| key(name)).collect();
         let is_mapped = |key: &str| !key.is_empty() && mapped.iter().any(|name| name == key);
         let table = Self::read(csv, MOST_ROWS + 1, |key| is_known(key) || is_mapped(key))?;
         if table.records.len() > MOST_ROWS {
@@ -87,6 +87,34 @@ impl Table {
             Some(width) => Ok(names(header.as_ref(), width)),
         }?;
         Ok(Self { text, declared, header, names, records })
+    }
+
+    pub fn column(&self, header: &str) -> Option<usize> {
+        let wanted = key(header);
+        self.names.iter().position(|name| key(name) == wanted)
+    }
+
+    pub fn columns(&self) -> Range<usize> {
+        0..self.names.len()
+    }
+
+    pub fn headers(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
+        columns.into_iter().map(|column| self.names[column].clone()).collect()
+    }
+
+    /// The columns in which some cell passes `test`.
+    pub fn columns_with(&self, test: impl Fn(usize, &str) -> bool) -> Vec<usize> {
+        let mut found = vec![false; self.names.len()];
+        for record in &self.records {
+            for (column, (found, cell)) in found.iter_mut().zip(record.cells()).enumerate() {
+                *found = *found || (!cell.is_empty() && test(column, cell));
+            }
+        }
+        self.columns().filter(|column| found[*column]).collect()
+    }
+
+    pub fn with_addresses(&self) -> Vec<usize> {
+        self.columns_with(|_, cell| holds_address(cell))
     }
 
     /// Whether an unquoted separator has pushed cells past the last column, and so out of place.

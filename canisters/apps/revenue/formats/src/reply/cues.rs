@@ -1,112 +1,85 @@
-//! Weighing what a person wrote.
-//!
-//! A reading that can be corrected needs only its phrase. One that cannot be undone needs a clause
-//! that says that and nothing else, in a reply that nowhere takes it back.
+//! Weighing an answer that is neither an opt-out nor an absence.
 
 use super::{
     Reading::{self, *},
+    own_words::{OwnWords, Part, Sentence, is_courtesy},
     phrases::*,
+    words::Words,
 };
 
-/// A longer reply says more than phrases can weigh.
-const MOST_BYTES: usize = 4000;
+/// A longer message says more than phrases can weigh.
+const MOST_WORDS: usize = 200;
 
-pub struct Text {
-    /// Empty if the reply is too long.
-    clauses: Vec<Clause>,
-    whole: Words,
+pub fn reading(own: &OwnWords) -> Option<Reading> {
+    let length: usize = own.message().map(|sentence| sentence.words.count()).sum();
+    if length > MOST_WORDS || [&GONE, &MACHINES, &ABSENT, &DOUBTS].iter().any(|it| own.say(it)) {
+        return None;
+    }
+    let mut clauses = own.message().flat_map(|sentence| &sentence.clauses);
+    let is_warm = clauses.any(|clause| is_keen(clause) || is_warm(clause));
+    let asks = own.message().any(Sentence::asks);
+    let defers = own.say(&NOT_NOW) || own.say(&LATER);
+    match (own.say(&NOT_INTERESTED), defers, own.say(&REFERRAL)) {
+        (false, false, false) if is_warm && is_interested(own) => Some(Interested),
+        (false, false, false) => own.message().any(is_question).then_some(Question),
+        (true, false, false) => (!is_warm && !asks && only_refuses(own)).then_some(NotInterested),
+        (true, true, false) if !own.say(&LATER) => only_refuses(own).then_some(NotInterested),
+        (_, true, false) => Some(NotNow),
+        (false, false, true) if !is_warm => Some(Referral),
+        _ => None,
+    }
 }
 
-struct Clause {
-    words: Words,
-    asks: bool,
+fn is_keen(clause: &Words) -> bool {
+    let is_plain = |words: &Words| words.only_say(&INTERESTED, &INTEREST_FILLERS);
+    is_plain(clause)
+        || matches!(&clause.split(&ABOUT)[..], [wish, thing] if is_plain(wish) && thing.count() <= 2)
 }
 
-impl Text {
-    pub fn new(lines: &[&str]) -> Self {
-        // Mail programs wrap lines, so a line that begins in lower case continues the one above.
-        let mut text = String::new();
-        for line in lines {
-            text.extend([if line.starts_with(char::is_lowercase) { " " } else { "\n" }, line]);
+fn is_warm(clause: &Words) -> bool {
+    clause.only_say(&WARM, &INTEREST_FILLERS)
+}
+
+fn is_question(sentence: &Sentence) -> bool {
+    sentence.asks()
+        && sentence.words.count() > 1
+        && sentence.clauses.iter().any(|clause| clause.begin_with(&QUESTION_WORDS))
+}
+
+/// A deal cannot be undone, so nothing may qualify the interest. Mere warmth may be politeness or
+/// sarcasm, and counts only where all the rest leads to a meeting.
+fn is_interested(own: &OwnWords) -> bool {
+    let hedges = |words: &Words| {
+        [&NEGATIONS, &CONDITIONS, &RESERVATIONS, &REPORTED].iter().any(|it| words.mention(it))
+    };
+    let takes_back = |it: &Sentence| match it.part {
+        Part::Message => {
+            it.words.split(&POLITE_CONDITIONS).iter().any(hedges)
+                || it.text.contains(['"', '“', '„', '«', '🙄'])
         }
-        let whole = Words::new(&text[..text.floor_char_boundary(MOST_BYTES)]);
-        // The break before the first line is not the writer's.
-        if text.len() > MOST_BYTES + 1 {
-            text.clear();
-        }
-        let text = text.replace(" - ", ",");
-        let clauses = text.split_inclusive(['.', ',', ';', '!', '?', '\n', '–', '—', '。']);
-        let clause = |text: &str| Clause { words: Words::new(text), asks: text.ends_with('?') };
-        Self { clauses: clauses.map(clause).collect(), whole }
-    }
+        _ => [&NOT_INTERESTED, &DOUBTS, &NOT_NOW].iter().any(|cue| it.words.mention(cue)),
+    };
+    let states = |it: &Sentence, test: fn(&Words) -> bool| {
+        (!it.asks() || it.clauses.len() > 1 || it.words.mention(&PLEASE))
+            && it.clauses.iter().any(test)
+    };
+    let is_keen_alone = own.message().any(|it| !it.echoes && states(it, is_keen));
+    let goes_along = |it: &Sentence| {
+        let agrees =
+            |it: &Words| is_keen(it) || is_warm(it) || is_courtesy(it) || it.are(&INTEREST_FILLERS);
+        it.is_courtesy() || it.words.mention(&MEETING) || it.clauses.iter().all(agrees)
+    };
+    let is_stated = own.message().any(|it| states(it, is_keen) || states(it, is_warm));
+    !own.written().any(takes_back) && (is_keen_alone || is_stated && own.message().all(goes_along))
+}
 
-    pub fn reading(&self) -> Option<Reading> {
-        if self.clauses.is_empty() || self.whole.mention(GONE) {
-            return None;
-        }
-        if self.mentions_opting_out() {
-            return self.opts_out().then_some(Unsubscribe);
-        }
-        if self.whole.mention(DOUBTS) {
-            return None;
-        }
-        let cues = [
-            (NotInterested, NOT_INTERESTED),
-            (NotNow, NOT_NOW),
-            (Referral, REFERRAL),
-            (OutOfOffice, ABSENT),
-        ];
-        let found = cues.iter().filter(|(_, phrases)| self.mentions(phrases));
-        let found: Vec<Reading> = found.map(|(reading, _)| *reading).collect();
-        let (warm, asks) = (self.is_warm(), self.clauses.iter().any(|clause| clause.asks));
-        match found[..] {
-            [] if warm => (!self.whole.mention(NEGATIONS) && !self.hedges()).then_some(Interested),
-            [] if asks && self.clauses.iter().any(|it| it.words.begin_with(QUESTION_WORDS)) => {
-                Some(Question)
-            }
-            _ if warm || asks && found != [NotNow] => None,
-            [only] => Some(only),
-            // An absent person names a stand-in.
-            [Referral, OutOfOffice] => Some(OutOfOffice),
-            _ => None,
-        }
-    }
-
-    /// Whether an automatic reply says more than that the person will be back.
-    pub fn outlasts_an_absence(&self) -> bool {
-        self.whole.mention(GONE) || self.whole.mention(OPT_OUT)
-    }
-
-    fn mentions(&self, phrases: Phrases) -> bool {
-        self.clauses.iter().any(|clause| clause.words.mention(phrases))
-    }
-
-    fn hedges(&self) -> bool {
-        self.whole.mention(CONDITIONS) || self.whole.mention(RESERVATIONS)
-    }
-
-    fn is_warm(&self) -> bool {
-        self.clauses.iter().any(|it| !it.asks && it.words.only_say(INTERESTED, INTEREST_FILLERS))
-    }
-
-    fn mentions_opting_out(&self) -> bool {
-        self.whole.mention(OPT_OUT) || self.whole.only_say("stop", OPT_OUT_FILLERS)
-    }
-
-    fn opts_out(&self) -> bool {
-        let demands = |clause: &Clause| {
-            clause.words.only_say(OPT_OUT, OPT_OUT_FILLERS)
-                && (!clause.asks || clause.words.mention("can you, could you, would you, please"))
-        };
-        let mut mentions = self.clauses.iter().filter(|it| it.words.mention(OPT_OUT)).peekable();
-        let is_plain = mentions.peek().is_some() && mentions.all(demands);
-        let is_cut_off =
-            self.clauses.iter().any(|it| it.words.only_say("dont, do not, never, not", "please"));
-        self.whole.only_say("stop", OPT_OUT_FILLERS)
-            || is_plain
-                && !is_cut_off
-                && !self.is_warm()
-                && !self.whole.mention(CONDITIONS)
-                && !self.mentions(NOT_NOW)
-    }
+/// An opt-out in unusual words most often follows a refusal, so the rest must be thanks or a reason.
+fn only_refuses(own: &OwnWords) -> bool {
+    let is_mild = |clause: &Words| {
+        let explains = [&NOT_INTERESTED, &NOT_NOW, &REASONS].iter().any(|it| clause.mention(it));
+        // One word is a name, or a no.
+        let is_slight = clause.count() == 1 && clause.is_latin() || explains;
+        is_courtesy(clause) || is_slight && !clause.mention(&CONTACT)
+    };
+    own.message().all(|it| it.is_courtesy() || it.clauses.iter().all(is_mild))
 }

@@ -1,6 +1,6 @@
-//! Addresses, domains and countries, alone and in do-not-contact lists.
+//! Addresses, domains and countries.
 
-use revenue_formats::{Address, Country, Domain, import};
+use revenue_formats::{Address, Country, Domain};
 
 #[test]
 fn an_address_has_one_form() {
@@ -77,35 +77,15 @@ fn a_country_is_known_by_its_codes_and_names() {
         ("US", ["U.S.", "USA", "United States", "United States of America"]),
         ("GB", ["UK", "United Kingdom", "Scotland", "gb"]),
         ("NL", ["The Netherlands", "Netherlands", "Holland", "NLD"]),
+        ("CH", ["Suiza", "Zwitserland", "Svizzera", "Szwajcaria"]),
+        ("RU", ["ru", "Russland", "Rusia", "Россия"]),
         ("AT", ["Österreich", "osterreich", "AUSTRIA", "AUT"]),
     ] {
         for name in names {
             assert_eq!(name.parse::<Country>().unwrap().as_str(), code, "{name}");
         }
     }
-    for bad in ["", "N/A", "EMEA", "ZZ"] {
+    for bad in ["", "N/A", "EMEA", "ZZ", "EU", "Kongo"] {
         assert!(bad.parse::<Country>().is_err(), "{bad}");
     }
-}
-
-#[test]
-fn a_do_not_contact_list_gives_each_value_with_its_line() {
-    for (csv, expected) in [
-        ("ann@a.example\r\n\r\nb.example\r\n", &["1 ann@a.example", "3 b.example"][..]),
-        ("a.example\nb.example", &["1 a.example", "2 b.example"]),
-        ("Company Domain\na.example", &["2 a.example"]),
-        ("ann@a.example, b.example", &["1 ann@a.example", "1 b.example"]),
-        (
-            "Note;E-Mail\nasked;\"ann@a.example; bo@a.example\"",
-            &["2 ann@a.example", "2 bo@a.example"],
-        ),
-        ("Email,Website\nann@a.example,a.example\n,b.example", &["2 ann@a.example", "3 b.example"]),
-        ("Email\nnobody\n", &["2 nobody"]),
-    ] {
-        let values = import::values(csv).unwrap();
-        let found = values.iter().map(|(line, value)| format!("{line} {value}"));
-        assert_eq!(Vec::from_iter(found), expected, "{csv:?}");
-    }
-    let long = "a.example\n".repeat(import::MOST_ROWS + 1);
-    assert!(matches!(import::values(&long), Err(import::Unreadable::TooLarge(_))));
 }

@@ -80,7 +80,8 @@ fn an_ambiguous_column_is_asked_about_and_a_mapping_answers() {
         assert_eq!(question.candidates, candidates);
         assert!(candidates.iter().all(|name| question.question.contains(name)));
 
-        let answered = import::read(&csv, &[(Field::Email, candidates[1].into())].into()).unwrap();
+        let answered =
+            import::read(&csv, &[(Field::Email, candidates[1].into())].into(), None).unwrap();
         assert_eq!(answered.rows[0].lead.as_ref().unwrap().email.as_str(), "ann@b.example");
         assert_eq!(answered.ignored, [candidates[0]]);
     }
@@ -94,11 +95,12 @@ fn an_ambiguous_column_is_asked_about_and_a_mapping_answers() {
 fn a_mapping_overrides_the_headers_or_leaves_a_field_out() {
     let csv = "Email,Company,Employer Now,Title\nann@a.example,Old,New,Dr";
     let mapping = [(Field::Company, "employer now".into()), (Field::Title, String::new())];
-    let read = import::read(csv, &mapping.into()).unwrap();
+    let read = import::read(csv, &mapping.into(), None).unwrap();
     assert_eq!(json!(read.mapping), json!({"email": "Email", "company": "Employer Now"}));
     assert_eq!(read.ignored, ["Company", "Title"]);
 
-    let fault = import::read(csv, &Mapping::from([(Field::Company, "Firm".into())])).unwrap_err();
+    let fault =
+        import::read(csv, &Mapping::from([(Field::Company, "Firm".into())]), None).unwrap_err();
     assert!(["\"Firm\"", "\"Employer Now\""].iter().all(|name| fault.to_string().contains(name)));
 }
 

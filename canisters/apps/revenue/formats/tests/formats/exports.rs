@@ -3,7 +3,7 @@
 use revenue_formats::{Lead, export};
 use serde_json::json;
 
-use crate::leads;
+use crate::{leads, sheet};
 
 fn lead(email: &str, text: &str) -> Lead {
     let lead = json!({"email": email, "first_name": text, "company": text, "title": text,
@@ -12,7 +12,18 @@ fn lead(email: &str, text: &str) -> Lead {
 }
 
 fn exported(leads: &[Lead]) -> String {
-    export::write(leads.iter().map(|lead| (lead, ["=demo", "FOUND", "UNKNOWN"])))
+    export::write(leads.iter().map(|lead| export::Row {
+        lead: lead.clone(),
+        standing: ["=demo", "FOUND", "UNKNOWN"].map(String::from),
+        opted_out: false,
+        consent: Some(consent(lead)),
+    }))
+}
+
+fn consent(lead: &Lead) -> export::Consent {
+    let text = lead.company.clone().unwrap();
+    let (basis, on) = ("opt_in".into(), "2027-01-04".into());
+    export::Consent { basis, on, evidence: text.clone(), by: text.clone(), first_recorded: text }
 }
 
 /// Texts that have tripped spreadsheets, then every mixture of four of their characters.
@@ -48,10 +59,10 @@ fn awkward() -> Vec<Lead> {
 #[test]
 fn an_export_imports_again_unchanged() {
     let written = awkward();
-    let read = leads(&exported(&written));
+    let read = sheet(&exported(&written)).rows;
     assert_eq!(read.len(), written.len());
     for (read, written) in read.iter().zip(&written) {
-        assert_eq!(read, written);
+        assert_eq!((read.lead.as_ref(), &read.consent), (Ok(written), &Some(consent(written))));
     }
     assert_eq!(leads(&exported(&[])), []);
 }

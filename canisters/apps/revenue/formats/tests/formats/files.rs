@@ -100,7 +100,7 @@ fn a_file_is_read_up_to_its_limits_and_refused_past_them() {
     assert_eq!(leads(&rows(MOST_ROWS)).len(), MOST_ROWS);
     assert_eq!(leads(&bytes(MOST_BYTES))[0].company, Some("é".repeat(200)));
     for (csv, limit) in [(rows(MOST_ROWS + 1), "5000 rows"), (bytes(MOST_BYTES) + "x", "448 KiB")] {
-        let Err(Unreadable::TooLarge(message)) = import::read(&csv, &Mapping::new()) else {
+        let Err(Unreadable::TooLarge(message)) = import::read(&csv, &Mapping::new(), None) else {
             panic!("{limit} is not enforced")
         };
         assert!(message.contains(limit) && message.contains("neutron import"), "{message}");

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use revenue_formats::{
     Address,
     import::{self, Mapping},
-    reply,
+    reply::Reply,
 };
 
 #[test]
 fn columns() {
     let is_read = |count: usize| {
         let csv = format!("Email{}\nann@a.example", ",x".repeat(count - 1));
-        import::read(&csv, &Mapping::new()).is_ok()
+        import::read(&csv, &Mapping::new(), None).is_ok()
     };
     assert_eq!([1000, 1001].map(is_read), [true, false]);
 }
@@ -21,7 +21,7 @@ fn columns() {
 fn the_row_of_the_header() {
     let is_found = |row: usize| {
         let csv = "A note\n".repeat(row - 1) + "Email,Company\nann@a.example,Acme";
-        let sheet = import::read(&csv, &Mapping::new());
+        let sheet = import::read(&csv, &Mapping::new(), None);
         let mut leads = sheet.into_iter().flat_map(|sheet| sheet.rows).flat_map(|row| row.lead);
         leads.any(|lead| lead.company.as_deref() == Some("Acme"))
     };
@@ -39,9 +39,10 @@ fn an_address() {
 
 #[test]
 fn a_reply() {
-    let is_read = |bytes: usize| {
-        let body = format!("{:a<bytes$}", "Sounds great. ");
-        reply::read("", &body, &BTreeMap::new()).is_some()
+    let is_read = |words: usize| {
+        let body = &format!("Let's meet. {}", "a ".repeat(words - 2));
+        let (headers, received_on) = (&BTreeMap::new(), jiff::civil::date(2027, 1, 4));
+        Reply { subject: "", body, headers, sent: &[], received_on }.read().reading.is_some()
     };
-    assert_eq!([4000, 4001].map(is_read), [true, false]);
+    assert_eq!([200, 201].map(is_read), [true, false]);
 }

@@ -2,11 +2,15 @@
 
 mod addresses;
 mod columns;
+mod countries;
 mod dns;
 mod exports;
 mod files;
 mod limits;
+mod lists;
+mod marks;
 mod messages;
+mod names;
 mod parts;
 mod replies;
 
@@ -17,7 +21,7 @@ use revenue_formats::{
 
 #[track_caller]
 fn sheet(csv: &str) -> Sheet {
-    import::read(csv, &Mapping::new()).unwrap_or_else(|fault| panic!("{csv:?}: {fault}"))
+    import::read(csv, &Mapping::new(), None).unwrap_or_else(|fault| panic!("{csv:?}: {fault}"))
 }
 
 #[track_caller]
@@ -29,7 +33,7 @@ fn leads(csv: &str) -> Vec<Lead> {
 /// Each row as its line, then its address or the reason that it is skipped.
 #[track_caller]
 fn outline(csv: &str) -> Vec<String> {
-    let outline = |Row { line, lead }| {
+    let outline = |Row { line, lead, .. }| {
         format!("{line} {}", lead.map_or_else(|reason| reason, |lead| lead.email.to_string()))
     };
     sheet(csv).rows.into_iter().map(outline).collect()
@@ -37,5 +41,5 @@ fn outline(csv: &str) -> Vec<String> {
 
 #[track_caller]
 fn refusal(csv: &str) -> String {
-    import::read(csv, &Mapping::new()).unwrap_err().to_string()
+    import::read(csv, &Mapping::new(), None).unwrap_err().to_string()
 }

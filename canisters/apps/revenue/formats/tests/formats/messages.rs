@@ -25,6 +25,7 @@ fn written(text: &str, body: &str) -> String {
         subject: text,
         body,
         date_ms: 1_769_763_600_000,
+        thread: &[],
     };
     let message = message.to_rfc5322();
     assert!(message.is_ascii());

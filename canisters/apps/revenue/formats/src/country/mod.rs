@@ -13,15 +13,15 @@ pub struct Country(&'static str);
 
 plain_string!(Country);
 
-/// Each line is a code, then the everyday and native names that ISO's own list lacks.
-const OTHER_NAMES: &str = include_str!("countries.txt");
+/// Each line is a code and its names, with `|` between them.
+const NAMES: [&str; 2] = [include_str!("cldr.txt"), include_str!("informal.txt")];
 
 static BY_NAME: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
     let official = CountryCode::iter().flat_map(|country| {
         [country.alpha2(), country.alpha3(), country.name()].map(|name| (name, country.alpha2()))
     });
-    let other = (OTHER_NAMES.lines().filter_map(|line| line.split_once(' ')))
-        .flat_map(|(code, names)| names.split(", ").map(move |name| (name, code)));
+    let lines = NAMES.into_iter().flat_map(str::lines).filter(|line| !line.starts_with('#'));
+    let other = lines.flat_map(|line| line.split('|').map(move |name| (name, &line[..2])));
     official.chain(other).map(|(name, code)| (name_key(name), code)).collect()
 });
 
@@ -37,6 +37,20 @@ impl Country {
             Err(_) if key(text) == "na" && text.trim().len() > 2 => None,
             Err(_) => BY_NAME.get(&name_key(text)).copied().map(Self),
         }
+    }
+
+    /// Also reads `Berlin, Germany`, `DE - Germany` and `Germany (DE)`.
+    pub(crate) fn of_place(text: &str) -> Option<Self> {
+        Self::find(text).or_else(|| {
+            let pieces = text.rsplit([',', '/', '(', ')']).flat_map(|piece| piece.rsplit(" - "));
+            let mut pieces = pieces.map(str::trim).filter(|piece| !piece.is_empty());
+            let last = pieces.next()?;
+            let (country, before) = (Self::find(last)?, pieces.next().and_then(Self::find));
+            // After a town, `CA` and `Georgia` are states.
+            let is_name =
+                (last.len() > 3 && last != "Georgia") || ["UK", "US", "USA"].contains(&last);
+            before.map_or(is_name, |before| before == country).then_some(country)
+        })
     }
 }
 

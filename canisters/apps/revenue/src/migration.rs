@@ -1,0 +1,53 @@
+//! Opening the data of an earlier format.
+
+use neutron_sdk::memory;
+
+use crate::{
+    domain::{
+        deal::Deal,
+        person::Person,
+        sequence::Sequence,
+        touch::{Label, Thread},
+    },
+    engine::upkeep,
+    sending::office::Office,
+    store::{self, records},
+};
+
+pub fn start() {
+    records::open_all();
+    if memory::format_before() == Some(1) {
+        from_format_1();
+    }
+}
+
+/// It reads every deal and thread. The letters, which are far more, are gone through in steps.
+fn from_format_1() {
+    for Sequence { campaign, steps, .. } in store::all() {
+        store::put(&Sequence::empty(campaign).edited(steps));
+    }
+    store::each(|deal: Deal| {
+        _ = records::won_value(&deal).map(|(sum, cents)| store::add_to(sum, cents))
+    });
+    store::each(|thread: Thread| match thread.label {
+        Label::Unsubscribe => store::put(&Thread { unanswered: false, ..thread }),
+        // An absence was kept only as a later time for the next step.
+        Label::OutOfOffice => {
+            _ = store::change(&thread.id, |person: &mut Person| {
+                person.away_until_ms = person.due_at_ms;
+                Ok(())
+            });
+        }
+        _ => {}
+    });
+    // Letters were held for the cap, the window, the budget and a pause, and were listed so.
+    store::drop_marks("waiting/");
+    upkeep::review_all_letters();
+    Office::change(|office| {
+        if office.secret.is_some() {
+            office.unlisted_links_from = Some(String::new());
+            // Replies from an alias were dropped.
+            office.look_back();
+        }
+    });
+}

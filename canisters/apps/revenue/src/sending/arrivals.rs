@@ -1,0 +1,157 @@
+//! Mail that the provider has received. Its event has no text, so it is filed by its sender at once,
+//! which stops that person's sequence, and is filed again and read when its text has been fetched.
+
+use mail_parser::decoders::html::html_to_text;
+use neutron_sdk::{Millis, now};
+use revenue_formats::Address;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Mailer, author, catch_up,
+    office::Office,
+    provider::{Failure, Folder, Incoming, Provider},
+};
+use crate::{
+    domain::{
+        Result,
+        calendar::{HOUR, MINUTE},
+        mail::{Mail, Unmatched},
+        person::Person,
+        text::clipped,
+        touch::Touch,
+    },
+    engine::replies,
+    store::{self, Marks, Record, records::Region},
+};
+
+const RETRY_AFTER: [Millis; 5] = [MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, MINUTE];
+const IN_A_RUN: usize = 20;
+const LONGEST_SUBJECT: usize = 400;
+const LONGEST_TEXT: usize = 30_000;
+const DUE: &str = "reply-due/";
+
+/// Kept for good, so that a repeated event is known.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Arrival {
+    /// The provider's.
+    id: String,
+    /// Or the id of the unmatched mail.
+    touch_id: u64,
+    attempts: usize,
+    /// When to fetch its text.
+    due_at_ms: Option<Millis>,
+    problem: Option<String>,
+}
+
+impl Record for Arrival {
+    const NOUN: &str = "arrival";
+    const REGION: Region = Region::Arrivals;
+    const MOST: u64 = Touch::MOST;
+
+    fn key(&self) -> String {
+        self.id.clone()
+    }
+
+    fn mark(&self, marks: &mut Marks) {
+        self.due_at_ms.into_iter().for_each(|due| marks.list(due_list(due)));
+    }
+}
+
+/// These names sort by time.
+fn due_list(at: Millis) -> String {
+    format!("{DUE}{at:020}")
+}
+
+fn first_due(before: Millis) -> Option<Arrival> {
+    store::first_on_lists(due_list(0)..due_list(before), 1).pop()
+}
+
+pub fn next_due(office: &Office) -> Option<Millis> {
+    let due = first_due(Millis::MAX)?.due_at_ms?;
+    Some(due.max(office.sweep(Folder::Received).rests_until()))
+}
+
+/// Whether mail waits that could be read now. It may be an opt-out from another address.
+pub fn are_unread(office: &Office) -> bool {
+    !office.sweep(Folder::Received).is_barred && first_due(now() + 1).is_some()
+}
+
+pub fn note(id: String, from: Option<Address>, subject: &str, at_ms: Millis) -> Result<()> {
+    if store::has::<Arrival>(id.as_str()) {
+        return Ok(());
+    }
+    let touch_id = store::check_room::<Arrival>(1).and_then(|()| store::next_id::<Touch>())?;
+    let subject = clipped(subject, LONGEST_SUBJECT);
+    let mail = Mail { from, subject, lacks_text: true, ..Mail::default() };
+    replies::file(touch_id, mail, at_ms, &author(Mailer::ID))?;
+    store::put(&Arrival { id, touch_id, attempts: 0, due_at_ms: Some(now()), problem: None });
+    Ok(())
+}
+
+pub async fn read_due(ends: Millis) {
+    for _ in 0..IN_A_RUN {
+        let may_read = now() < ends && Office::get().sweep(Folder::Received).rests_until() <= now();
+        let Some(arrival) = first_due(now() + 1).filter(|_| may_read) else { return };
+        let Some(wait) = RETRY_AFTER.get(arrival.attempts).filter(|_| arrival.filed().is_some())
+        else {
+            arrival.read(None);
+            continue;
+        };
+        // Stored first, so that a mail which traps its reader is not fetched for ever.
+        let tried = Arrival {
+            attempts: arrival.attempts + 1,
+            due_at_ms: Some(now() + wait),
+            ..arrival.clone()
+        };
+        store::put(&tried);
+        match Mailer::fetch(&arrival.id).await {
+            Ok(mail) => tried.read(Some(mail)),
+            Err(Failure::Passing(cause)) => store::put(&Arrival { problem: Some(cause), ..tried }),
+            Err(barred) => {
+                store::put(&arrival);
+                catch_up::note_failure(Folder::Received, barred);
+            }
+        }
+    }
+}
+
+impl Arrival {
+    /// The mail as its event told of it, and when it came. It may have been erased or dismissed.
+    fn filed(&self) -> Option<(Mail, Millis)> {
+        let Some(Touch { person_id, from, subject, at_ms, .. }) = store::get(&self.touch_id) else {
+            return store::get(&self.touch_id).map(|it: Unmatched| (it.mail, it.at_ms));
+        };
+        let from = from.or_else(|| store::get(&person_id).map(|it: Person| it.lead.email));
+        Some((Mail { from, subject, ..Mail::default() }, at_ms))
+    }
+
+    fn read(self, incoming: Option<Incoming>) {
+        store::put(&Self { due_at_ms: None, problem: None, ..self.clone() });
+        let Some((mail, at_ms)) = self.filed() else { return };
+        let mail = match incoming {
+            Some(Incoming { text, html, headers }) => {
+                let text = text.as_deref().map(tidied).filter(|text| !text.is_empty());
+                let body_text =
+                    text.unwrap_or_else(|| tidied(&html_to_text(&html.unwrap_or_default())));
+                Mail { body_text, headers, lacks_text: false, ..mail }
+            }
+            None => Mail { body_text: self.apology(), lacks_text: true, ..mail },
+        };
+        // It has its place already, so there is room.
+        replies::file(self.touch_id, mail, at_ms, &author(Mailer::ID)).ok();
+    }
+
+    fn apology(&self) -> String {
+        let cause = self.problem.as_deref().unwrap_or("it could not be read");
+        format!("[The provider has this mail's text, under the id {}: {cause}]", self.id)
+    }
+}
+
+/// Without any quote of our own link, whose address has the word "unsubscribe".
+fn tidied(text: &str) -> String {
+    let link = Office::get().access.unsubscribe_url;
+    let lines = text.lines().filter(|line| link.as_ref().is_none_or(|link| !line.contains(link)));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    let is_kept = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');
+    text.trim().chars().filter(is_kept).take(LONGEST_TEXT).collect()
+}

@@ -1,0 +1,140 @@
+//! Unsubscribe links (RFC 8058). One works for ever: its token names the address by a hash, and
+//! proves itself, so it needs no letter.
+
+use neutron_sdk::{
+    Digest, Millis,
+    brokers::{Delivery, Receipt, Webhook},
+    now,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    author,
+    office::{self, Office, Purpose},
+    receipt,
+};
+use crate::{
+    domain::{letter::Letter, person::Person, suppression::Subject},
+    engine::{people, sequence, suppressions},
+    store::{
+        self, Marks, Record, lists,
+        page::{Cursor, Limit, Source},
+        records::Region,
+    },
+};
+
+const ROUTE: Webhook = Webhook("unsubscribe");
+const REASON: &str = "they unsubscribed";
+const UNEXPECTED: &str = "unexpected-links";
+const AT_ONCE: u16 = 1000;
+
+/// A link that is out. The kernel is told of each, so that junk requests cannot crowd it out.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Link {
+    token: String,
+    address: Digest,
+    pub at_ms: Millis,
+    is_expected: bool,
+}
+
+impl Record for Link {
+    const NOUN: &str = "link";
+    const REGION: Region = Region::Links;
+    const MOST: u64 = 2 * Letter::MOST;
+
+    fn key(&self) -> String {
+        self.token.clone()
+    }
+
+    fn mark(&self, marks: &mut Marks) {
+        if !self.is_expected {
+            marks.list(UNEXPECTED.into());
+        }
+    }
+}
+
+impl Link {
+    fn of(letter: &Letter, token: String) -> Self {
+        Self { token, address: people::hash_of(&letter.to), at_ms: now(), is_expected: false }
+    }
+
+    pub fn keep(self) {
+        if !store::has::<Self>(self.token.as_str()) {
+            store::put(&Self { is_expected: false, ..self });
+        }
+    }
+}
+
+fn token(secret: Digest, letter_id: u64, address: Digest) -> String {
+    let named = format!("{letter_id}-{address}");
+    format!("{named}-{}", office::proof(secret, &format!("link {named}")))
+}
+
+/// The letter's link below `route`, unless its reader could not reach that.
+pub fn issue(secret: Digest, route: &str, letter: &Letter) -> Option<String> {
+    office::is_public(route).then(|| {
+        let token = token(secret, letter.id, people::hash_of(&letter.to));
+        Link::of(letter, token.clone()).keep();
+        format!("{route}?token={token}")
+    })
+}
+
+/// A token of format 1 can be checked only against its letter, which may go.
+pub fn keep_format_1(letter: &Letter) {
+    if letter.transit.is_some() && letter.approved_at_ms().is_none() {
+        for secret in Office::get().secrets() {
+            Link::of(letter, office::seal(secret, Purpose::Unsubscribe, letter)).keep();
+        }
+    }
+}
+
+/// Tells the kernel of some links that it does not know. Says whether to go on soon.
+pub async fn announce() -> bool {
+    let mut unlisted = Office::get().unlisted_links_from;
+    if let Some(first) = unlisted {
+        let page = Source::All.page(Some(Cursor(first)), Some(Limit(AT_ONCE)), Some);
+        page.items.iter().for_each(keep_format_1);
+        unlisted = page.next;
+        Office::change(|office| office.unlisted_links_from.clone_from(&unlisted));
+    }
+    let tokens = store::keys_on(UNEXPECTED, "", AT_ONCE.into());
+    let is_told = !tokens.is_empty() && ROUTE.expect(&tokens).await.is_ok();
+    for link in tokens.iter().filter(|_| is_told).filter_map(|token| store::get(token.as_str())) {
+        store::put(&Link { is_expected: true, ..link });
+    }
+    unlisted.is_some() || is_told && tokens.len() == usize::from(AT_ONCE)
+}
+
+/// The letter's id and the hash of its address.
+fn read(given: &str) -> Option<(u64, Digest)> {
+    let (office, mut parts) = (Office::get(), given.split('-'));
+    let id = parts.next()?.parse().ok()?;
+    let is_signed = |address: &Digest| office.secrets().any(|it| token(it, id, *address) == given);
+    let address = (parts.next()?.parse().ok().filter(is_signed))
+        .or_else(|| store::get(given).map(|link: Link| link.address))
+        .or_else(|| Some(people::hash_of(&office.sealed(Purpose::Unsubscribe, given)?.to)))?;
+    Some((id, address))
+}
+
+/// Only a POST comes here: the kernel answers a GET with its page. The token alone decides, so the
+/// body may be a mail program's or the page's.
+pub fn on_unsubscribe(delivery: Delivery) -> Receipt {
+    let token = delivery.query_params.iter().find(|(name, _)| name == "token");
+    let Some((letter_id, hash)) = token.and_then(|(_, token)| read(token)) else {
+        let advice = r#"This link is not known. Reply "unsubscribe" to the email instead."#;
+        return receipt(404, advice);
+    };
+    let by = author("the unsubscribe link");
+    match store::get(&letter_id).map(|it: Letter| it.to).filter(|to| people::hash_of(to) == hash) {
+        Some(address) => {
+            for mut person in store::listed::<Person>(&lists::people_at(&address)) {
+                sequence::stop(&mut person, REASON, None);
+                store::put(&person);
+            }
+            suppressions::add_person(&address, REASON, &by);
+        }
+        None => suppressions::add_own(Subject::hashed(hash), REASON, &by),
+    }
+    super::scheduler::wake();
+    receipt(200, "You are unsubscribed, and will get no more of these emails.")
+}

@@ -1,0 +1,89 @@
+//! Letters that a person sends themselves, or must look up at the provider.
+
+use neutron_sdk::{Caller, now, tool};
+use revenue_formats::message::Message;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{previews, queue::Shown};
+use crate::{
+    domain::{
+        Result, Wire,
+        letter::{Letter, Status},
+        rule, word,
+    },
+    engine::{ledger, letters, replies},
+    sending::office::Office,
+    store::{self, records::Settings},
+};
+
+const RECORDS: &str = "it records for good whether a letter has left";
+
+#[derive(JsonSchema, Serialize)]
+pub struct Mail {
+    filename: String,
+    /// RFC 5322 text, which a mail program opens.
+    message: String,
+}
+
+/// Returns an approved letter as a message to send by hand, if it may leave now.
+#[tool(read, name = "crm.sends.message", route = "GET /api/admin/crm/sends/{id}/message")]
+pub fn message(id: u64) -> Result<Mail> {
+    let letter = letters::cleared_to_leave(id)?;
+    check_handed_out(&letter)?;
+    let content = letter.content();
+    let message = Message {
+        id: &letter.own_message_id(),
+        from_name: &content.from_name,
+        from: content.from.as_ref().ok_or_else(|| rule("the letter has no sender"))?,
+        to_name: &content.to_name,
+        to: &letter.to,
+        subject: &content.subject,
+        thread: &replies::thread_of(letter.person_id),
+        body: &format!("{}\n\n{}", content.body_text, content.footer),
+        date_ms: now(),
+    };
+    Ok(Mail { filename: format!("letter-{id}.eml"), message: message.to_rfc5322() })
+}
+
+/// Records that a person has sent a letter by hand, and schedules the next step. Any that was once
+/// approved for that can be marked, whatever has happened to it since.
+#[tool(write, name = "crm.sends.mark_sent", route = "POST /api/admin/crm/sends/{id}/mark-sent", wire = RECORDS)]
+#[tool(preview = previews::handed_out)]
+pub fn mark_sent(caller: &Caller, id: u64) -> Result<Shown> {
+    let (wire, letter) = (Wire::of(caller, RECORDS)?, store::need(&id)?);
+    check_handed_out(&letter)?;
+    Ok(ledger::settle(letter, true, &wire).into())
+}
+
+/// Once the key is gone, the provider's letters are about to become a person's.
+pub(super) fn check_handed_out(letter: &Letter) -> Result<()> {
+    let Letter { id, .. } = letter;
+    match letter.is_outgoing() {
+        // The data may be older than its leaving.
+        _ if letter.status().is_open() && Settings::get().are_opt_outs_unconfirmed => Ok(()),
+        true if Office::get().access.has_key => Err(rule(format!(
+            "letter {id} leaves through the provider: to send it yourself, first approve it again \
+             for sending by hand"
+        ))),
+        false if !letter.is_handed_out() => Err(rule(format!(
+            "letter {id} is {}, and does not wait to be sent by hand",
+            word(letter.status())
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Settles a letter whose fate is unknown.
+#[tool(write, name = "crm.sends.resolve", route = "POST /api/admin/crm/sends/{id}/resolve", wire = RECORDS)]
+#[tool(preview = previews::in_doubt)]
+pub fn resolve(caller: &Caller, id: u64, sent: bool) -> Result<Shown> {
+    let (wire, letter) = (Wire::of(caller, RECORDS)?, store::need::<Letter>(&id)?);
+    match letter.status() {
+        Status::Unknown => Ok(ledger::settle(letter, sent, &wire).into()),
+        status => Err(rule(format!(
+            "only an unknown letter is settled, and letter {id} is {}",
+            word(status)
+        ))),
+    }
+}
