@@ -180,20 +180,36 @@ bench() {
 web_tests() { node --conditions=neutron-source --test '{frontend,canisters/apps}/**/tests/**/*.test.ts'; }
 browser_tests() { node_modules/.bin/playwright test --config tests/browser "$@"; }
 
+# suite NAME COMMAND...: a failure is noted for the summary, and keeps no other suite from running.
+suite() {
+  local verdict=passed
+  (
+    set -e
+    "${@:2}"
+  ) &
+  wait $! || verdict=FAILED
+  echo "$verdict  $1" >>"$summary"
+}
+
 # all_tests [COMMAND]: the browser tests often wait, so compiling and COMMAND use the time that they leave.
 all_tests() {
+  local summary=dist/test-summary
+  : >"$summary"
   (
     renice -n 19 -p $BASHPID >/dev/null
-    cargo test --locked --workspace --no-run --quiet
-    cargo build --locked --workspace --bin bench --quiet
-    "$@"
+    suite "compiling the tests" cargo test --locked --workspace --no-run --quiet
+    suite "compiling the benchmark" cargo build --locked --workspace --bin bench --quiet
+    [[ $# -eq 0 ]] || suite "$1" "$@"
   ) &
-  browser_tests
-  wait $!
-  cargo test --locked --workspace
-  web_tests &
-  bench --check counts
-  wait $!
+  local background=$!
+  suite "browser tests" browser_tests
+  wait $background
+  suite "Rust tests" cargo test --locked --workspace --no-fail-fast
+  suite "TypeScript tests" web_tests &
+  suite "instruction counts" bench --check counts
+  wait
+  cat "$summary"
+  ! grep --quiet FAILED "$summary"
 }
 
 # libFuzzer needs LLVM's coverage counters, which stable Rust can add.

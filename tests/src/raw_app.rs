@@ -41,7 +41,7 @@ impl RawApp {
     /// Once it runs, offers other tools than it declared.
     pub fn running(self, tools: &Value, result: &str) -> Self {
         let results = vec![Ok(Output { json: result.to_owned(), replayed: false })];
-        let answer = Answer { results, descriptors: Some(tools.to_string()), interface: None };
+        let answer = Answer { results, descriptors: Some(tools.to_string()), ..Answer::default() };
         self.replying(&candid::encode_one(answer).unwrap())
     }
 

@@ -75,7 +75,7 @@ pub async fn dispatch(
     let (tools, invocations): (Vec<Rc<Tool>>, _) = calls.into_iter().map(invocation).unzip();
     let digest = index::read(|index| index.digest(&endpoint.app));
     let only_reads = tools.iter().all(|tool| tool.only_reads());
-    let answer = endpoint.invoke(digest, invocations, only_reads).await;
+    let answer = endpoint.invoke(identity, digest, invocations, only_reads).await;
     if !only_reads {
         pulse::note_write(&endpoint.app);
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures::{StreamExt, stream};
-use neutron_gate::{Approval, Registry, budget as tariff};
+use neutron_gate::{Approval, Registry, Tool, budget as tariff};
 use neutron_protocol::{
     AppId, Code, Refusal,
     call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
@@ -37,7 +37,8 @@ pub async fn tools(request: ToolsRequest) -> Result<Catalog, Refusal> {
     let listed_only = request.listed_only == Some(true);
     let mut catalog = index::read(|index| catalog(index, &identity, answers, listed_only));
     catalog.tools.retain(|tool| is_wanted(&tool.app));
-    let bytes = catalog.tools.iter().map(|tool| tool.descriptor.len()).sum();
+    let entries = catalog.tools.iter().chain(catalog.askable.iter().flatten());
+    let bytes = entries.map(|tool| tool.descriptor.len()).sum();
     let instructions = ic_cdk::api::call_context_instruction_counter();
     budget::charge(&identity, tariff::reply_fee(bytes) + instructions);
     Ok(catalog)
@@ -50,7 +51,7 @@ async fn refresh(identity: &Identity, app: &apps::App) -> Result<(), Refusal> {
     }
     let slot = Slot::take(identity, &app.id)?;
     let known = index::read(|index| index.digest(&app.id));
-    if let Some(descriptors) = slot.endpoint.describe(known).await? {
+    if let Some(descriptors) = slot.endpoint.describe(identity, known).await? {
         index::register(&slot.endpoint, &descriptors, Approval::Standing);
     }
     Ok(())
@@ -58,31 +59,38 @@ async fn refresh(identity: &Identity, app: &apps::App) -> Result<(), Refusal> {
 
 fn catalog(
     index: &Registry,
-    identity: &Identity,
+    Identity { authority, .. }: &Identity,
     answers: BTreeMap<AppId, Result<(), Refusal>>,
     listed_only: bool,
 ) -> Catalog {
     let (mut catalog, mut room) = (Catalog::default(), CATALOG_BYTES);
-    if let Some(run) = index.tool(RUN).filter(|run| identity.authority.may_use(run)) {
+    if let Some(run) = index.tool(RUN).filter(|run| authority.may_use(run)) {
         catalog.tools.push(CatalogEntry::new(run.app.clone(), &run.descriptor));
     }
     for (app, answer) in answers {
         let entries = answer.and_then(|()| {
-            let entries: Vec<CatalogEntry> = index
-                .tools_of(&app)
-                .filter(|tool| tool.descriptor.annotations.listed || !listed_only)
-                .filter(|tool| identity.authority.may_use(tool))
-                .map(|tool| CatalogEntry::new(app.clone(), &tool.descriptor))
-                .collect();
-            let bytes = entries.iter().map(|entry| entry.descriptor.len()).sum();
+            let entries = |is_wanted: &dyn Fn(&Tool) -> bool| {
+                let tools = index.tools_of(&app).filter(|tool| is_wanted(tool));
+                Vec::from_iter(tools.map(|tool| CatalogEntry::new(app.clone(), &tool.descriptor)))
+            };
+            let usable = entries(&|tool| {
+                (tool.descriptor.annotations.listed || !listed_only) && authority.may_use(tool)
+            });
+            let askable = entries(&|tool| {
+                !listed_only && !authority.may_use(tool) && authority.may_ask_for(tool)
+            });
+            let bytes = usable.iter().chain(&askable).map(|entry| entry.descriptor.len()).sum();
             room = room.checked_sub(bytes).ok_or_else(|| {
                 Code::TooLarge
                     .because("its tools do not fit this list: use a token with fewer apps")
             })?;
-            Ok(entries)
+            Ok((usable, askable))
         });
         match entries {
-            Ok(entries) => catalog.tools.extend(entries),
+            Ok((usable, askable)) => {
+                catalog.tools.extend(usable);
+                catalog.askable.get_or_insert_default().extend(askable);
+            }
             Err(Refusal { code: Code::OutcomeUnknown, .. }) => {
                 catalog.unavailable.push(Unavailable { app, reason: "it did not answer".into() });
             }

@@ -9,19 +9,25 @@ use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     dispatch::{Answer, Dispatch, Invocation},
     facts,
+    identity::CallerKind,
     names::{TOOLS_QUERY, TOOLS_UPDATE},
     text::one_line,
 };
 
 use crate::{
     apps::{self, release::ReleaseId},
-    brokers, cycles, funding,
+    brokers, budget, cycles, funding,
     identity::Identity,
 };
 
 /// Twice this, for a call that is gated again, is within the 60 s that MCP clients wait.
 const CALL_SECONDS: u32 = 25;
 const DISCOVERY_SECONDS: u32 = 10;
+/// The platform's limits on instructions.
+const IN_A_QUERY: u64 = 5_000_000_000;
+const IN_AN_UPDATE: u64 = 40_000_000_000;
+/// What taking a message costs an app. The tariff's fee for the hop includes it.
+const MESSAGE_FEE: u64 = 5_000_000;
 
 thread_local! {
     static TRAFFIC: RefCell<Traffic> = RefCell::default();
@@ -39,6 +45,9 @@ pub struct Seat {
 
 impl Seat {
     pub fn take(identity: &Identity, app: &AppId) -> Result<Self, Refusal> {
+        if identity.caller.kind == CallerKind::Token {
+            cycles::afford_work()?;
+        }
         let (caller_key, free) = (identity.caller.key(), cycles::free_slots(identity.is_owner()));
         TRAFFIC.with_borrow_mut(|traffic| traffic.enter(&caller_key, app, free))?;
         Ok(Self { caller_key, app: app.clone() })
@@ -81,26 +90,59 @@ impl Endpoint {
     }
 
     /// The app's descriptors, unless they have the digest `known`.
-    pub async fn describe(&self, known: Digest) -> Result<Option<String>, Refusal> {
-        let dispatch = Dispatch { digest: known, calls: Vec::new() };
-        Ok(self.send(TOOLS_QUERY, dispatch, DISCOVERY_SECONDS).await?.descriptors)
+    pub async fn describe(
+        &self,
+        caller: &Identity,
+        known: Digest,
+    ) -> Result<Option<String>, Refusal> {
+        let answer = self.discover(known).await?;
+        self.bill(caller, answer.instructions.unwrap_or_default().min(IN_A_QUERY));
+        Ok(answer.descriptors)
+    }
+
+    async fn discover(&self, digest: Digest) -> Result<Answer, Refusal> {
+        self.send(TOOLS_QUERY, Dispatch { digest, calls: Vec::new() }, DISCOVERY_SECONDS).await
     }
 
     /// The app's descriptors as they are now.
     pub async fn descriptors(&self) -> Result<String, Refusal> {
-        self.describe(Digest::default()).await?.ok_or_else(|| {
+        self.discover(Digest::default()).await?.descriptors.ok_or_else(|| {
             Code::BadResult.because(format!("{} did not describe its tools", self.app))
         })
     }
 
+    /// Charges `caller` for the app's work.
     pub async fn invoke(
         &self,
+        caller: &Identity,
         digest: Digest,
         calls: Vec<Invocation>,
         only_reads: bool,
     ) -> Result<Answer, Refusal> {
-        let export = if only_reads { TOOLS_QUERY } else { TOOLS_UPDATE };
-        self.send(export, Dispatch { digest, calls }, CALL_SECONDS).await
+        let (export, most) =
+            if only_reads { (TOOLS_QUERY, IN_A_QUERY) } else { (TOOLS_UPDATE, IN_AN_UPDATE) };
+        let answer = self.send(export, Dispatch { digest, calls }, CALL_SECONDS).await;
+        let used = match &answer {
+            Ok(answer) => answer.instructions.unwrap_or_default().min(most),
+            // The platform says nothing of a failed call's cost, and marks this cause only in words.
+            Err(Refusal { code: Code::AppFailed, message }) if message.contains("instruction") => {
+                most
+            }
+            Err(_) => 0,
+        };
+        self.bill(caller, used);
+        answer
+    }
+
+    /// What a caller has paid for is left out of the app's cap, so that no token can use that up.
+    fn bill(&self, caller: &Identity, instructions: u64) {
+        let is_paid = caller.daily_budget.is_some() && caller.recheck().is_ok();
+        if is_paid {
+            budget::charge(caller, instructions);
+        }
+        if ic_cdk::api::in_replicated_execution() {
+            funding::count_work(&self.app, instructions + MESSAGE_FEE, is_paid);
+        }
     }
 
     pub async fn call_function(&self, name: &str, arguments: &[u8]) -> Result<Vec<u8>, Refusal> {

@@ -14,7 +14,7 @@ use crate::{
     brokers::{self, webhooks},
     budget, heap,
     identity::Identity,
-    index, install, maintenance, owners, pairing, proxy, settings, site, status,
+    index, install, maintenance, owners, pairing, proxy, settings, site, status, tokens,
 };
 
 /// The largest arguments, and room for the rest of a request.
@@ -31,6 +31,7 @@ fn init() {
 fn post_upgrade() {
     check_format(settings::read(|settings| settings.format), settings::FORMAT);
     heap::lasting(index::rebuild);
+    tokens::forget_removed_apps();
     // A retry that was waiting on a timer is gone with the heap.
     proxy::publish_screen_soon();
     ic_cdk_timers::set_timer(Duration::ZERO, install::recover());

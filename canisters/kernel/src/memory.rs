@@ -38,6 +38,9 @@ pub enum Region {
     KeySlots = 25,
     Facts = 26,
     ExpectedTokens = 27,
+    AuditArchive = 28,
+    AuditArchiveHashes = 29,
+    DecidedApprovals = 30,
 }
 
 pub type Table<K, V> = StableBTreeMap<K, Stored<V>, Memory>;

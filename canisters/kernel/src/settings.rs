@@ -26,6 +26,7 @@ pub struct Settings {
     pub gateways: Vec<String>,
     pub vetkd_key: Option<MasterKey>,
     pub last_approval_id: u64,
+    pub decided_approval_bytes: u64,
     pub last_reservation_id: u64,
     pub last_slot_id: u64,
     pub last_token_id: u64,

@@ -54,6 +54,7 @@ pub fn days_left() -> Option<u64> {
 pub async fn hourly_round() {
     audit::settle();
     install::uploads::drop_stale();
+    tokens::drop_expired();
     maintenance::end_abandoned_backup().await;
     // A timer runs as a call from the kernel to itself.
     round(1).await;

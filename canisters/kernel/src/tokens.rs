@@ -10,7 +10,7 @@ use neutron_protocol::{
     identity::{Bearer, CallerKind, Scope, Scopes},
     names::is_plain_name,
     screen::Pass,
-    time::{Millis, next_midnight},
+    time::{DAY, Millis, next_midnight},
 };
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,8 @@ use crate::{
 
 const MOST_TOKENS: u64 = 2000;
 const NAME_LENGTH: usize = 64;
+/// After it has expired, so that an owner can see why an agent has stopped.
+const LISTED_FOR: Millis = 7 * DAY;
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Token {
@@ -213,4 +215,21 @@ pub async fn revoke(name: &str) -> Result<(), Refusal> {
 
 pub fn revoke_all() {
     all().iter().for_each(Token::delete);
+}
+
+/// A token was given an app, and not whichever takes its id later.
+pub fn forget_removed_apps() {
+    let installed = apps::ids();
+    for mut token in all() {
+        let Some(apps) = &mut token.apps else { continue };
+        if apps.extract_if(.., |app| !installed.contains(app)).count() > 0 {
+            TOKENS.with_borrow_mut(|tokens| tokens.insert(token.proof.key(), Stored(token)));
+        }
+    }
+}
+
+pub fn drop_expired() {
+    let is_stale =
+        |it: &&Token| it.expires_at_ms.is_some_and(|at| at.saturating_add(LISTED_FOR) <= now());
+    all().iter().filter(is_stale).for_each(Token::delete);
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use neutron_gate::{Approval, Registry};
 use neutron_manifest::{Context, Manifest};
 use neutron_package::{Limits, NO_ENTRY, Package, Procedure, module_path, write_archive};
@@ -43,6 +43,10 @@ pub async fn pack(folder: &Path, module: Option<&Path>) -> Result<Packed> {
     Package::open(archive.clone(), Limits::LOCAL)?.backend()?;
     let mut descriptors: Vec<Descriptor> = serde_json::from_str(&tools)?;
     descriptors.extend(procedures.into_iter().map(|procedure| procedure.descriptor));
+    for tool in &descriptors {
+        tool.check_portable()
+            .map_err(|fault| anyhow!("the tool {} is refused: {fault}", tool.name))?;
+    }
     Ok(Packed { manifest, archive, descriptors })
 }
 

@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 pub const MEDIA_TYPE: &str = "application/dns-json";
-/// A and AAAA. Their data depends on where the node is.
-const ADDRESS_TYPES: [u16; 2] = [1, 28];
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "PascalCase")]
@@ -32,11 +30,7 @@ pub fn normalise(body: &[u8]) -> Vec<u8> {
     else {
         return Vec::new();
     };
-    let alike = |Record { name, r#type, data }| Record {
-        name: name.to_ascii_lowercase(),
-        r#type,
-        data: if ADDRESS_TYPES.contains(&r#type) { String::new() } else { data },
-    };
+    let alike = |record: Record| Record { name: record.name.to_ascii_lowercase(), ..record };
     let answer: BTreeSet<Record> = answer.into_iter().map(alike).collect();
     serde_json::to_vec(&Reply { status, answer, is_truncated: false })
         .expect("a reply is plain JSON")
@@ -53,12 +47,12 @@ mod tests {
             {"name":"a.com","type":15,"TTL":300,"data":"10 a."},
             {"name":"a.com","type":1,"TTL":9,"data":"192.0.2.1"}]}"#;
         let other = br#"{"Status":0,"Answer":[
-            {"name":"a.com","type":1,"TTL":1,"data":"192.0.2.7"},
-            {"name":"a.com","type":1,"TTL":1,"data":"192.0.2.8"},
+            {"name":"a.com","type":1,"TTL":1,"data":"192.0.2.1"},
             {"name":"A.com","type":15,"TTL":12,"data":"10 a."},
             {"name":"a.com","type":15,"TTL":12,"data":"20 b."}]}"#;
         assert_eq!(normalise(one), normalise(other));
-        assert!(String::from_utf8(normalise(one)).unwrap().contains(r#""data":"10 a.""#));
+        let text = String::from_utf8(normalise(one)).unwrap();
+        assert!(text.contains(r#""data":"10 a.""#) && text.contains("192.0.2.1"), "{text}");
         assert_eq!(normalise(br#"{"Status":3}"#), br#"{"Status":3,"Answer":[]}"#);
         assert_eq!(normalise(br#"{"Status":0,"TC":true}"#), b"");
         assert_eq!(normalise(b"<html>Ray ID 1</html>"), b"");

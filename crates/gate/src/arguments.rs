@@ -1,6 +1,11 @@
 //! One arguments object from a call's body, path and query.
 
-use neutron_protocol::{Code, Refusal, descriptor::Descriptor, limits, text::one_line};
+use neutron_protocol::{
+    Code, Refusal,
+    descriptor::{Descriptor, tidy},
+    limits,
+    text::one_line,
+};
 use serde_json::{Map, Value};
 
 type Arguments = Map<String, Value>;
@@ -19,28 +24,32 @@ pub fn parse(json: &str) -> Result<Arguments, Refusal> {
     })
 }
 
-/// Adds path and query parameters to `body`, typed as the tool's schema says. A name may repeat
+/// Adds path and query parameters to `body`, and types all as the tool's schema says. A name may repeat
 /// only for a list, or with the same value: otherwise which one counts would be a guess.
 pub fn merge(
     tool: &Descriptor,
     body: &mut Arguments,
     parameters: impl IntoIterator<Item = (String, String)>,
 ) -> Result<(), Refusal> {
+    tool.tidy(body);
     let mut lists = Arguments::new();
     for (name, text) in parameters {
         let schema = tool.property(&name).unwrap_or(&Value::Null);
-        if allows(schema, "array") {
+        if tidy::allows(schema, "array") {
             if let Value::Array(items) = lists.entry(name).or_insert(Value::Array(Vec::new())) {
-                items.push(typed(&schema["items"], text));
+                items.push(text.into());
             }
         } else {
-            add(body, name, typed(schema, text))?;
+            add(tool, body, name, text.into())?;
         }
     }
-    lists.into_iter().try_for_each(|(name, list)| add(body, name, list))
+    lists.into_iter().try_for_each(|(name, list)| add(tool, body, name, list))
 }
 
-fn add(body: &mut Arguments, name: String, value: Value) -> Result<(), Refusal> {
+fn add(tool: &Descriptor, body: &mut Arguments, name: String, value: Value) -> Result<(), Refusal> {
+    let mut one = Arguments::from_iter([(name, value)]);
+    tool.tidy(&mut one);
+    let Some((name, value)) = one.into_iter().next() else { return Ok(()) };
     if body.get(&name).is_some_and(|given| *given != value) {
         return Err(Code::InvalidArguments.because(format!(
             "`{}` is given twice with different values: give it once",
@@ -49,27 +58,4 @@ fn add(body: &mut Arguments, name: String, value: Value) -> Result<(), Refusal> 
     }
     body.insert(name, value);
     Ok(())
-}
-
-fn allows(schema: &Value, kind: &str) -> bool {
-    match &schema["type"] {
-        Value::Array(kinds) => kinds.iter().any(|allowed| allowed == kind),
-        allowed => allowed == kind,
-    }
-}
-
-/// Text that fits no allowed type stays text, and validation then names the fault.
-fn typed(schema: &Value, text: String) -> Value {
-    if allows(schema, "string") {
-        return text.into();
-    }
-    let number =
-        text.parse().ok().filter(|_| allows(schema, "integer") || allows(schema, "number"));
-    let flag = match text.as_str() {
-        "true" | "1" => Some(true),
-        "false" | "0" => Some(false),
-        _ => None,
-    };
-    let flag = flag.filter(|_| allows(schema, "boolean"));
-    number.map(Value::Number).or(flag.map(Value::Bool)).unwrap_or(Value::String(text))
 }

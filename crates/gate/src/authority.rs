@@ -77,6 +77,11 @@ impl Authority {
             && (!always_wire || self.scopes().contains(&Scope::Wire))
     }
 
+    /// Whether a token could ask a person to call `tool`.
+    pub fn may_ask_for(&self, tool: &Tool) -> bool {
+        matches!(self, Self::Token { .. }) && self.sees(tool) && self.reaches(&tool.app)
+    }
+
     /// Everything that can be decided without the arguments.
     pub(crate) fn check(&self, tool: &Tool) -> Result<(), Refusal> {
         let (app, name) = (&tool.app, tool.name());

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use neutron_protocol::{
     Code, Refusal,
     call::{CallRequest, Target},
+    descriptor::tidy,
     digest::canonical_json,
     identity::{Scope, Scopes},
     limits,
@@ -13,8 +14,9 @@ use neutron_protocol::{
 };
 use serde_json::Value;
 
-use crate::{Authority, Registry, Tool, arguments, registry::TOKENS_PATH};
+use crate::{Authority, Kind, Registry, Tool, arguments, registry::TOKENS_PATH};
 
+#[derive(Clone)]
 pub struct Admitted {
     pub tool: Rc<Tool>,
     /// Canonical JSON, with path and query parameters merged in.
@@ -83,6 +85,11 @@ pub(crate) fn admit(
     check_idempotency_key(request.idempotency_key.as_deref())?;
     let mut body = arguments::parse(&request.arguments)?;
     arguments::merge(&tool.descriptor, &mut body, parameters)?;
+    // A procedure's header cannot give an empty text a meaning.
+    if tool.kind == Kind::Procedure {
+        let schema = &tool.descriptor.input_schema;
+        body.retain(|name, value| value != "" || tidy::is_required(schema, name));
+    }
     let mut arguments = Value::Object(body);
 
     let mut scopes = authority.scopes();

@@ -4,12 +4,13 @@ use neutron_protocol::{
     Code, Refusal,
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision, NOTE_CHARACTERS, State},
     call::{CallResult, Target},
+    descriptor::decode,
     path::Method,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Kernel, builtin::parse};
+use crate::Kernel;
 
 pub const REQUEST: &str = "approval_request";
 pub const INBOX: &str = "approvals_inbox";
@@ -93,7 +94,7 @@ async fn request(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<
         note: Option<String>,
     }
     let shape = "either a tool and its arguments, or a method, a path and a body";
-    let Arguments { tool, method, path, arguments, note } = parse(arguments, shape)?;
+    let Arguments { tool, method, path, arguments, note } = decode(arguments.into())?;
     let target = match (tool, method, path) {
         (Some(tool), None, None) => Target::Tool(tool),
         (None, Some(method), Some(path)) => Target::Route { method, path },
@@ -113,8 +114,7 @@ async fn decide(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<V
         approve: bool,
         reason: Option<String>,
     }
-    let Arguments { id, approve, reason } =
-        parse(arguments, "an id, approve as true or false, and optionally a reason")?;
+    let Arguments { id, approve, reason } = decode(arguments.into())?;
     let decision = Decision { credential: kernel.credential(), id, approve, reason };
     kernel.send("approval_decide", (decision,), Some(0)).await.map(in_detail)
 }
@@ -125,7 +125,7 @@ async fn inbox(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<Va
     struct Arguments {
         id: Option<u64>,
     }
-    if let Some(id) = parse::<Arguments>(arguments, "a request's id, or nothing")?.id {
+    if let Some(id) = decode::<Arguments>(arguments.into())?.id {
         return kernel.send("approval_get", (kernel.credential(), id), None).await.map(in_detail);
     }
     let all: Vec<Approval> = kernel.send("approval_list", (kernel.credential(),), None).await?;

@@ -1,17 +1,16 @@
 //! The tools that reach every route without listing each one to the model.
 
+use std::collections::BTreeSet;
+
 use neutron_protocol::{
     AppId, Code, Refusal,
-    call::{CallResult, Target},
-    descriptor::{Descriptor, IDEMPOTENCY_KEY},
+    call::{CallResult, CatalogEntry, Target},
+    descriptor::{Descriptor, IDEMPOTENCY_KEY, decode},
     limits,
     path::{ADMIN, Method},
     text::one_line,
 };
-use serde::{
-    Deserialize, Deserializer,
-    de::{DeserializeOwned, Error},
-};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::kernel::{self, Kernel};
@@ -51,7 +50,7 @@ pub fn entries() -> Vec<Value> {
     };
     let describe = json!({
         "name": API_DESCRIBE,
-        "description": "Lists the routes and tools that this token may use. Narrow it to five or fewer to get their schemas.",
+        "description": "Lists the routes and tools that this token may use, or with needs_person ask for by approval_request. Narrow it to five or fewer to get their schemas.",
         "inputSchema": {
             "type": "object",
             "properties": {
@@ -76,40 +75,20 @@ pub fn entries() -> Vec<Value> {
     ]
 }
 
-pub fn parse<T: DeserializeOwned>(
-    arguments: Map<String, Value>,
-    shape: &str,
-) -> Result<T, Refusal> {
-    serde_json::from_value(arguments.into()).map_err(|fault| {
-        Code::InvalidArguments
-            .because(format!("send {shape}: {}", one_line(&fault.to_string(), 200)))
-    })
-}
-
 /// What `api_request` or `admin_request` asks for. The hooks read a call with this too.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RouteRequest {
     pub method: String,
     pub path: String,
-    #[serde(default, deserialize_with = "object_or_its_text")]
+    #[serde(default)]
     pub body: Map<String, Value>,
 }
 
 impl RouteRequest {
     pub fn read(arguments: Map<String, Value>) -> Result<Self, Refusal> {
-        parse(arguments, "a method, a path, and optionally an object as the body")
+        decode(crate::tidied(API_REQUEST, arguments).into())
     }
-}
-
-/// Models often write a nested object as a string of JSON.
-fn object_or_its_text<'de, D: Deserializer<'de>>(body: D) -> Result<Map<String, Value>, D::Error> {
-    let body = match Value::deserialize(body)? {
-        Value::Null => Ok(Map::new()),
-        Value::String(json) => serde_json::from_str(&json),
-        other => serde_json::from_value(other),
-    };
-    body.map_err(D::Error::custom)
 }
 
 pub fn route(tool: &str, arguments: Map<String, Value>) -> Result<(Target, String), Refusal> {
@@ -131,10 +110,11 @@ pub async fn describe(
     struct Arguments {
         query: Option<String>,
     }
-    let query =
-        parse::<Arguments>(arguments, "a query as text, or nothing")?.query.unwrap_or_default();
+    let query = decode::<Arguments>(arguments.into())?.query.unwrap_or_default();
     let catalog = kernel::tools(kernel, false).await?;
-    let mut tools: Vec<_> = catalog.descriptors().collect();
+    let askable = Vec::from_iter(catalog.askable.iter().flatten().filter_map(CatalogEntry::read));
+    let needs_person = BTreeSet::from_iter(askable.iter().map(|(_, tool)| tool.name.clone()));
+    let mut tools: Vec<_> = catalog.descriptors().chain(askable).collect();
     if tools.iter().any(|(_, tool)| tool.name == query) {
         tools.retain(|(_, tool)| tool.name == query);
     } else {
@@ -142,7 +122,10 @@ pub async fn describe(
         tools.retain(|(app, tool)| mentions(app, tool, &query));
     }
     let detailed = tools.len() <= DETAILED_MATCHES;
-    let tools: Vec<_> = tools.into_iter().map(|(app, tool)| summary(app, tool, detailed)).collect();
+    let tools = Vec::from_iter(tools.into_iter().map(|(app, tool)| {
+        let needs_person = needs_person.contains(&tool.name);
+        summary(app, tool, detailed, needs_person)
+    }));
     let json = json!({"tools": tools, "unavailable": catalog.unavailable}).to_string();
     Ok(CallResult { json, replayed: false, printed: None })
 }
@@ -154,7 +137,7 @@ fn mentions(app: &AppId, tool: &Descriptor, words: &str) -> bool {
     words.split_whitespace().all(|word| text.contains(word))
 }
 
-fn summary(app: &AppId, tool: Descriptor, detailed: bool) -> Value {
+fn summary(app: &AppId, tool: Descriptor, detailed: bool, needs_person: bool) -> Value {
     let marks = tool.annotations;
     let members = [
         ("app", Some(json!(app))),
@@ -162,6 +145,7 @@ fn summary(app: &AppId, tool: Descriptor, detailed: bool) -> Value {
         ("description", tool.description.map(Value::from)),
         ("route", marks.route.map(|route| route.to_string().into())),
         ("writes", Some((!marks.read_only).into())),
+        ("needs_person", needs_person.then(|| true.into())),
         ("wire", marks.wire.map(|wire| json!(wire))),
         ("inputSchema", detailed.then_some(tool.input_schema)),
         ("outputSchema", tool.output_schema.filter(|_| detailed)),

@@ -4,11 +4,12 @@
 mod approvals;
 mod builtin;
 mod kernel;
+mod portable;
 
 use neutron_protocol::{
     Code, Refusal,
     call::{CallResult, Target},
-    descriptor::{Descriptor, IDEMPOTENCY_KEY},
+    descriptor::{Descriptor, IDEMPOTENCY_KEY, tidy},
 };
 use serde_json::{Map, Value, json};
 
@@ -26,14 +27,27 @@ pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps
 
 pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
     let catalog = kernel::tools(kernel, true).await?;
-    let mut tools = builtin::entries();
-    tools.extend(approvals::entries());
-    tools.extend(catalog.descriptors().map(|(_, descriptor)| entry(descriptor)));
+    let offered = catalog.descriptors().map(|(_, descriptor)| entry(descriptor));
+    let mut tools = Vec::from_iter(own_entries().chain(offered));
+    tools.iter_mut().for_each(|tool| portable::simplify(&mut tool["inputSchema"]));
     let mut result = json!({"tools": tools});
     if !catalog.unavailable.is_empty() {
         result["_meta"]["neutron/unavailable"] = json!(catalog.unavailable);
     }
     Ok(result)
+}
+
+fn own_entries() -> impl Iterator<Item = Value> {
+    builtin::entries().into_iter().chain(approvals::entries())
+}
+
+/// The gate does this for every other tool.
+fn tidied(name: &str, mut arguments: Map<String, Value>) -> Map<String, Value> {
+    if let Some(tool) = own_entries().find(|tool| tool["name"] == name) {
+        tidy::tidy_members(&tool["inputSchema"], &mut arguments);
+        arguments.retain(|_, value| value != "");
+    }
+    arguments
 }
 
 fn entry(mut tool: Descriptor) -> Value {
@@ -61,13 +75,13 @@ pub async fn call(
     let result = async {
         let key = take_idempotency_key(&mut arguments)?;
         match name.as_str() {
-            builtin::API_DESCRIBE => builtin::describe(kernel, arguments).await,
+            builtin::API_DESCRIBE => builtin::describe(kernel, tidied(&name, arguments)).await,
             API_REQUEST | ADMIN_REQUEST => {
                 let (target, body) = builtin::route(&name, arguments)?;
                 call_target(kernel, target, body, key).await
             }
             approvals::REQUEST | approvals::INBOX | approvals::DECIDE => {
-                approvals::call(kernel, &name, arguments).await
+                approvals::call(kernel, &name, tidied(&name, arguments)).await
             }
             _ => {
                 call_target(kernel, Target::Tool(name), Value::from(arguments).to_string(), key)
@@ -90,17 +104,23 @@ pub async fn call(
 }
 
 fn take_idempotency_key(arguments: &mut Map<String, Value>) -> Result<Option<String>, Refusal> {
-    serde_json::from_value(arguments.remove(IDEMPOTENCY_KEY).unwrap_or_default()).map_err(|_| {
+    let mut key = arguments.remove(IDEMPOTENCY_KEY).filter(|key| key != "").unwrap_or_default();
+    tidy::tidy(&builtin::idempotency_key_schema(), &mut key);
+    serde_json::from_value(key).map_err(|_| {
         Code::InvalidArguments.because("give `idempotency_key` as text, such as a UUID")
     })
 }
 
 fn success(CallResult { json, replayed, printed }: CallResult) -> Value {
     // Before 2026-07-28, structured content has to be an object.
-    let (structured, text) = match serde_json::from_str(&json).unwrap_or_default() {
+    let (mut structured, text) = match serde_json::from_str(&json).unwrap_or_default() {
         object @ Value::Object(_) => (object, json),
         other => (Value::from_iter([("result", other)]), format!(r#"{{"result":{json}}}"#)),
     };
+    // Some harnesses show the model no text beside structured content.
+    if let Some(printed) = &printed {
+        structured["_printed"] = printed.as_str().into();
+    }
     let texts = [Some(text), printed.map(|printed| format!("It printed:\n{printed}"))];
     let block = |text: String| Value::from_iter([("type", "text".to_owned()), ("text", text)]);
     let content = Value::from_iter(texts.into_iter().flatten().map(block));

@@ -8,12 +8,30 @@ use serde_bytes::ByteBuf;
 
 use crate::{AppId, Code, Digest, Refusal, identity::CallerKind, time::Millis, word::words};
 
+pub const PROVIDER_CALL: &str = "provider.call";
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Entry {
     pub seq: u64,
     pub previous: Digest,
     pub at_ms: Millis,
     pub event: Event,
+    /// On the first entry after old ones were dropped: the [`folded`] hash of all that were archived.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archive: Option<Digest>,
+}
+
+pub fn folded(so_far: Digest, entry: &[u8]) -> Digest {
+    Digest::of([&so_far.0, entry].concat())
+}
+
+/// Entries from before the head's `first`, oldest first.
+#[derive(CandidType, Clone, Debug, Default, Deserialize)]
+pub struct ArchivePage {
+    /// The [`folded`] hash of those that the archive itself has dropped.
+    pub dropped: Digest,
+    pub entries: Vec<ByteBuf>,
+    pub next: Option<u64>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -29,6 +47,16 @@ pub enum Event {
     },
     /// A refusal happened this many times in all.
     Repeated { row: u64, count: u64 },
+}
+
+impl Event {
+    /// The row that it closes, or counts the repeats of.
+    pub fn completes(&self) -> Option<u64> {
+        match self {
+            Self::Opened { .. } => None,
+            Self::Closed { row, .. } | Self::Repeated { row, .. } => Some(*row),
+        }
+    }
 }
 
 /// Who did what.
@@ -53,6 +81,12 @@ pub struct Subject {
 impl Subject {
     pub fn actor_key(&self) -> String {
         self.actor_kind.key(&self.actor_id)
+    }
+
+    /// A person's act, a decision, or a call to a provider.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self.actor_kind, CallerKind::Owner | CallerKind::Frame)
+            || ["approval.approve", "approval.reject", PROVIDER_CALL].contains(&&*self.action)
     }
 }
 
@@ -190,12 +224,19 @@ pub struct Verifier {
     head: Head,
     next: u64,
     previous: Option<Digest>,
+    archive: Digest,
 }
 
 impl Verifier {
     pub fn new(head: Head) -> Self {
         // The entry before the oldest is gone, unless the log is whole.
-        Self { head, next: head.first, previous: (head.first == 0).then(Digest::default) }
+        let previous = (head.first == 0).then(Digest::default);
+        Self { head, next: head.first, previous, archive: Digest::default() }
+    }
+
+    /// Once the head is reached: what the archive's entries must fold to.
+    pub fn archive(&self) -> Digest {
+        self.archive
     }
 
     /// The entry to give to [`Verifier::accept`], until the head is reached.
@@ -210,6 +251,7 @@ impl Verifier {
         if self.previous.is_some_and(|previous| previous != entry.previous) {
             return Err(Tampered(seq.saturating_sub(1)));
         }
+        self.archive = entry.archive.unwrap_or(self.archive);
         let digest = Digest::of(bytes);
         (self.next, self.previous) = (seq + 1, Some(digest));
         if self.next == self.head.next && digest != self.head.digest {

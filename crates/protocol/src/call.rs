@@ -79,6 +79,8 @@ pub struct ToolsRequest {
 pub struct Catalog {
     pub tools: Vec<CatalogEntry>,
     pub unavailable: Vec<Unavailable>,
+    /// Those that a token may only ask a person for.
+    pub askable: Option<Vec<CatalogEntry>>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize)]
@@ -92,12 +94,15 @@ impl CatalogEntry {
     pub fn new(app: AppId, descriptor: &Descriptor) -> Self {
         Self { app, descriptor: serde_json::to_string(descriptor).expect("a descriptor is JSON") }
     }
+
+    pub fn read(&self) -> Option<(&AppId, Descriptor)> {
+        Some((&self.app, serde_json::from_str(&self.descriptor).ok()?))
+    }
 }
 
 impl Catalog {
     pub fn descriptors(&self) -> impl Iterator<Item = (&AppId, Descriptor)> {
-        let tools = self.tools.iter();
-        tools.filter_map(|tool| Some((&tool.app, serde_json::from_str(&tool.descriptor).ok()?)))
+        self.tools.iter().filter_map(CatalogEntry::read)
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Answer {
     pub descriptors: Option<String>,
     /// The app's Candid service, for a dispatch whose digest is all zeros. Packing asks for it.
     pub interface: Option<String>,
+    /// What the calls took. A caller with a budget pays for them, and the app's cap does not.
+    pub instructions: Option<u64>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::{cell::Cell, rc::Rc};
 
 use ic_cdk::{
-    api::{msg_arg_data, msg_caller, msg_reject, msg_reply},
+    api::{call_context_instruction_counter, msg_arg_data, msg_caller, msg_reject, msg_reply},
     futures::{internals, spawn},
 };
 use neutron_protocol::{
@@ -57,7 +57,7 @@ pub fn read_tools(interface: fn() -> String) {
             })?;
             Ok(output)
         });
-        reply(&Answer { results: results.collect(), ..Answer::default() });
+        reply(Answer { results: results.collect(), ..Answer::default() });
     });
 }
 
@@ -69,11 +69,8 @@ pub fn write_tool() {
             for call in calls {
                 results.push(write(call).await);
             }
-            reply(&Answer {
-                results,
-                descriptors: tools::descriptors_unless(digest),
-                interface: None,
-            });
+            let descriptors = tools::descriptors_unless(digest);
+            reply(Answer { results, descriptors, ..Answer::default() });
         });
     });
 }
@@ -107,13 +104,14 @@ fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispa
     if let Some(descriptors) = tools::descriptors_unless(dispatch.digest) {
         let interface =
             interface.filter(|_| dispatch.digest == Digest::default()).map(|text| text());
-        reply(&Answer { results: Vec::new(), descriptors: Some(descriptors), interface });
+        reply(Answer { descriptors: Some(descriptors), interface, ..Answer::default() });
         return None;
     }
     Some(dispatch)
 }
 
-fn reply(answer: &Answer) {
+fn reply(answer: Answer) {
+    let answer = Answer { instructions: Some(call_context_instruction_counter()), ..answer };
     msg_reply(candid::encode_one(answer).expect("an answer always encodes"));
 }
 

@@ -119,9 +119,10 @@ pub fn caller(kind: CallerKind, name: &str, scopes: &[Scope]) -> Caller {
 ///
 /// # Panics
 /// If its result breaks its schema, or it awaits what the [`Kernel`] does not answer.
-pub fn call(caller: &Caller, name: &str, arguments: Value) -> Result<Value, Refusal> {
+pub fn call(caller: &Caller, name: &str, mut arguments: Value) -> Result<Value, Refusal> {
     let unknown = || Code::UnknownTool.because(format!("no tool {name} runs here"));
     let tool = tools::get(name).ok_or_else(unknown)?;
+    arguments.as_object_mut().into_iter().for_each(|it| tool.descriptor.tidy(it));
     tool.contract.check_arguments(&arguments)?;
     let json = match &tool.handler {
         Handler::Immediate(handler) => handler(caller.clone(), arguments)?,

@@ -3,14 +3,14 @@
 use std::pin::Pin;
 
 use neutron_protocol::{
-    descriptor::{Annotations, Audit, Descriptor, Visibility, Wire},
+    descriptor::{Annotations, Audit, Descriptor, Visibility, Wire, decode},
     path::Route,
 };
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Caller, Code, PreviewLine, Refusal, schema};
+use crate::{Caller, PreviewLine, Refusal, schema};
 
 /// A result as JSON text.
 pub(crate) type Reply = Result<String, Refusal>;
@@ -158,12 +158,6 @@ impl Tool {
         self.descriptor.annotations.hints.insert("destructiveHint".into(), false.into());
         self
     }
-}
-
-fn decode<A: DeserializeOwned>(arguments: Value) -> Result<A, Refusal> {
-    serde_json::from_value(arguments).map_err(|fault| {
-        Code::InvalidArguments.because(format!("correct the arguments and retry: {fault}"))
-    })
 }
 
 fn encode(result: impl Serialize) -> String {

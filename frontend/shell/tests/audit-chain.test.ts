@@ -4,11 +4,11 @@ import { test } from "node:test";
 
 import { followChain } from "../src/settings/audit/chain.ts";
 
-function writeLog(length) {
+function writeLog(length, archive) {
   let previous = "0".repeat(64);
   const digests = [];
   const entries = Array.from({ length }, (_, seq) => {
-    const bytes = Buffer.from(JSON.stringify({ seq, previous, at_ms: seq, event: { who: "ann" } }));
+    const bytes = Buffer.from(JSON.stringify({ seq, previous, event: { who: "ann" }, archive }));
     digests.push((previous = createHash("sha256").update(bytes).digest("hex")));
     return bytes;
   });
@@ -20,8 +20,18 @@ function writeLog(length) {
   return { entries, head };
 }
 
-const follow = (head, entries) =>
-  Array.fromAsync(followChain(head, async (from) => entries.slice(Number(from), Number(from) + 3)));
+const follow = (head, entries, archived = []) =>
+  Array.fromAsync(
+    followChain(
+      head,
+      async (from) => entries.slice(Number(from), Number(from) + 3),
+      async (from) => ({
+        dropped: "0".repeat(64),
+        entries: archived.slice(Number(from), Number(from) + 1),
+        next: from + 1n < archived.length ? [from + 1n] : [],
+      }),
+    ),
+  );
 
 const edited = (bytes, from, to) => Buffer.from(bytes.toString().replace(from, to));
 
@@ -33,6 +43,16 @@ test("a whole log is followed to its head, batch by batch", async () => {
 test("entries dropped by retention, or written after the head, are left out", async () => {
   const { entries, head } = writeLog(9);
   assert.deepEqual(await follow(head(2, 7), entries), [3, 5]);
+});
+
+test("the archive must fold to the hash that the chain names", async () => {
+  const archived = writeLog(2).entries;
+  const fold = (before, bytes) => createHash("sha256").update(before).update(bytes).digest();
+  const { entries, head } = writeLog(4, archived.reduce(fold, Buffer.alloc(32)).toString("hex"));
+  assert.deepEqual(await follow(head(2), entries, archived), [2]);
+  for (const forged of [archived.slice(1), archived.with(1, edited(archived[1], "ann", "bob"))]) {
+    await assert.rejects(follow(head(2), entries, forged), /changed archive/);
+  }
 });
 
 test("a change to any entry is found and named", async () => {

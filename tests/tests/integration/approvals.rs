@@ -220,7 +220,7 @@ fn what_cannot_be_shown_or_reached_cannot_be_asked_for() {
     for (actor, tool, arguments, code) in [
         (&agent, "run", json!({"script": "return 1"}), Code::Refused),
         (&agent, "nonsense", json!({}), Code::UnknownTool),
-        (&agent, "notes_create", json!({"title": 7}), Code::InvalidArguments),
+        (&agent, "notes_create", json!({"title": []}), Code::InvalidArguments),
         (&agent, "notes_create", long, Code::TooLarge),
         (&narrow, "send", json!({}), Code::NotGranted),
         (&instance.frame_of("notes", false), "send", json!({}), Code::NotGranted),

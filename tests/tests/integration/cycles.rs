@@ -75,6 +75,17 @@ fn below_its_reserve_the_kernel_refuses_installs_and_keeps_serving_owners() {
 }
 
 #[test]
+fn on_a_poor_instance_a_token_is_stopped_before_it_has_drained_an_app() {
+    let (instance, probe) = Instance::with_probe();
+    let agent = instance.holding(&instance.token("agent", READ_WRITE));
+    leave_liquid(&instance, probe, 160 * BILLION as i128);
+    leave_liquid(&instance, instance.kernel, 500 * BILLION as i128);
+    let burn = |_| instance.call(agent.clone(), "burn", json!({"cycles": 30 * BILLION as u64}));
+    assert_eq!((0..10).map(burn).find_map(Result::err), Some(Code::LowCycles));
+    assert_eq!(instance.run("bump", json!({})), 1);
+}
+
+#[test]
 fn an_apps_cap_stops_calls_to_it_but_not_its_rent() {
     let (instance, probe) = Instance::with_probe();
     instance.admin::<()>("app_set_cap", ("probe", 3 * BILLION as u64)).unwrap();
@@ -107,6 +118,20 @@ fn status_gives_each_canisters_balance_burn_and_days_left() {
     assert!(burner.canister == probe && (2 * BILLION..3 * BILLION).contains(&burner.daily_burn));
     assert!((100..200).contains(&burner.days_left) && notes.days_left > 200, "{funding:?}");
     assert!(u128::from(kernel.days_left) < kernel.balance / burner.daily_burn, "it funds the rest");
+}
+
+#[test]
+fn a_top_up_of_the_kernel_forgets_none_of_the_days_spending() {
+    let instance = Instance::start();
+    let burn = || instance.admin::<Status>("status", ()).unwrap().funding[0].daily_burn;
+    instance.pic.add_cycles(instance.kernel, TRILLION);
+    burn();
+    for _ in 0..5 {
+        instance.run("notes_search", json!({"query": "x".repeat(100)}));
+    }
+    let before = burn();
+    instance.pic.add_cycles(instance.kernel, 10 * TRILLION);
+    assert!((before..before + BILLION).contains(&burn()), "{before} {}", burn());
 }
 
 #[test]

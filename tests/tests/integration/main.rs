@@ -2,6 +2,7 @@
 
 mod approvals;
 mod apps;
+mod arguments;
 mod audit;
 mod brokers;
 mod cli;

@@ -144,9 +144,9 @@ fn what_a_model_can_mend_is_an_error_result_with_a_sentence() {
     let reader = instance.token("reader", &[Scope::Read]);
     let request = |path: &str| json!({"method": "POST", "path": path, "body": {"title": "a"}});
     let cases = [
-        (&bearer, "notes_create", json!({"title": 7}), "`title`: want string, but got number"),
+        (&bearer, "notes_create", json!({"title": []}), "`title`: want string, but got array"),
         (&bearer, "notes_create", json!({"title": "a", "colour": "red"}), "'colour'"),
-        (&bearer, "notes_create", json!({"title": "a", "idempotency_key": 7}), "as text"),
+        (&bearer, "notes_create", json!({"title": "a", "idempotency_key": []}), "as text"),
         (&bearer, "api_request", request("/api/x/../notes"), "not canonical"),
         (&bearer, "api_request", request("/api/nodes"), "api_describe"),
         (&bearer, "api_request", json!({"method": "GET"}), "missing field `path`"),
@@ -195,7 +195,11 @@ fn the_list_and_api_describe_follow_the_token() {
         gateway.call(bearer, "api_describe", arguments)["structuredContent"].take()
     };
     assert_eq!(describe(&bearer, json!({}))["tools"][0].get("inputSchema"), None);
-    assert_eq!(names(&describe(&reader, json!({"query": "/api/probe"}))), ["count"]);
+    let found = describe(&reader, json!({"query": "/api/probe"}));
+    assert_eq!(
+        (names(&found), [0, 1].map(|it| found["tools"][it]["needs_person"] == true)),
+        (vec!["count", "bump"], [false, true])
+    );
     let found = describe(&bearer, json!({"query": "POST /api/probe"}));
     assert_eq!(
         (names(&found), &found["tools"][0]["route"]),

@@ -91,6 +91,11 @@ fn packing_and_installing_refuse_a_bad_procedure_by_file_and_line() {
             .contains("a.lua:1: it cannot be called notes_get")
     );
     assert_eq!(instance.app_ids(), ["notes"]);
+
+    let long = procedure(&"a".repeat(49), "read-only", "return 1");
+    fs::write(folder.path().join("procedures/b.lua"), long).unwrap();
+    let packing = error_of(&mut neutron(folder.path(), &["pack"]));
+    assert!(packing["error"].as_str().unwrap().contains("48 characters"), "{packing}");
 }
 
 #[test]

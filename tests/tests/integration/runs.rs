@@ -47,7 +47,7 @@ fn the_example_in_its_description_runs_and_prints_reach_the_client() {
 
     let result =
         instance.mcp_call(&bearer, "run", json!({"script": format!("print('hello') {example}")}));
-    assert_eq!(result["structuredContent"], json!({"result": 1}));
+    assert_eq!(result["structuredContent"], json!({"result": 1, "_printed": "hello\n"}));
     assert_eq!(result["content"][1]["text"].as_str().unwrap().trim_end(), "It printed:\nhello");
 }
 
@@ -109,6 +109,16 @@ fn a_batch_keeps_its_order_and_its_reads_share_one_hop() {
         lua(&instance, instance.owner, "return lib.batch{ {tool = 'count'}, {tool = 'send'} }"),
         json!([1, 2])
     );
+}
+
+#[test]
+fn a_full_batch_of_reads_that_no_one_message_could_hold_succeeds() {
+    let (instance, _) = Instance::with_probe();
+    let script = "local calls = {}
+        for n = 1, 64 do calls[n] = {tool = 'slow_read', args = {cycles = 100000000 + n}} end
+        return lib.batch(calls)";
+    let expected = Value::from_iter((1..=64).map(|n| 100_000_000 + n));
+    assert_eq!(lua(&instance, instance.owner, script), expected);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use neutron_protocol::{
     Code,
     admin::{MintRequest, Minted, TokenInfo},
 };
-use neutron_tests::{instance::Instance, mcp::rpc};
+use neutron_tests::{BILLION, draft::Draft, instance::Instance, mcp::rpc};
 use serde_json::json;
 
 use crate::{HOUR, READ_WRITE};
@@ -74,6 +74,39 @@ fn a_token_sees_and_reaches_only_its_apps() {
 }
 
 #[test]
+fn a_token_does_not_reach_another_app_under_the_same_id() {
+    let (instance, _) = Instance::with_probe();
+    let apps = Some(vec!["probe".parse().unwrap()]);
+    let agent = instance.holding(&instance.mint(MintRequest { apps, ..named("agent") }));
+    instance.install(&Draft::probe().version(999));
+    assert_eq!(instance.call(agent.clone(), "count", json!({})), Ok(json!(0)));
+
+    instance.admin::<()>("app_remove", ("probe",)).unwrap();
+    instance.pic.add_cycles(instance.kernel, 1000 * BILLION);
+    instance.install(&Draft::probe());
+    for tool in ["count", "notes_search"] {
+        assert_eq!(instance.call(agent.clone(), tool, json!({})), Err(Code::NotGranted));
+    }
+}
+
+#[test]
+fn a_token_pays_for_an_apps_work_and_so_never_stops_an_owner() {
+    let (instance, _) = Instance::with_probe();
+    instance.admin::<()>("app_set_cap", ("probe", 3 * BILLION as u64)).unwrap();
+    // The second read passes the platform's limit, so the app cannot say what it took.
+    for (name, cycles, ending) in
+        [("steady", 3 * BILLION, None), ("greedy", 6 * BILLION, Some(Code::AppFailed))]
+    {
+        let request = MintRequest { daily_budget: Some(5_500_000_000), ..named(name) };
+        let agent = instance.holding(&instance.mint(request));
+        let read = |()| instance.call(agent.clone(), "slow_read", json!({"cycles": cycles})).err();
+        assert_eq!([(); 3].map(read), [ending, ending, Some(Code::OverBudget)]);
+    }
+    instance.pass(HOUR);
+    assert_eq!(instance.run("bump", json!({})), 1);
+}
+
+#[test]
 fn an_expired_token_is_refused_at_the_proxy_and_at_the_gate() {
     let instance = Instance::start();
     let now = instance.now();
@@ -86,6 +119,12 @@ fn an_expired_token_is_refused_at_the_proxy_and_at_the_gate() {
         instance.call(instance.holding(&bearer), "notes_search", json!({})),
         Err(Code::Unauthenticated)
     );
+
+    let listed_after = |time| {
+        instance.pass(time);
+        instance.query::<Vec<TokenInfo>>(instance.owner, "token_list", ()).unwrap().len()
+    };
+    assert_eq!([6 * 24 * HOUR, 25 * HOUR].map(listed_after), [1, 0]);
 }
 
 #[test]
@@ -93,7 +132,7 @@ fn a_spent_budget_stops_a_token_until_the_next_day() {
     let instance = Instance::start();
     let bearer = instance.mint(MintRequest { daily_budget: Some(100_000_000), ..named("agent") });
     let search = || instance.call(instance.holding(&bearer), "notes_search", json!({})).err();
-    assert_eq!([(); 4].map(|()| search()), [None, None, None, Some(Code::OverBudget)]);
+    assert_eq!([(); 3].map(|()| search()), [None, None, Some(Code::OverBudget)]);
     let tokens: Vec<TokenInfo> = instance.query(instance.owner, "token_list", ()).unwrap();
     assert!(tokens[0].spent_today > 100_000_000);
     // From then on it does not even cost the proxy an update.

@@ -44,7 +44,12 @@ pub async fn decide(decision: Decision) -> Result<ApprovalDetail, Refusal> {
     approval.state = if approve { State::Running } else { State::Rejected };
     (approval.decider, approval.decided_at_ms) = (Some(Party::of(&decider.caller)), Some(now()));
     let target = format!("{id} {} for {}", approval.tool, approval.requester);
-    audit::open(Subject { app: Some(approval.app.clone()), ..subject(&target) }).close(Ending::OK);
+    // The fingerprint ties the row to the call and the preview that were shown.
+    let is_hashed = index::read(|index| index.tool(&approval.tool))
+        .is_some_and(|tool| tool.descriptor.annotations.audit.is_none());
+    let (app, arguments_sha256) =
+        (Some(approval.app.clone()), is_hashed.then_some(record.fingerprint));
+    audit::open(Subject { app, arguments_sha256, ..subject(&target) }).close(Ending::OK);
     record.save();
 
     if let Some((request, _lock)) = call {

@@ -66,7 +66,7 @@ async fn preview(requester: &Identity, call: &Frozen) -> Result<Option<String>, 
         preview: Some(Previewing::Show),
     };
     let digest = index::read(|index| index.digest(&tool.app));
-    let answer = slot.endpoint.invoke(digest, vec![invocation], true).await?;
+    let answer = slot.endpoint.invoke(requester, digest, vec![invocation], true).await?;
     requester.recheck()?;
     let output = calls::outputs(requester, &slot.endpoint, answer).next();
     let json = match output.filter(|_| slot.endpoint.is_current()) {

@@ -15,6 +15,8 @@ use crate::{
 };
 
 const MOST_KEPT: u64 = 256;
+/// Of the decided requests that are no longer listed. A letter's takes about 3 KB.
+const MOST_DECIDED_BYTES: u64 = 2 << 30;
 const MOST_PENDING: usize = 128;
 const MOST_PENDING_EACH: usize = 32;
 
@@ -33,9 +35,19 @@ pub struct Body {
     pub result: Option<String>,
 }
 
+impl Body {
+    /// With an allowance for its record.
+    fn bytes(&self) -> u64 {
+        let texts = [&self.preview, &self.result].into_iter().flatten().chain([&self.arguments]);
+        2048 + texts.map(|text| text.len() as u64).sum::<u64>()
+    }
+}
+
 thread_local! {
     static RECORDS: RefCell<Table<u64, Record>> =
         RefCell::new(Table::init(Region::Approvals.open()));
+    static DECIDED: RefCell<Table<u64, Record>> =
+        RefCell::new(Table::init(Region::DecidedApprovals.open()));
     static BODIES: RefCell<Table<u64, Body>> =
         RefCell::new(Table::init(Region::ApprovalBodies.open()));
 }
@@ -59,7 +71,8 @@ impl Record {
 }
 
 pub fn get(id: u64) -> Option<Record> {
-    RECORDS.with_borrow(|table| table.get(&id)).map(|Stored(record)| record.brought_up_to_date())
+    let record = [&RECORDS, &DECIDED].iter().find_map(|it| it.with_borrow(|table| table.get(&id)));
+    record.map(|Stored(record)| record.brought_up_to_date())
 }
 
 /// Oldest first.
@@ -111,8 +124,27 @@ fn check_room(requester: &Party, own: usize, in_all: usize) -> Result<(), Refusa
 
 fn drop_oldest_settled() {
     let is_settled = |it: &Record| !matches!(it.approval.state, State::Pending | State::Running);
-    if let Some(Record { approval: Approval { id, .. }, .. }) = all().into_iter().find(is_settled) {
-        RECORDS.with_borrow_mut(|table| table.remove(&id));
-        BODIES.with_borrow_mut(|table| table.remove(&id));
+    let Some(record) = all().into_iter().find(is_settled) else { return };
+    let id = record.approval.id;
+    RECORDS.with_borrow_mut(|table| table.remove(&id));
+    match record.approval.decider {
+        Some(_) => keep_decided(record),
+        None => _ = BODIES.with_borrow_mut(|table| table.remove(&id)),
     }
+}
+
+/// So that what a person saw can be read for as long as the audit log has their decision.
+fn keep_decided(record: Record) {
+    let id = record.approval.id;
+    DECIDED.with_borrow_mut(|decided| {
+        decided.insert(id, Stored(record));
+        let mut bytes = settings::read(|it| it.decided_approval_bytes) + body(id).bytes();
+        while bytes > MOST_DECIDED_BYTES
+            && let Some((oldest, _)) = decided.pop_first()
+        {
+            bytes -= body(oldest).bytes();
+            BODIES.with_borrow_mut(|table| table.remove(&oldest));
+        }
+        settings::change(|it| it.decided_approval_bytes = bytes);
+    });
 }

@@ -144,8 +144,10 @@ impl App {
         }
     }
 
+    /// On its own account.
     fn spent_today(&self) -> u64 {
-        let spent = self.backend.as_ref().map_or(0, |backend| backend.ledger.spent_today(now()));
+        let ledger = self.backend.as_ref().map(|backend| backend.ledger).unwrap_or_default();
+        let spent = ledger.spent_today(now()).saturating_sub(ledger.paid_by_callers);
         (spent + u128::from(self.brokered.today(now()))).try_into().unwrap_or(u64::MAX)
     }
 
@@ -154,7 +156,16 @@ impl App {
     }
 
     pub fn check_cap(&self) -> Result<(), Refusal> {
-        if self.is_over_cap() {
+        self.check_below(self.daily_cap)
+    }
+
+    /// A token can set off public requests, so they leave a quarter of the cap for all else.
+    pub fn check_public_share(&self) -> Result<(), Refusal> {
+        self.check_below(self.daily_cap - self.daily_cap / 4)
+    }
+
+    fn check_below(&self, cap: u64) -> Result<(), Refusal> {
+        if self.spent_today() >= cap {
             return Err(Code::OverBudget.because(format!(
                 "{} has spent its daily cap: wait for midnight UTC, or an owner raises it with \
                  `neutron app cap`",

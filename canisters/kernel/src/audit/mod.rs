@@ -1,5 +1,6 @@
 //! The audit log: writing rows, and certifying the head after each entry.
 
+mod archive;
 mod journal;
 mod refusals;
 mod rows;
@@ -10,7 +11,7 @@ use std::{cell::RefCell, collections::BTreeSet};
 use ic_stable_structures::StableBTreeSet;
 use neutron_protocol::{
     Code, Digest, Refusal,
-    audit::{CertifiedHead, Ending, Event, Head, Outcome, Subject},
+    audit::{ArchivePage, CertifiedHead, Ending, Event, Head, Outcome, Subject},
     identity::Bearer,
     text::one_line,
 };
@@ -141,5 +142,22 @@ pub fn entries(from: u64) -> Vec<ByteBuf> {
             bytes <= PAGE_BYTES
         });
         entries.map(ByteBuf::from).collect()
+    })
+}
+
+/// A page of the archive's entries from `from` on, and before `end`.
+pub fn archive(from: u64, end: u64) -> ArchivePage {
+    JOURNAL.with_borrow(|Journal { archive, .. }| {
+        let mut page = ArchivePage { dropped: archive.hashes().dropped, ..ArchivePage::default() };
+        let mut bytes = 0;
+        for (seq, entry) in archive.range(from..end.max(from)) {
+            bytes += entry.len();
+            if bytes > PAGE_BYTES {
+                page.next = Some(seq);
+                break;
+            }
+            page.entries.push(entry.into());
+        }
+        page
     })
 }

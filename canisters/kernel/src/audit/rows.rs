@@ -18,24 +18,23 @@ pub fn rows(query: &RowQuery) -> RowPage {
             && query.outcome.is_none_or(|outcome| outcome == row.outcome)
     };
     JOURNAL.with_borrow(|journal| {
-        let head = journal.head();
-        let (mut rows, mut oldest_read, mut steps) = (Vec::new(), head.first, 0);
-        let end = query.before.map_or(head.next, |before| before.min(head.next));
-        for seq in (head.first..end).rev().take(MOST_ENTRIES_READ) {
-            oldest_read = seq;
-            let row = row(journal, seq);
+        let (mut rows, mut next, mut steps) = (Vec::new(), None, 0);
+        let mut entries = journal.before(query.before.unwrap_or(u64::MAX));
+        for entry in entries.by_ref().take(MOST_ENTRIES_READ) {
+            next = Some(entry.seq);
+            let row = row(journal, entry);
             steps += row.as_ref().map_or(0, |row| row.writes.len() + row.refused.len());
             rows.extend(row.filter(wanted));
             if rows.len() == limit || steps >= MOST_STEPS_READ {
                 break;
             }
         }
-        RowPage { rows, next: (oldest_read > head.first).then_some(oldest_read) }
+        RowPage { rows, next: entries.next().and(next) }
     })
 }
 
-fn row(journal: &Journal, id: u64) -> Option<Row> {
-    let Entry { at_ms, event: Event::Opened { subject, ending }, .. } = journal.entry(id)? else {
+fn row(journal: &Journal, entry: Entry) -> Option<Row> {
+    let Entry { seq: id, at_ms, event: Event::Opened { subject, ending }, .. } = entry else {
         return None;
     };
     let (mut duration_ms, mut count, mut trail) = (None, 1, Trail::default());

@@ -13,7 +13,9 @@ use neutron_broker::{
 };
 use neutron_protocol::{
     Code, Refusal,
-    broker::{Kind, Method, Outcall, OutcallReply},
+    audit::{Ending, Outcome, PROVIDER_CALL, Subject},
+    broker::{Kind, Method, Outcall, OutcallReply, ResourceName},
+    identity::CallerKind,
     time::Millis,
 };
 
@@ -22,7 +24,7 @@ use super::{
     permit::Permit,
     resources::{self, Record},
 };
-use crate::{apps, cycles::BILLION, now};
+use crate::{apps, audit, cycles::BILLION, now};
 
 const PUBLIC: Lane = Lane { work: "HTTPS requests", per_resource: 1, per_app: 2, overall: 8 };
 const TO_PROVIDERS: Lane = Lane { work: "requests to providers", ..PUBLIC };
@@ -47,6 +49,7 @@ pub async fn request(kind: Kind, outcall: Outcall) -> Result<OutcallReply, Refus
 pub(super) async fn send(record: &Record, request: Request) -> Result<OutcallReply, Refusal> {
     let lane = if request.is_replicated { PUBLIC } else { TO_PROVIDERS };
     let is_harmless = request.is_replicated && request.only_reads();
+    let subject = (record.name.kind == Kind::ProviderCalls).then(|| subject(record, &request));
     let outgoing = prepare(request);
     let price = outgoing.get_cost();
     if price > HIGHEST_PRICE {
@@ -54,6 +57,7 @@ pub(super) async fn send(record: &Record, request: Request) -> Result<OutcallRep
             .because("this request could cost more than 50 B cycles: ask for a smaller reply"));
     }
     let (permit, sent_at) = (Permit::take(record, lane, price)?, now());
+    let row = subject.map(audit::open);
     let response = outgoing.clone().send().await;
 
     let spent = match &response {
@@ -63,7 +67,31 @@ pub(super) async fn send(record: &Record, request: Request) -> Result<OutcallRep
     };
     apps::charge(&record.name.app, spent);
     let reply = response.map_err(|failure| explain(&failure, is_harmless)).and_then(accept);
+    if let Some(row) = row {
+        row.close(match &reply {
+            Ok(OutcallReply { status: 400.., .. }) => {
+                Ending { outcome: Outcome::Failed, code: None }
+            }
+            reply => Ending::of(reply),
+        });
+    }
     permit.settle(reply, spent)
+}
+
+/// Neither the path nor a hash of the body, since either could tell whom a letter went to.
+fn subject(record: &Record, request: &Request) -> Subject {
+    let (ResourceName { app, id, .. }, provider) = (&record.name, record.terms().provider());
+    Subject {
+        actor_kind: CallerKind::App,
+        actor_id: app.to_string(),
+        actor_name: app.to_string(),
+        via: None,
+        action: PROVIDER_CALL.into(),
+        app: Some(app.clone()),
+        target: format!("{} {id}", provider.unwrap_or_default()),
+        arguments_bytes: request.body.len() as u64,
+        arguments_sha256: None,
+    }
 }
 
 fn prepare(request: Request) -> HttpRequest {

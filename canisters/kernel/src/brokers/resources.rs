@@ -103,7 +103,7 @@ pub fn calling_app() -> Result<App, Refusal> {
 pub fn of_caller(kind: Kind, id: &str) -> Result<Record, Refusal> {
     let app = calling_app()?;
     app.endpoint()?;
-    app.check_cap()?;
+    if kind == Kind::HttpsOutcalls { app.check_public_share() } else { app.check_cap() }?;
     open(&name(&app.id, kind, id))
 }
 

@@ -10,6 +10,7 @@ use neutron_protocol::{
 use super::{Reply, owner_action, owner_query, require_owner};
 use crate::{
     apps::{self, grants},
+    brokers, funding,
     identity::Identity,
     install::{self, uploads},
 };
@@ -90,5 +91,14 @@ async fn app_set_frame_grant(app: AppId, grant: Grant, granted: bool) -> Reply<(
 
 #[update]
 async fn app_set_cap(app: AppId, daily_cap: u64) -> Reply<()> {
-    owner_action("app.cap", &app, daily_cap, async |_, cap| apps::set_cap(&app, cap)).await
+    let set = async |_: &Identity, cap| {
+        let was_stopped = apps::get(&app)?.is_over_cap();
+        apps::set_cap(&app, cap)?;
+        if was_stopped {
+            funding::tend(&app).await;
+            brokers::clock::tasks::start_all(&app);
+        }
+        Ok(())
+    };
+    owner_action("app.cap", &app, daily_cap, set).await
 }

@@ -10,7 +10,7 @@ use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     admin::{Configuration, MintRequest, Minted, Pairing, Pulse, Status, TokenInfo},
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
-    audit::{CertifiedHead, Ending, RowPage, RowQuery, Subject},
+    audit::{ArchivePage, CertifiedHead, Ending, RowPage, RowQuery, Subject},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
     facts::Collection,
     http::{Request, Response},
@@ -253,6 +253,11 @@ fn audit_rows(query: RowQuery) -> Reply<RowPage> {
 #[query]
 fn audit_entries(from: u64) -> Reply<Vec<ByteBuf>> {
     owner_query(|| audit::entries(from))
+}
+
+#[query]
+fn audit_archive(from: u64, end: u64) -> Reply<ArchivePage> {
+    owner_query(|| audit::archive(from, end))
 }
 
 #[query]

@@ -12,6 +12,9 @@ pub struct Ledger {
     pub funds: Funds,
     /// What the balance would be had the canister spent nothing today.
     unspent: u128,
+    /// Of today's spending.
+    #[serde(default)]
+    pub paid_by_callers: u128,
     spent_yesterday: u128,
     day_ends_ms: Millis,
 }
@@ -34,14 +37,19 @@ impl Ledger {
         self.funds.balance < self.funds.freezing_reserve
     }
 
-    /// Net of rises, because a call in flight lowers the balance only for a while.
+    /// Net of rises, because a call in flight lowers the balance only for a while. A rise past
+    /// the day's start is a deposit.
     pub fn observe(&mut self, funds: Funds, now: Millis) {
         if now >= self.day_ends_ms {
             let was_yesterday = now < self.day_ends_ms + DAY;
             self.spent_yesterday = if was_yesterday { self.spent_today(0) } else { 0 };
             (self.unspent, self.day_ends_ms) = (self.funds.balance, next_midnight(now));
+            self.paid_by_callers = 0;
         }
-        (self.funds, self.unspent) = (funds, self.unspent.max(funds.balance));
+        if funds.balance > self.unspent {
+            self.excuse(funds.balance);
+        }
+        self.funds = funds;
     }
 
     /// Takes a new balance whose change is not spending: a deposit, or the price of an install.
@@ -70,6 +78,13 @@ mod tests {
         assert_eq!((ledger.spent_today(2 * DAY), ledger.daily_burn(2 * DAY)), (10, 100));
         ledger.observe(funds(889), 3 * DAY);
         assert_eq!(ledger.daily_burn(3 * DAY), 10);
+    }
+
+    #[test]
+    fn a_top_up_that_nobody_announced_forgets_no_spending() {
+        let mut ledger = Ledger::default();
+        [1000, 990, 5990, 5985].into_iter().for_each(|it| ledger.observe(funds(it), DAY));
+        assert_eq!(ledger.spent_today(DAY), 15);
     }
 
     #[test]

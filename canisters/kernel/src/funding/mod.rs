@@ -9,6 +9,7 @@ mod ledger;
 use std::{
     cell::{Cell, RefCell},
     collections::BTreeMap,
+    mem::take,
     time::Duration,
 };
 
@@ -25,12 +26,16 @@ use crate::{
     lock::Work,
     maintenance, now, proxy,
     runs::{self, runner},
-    settings,
+    settings::{self, Settings},
 };
 
-const CALLS_BETWEEN_LOOKS: u32 = 100;
+const CALLS_BETWEEN_LOOKS: u64 = 100;
+/// Dearer calls count for more, so that an app is looked at before it has spent 50 B.
+const CYCLES_OF_A_CALL: u64 = 500_000_000;
 /// A failed call may mean a frozen app, so it counts for more.
-const WEIGHT_OF_A_FAILURE: u32 = 25;
+const WEIGHT_OF_A_FAILURE: u64 = 25;
+
+const SMALLEST_TOP_UP: u128 = 100 * BILLION;
 
 /// When less than `low` lies above a canister's freezing reserve, it is filled to `full`.
 #[derive(Clone, Copy)]
@@ -60,17 +65,33 @@ impl Level {
     }
 }
 
+/// Since the last look at an app.
+#[derive(Default)]
+struct Activity {
+    weight: u64,
+    /// The cycles that its callers have paid for.
+    paid: u128,
+}
+
 thread_local! {
-    static CALLS_SINCE_LOOK: RefCell<BTreeMap<AppId, u32>> = RefCell::default();
+    static ACTIVITY: RefCell<BTreeMap<AppId, Activity>> = RefCell::default();
     static RUNS: Cell<u32> = const { Cell::new(0) };
 }
 
 pub fn count_call(app: &AppId, failed: bool) {
-    CALLS_SINCE_LOOK.with_borrow_mut(|counts| {
-        let count = counts.entry(app.clone()).or_default();
-        *count += if failed { WEIGHT_OF_A_FAILURE } else { 1 };
-        if *count >= CALLS_BETWEEN_LOOKS {
-            counts.remove(app);
+    note(app, if failed { WEIGHT_OF_A_FAILURE } else { 1 }, 0);
+}
+
+pub fn count_work(app: &AppId, cycles: u64, is_paid: bool) {
+    note(app, cycles / CYCLES_OF_A_CALL, if is_paid { cycles.into() } else { 0 });
+}
+
+fn note(app: &AppId, weight: u64, paid: u128) {
+    ACTIVITY.with_borrow_mut(|apps| {
+        let activity = apps.entry(app.clone()).or_default();
+        (activity.weight, activity.paid) = (activity.weight + weight, activity.paid + paid);
+        if activity.weight >= CALLS_BETWEEN_LOOKS {
+            activity.weight = 0;
             let app = app.clone();
             ic_cdk_timers::set_timer(Duration::ZERO, async move { _ = tend(&app).await });
         }
@@ -92,15 +113,23 @@ pub async fn tend_after_install(id: &AppId) {
     .await;
 }
 
-async fn look(id: &AppId, note: impl FnOnce(&mut Ledger, Funds, u64)) -> Option<()> {
+async fn look(id: &AppId, observe: impl FnOnce(&mut Ledger, Funds, u64)) -> Option<()> {
     let lock = Work::Funding(id.clone()).lock();
     let canister = apps::get(id).ok()?.backend.filter(|backend| backend.pause.is_none())?.canister;
     let funds = funds_of(canister).await.ok()?;
     let Some(_lock) = lock else { return Some(()) };
-    apps::change_backend(id, canister, |backend| note(&mut backend.ledger, funds, now())).ok()?;
+    let paid = ACTIVITY.with_borrow_mut(|apps| apps.get_mut(id).map(|it| take(&mut it.paid)));
+    apps::change_backend(id, canister, |backend| {
+        observe(&mut backend.ledger, funds, now());
+        backend.ledger.paid_by_callers += paid.unwrap_or_default();
+    })
+    .ok()?;
     let level = if apps::get(id).ok()?.is_over_cap() { RENT_ONLY } else { WORKING };
-    // A kernel that cannot afford it tries again at the next look, and `status` shows why.
-    if let Ok(amount) = fill(canister, level.shortfall(funds)).await {
+    // A poor kernel gives what it can, if that thaws the app. It is then at its reserve, so tokens
+    // stop before the app runs dry.
+    let to_thaw = funds.freezing_reserve.saturating_sub(funds.balance);
+    let amount = level.shortfall(funds).min(cycles::spare().max(to_thaw));
+    if let Ok(amount) = fill(canister, amount).await {
         let raise = |ledger: &mut Ledger| ledger.excuse(ledger.funds.balance + amount);
         apps::change_backend(id, canister, |backend| raise(&mut backend.ledger)).ok()?;
     }
@@ -163,7 +192,13 @@ pub async fn observe_kernel(other_calls: u32) -> bool {
     let status_call = 1;
     let held = cycles::held_by_calls(status_call + other_calls + dispatch::calls_in_flight());
     let funds = Funds { balance: funds.balance + held, ..funds };
-    settings::change(|settings| settings.kernel_ledger.observe(funds, now()));
+    settings::change(|Settings { kernel_ledger: ledger, .. }| {
+        // With its calls counted in, only a top-up lifts it so far.
+        if funds.balance > ledger.funds.balance + SMALLEST_TOP_UP {
+            ledger.excuse(funds.balance);
+        }
+        ledger.observe(funds, now());
+    });
     true
 }
 

@@ -37,7 +37,7 @@ use crate::{
     identity::Identity,
     index,
     lock::{Lock, Work},
-    maintenance, site,
+    maintenance, site, tokens,
 };
 
 /// Checks uploaded packages as an install would, and changes nothing.
@@ -192,6 +192,7 @@ pub async fn remove(id: &AppId) -> Result<(), Refusal> {
         .for_each(release::remove);
     brokers::forget(id);
     apps::forget(id);
+    tokens::forget_removed_apps();
     approvals::void_for_app(id);
     index::forget(id);
     budget::forget(&neutron_protocol::identity::CallerKind::App.key(id));

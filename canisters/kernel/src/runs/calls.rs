@@ -108,10 +108,26 @@ async fn read_together(run: &Identity, reads: Vec<Result<Admitted, Refusal>>) ->
         }
     }
     let dispatches = by_app.into_iter().map(async |(app, (places, calls))| {
-        places.into_iter().zip(dispatch(run, &app, calls, None).await)
+        places.into_iter().zip(read_in_parts(run, &app, calls).await)
     });
     results.extend(join_all(dispatches).await.into_iter().flatten());
     results.into_values().collect()
+}
+
+/// Reads share one message and its instructions, so those that fail together are tried in halves.
+async fn read_in_parts(run: &Identity, app: &AppId, calls: Vec<Admitted>) -> Results {
+    let (mut results, mut parts) = (Results::new(), vec![calls]);
+    while let Some(mut part) = parts.pop() {
+        let answers = dispatch(run, app, part.clone(), None).await;
+        match &answers[..] {
+            [Err(Refusal { code: Code::AppFailed, .. }), _, ..] if budget::check(run).is_ok() => {
+                let later = part.split_off(part.len() / 2);
+                parts.extend([later, part]);
+            }
+            _ => results.extend(answers),
+        }
+    }
+    results
 }
 
 async fn dispatch(

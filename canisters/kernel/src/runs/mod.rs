@@ -91,7 +91,7 @@ fn program(Admitted { tool, arguments, .. }: &Admitted) -> Result<Program, Refus
 
 pub fn check_room() -> Result<(), Refusal> {
     runner::check_ready()?;
-    cycles::afford_for_now(0)?;
+    cycles::afford_work()?;
     Lease::check_room()
 }
 

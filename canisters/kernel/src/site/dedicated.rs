@@ -10,7 +10,15 @@ use serde_json::Value;
 use super::{UNSANDBOXED, gateways};
 use crate::apps::App;
 
-/// The background's path, with an exception for each gateway, if `plan` gives it an origin.
+/// With this query the page runs nothing, and the browser erases what its origin has stored.
+const ERASE: &str = "erase=storage";
+const ERASING: &[(&str, &str)] = &[
+    ("clear-site-data", r#""storage""#),
+    ("content-security-policy", "sandbox"),
+    ("cache-control", "no-store"),
+];
+
+/// The background's path, with exceptions for each gateway, if `plan` gives it an origin.
 pub fn page(app: &App, plan: &str) -> Option<(String, Vec<Exception>)> {
     let plan: Value = serde_json::from_str(plan).ok()?;
     let entries = plan["entries"].as_array()?;
@@ -22,11 +30,14 @@ pub fn page(app: &App, plan: &str) -> Option<(String, Vec<Exception>)> {
         authority_epoch: std::num::NonZeroU64::MIN,
     };
     let query = dedicated.query(&app.id);
-    let at = |host: String| {
-        let request_headers = vec![("host", host), ("sec-fetch-dest", "iframe".into())];
-        Exception { request_headers, query: query.clone(), headers: UNSANDBOXED }
-    };
+    let at =
+        |host: String| {
+            let request_headers = vec![("host", host), ("sec-fetch-dest", "iframe".into())];
+            [(query.clone(), UNSANDBOXED), (ERASE.into(), ERASING)].map(|(query, headers)| {
+                Exception { request_headers: request_headers.clone(), query, headers }
+            })
+        };
     let hosts = gateways::hosts(&origin::nonce_prefix(&dedicated.nonce));
     let path = format!("/app/{}/{}", app.id, config["path"].as_str()?);
-    Some((path, hosts.into_iter().map(at).collect()))
+    Some((path, hosts.into_iter().flat_map(at).collect()))
 }

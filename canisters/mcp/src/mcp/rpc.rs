@@ -45,7 +45,9 @@ impl Reply {
             Ok(result) => (200, "result", result),
             Err(fault) => (fault.status, "error", fault.error),
         };
-        Self { status, json: format!(r#"{{"jsonrpc":"2.0","id":{id},"{member}":{value}}}"#), id }
+        // MCP has no null id, and strict clients refuse a reply with one.
+        let named = if id.is_null() { String::new() } else { format!(r#""id":{id},"#) };
+        Self { status, json: format!(r#"{{"jsonrpc":"2.0",{named}"{member}":{value}}}"#), id }
     }
 
     /// This reply, or a short error if it is longer than `bytes`.

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use neutron_protocol::{
-    audit::{CertifiedHead, Head, Outcome, Row, RowPage, RowQuery, Step, Tampered, Verifier},
+    Digest,
+    audit::{
+        ArchivePage, CertifiedHead, Head, Outcome, Row, RowPage, RowQuery, Step, Tampered,
+        Verifier, folded,
+    },
     identity::CallerKind,
 };
 use serde_bytes::ByteBuf;
@@ -90,7 +94,20 @@ async fn verify(kernel: &Kernel) -> Result<Head> {
         }
     }
     progress.finish_and_clear();
+    let archive = fold_archive(kernel, head.first).await?;
+    ensure!(archive == verifier.archive(), "an archived audit entry was changed or removed");
     Ok(head)
+}
+
+async fn fold_archive(kernel: &Kernel, end: u64) -> Result<Digest> {
+    let (mut so_far, mut next) = (None, Some(0_u64).filter(|_| end > 0));
+    while let Some(from) = next {
+        let page: ArchivePage = kernel.query("audit_archive", (from, end)).await?;
+        let start = so_far.unwrap_or(page.dropped);
+        so_far = Some(page.entries.iter().fold(start, |so_far, entry| folded(so_far, entry)));
+        next = page.next;
+    }
+    Ok(so_far.unwrap_or_default())
 }
 
 fn cells(row: &Row) -> [String; 7] {

@@ -5,9 +5,10 @@ mod bounds;
 mod schema;
 #[cfg(target_arch = "wasm32")]
 mod seed;
+pub mod tidy;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
 
 pub use self::{
     annotations::{Annotations, Audit, Control, Visibility, Wire},
@@ -22,6 +23,9 @@ use crate::{
 
 /// The argument through which MCP clients give a write its idempotency key. No tool may use it.
 pub const IDEMPOTENCY_KEY: &str = "idempotency_key";
+
+/// Providers take 63 characters, and a harness puts `mcp__neutron__` in front.
+const LONGEST_LISTED_NAME: usize = 48;
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,6 +67,43 @@ impl Descriptor {
     /// The schema of one argument.
     pub fn property(&self, name: &str) -> Option<&Value> {
         self.input_schema.get("properties")?.get(name)
+    }
+
+    /// The arguments as the gate, the wire mark, an approver and the app will all see them.
+    pub fn tidy(&self, arguments: &mut Map<String, Value>) {
+        tidy::tidy_members(&self.input_schema, arguments);
+        // A condition would take a null for an argument that is set.
+        if self.wire_condition().is_some() {
+            arguments
+                .retain(|name, it| !it.is_null() || tidy::is_required(&self.input_schema, name));
+        }
+    }
+
+    /// What some model provider would refuse in `tools/list`, and with it every other tool.
+    pub fn check_portable(&self) -> Result<(), String> {
+        fn has_tuple(schema: &Value) -> bool {
+            match schema {
+                Value::Object(members) => {
+                    members.get("items").is_some_and(Value::is_array)
+                        || members.values().any(has_tuple)
+                }
+                Value::Array(items) => items.iter().any(has_tuple),
+                _ => false,
+            }
+        }
+        let is_plain = self.name.len() <= LONGEST_LISTED_NAME
+            && self.name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && !self.name.contains('.');
+        match self.annotations.listed {
+            true if !is_plain => Err(format!(
+                "a listed name begins with a letter, and has no dot and {LONGEST_LISTED_NAME} \
+                 characters at most"
+            )),
+            true if has_tuple(&self.input_schema) => {
+                Err("a listed tool takes no tuple: use an object or a list".into())
+            }
+            _ => Ok(()),
+        }
     }
 
     fn schemas(&self) -> impl Iterator<Item = (&'static str, &Value)> {
@@ -121,6 +162,15 @@ fn is_plain_object(schema: &Value) -> bool {
     schema["type"] == "object"
         && UNUSUAL.iter().all(|keyword| schema.get(keyword).is_none())
         && properties.is_none_or(|properties| properties.values().all(Value::is_object))
+}
+
+/// Reads arguments as a Rust type. A refusal names the one at fault.
+pub fn decode<T: DeserializeOwned>(arguments: Value) -> Result<T, Refusal> {
+    serde_path_to_error::deserialize(arguments).map_err(|fault| {
+        let place = fault.path().iter().next().map(|_| format!("`{}`: ", fault.path()));
+        let fault = text::one_line(&format!("{}{}", place.unwrap_or_default(), fault.inner()), 400);
+        Code::InvalidArguments.because(format!("correct the arguments and retry: {fault}"))
+    })
 }
 
 /// A descriptor's schemas, compiled. The SDK and the kernel each hold calls to it.

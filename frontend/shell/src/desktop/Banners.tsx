@@ -17,7 +17,8 @@ export function Banners(): ReactNode {
   if (belowReserve) {
     return (
       <Notice tone="danger">
-        Cycles are below the reserve, so installs, runs and outcalls are refused. {cycles}.
+        Cycles are below the reserve, so agents and installs are refused, and soon letters too.{" "}
+        {cycles}.
       </Notice>
     );
   }

@@ -114,6 +114,13 @@ fn burn(cycles: u64) {
     while ic_cdk::api::instruction_counter() < cycles {}
 }
 
+/// Spends this many cycles more, and changes nothing.
+#[tool(read)]
+fn slow_read(cycles: u64) -> u64 {
+    burn(ic_cdk::api::instruction_counter() + cycles);
+    cycles
+}
+
 /// Calls another tool as this app.
 #[tool(write)]
 async fn relay(name: String, arguments: Value) -> Value {
@@ -186,6 +193,7 @@ app!(
         check_pin,
         refuse,
         burn,
+        slow_read,
         relay,
         ask,
         asked,

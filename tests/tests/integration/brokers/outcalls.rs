@@ -64,13 +64,14 @@ fn every_node_sends_the_request_and_they_agree_though_headers_differ() {
     assert_eq!(request.max_response_bytes, Some(1000));
     let seen_by = |node: usize| {
         let mx = |data| json!({"name": "a.example.", "type": 15, "TTL": node, "data": data});
-        let mut answer = [mx("10 a."), mx("20 b.")];
-        answer.rotate_left(node % 2);
+        let address = json!({"name": "a.example.", "type": 1, "TTL": node, "data": "192.0.2.1"});
+        let mut answer = [mx("10 a."), mx("20 b."), address];
+        answer.rotate_left(node % 3);
         reply(200, json!({"Status": 0, "Answer": answer}).to_string())
     };
     rig.answer_by_node(&request, (0..NODES).map(seen_by).collect());
     let dns: Value = serde_json::from_str(&answered(pending.finish()).1).unwrap();
-    assert_eq!([&dns["Answer"][0]["data"], &dns["Answer"][1]["data"]], ["10 a.", "20 b."]);
+    assert_eq!([0, 1, 2].map(|it| &dns["Answer"][it]["data"]), ["192.0.2.1", "10 a.", "20 b."]);
 }
 
 #[test]

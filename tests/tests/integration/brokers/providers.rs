@@ -2,6 +2,7 @@
 
 use neutron_protocol::{
     Code,
+    audit::{Outcome, Subject},
     broker::{Kind::ProviderCalls, Method, Outcall, OutcallReply},
     connection::Connection,
 };
@@ -56,6 +57,23 @@ fn one_node_sends_the_owners_key_which_no_app_ever_sees() {
     let borrowed = rig.begin::<Reply<OutcallReply>>("rival", "broker_provider", (get("mail", ""),));
     assert_eq!(code(borrowed.finish()), Code::NotConnected);
     [KEY, WEBHOOK_SECRET].into_iter().for_each(|secret| rig.assert_untold(secret));
+}
+
+#[test]
+fn each_call_that_leaves_is_a_row_with_no_payload() {
+    let rig = Rig::start();
+    rig.connect_resend();
+    for response in [reply(200, "{}"), reply(422, "{}"), rejected(1, "Timeout")] {
+        _ = rig.exchange(post("mail", r#"{"to":"ann@a.test"}"#), response);
+    }
+    assert_eq!(rig.held_back(get("mail", "..")), Code::BadPath);
+    let rows = rig.rows_for("resend mail");
+    let outcomes = Vec::from_iter(rows.iter().map(|row| row.outcome));
+    assert_eq!(outcomes, [Outcome::Ok, Outcome::Failed, Outcome::Unknown]);
+    let Subject { actor_name, action, arguments_sha256, .. } = &rows[0].subject;
+    assert_eq!((&**actor_name, &**action, *arguments_sha256), ("envoy", "provider.call", None));
+    rig.assert_untold("ann@a.test");
+    rig.verify_audit();
 }
 
 #[test]

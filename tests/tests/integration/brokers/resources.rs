@@ -26,7 +26,7 @@ use super::{
     internet::{get, post},
     rig::{KEY, Rig, code, drop_item, item, name},
 };
-use crate::{SECOND, cycles::leave_liquid, endings, person};
+use crate::{READ_WRITE, SECOND, cycles::leave_liquid, endings, person};
 
 impl Rig {
     fn draw(&self) -> Result<Vec<u8>, Code> {
@@ -182,10 +182,15 @@ fn a_kernel_upgraded_in_mid_request_leaves_it_unknown_and_frees_its_place() {
 }
 
 #[test]
-fn paid_work_stops_at_the_kernels_reserve_and_owners_can_still_switch() {
+fn tokens_stop_before_paid_work_does_and_owners_can_still_switch() {
     let rig = Rig::start();
     rig.connect_resend();
     let (callee, slot) = (Callee::reserved(&rig), rig.reserve_slot("envoy", "main"));
+    let agent = rig.holding(&rig.token("agent", READ_WRITE));
+    leave_liquid(&rig, rig.kernel, 420 * BILLION as i128);
+    assert_eq!(rig.call(agent, "notes_search", json!({})), Err(Code::LowCycles));
+    rig.exchange(post("mail", "{}"), reply(200, "")).unwrap();
+
     leave_liquid(&rig, rig.kernel, 300 * BILLION as i128);
     assert_eq!(
         [get("site", ""), get("mail", "")].map(|it| rig.held_back(it)),

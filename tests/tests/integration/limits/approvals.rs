@@ -53,12 +53,20 @@ fn requests_waiting_and_kept() {
     fill(["a", "b", "c", "d"]);
     assert_eq!(refusal(ask(&instance, last.clone())), Some(Code::LimitReached));
 
+    decide(&instance, 2, false, "No").unwrap();
     ["a", "b", "c", "d"].into_iter().for_each(revoke);
     fill(["e", "f", "g", "h"]);
     revoke("e");
     assert!(kept(1));
-    assert_eq!(ask(&instance, last), Ok(257));
-    assert_eq!([1, 2].map(kept), [false, true]);
+    assert_eq!(ask(&instance, last.clone()), Ok(257));
+    assert_eq!([1, 3].map(kept), [false, true]);
+
+    // What a person decided stays.
+    for id in [2, 3] {
+        let arguments = json!({"id": id}).to_string();
+        ask(&instance, ApprovalRequest { arguments, ..last.clone() }).unwrap();
+    }
+    assert_eq!([2, 3, 4].map(kept), [true, false, true]);
 }
 
 #[test]

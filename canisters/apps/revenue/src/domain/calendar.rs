@@ -20,6 +20,7 @@ pub const DAY: Millis = 24 * HOUR;
 /// A day in UTC, as YYYY-MM-DD.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(try_from = "String")]
+#[schemars(extend("minLength" = 1))]
 pub struct Day(String);
 
 impl Day {

@@ -14,6 +14,7 @@ pub const MOST_CENTS: i64 = 10_000_000_000;
 /// Such as EUR.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(try_from = "String")]
+#[schemars(extend("minLength" = 1))]
 pub struct Currency(String);
 
 impl TryFrom<String> for Currency {

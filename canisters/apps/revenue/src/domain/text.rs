@@ -49,7 +49,7 @@ impl<const MOST: usize, const ON_ONE_LINE: bool> JsonSchema for Text<MOST, ON_ON
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": "string", "maxLength": MOST})
+        json_schema!({"type": "string", "minLength": 1, "maxLength": MOST})
     }
 }
 
@@ -68,7 +68,7 @@ impl Locale {
 /// An id that people choose: small letters and digits, with `-` between words.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(try_from = "String")]
-#[schemars(description = "")]
+#[schemars(description = "", extend("minLength" = 1))]
 pub struct Slug(String);
 
 impl TryFrom<String> for Slug {

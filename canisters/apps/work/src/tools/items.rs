@@ -53,7 +53,7 @@ pub struct Discussed {
 /// Lists the items that pass every filter given, oldest first. work.items.get gives one whole.
 #[tool(read, name = "work.items.list", route = "GET /api/work/items")]
 pub fn list(
-    #[schemars(length(max = ID_LENGTH))] project_id: Option<String>,
+    #[schemars(length(min = 1, max = ID_LENGTH))] project_id: Option<String>,
     status: Option<Status>,
     /// Empty finds the items that nobody has.
     #[schemars(length(max = ASSIGNEE_LENGTH))]
@@ -80,7 +80,7 @@ pub fn list(
 pub fn ready(
     caller: &Caller,
     /// A project's id. By default, every project.
-    #[schemars(length(max = ID_LENGTH))]
+    #[schemars(length(min = 1, max = ID_LENGTH))]
     project: Option<String>,
     cursor: Option<Cursor>,
     limit: Option<Limit>,
@@ -119,7 +119,7 @@ pub fn update(
     caller: &Caller,
     id: u64,
     expected_revision: Expected,
-    #[schemars(length(max = TITLE_LENGTH))] title: Option<String>,
+    #[schemars(length(min = 1, max = TITLE_LENGTH))] title: Option<String>,
     #[schemars(length(max = DESCRIPTION_LENGTH))] description: Option<String>,
     status: Option<Status>,
     /// Empty or null leaves the item to nobody.

@@ -42,7 +42,7 @@ pub fn create(
     caller: &Caller,
     #[schemars(length(max = 120))] name: String,
     /// Of a to z, 0 to 9, `-` and `_`. By default it is made from the name.
-    #[schemars(length(max = ID_LENGTH))]
+    #[schemars(length(min = 1, max = ID_LENGTH))]
     id: Option<String>,
 ) -> Result<Project, Refusal> {
     store::add_project(|number| Project::new(number, id, &name, stamp(caller)))

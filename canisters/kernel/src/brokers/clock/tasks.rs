@@ -68,7 +68,7 @@ pub(in crate::brokers) fn start(record: &Record) {
 }
 
 /// Lets an app learn that what it may do has changed, without waiting for the next interval.
-pub(in crate::brokers) fn start_all(app: &AppId) {
+pub fn start_all(app: &AppId) {
     resources::of(app).iter().for_each(start);
 }
 

@@ -90,8 +90,8 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): 
           {hasExpired && <Badge tone="danger">Expired</Badge>}
         </h3>
         <p className="muted small">
-          {token.apps[0]?.join(", ") ?? "All apps"} · {formatCycles(token.spent_today)} of{" "}
-          {formatCycles(token.daily_budget)} cycles today ·{" "}
+          {(token.apps[0]?.join(", ") ?? "All apps") || "Its apps were removed"} ·{" "}
+          {formatCycles(token.spent_today)} of {formatCycles(token.daily_budget)} cycles today ·{" "}
           {expiry === undefined ? (
             "Never expires"
           ) : (

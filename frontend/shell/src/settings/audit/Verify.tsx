@@ -3,7 +3,7 @@ import { ShieldCheck } from "lucide-react";
 import { Button, Card, messageOf, Notice } from "neutron-ui";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 
-import { answer } from "../../kernel/client.ts";
+import { answer, type ArchivePage } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
 import { Progress } from "../parts.tsx";
 import { count } from "../units.ts";
@@ -26,7 +26,9 @@ export function Verify(): ReactNode {
       const total = Number(head.next - head.first);
       const read = (from: bigint): Promise<Uint8Array[]> =>
         answer(kernel.actor.audit_entries(from));
-      for await (const checked of followChain(head, read)) {
+      const readArchive = (from: bigint): Promise<ArchivePage> =>
+        answer(kernel.actor.audit_archive(from, head.first));
+      for await (const checked of followChain(head, read, readArchive)) {
         if (signal.aborted) return;
         setState({
           label: `Checking ${count(total, "entry", "entries")}`,
@@ -54,7 +56,7 @@ export function Verify(): ReactNode {
         <Notice tone="success" title="The audit log is whole">
           This browser checked {count(state.whole.next - state.whole.first, "entry", "entries")},
           ending in <code>{state.whole.digest}</code>.
-          {state.whole.first > 0n && " Older entries are no longer kept."}
+          {state.whole.first > 0n && " So is the archive of older acts and decisions."}
         </Notice>
       )}
       {state && "error" in state && (

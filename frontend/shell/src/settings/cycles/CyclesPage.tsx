@@ -63,7 +63,7 @@ function Overview({ status: { funding, history, below_reserve } }: { status: Sta
     <>
       {below_reserve ? (
         <Notice tone="danger" title="The kernel is below its reserve">
-          It refuses installs and runs until it is topped up.
+          It refuses agents, installs and runs until it is topped up.
         </Notice>
       ) : (
         days < LOW_DAYS && (

@@ -1,0 +1,24 @@
+// Erases what apps have stored in this browser, for whoever uses it next.
+import type { InstalledApp } from "../kernel/installed.ts";
+import { addressOf } from "./address.ts";
+
+const WAIT_MS = 5_000;
+
+export async function eraseStorage(apps: readonly InstalledApp[]): Promise<void> {
+  const erased = apps.flatMap((app) => {
+    const { background, capabilities } = app.manifest;
+    if (!background || !capabilities?.persistent_browser_storage) return [];
+    const { src } = addressOf(app, { role: "background" }, background.path);
+    // The kernel answers this with `Clear-Site-Data`, so no app has a say.
+    return load(new URL("?erase=storage", src));
+  });
+  await Promise.all(erased);
+}
+
+function load(url: URL): Promise<unknown> {
+  return new Promise((onload) => {
+    const frame = document.createElement("iframe");
+    document.body.append(Object.assign(frame, { src: url.href, hidden: true, onload }));
+    setTimeout(onload, WAIT_MS);
+  });
+}
