@@ -1,38 +1,32 @@
 // The real Claude Code, in a home folder where `neutron connect` and the installer have run.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { promisify } from "node:util";
 
-import { scriptedModel } from "./scripted-model.ts";
+import { anthropic } from "./providers.ts";
+import { home, session } from "./session.ts";
 
-const { AGENT_HOME: home, TREE: tree } = process.env;
-const claude = join(import.meta.dirname, "../../node_modules/.bin/claude");
+const tree = process.env.TREE;
 
-async function session(calls) {
-  const model = await scriptedModel(calls);
-  const env = {
-    HOME: home,
-    PATH: "/usr/bin:/bin",
+const claude = (url) => ({
+  program: "../../node_modules/.bin/claude",
+  args: [
+    "-p",
+    "Go.",
+    "--permission-mode",
+    "default",
+    "--allowedTools",
+    "mcp__neutron,Bash,Monitor",
+  ],
+  variables: {
     ANTHROPIC_API_KEY: "a-dummy-key",
-    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_BASE_URL: url,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_AUTOUPDATER: "1",
-  };
-  const options = ["--permission-mode", "default", "--allowedTools", "mcp__neutron,Bash"];
-  try {
-    const running = promisify(execFile)(claude, ["-p", "Go.", ...options], { env, cwd: home });
-    running.child.stdin.end();
-    await running;
-  } finally {
-    model.close();
-  }
-  assert.equal(model.results.length, calls.length);
-  return model;
-}
+  },
+});
 
 const tool = (name, input) => [`mcp__neutron__${name}`, input];
 const post = (path, body) => tool("admin_request", { method: "POST", path, body });
@@ -64,8 +58,17 @@ test("the guards stop its mistakes, and the ledger has the rest", async () => {
     [importing("spring", false, `${csv}\n`), true, /no dry run of this file/],
     [importing("spring", false), false, /"dry_run":false/],
     [tool("deal_advance", { deal: 404 }), true, /404/],
+    [
+      ["Monitor", { description: "Mint", timeout_ms: 1000, command: "neutron token mint mine" }],
+      true,
+      /may not mint/,
+    ],
   ];
-  const model = await session(steps.map(([call]) => call));
+  const model = await session(
+    anthropic,
+    steps.map(([call]) => call),
+    claude,
+  );
   steps.forEach(([call, failed, text], step) => {
     assert.match(model.results[step].text, text, JSON.stringify(call));
     assert.equal(model.results[step].failed, failed, JSON.stringify(call));
@@ -85,7 +88,7 @@ test("the guards stop its mistakes, and the ledger has the rest", async () => {
 
 test("without the hooks' program, the guarded calls are blocked", async () => {
   rmSync(join(tree, "dist/neutron-hook"));
-  const model = await session([send, importing("spring", true)]);
+  const model = await session(anthropic, [send, importing("spring", true)], claude);
   for (const { failed, text } of model.results) {
     assert.match(text, /guard refuses, because neutron-hook is missing/);
     assert.ok(failed);

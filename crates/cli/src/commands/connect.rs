@@ -82,9 +82,13 @@ impl Connect {
                 "{name} already means {instance}: give another --name, or --rotate"
             );
         }
+        let has_secret_store =
+            matches!(profile, Profile::Bearer { store: Store::Commands { .. }, .. });
+        let variables = self.harness.map(|harness| harness.withheld_variables(has_secret_store));
         let launch = Launch {
             command: utf_8(&env::current_exe()?)?,
             args: vec!["mcp".into(), "--profile".into(), utf_8(&path)?],
+            variables: variables.unwrap_or_default(),
         };
         // A file that does not parse should stop us before anybody pastes a token.
         let planned = self.registration(&launch)?.map(|(file, _)| file.path);
@@ -239,11 +243,14 @@ impl Connect {
                 ];
                 lines.extend(self.harness.zip(config).map(|(harness, config)| {
                     format!(
-                        "It is registered in {}: restart {}.",
+                        "It is registered in {}: {}.",
                         config.display(),
-                        harness.title()
+                        harness.next_step()
                     )
                 }));
+                if self.store_command.is_some() && self.harness.is_none() {
+                    lines.push("If you use Codex or Gemini CLI, connect it again: it must be told the store's variables.".into());
+                }
                 if self.rotate {
                     lines.push(
                         "The old token works until an owner revokes it: `neutron token revoke`."

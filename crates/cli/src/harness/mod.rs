@@ -1,9 +1,10 @@
 //! The programs that run agents, and where each keeps its MCP servers.
 
+mod environment;
 mod file;
 pub mod hooks;
 
-use std::{env, path::PathBuf};
+use std::{collections::BTreeSet, env, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
@@ -42,16 +43,30 @@ pub enum Harness {
 pub struct Launch {
     pub command: String,
     pub args: Vec<String>,
+    /// The names of those that the harness must be told to pass on.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub variables: BTreeSet<String>,
 }
 
 impl Harness {
-    pub fn title(self) -> &'static str {
+    fn title(self) -> &'static str {
         match self {
             Self::Claude => "Claude Code",
             Self::Codex => "Codex",
             Self::Cursor => "Cursor",
             Self::Vscode => "VS Code",
             Self::Gemini => "Gemini CLI",
+        }
+    }
+
+    /// What is left for the user to do once the server is registered.
+    pub fn next_step(self) -> String {
+        let restart = format!("restart {}", self.title());
+        match self {
+            Self::Gemini => {
+                restart + " in a folder that you trust, since it starts no server in any other"
+            }
+            _ => restart,
         }
     }
 
@@ -64,12 +79,17 @@ impl Harness {
             Self::Codex => named("CODEX_HOME").unwrap_or(home.join(".codex")).join("config.toml"),
             Self::Cursor => home.join(".cursor/mcp.json"),
             Self::Vscode => dirs::config_dir().unwrap_or(home).join("Code/User/mcp.json"),
-            Self::Gemini => home.join(".gemini/settings.json"),
+            Self::Gemini => named("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini/settings.json"),
         })
     }
 
     /// The file's text with the server in it. Whatever else its entry says is kept.
     pub fn registered(self, file: &UserFile, name: &str, launch: &Launch) -> Result<String> {
+        ensure!(
+            self != Self::Gemini || !name.contains('_'),
+            "Gemini CLI would end the server's name at its `_`: give --name {}",
+            name.replace('_', "-")
+        );
         match self {
             Self::Codex => file.edited_as_toml(|document| in_toml(document, name, launch)),
             _ => file.edited_as_json(|root| self.in_json(root, name, launch)),
@@ -90,6 +110,12 @@ impl Harness {
                 Some(old) if old.to_serde_value().as_ref() == Some(&value) => {}
                 Some(old) => old.set_value(insertable(&value)),
                 None => drop(entry.append(key, insertable(&value))),
+            }
+        }
+        for name in &launch.variables {
+            let variables = object_in(&entry, "env")?;
+            if variables.get(name).is_none() {
+                variables.append(name, CstInputValue::String(format!("${name}")));
             }
         }
         Ok(())
@@ -115,6 +141,13 @@ fn in_toml(document: &mut DocumentMut, name: &str, launch: &Launch) -> Result<()
             *new.decor_mut() = old.decor().clone();
         }
         *slot = new;
+    }
+    for name in &launch.variables {
+        let names = entry.entry("env_vars").or_insert(value(Array::new())).as_array_mut();
+        let names = names.context("`env_vars` is not a list")?;
+        if !names.iter().any(|it| it.as_str() == Some(name)) {
+            names.push(name);
+        }
     }
     Ok(())
 }
@@ -148,7 +181,11 @@ mod tests {
     use super::*;
 
     fn registered(harness: Harness, text: &str) -> Result<String> {
-        let launch = Launch { command: "/my \"tools\"/neutron".into(), args: vec!["mcp".into()] };
+        let launch = Launch {
+            command: "/my \"tools\"/neutron".into(),
+            args: vec!["mcp".into()],
+            variables: BTreeSet::new(),
+        };
         let file = UserFile { path: "config".into(), text: Some(text.into()) };
         harness.registered(&file, "neutron", &launch)
     }
@@ -186,6 +223,24 @@ mod tests {
             let now: DocumentMut = registered(Harness::Codex, toml).unwrap().parse().unwrap();
             let keys = now["mcp_servers"]["neutron"].as_table_like().unwrap().iter();
             assert_eq!(Vec::from_iter(keys.map(|(key, _)| key)), ["enabled", "command", "args"]);
+        }
+    }
+
+    #[test]
+    fn variables_join_those_that_the_user_named() {
+        let variables = ["A", "B"].map(String::from).into();
+        let launch = Launch { command: "neutron".into(), args: Vec::new(), variables };
+        for (harness, before, after) in [
+            (Harness::Codex, "[mcp_servers.neutron]\nenv_vars = ['B', 'C']\n", r#"['B','C',"A"]"#),
+            (
+                Harness::Gemini,
+                r#"{"mcpServers": {"neutron": {"env": {"B": "mine"}}}}"#,
+                r#"{"B":"mine","A":"$A"}"#,
+            ),
+        ] {
+            let file = UserFile { path: "config".into(), text: Some(before.into()) };
+            let text = harness.registered(&file, "neutron", &launch).unwrap();
+            assert!(text.replace(char::is_whitespace, "").contains(after), "{text}");
         }
     }
 

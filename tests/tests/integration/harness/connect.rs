@@ -7,7 +7,7 @@ use super::{Machine, piped, printed};
 const TOKEN_FILE: &str = ".config/neutron/agents/neutron.token";
 
 impl Machine {
-    fn files_with(&self, secret: &str) -> Vec<String> {
+    pub(super) fn files_with(&self, secret: &str) -> Vec<String> {
         let mut grep = program("grep", &self.home);
         let found = grep.args(["-rlF", "--exclude-dir=.neutron", "-e", secret]).output().unwrap();
         printed(&found).lines().map(str::to_owned).collect()
@@ -54,6 +54,10 @@ fn each_harness_is_registered_with_its_comments_kept_and_no_token_in_its_file() 
     let elsewhere = ["connect", "cursor", "--url", "http://127.0.0.1:1/mcp"];
     let error = error_of(&mut machine.neutron(&elsewhere));
     assert!(error["error"].as_str().unwrap().contains("already means"), "{error}");
+    assert_eq!(machine.listing(), untouched);
+
+    let error = error_of(&mut machine.neutron(&["connect", "gemini", "--name", "neutron_eu"]));
+    assert!(error["error"].as_str().unwrap().contains("--name neutron-eu"), "{error}");
     assert_eq!(machine.listing(), untouched);
 
     fs::rename(machine.home.join(".cursor/mcp.json"), machine.home.join("dotfile")).unwrap();

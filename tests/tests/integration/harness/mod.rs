@@ -117,3 +117,31 @@ fn the_real_claude_code_connects_is_guarded_and_leaves_a_ledger() {
         |tool| audit.as_array().unwrap().iter().any(|row| row["subject"]["target"] == json!(tool));
     assert!(reached("people_import") && !reached("crm.sends.approve"), "{audit}");
 }
+
+#[test]
+fn the_real_codex_and_gemini_connect_through_a_secret_store() {
+    let machine = Machine::new();
+    let _dev = Dev::start(&machine.home);
+    let settings = json!({
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+        "privacy": {"usageStatisticsEnabled": false},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+    });
+    machine.write("elsewhere/.gemini/settings.json", &settings.to_string());
+    let variables =
+        [("VAULT_KEY", "sesame".into()), ("GEMINI_CLI_HOME", machine.home.join("elsewhere"))];
+    let store = ["--store-command", "cat >~/$VAULT_KEY", "--read-command", "cat ~/$VAULT_KEY"];
+    for (harness, next_step) in [("codex", "restart Codex"), ("gemini", "a folder that you trust")]
+    {
+        let mut connect = machine.neutron(&["connect", harness]);
+        assert!(stdout_of(connect.args(store).envs(variables.clone())).contains(next_step));
+    }
+    assert_eq!(machine.files_with("sesame"), [""; 0]);
+
+    let mut node = program("node", &project_path("tests/clients"));
+    node.args(["--test", "other-harnesses.test.ts"]);
+    stdout_of(node.env("AGENT_HOME", &machine.home).envs(variables));
+
+    let notes = stdout_of(&mut machine.neutron(&["call", "notes_search", "{}"]));
+    assert!(notes.contains("Codex") && notes.contains("Gemini"), "{notes}");
+}
