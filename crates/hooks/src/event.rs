@@ -1,32 +1,32 @@
 //! What a harness tells a hook, and the call to an instance that it describes.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use neutron_mcp_tools::{ADMIN_REQUEST, API_REQUEST, RouteRequest};
 use neutron_protocol::path::{ApiPath, Method};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, from_value};
 
 use crate::marks::Tool;
 
-#[derive(Deserialize)]
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
+/// Cursor and VS Code run Claude Code's hooks too, for any tool, and spell its events their own way.
 pub struct Event {
-    pub session_id: String,
-    #[serde(rename = "hook_event_name")]
+    pub session_id: Option<String>,
     pub moment: Moment,
     pub tool_name: String,
-    pub tool_input: Map<String, Value>,
+    pub tool_input: Value,
     pub tool_use_id: Option<String>,
-    #[serde(default)]
     tool_response: Value,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
 pub enum Moment {
-    #[serde(rename = "PreToolUse")]
+    #[serde(rename = "PreToolUse", alias = "preToolUse")]
     Before,
-    #[serde(rename = "PostToolUse")]
+    #[serde(rename = "PostToolUse", alias = "postToolUse")]
     After,
-    #[serde(rename = "PostToolUseFailure")]
+    #[serde(rename = "PostToolUseFailure", alias = "postToolUseFailure")]
     AfterFailure,
 }
 
@@ -40,9 +40,32 @@ pub struct Call {
 
 impl Event {
     pub fn parse(json: &[u8]) -> Result<Self> {
-        let event: Self = serde_json::from_slice(json).context("its input is not a hook event")?;
-        ensure!(!event.session_id.is_empty(), "its input names no session");
-        Ok(event)
+        Self::read(json.strip_prefix(BYTE_ORDER_MARK).unwrap_or(json))
+            .context("its input is not a hook event")
+    }
+
+    /// Serde's aliases would refuse an event that has two spellings of one field.
+    fn read(json: &[u8]) -> serde_json::Result<Self> {
+        let mut fields: Map<String, Value> = serde_json::from_slice(json)?;
+        let mut take =
+            |names: &[&str]| names.iter().find_map(|name| fields.remove(*name)).unwrap_or_default();
+        Ok(Self {
+            session_id: from_value(take(&["session_id", "sessionId", "conversation_id"]))?,
+            moment: from_value(take(&["hook_event_name", "hookEventName"]))?,
+            tool_name: from_value(take(&["tool_name", "toolName"]))?,
+            tool_input: take(&["tool_input", "toolInput"]),
+            tool_use_id: from_value(take(&["tool_use_id"]))?,
+            tool_response: take(&["tool_response"]),
+        })
+    }
+
+    pub fn session(&self) -> Result<&str> {
+        self.session_id.as_deref().filter(|id| !id.is_empty()).context("its input names no session")
+    }
+
+    /// The tool, if VS Code names it as one of a server that begins with `neutron`.
+    pub fn tool_in_vs_code(&self) -> Option<&str> {
+        Some(self.tool_name.strip_prefix("mcp_neutron")?.split_once('_')?.1)
     }
 
     /// The server and the tool, if the server's name begins with `neutron`.
@@ -57,7 +80,8 @@ impl Event {
     }
 
     pub fn call(&self, tool: &str) -> Result<Call> {
-        let mut arguments = self.tool_input.clone();
+        let mut arguments =
+            self.tool_input.as_object().context("its arguments are no object")?.clone();
         if !matches!(tool, API_REQUEST | ADMIN_REQUEST) {
             return Ok(Call { tool: Tool::named(tool), arguments: vec![arguments.into()] });
         }

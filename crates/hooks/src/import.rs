@@ -31,7 +31,7 @@ pub fn decide(event: &Event, folder: &Path) -> Result<Verdict> {
     }
     let csv = call.argument("csv").as_str().context("the import has no `csv` text")?;
     let (campaign, filename) = (call.argument("campaign"), call.argument("filename"));
-    let terms = json!([event.session_id, server, campaign, filename, Digest::of(csv).to_string()]);
+    let terms = json!([event.session()?, server, campaign, filename, Digest::of(csv).to_string()]);
     let permits = folder.join("permits");
     let permit = permits.join(Digest::of(terms.to_string()).to_string());
     let kept = match (event.moment, writes(&call)) {

@@ -38,10 +38,10 @@ pub fn record(event: &Event, folder: &Path) -> Result<()> {
     if event.moment == Moment::Before || !mutates(event, tool)? {
         return Ok(());
     }
-    let arguments = canonical_json(&mut event.tool_input.clone().into());
+    let arguments = canonical_json(&mut event.tool_input.clone());
     let line = serde_json::to_string(&Line {
         time: format!("{:.3}", Timestamp::now()),
-        session: &event.session_id,
+        session: event.session()?,
         server,
         tool,
         arguments_sha256: Digest::of(arguments).to_string(),

@@ -27,12 +27,17 @@ const LEADERS: [&str; 18] = [
     "!", "{", "command", "do", "doas", "elif", "else", "env", "exec", "if", "nice", "nohup",
     "sudo", "then", "time", "timeout", "while", "xargs",
 ];
-const SHELLS: [&str; 5] = ["bash", "dash", "eval", "sh", "zsh"];
+const SHELLS: [&str; 8] = ["bash", "dash", "eval", "iex", "Invoke-Expression", "pwsh", "sh", "zsh"];
 const DEEPEST: usize = 8;
 
 /// The command's name, such as `token mint`.
 pub fn owners_command(line: &str) -> Option<String> {
     in_line(line, 0)
+}
+
+/// PowerShell escapes with a backtick, and a backslash is part of a path.
+pub fn from_powershell(line: &str) -> String {
+    line.replace('\\', "/").replace("\r\n", "\n").replace('`', "\\")
 }
 
 fn in_line(line: &str, depth: usize) -> Option<String> {
@@ -41,6 +46,11 @@ fn in_line(line: &str, depth: usize) -> Option<String> {
 
 fn in_command(words: &[String], depth: usize) -> Option<String> {
     let program = |word: &String| word.rsplit('/').next().unwrap_or_default().to_owned();
+    // PowerShell's assignment runs the command on its right.
+    let words = match words {
+        [variable, equals, command @ ..] if variable.starts_with('$') && equals == "=" => command,
+        _ => words,
+    };
     let start = words.iter().position(|word| !word.contains('='))?;
     let (first, rest) = words[start..].split_first()?;
     match program(first).as_str() {

@@ -212,3 +212,58 @@ fn an_event_reaches_its_limit_and_no_further() {
     assert_eq!(blocked(padded(16 << 20)), None);
     assert!(blocked(padded((16 << 20) + 1)).unwrap().contains("over 16 MiB"));
 }
+
+/// One call as Claude Code, Cursor and VS Code (in two versions) describe it.
+fn in_each_harness(tool: &str, input: &Value) -> [String; 4] {
+    let with = |mut event: Value| {
+        (event["tool_name"], event["tool_input"]) = (tool.into(), input.clone());
+        event.to_string()
+    };
+    let cursor =
+        json!({"conversation_id": "c", "session_id": "s", "hook_event_name": "preToolUse"});
+    [
+        with(json!({"session_id": "s", "hook_event_name": BEFORE})),
+        format!("\u{FEFF}{}\r\n", with(cursor)),
+        with(json!({"sessionId": "s", "hookEventName": BEFORE})),
+        with(json!({"hookEventName": BEFORE, "hook_event_name": BEFORE})),
+    ]
+}
+
+#[test]
+fn other_work_passes_in_every_harness_that_loads_the_hooks() {
+    for (tool, input) in [
+        ("Shell", json!({"command": "ls"})),
+        ("run_in_terminal", json!({"command": "ls", "isBackground": false})),
+        ("Monitor", json!({"ws": {"url": "ws://localhost"}})),
+        ("apply_patch", json!("*** Begin Patch")),
+        ("get_errors", Value::Null),
+        ("MCP:api_request", json!({"url": "another server's"})),
+        ("mcp_neutron_held_queue", json!({})),
+    ] {
+        for event in in_each_harness(tool, &input) {
+            for hook in [Hook::Wire, Hook::Import, Hook::Ledger] {
+                assert_eq!(hook.outcome(hook.decide(event.as_bytes())), (None, 0), "{event}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_owners_act_is_refused_through_every_tool_that_can_make_it() {
+    let minting = json!({"method": "POST", "path": "/api/admin/tokens"});
+    let lines = [
+        ("Shell", "neutron token mint x"),
+        ("run_in_terminal", "neutron token mint x"),
+        ("Monitor", "while true; do neutron token mint x; done"),
+        ("Bash", "pwsh -NoProfile -Command 'neutron token mint x'"),
+        ("PowerShell", r"& '.\my tools\neutron' token mint x"),
+        ("PowerShell", "$token = neutron `\r\n  token mint x"),
+        ("PowerShell", r"cd work\; Invoke-Expression 'neutron token mint x'"),
+    ];
+    let lines = lines.map(|(tool, line)| (tool, json!({"command": line})));
+    for (tool, input) in lines.into_iter().chain([("mcp_neutron_admin_request", minting)]) {
+        for event in in_each_harness(tool, &input) {
+            assert!(blocked(&event).expect(&event).contains("may not mint"), "{event}");
+        }
+    }
+}

@@ -19,13 +19,16 @@ pub fn decide(event: &Event) -> Result<Verdict> {
     if event.moment != Moment::Before {
         return Ok(Verdict::Pass);
     }
-    let refusal = if event.tool_name == "Bash" {
-        let line = event.tool_input.get("command").and_then(|command| command.as_str());
-        shell::owners_command(line.context("the shell call has no command")?).map(for_command)
-    } else if let Some((_, tool)) = event.server_and_tool() {
-        for_call(&event.call(tool).context("it cannot tell what this call reaches")?)
-    } else {
-        None
+    let ours = event.server_and_tool().map(|(_, tool)| tool).or_else(|| event.tool_in_vs_code());
+    let refusal = match (ours, event.tool_input["command"].as_str()) {
+        (Some(tool), _) => {
+            for_call(&event.call(tool).context("it cannot tell what this call reaches")?)
+        }
+        // Harnesses have many tools that run a line, and each calls it `command`.
+        (None, Some(line)) if event.tool_name == "PowerShell" => {
+            shell::owners_command(&shell::from_powershell(line)).map(for_command)
+        }
+        (None, line) => line.and_then(shell::owners_command).map(for_command),
     };
     Ok(refusal.map_or(Verdict::Pass, Verdict::Refuse))
 }

@@ -15,6 +15,8 @@ use super::{UserFile, insertable, object_in, top};
 use crate::folder::replace;
 
 const SERVERS: &str = "mcp__(plugin_.+_)?neutron.*__";
+/// The tools that run a line. `Shell` is Cursor's.
+const SHELLS: &str = "Bash|Monitor|PowerShell|Shell";
 const WIRE: &str = "neutron-wire-guard.sh";
 const IMPORT: &str = "neutron-import-guard.sh";
 const LEDGER: &str = "neutron-ledger.sh";
@@ -115,7 +117,7 @@ fn group(event: &str, path: &Path, script: &str) -> Result<Value> {
     let quoted =
         shlex::try_quote(path.to_str().context("the hooks' folder is not named in UTF-8")?)?;
     let matcher = match script {
-        WIRE => format!("^(Bash|{SERVERS}.+)$"),
+        WIRE => format!("^({SHELLS}|{SERVERS}.+)$"),
         IMPORT => format!("^{SERVERS}(people_import|api_request|admin_request)$"),
         _ => format!("^{SERVERS}.+$"),
     };
