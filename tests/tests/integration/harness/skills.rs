@@ -106,6 +106,16 @@ fn every_tool_route_and_refusal_that_a_skill_names_is_a_live_one() {
     let mut connect = machine.neutron(&["connect", "claude", "--url", dev.field("mcp_url")]);
     heard += &printed(&piped(&mut connect, &format!("nck_{}", "A".repeat(43))));
 
+    let figures = |tool, arguments| json_of(&mut machine.neutron(&["call", tool, arguments]));
+    let status = figures("campaign_status", r#"{"campaign": "demo"}"#);
+    let overview = figures("crm.campaigns.overview", r#"{"id": "demo"}"#);
+    let playbook = skill("neutron-revenue");
+    assert_eq!(
+        section(&playbook, "14. ").unwrap().contains("`crm.campaigns.overview` adds the letters"),
+        status["letters"] != overview["letters"],
+        "the skill says where the letters are counted"
+    );
+
     let (mut names, mut refusals) = (0, 0);
     for (name, text) in all_skills() {
         let prose = Vec::from_iter(text.split("```").step_by(2)).concat();
