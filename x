@@ -65,6 +65,7 @@ produce() {
   if cmp --silent "$draft" "$file"; then rm "$draft"; else mv "$draft" "$file"; fi
 }
 gzipped() { gzip --no-name --stdout "$modules/$1.wasm" >"$draft"; }
+patched() { "$target_dir/debug/patch-runner" <"$modules/$1.wasm" | gzip --no-name >"$draft"; }
 packed() { "$target_dir/debug/pack-bundled" "$1" "$modules/$(basename "$1").wasm" "$draft" "${@:2}"; }
 copied() { cp "$1" "$draft"; }
 
@@ -117,9 +118,11 @@ canisters() {
   alone frontend
   build_wasm neutron-kernel neutron-mcp neutron-repository neutron-runner \
     notes revenue revenue-splitter work
-  for name in kernel mcp repository runner; do
+  for name in kernel mcp repository; do
     produce dist/canisters/$name.wasm.gz gzipped neutron_$name
   done
+  cargo build --locked --workspace --bin patch-runner
+  produce dist/canisters/runner.wasm.gz patched neutron_runner
 }
 
 # Selecting from the whole workspace gives every build the same features, and so one set of artefacts.
@@ -166,8 +169,15 @@ test_apps() {
   produce dist/test-apps/tally.neutron packed examples/tally
 }
 
+# Gemini CLI's optional modules would fetch and compile code of their own, and no test uses them.
+need_harnesses() {
+  [[ tests/harnesses/node_modules/.package-lock.json -nt tests/harnesses/package-lock.json ]] ||
+    npm ci --prefix tests/harnesses --ignore-scripts --no-audit --no-fund >&2
+}
+
 before_tests() {
   build
+  need_harnesses
   test_apps
   need_chromium
   rm -rf dist/test-state

@@ -1,4 +1,4 @@
-//! What the platform calls: install, and the check of each ingress message.
+//! What is called from outside Rust: install, the check of each ingress message, and the loops' hook.
 
 use std::panic;
 
@@ -21,3 +21,10 @@ fn init() {
 /// Accepts nothing: the kernel's calls skip this, and nobody else should cost cycles.
 #[inspect_message]
 fn inspect_message() {}
+
+/// `patch-runner` makes the built module's loops call this.
+#[allow(unsafe_code)]
+#[unsafe(no_mangle)]
+extern "C" fn looping() {
+    meter::looping();
+}

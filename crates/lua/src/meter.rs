@@ -1,8 +1,8 @@
 //! Ends a run that takes too many instructions or too much memory.
 //!
 //! A script can catch any Lua error, so a limit ends it with the platform's trap. The VM asks
-//! [`check`] every few operations, and the program's allocator reports to [`allocating`] and
-//! [`freed`], which count only while a run is executing.
+//! [`check`] every few operations, the program's loops report to [`looping`], and its allocator to
+//! [`allocating`] and [`freed`]. They count only while a run is executing.
 
 use std::cell::Cell;
 
@@ -21,9 +21,9 @@ const CHECK_EVERY_BYTES: usize = 16 * KIB;
 const SMALL_BYTES: usize = 256;
 /// Once a run has had a block of this size, the VM checks at every operation.
 const LARGE_BYTES: usize = MIB;
-/// Instructions that must be left for each byte of the first such block, since a few operations
-/// can compare it before the VM learns of it.
-const FIRST_USES: u64 = 250;
+/// How far past the limit [`looping`] waits for another check to come first. A loop may be the
+/// allocator's own, where the trap's message cannot be made.
+const GRACE: u64 = 10_000_000;
 
 /// One run's memory.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,9 +89,6 @@ pub fn allocating(bytes: usize) {
         if bytes > before.left() {
             out_of_memory();
         }
-        if bytes >= LARGE_BYTES && !before.is_heavy() && check() < bytes as u64 * FIRST_USES {
-            out_of_instructions();
-        }
         meter.memory.set(Memory {
             held: before.held + bytes,
             largest_block: before.largest_block.max(bytes),
@@ -115,10 +112,22 @@ pub(crate) fn memory() -> Memory {
     METER.with(|meter| meter.memory.get())
 }
 
-/// The instructions that are left. Does not return if there are none.
-pub(crate) fn check() -> u64 {
-    let used = METER.with(|meter| meter.instructions.get()).map_or(0, |count| count());
-    RUN_INSTRUCTIONS.checked_sub(used).unwrap_or_else(|| out_of_instructions())
+/// Does not return if the run has had its instructions.
+pub(crate) fn check() {
+    if used() > RUN_INSTRUCTIONS {
+        out_of_instructions();
+    }
+}
+
+/// For any loop to call now and then. It ends a run that is stuck in one operation of the VM.
+pub fn looping() {
+    if used() > RUN_INSTRUCTIONS + GRACE {
+        out_of_instructions();
+    }
+}
+
+fn used() -> u64 {
+    METER.with(|meter| meter.instructions.get()).map_or(0, |count| count())
 }
 
 #[cold]
@@ -147,7 +156,7 @@ pub fn panicked() {
     }
 }
 
-pub(crate) fn stop(why: &str) -> ! {
+fn stop(why: &str) -> ! {
     // The message needs memory of its own.
     pause();
     let session = Session::current();

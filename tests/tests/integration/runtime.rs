@@ -1,7 +1,10 @@
 //! The runner's limits, which only its real Wasm has. `neutron-lua` tests the rest natively.
 
-use neutron_protocol::{Code, run::RUNS_AT_ONCE};
-use neutron_tests::{BILLION, TRILLION, instance::Instance};
+use neutron_protocol::{
+    Code,
+    run::{RUN_INSTRUCTIONS, RUNS_AT_ONCE},
+};
+use neutron_tests::{TRILLION, instance::Instance};
 use serde_json::json;
 
 use crate::{lua, with_client};
@@ -25,7 +28,7 @@ fn all_stop(why: &str, scripts: &[&str]) {
         assert_eq!(refusal.code, Code::ScriptFailed, "{script}: {refusal}");
         assert!(refusal.message.starts_with("line 3: "), "{script}: {refusal}");
         assert!(refusal.message.contains(why), "{script}: {refusal}");
-        assert!(cycles < 5 * BILLION, "{script}: {cycles} cycles");
+        assert!(cycles < u128::from(RUN_INSTRUCTIONS) * 102 / 100, "{script}: {cycles} cycles");
     }
     assert_eq!(lua(&instance, instance.owner, "return 1"), 1);
 }
@@ -84,6 +87,25 @@ fn a_runaway_table_function_is_stopped() {
             "local s, t = ('a'):rep(4e6), {} for i = 1, 1e3 do t[i] = s end table.sort(t)",
         ],
     );
+}
+
+#[test]
+fn one_endless_operation_of_the_vm_is_stopped() {
+    all_stop(
+        "instructions",
+        &[
+            "local t = {} for i = 1, 65537 do t[i * 131071] = true end",
+            "local t = {} for i = 1, 65537 do rawset(t, i * 131071, true) end",
+            "local s = (' '):rep(5e6) while true do string.packsize(s) end",
+        ],
+    );
+}
+
+#[test]
+fn a_pattern_is_stopped_only_for_what_it_uses() {
+    let instance = start();
+    let source = "return select(2, ('(a(b)c) '):rep(2e4):gsub('%b()', ''))";
+    assert_eq!(lua(&instance, instance.owner, source), 20_000);
 }
 
 #[test]
@@ -147,11 +169,37 @@ fn positions_beyond_32_bits_mean_what_they_say() {
         ("pcall(utf8.len, 'a', far + 1)", json!(false)),
         ("pcall(utf8.offset, 'a', 1, far + 1)", json!(false)),
         ("select(far + 1, 'a')", json!(null)),
-        ("({'a'})[tonumber(far + 1)]", json!(null)),
+        ("({'a'})[far + 1]", json!(null)),
+        ("({'a'})[4294967297]", json!(null)),
+        ("next{[4294967297] = 'a'} == far + 1", json!(true)),
+        ("rawget({'a'}, far + 1)", json!(null)),
+        ("table.unpack({'a'}, far + 1, far + 1)", json!(null)),
+        ("pcall(table.unpack, {'a'}, 1, far + 1)", json!(false)),
+        ("table.concat({'a', [far + 1] = 'b'}, '', far + 1, far + 1)", json!("b")),
+        ("table.move({'a'}, 1, 1, far + 2)[2]", json!(null)),
+        ("pcall(table.insert, {'a'}, far + 1, 'b')", json!(false)),
+        ("pcall(table.remove, {'a'}, far + 1)", json!(false)),
+        ("pcall(select, -far - 1, 'a')", json!(false)),
+        ("('abc'):byte(1, -far - 1)", json!(null)),
+        ("('abc'):sub(1, far + 1)", json!("abc")),
+        ("utf8.offset('ab', far + 1)", json!(null)),
     ] {
         let source = format!("local far = 1 << 32 return ({expression})");
         assert_eq!(lua(&instance, instance.owner, &source), expected, "{expression}");
     }
+}
+
+#[test]
+fn a_float_past_the_last_integer_is_a_key_of_its_own() {
+    let instance = start();
+    let source = "local past, last = 2.0 ^ 63, math.maxinteger
+        local t, through = {[last] = 'last'}, setmetatable({[last] = 'last'}, {})
+        local before = {t[past], rawget(t, past), through[past]}
+        t[past], through[past], t[-past] = 'past', 'past', 'first'
+        local kind = math.type(next{[past] = true})
+        return {next(before) == nil, t[last], t[past], through[last], t[math.mininteger], kind}";
+    let expected = json!([true, "last", "past", "last", "first", "float"]);
+    assert_eq!(lua(&instance, instance.owner, source), expected);
 }
 
 #[test]

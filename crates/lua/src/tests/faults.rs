@@ -77,9 +77,6 @@ fn a_runaway_traps_on_its_line_and_cannot_catch_that() {
         "while true do end",
         "while true do pcall(function() while true do end end) end",
         "coroutine.resume(coroutine.create(function() coroutine.wrap(function() ::a:: goto a end)() end))",
-        "pcall(table.move, {}, 1, 1 << 60, 2)",
-        "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)",
-        "pcall(string.find, ('('):rep(1e5), '%b()')",
     ] {
         let message = trap(&format!("\n{source}\nreturn 1"));
         assert!(message.starts_with("<stopped>line 2: "), "{source}: {message}");

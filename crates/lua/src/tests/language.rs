@@ -35,22 +35,49 @@ fn strings() {
 }
 
 #[test]
-fn tables_behave_alike_with_and_without_a_stand_in() {
-    for table in ["{3, 1, 2}", "setmetatable({3, 1, 2}, {__index = {}})"] {
-        for (source, expected) in [
-            ("table.insert(t, 2, 9) table.insert(t, 8) return t", json!([3, 9, 1, 2, 8])),
-            ("return {table.remove(t, 1), table.remove(t), t}", json!([3, 2, [1]])),
-            ("return {table.move(t, 1, 3, 2) == t, t}", json!([true, [3, 3, 1, 2]])),
-            ("return table.move(t, 1, 3, 2, t)", json!([3, 3, 1, 2])),
-            ("return table.move(t, 2, 3, 1, {})", json!([1, 2])),
-            ("return {table.concat(t, '-', 2), table.unpack(t)}", json!(["1-2", 3, 1, 2])),
-            ("table.sort(t) return t", json!([1, 2, 3])),
-            ("table.sort(t, math.ult) return t", json!([1, 2, 3])),
-            ("table.sort(t, function(a, b) return a > b end) return t", json!([3, 2, 1])),
-        ] {
-            check(&[(&format!("local t = {table} {source}"), expected)]);
-        }
+fn a_constant_index_is_the_key_that_a_computed_one_is() {
+    let long = format!("'{}'", "k".repeat(50));
+    for index in [
+        "4294967297",
+        "0x100000001",
+        "1 << 32",
+        "(1 << 62) + 1",
+        "-4294967295",
+        "-(-4294967297)",
+        "~-4294967298",
+        "4294967297 // 1.e0 | 0",
+        "4294967297.0",
+        "far",
+        "far + 1",
+        "nil or far",
+        "'a]' and far",
+        " --[=[ ] ]=] far -- [ '\n",
+        "({[far] = far})[far]",
+        "no",
+        "1 > 2",
+        "math.maxinteger",
+        " [[a]] ",
+        &long,
+    ] {
+        let source = format!(
+            "local far <const> = 4294967297
+            local no <const> = false
+            local key, list, made = {index}, {{'a', 'b'}}, {{[{index}] = 'made'}}
+            list[{index}] = 'set'
+            local function through_upvalue() return list[{index}] end
+            return {{list[1], list[2], rawget(list, key), through_upvalue(), rawget(made, key)}}"
+        );
+        check(&[(&source, json!(["a", "b", "set", "set", "made"]))]);
     }
+}
+
+#[test]
+fn mending_an_index_changes_no_text_and_no_line() {
+    let source =
+        r#"local _ = ({})[1 << 32] return {"[1 << 32]\"[", 'é[1 << 32]', [=[]][1 << 32]]=]}"#;
+    check(&[(source, json!(["[1 << 32]\"[", "é[1 << 32]", "]][1 << 32]"]))]);
+    assert_eq!(failure("local _ = ({})[1 <<\n32]\nerror('here')"), "line 3: here");
+    assert_eq!(failure("local _ = ({})[1 << ]"), "line 1: unexpected symbol near ']'");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod api;
 pub mod environment;
+mod indexes;
 mod json;
 pub mod prelude;
 mod stack;
@@ -74,7 +75,13 @@ impl Vm {
     /// Compiles the script, for [`Self::resume`] to start.
     pub fn load(&mut self, code: &str) -> Result<(), Fault> {
         let _heap = self.heap();
-        let Err(message) = self.compile(code) else {
+        // As written first, so that a syntax error quotes only the script's own text.
+        let compiled = self.compile(code).and_then(|()| {
+            let Some(unfolded) = indexes::unfolded(code) else { return Ok(()) };
+            self.state.pop();
+            self.compile(&unfolded)
+        });
+        let Err(message) = compiled else {
             // The watch points into the compiled script, which a tail call could let go of.
             self.state.external_root_value(self.state.at(-1));
             return Ok(());

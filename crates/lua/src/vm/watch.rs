@@ -43,12 +43,12 @@ fn collect_in_time(thread: &LuaState, bytes_left: usize) {
     }
 }
 
-/// Notes where the script is, and gives the instructions that it has left.
-pub fn check(thread: &LuaState) -> u64 {
+/// Notes where the script is, and checks the meter.
+pub fn check(thread: &LuaState) {
     if let Some(place) = Place::of(thread) {
         LAST_PLACE.set(Some(place));
     }
-    meter::check()
+    meter::check();
 }
 
 /// Forgets the place when dropped, before its VM can be.

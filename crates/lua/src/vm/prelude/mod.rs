@@ -1,9 +1,7 @@
 //! The fourth bound, which runs before every script: it clears what is dangerous, whatever put it
-//! there, and bounds the native functions that can loop, which the watch cannot see into.
+//! there, and replaces the native functions that are wrong or needlessly slow.
 
-mod patterns;
 mod strings;
-mod tables;
 
 use lua_types::{LuaError, LuaType, LuaValue};
 use lua_vm::{api, state::LuaState};
@@ -13,7 +11,7 @@ use super::stack::{Native, Returns, Stack};
 /// What to clear and what to wrap, in each global table.
 type Rules = (&'static str, &'static [&'static str], &'static [(&'static str, Native)]);
 
-const RULES: [Rules; 4] = [
+const RULES: [Rules; 3] = [
     (
         "_G",
         &["collectgarbage", "debug", "dofile", "io", "load", "loadfile", "package", "warn"],
@@ -21,7 +19,6 @@ const RULES: [Rules; 4] = [
     ),
     ("os", &["execute", "exit", "getenv", "remove", "rename", "setlocale", "tmpname"], &[]),
     ("string", &["dump"], strings::WRAPPERS),
-    ("table", &[], tables::WRAPPERS),
 ];
 
 pub fn run(state: &mut LuaState) -> Result<(), LuaError> {

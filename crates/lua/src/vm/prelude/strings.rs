@@ -1,10 +1,9 @@
-//! String functions that end in time, and that mean the same on a 32-bit machine.
+//! String functions that are quick, and that mean the same on a 32-bit machine.
 
 use lua_stdlib::auxlib::check_lstring;
 use lua_types::LuaValue;
 use lua_vm::{api, state::LuaState};
 
-use super::patterns;
 use crate::vm::{
     stack::{Native, Returns, Stack},
     watch,
@@ -13,24 +12,19 @@ use crate::vm::{
 pub const WRAPPERS: &[(&str, Native)] = &[
     ("byte", with_position::<2>),
     ("find", find),
-    ("gmatch", patterns::gmatch),
-    ("gsub", patterns::gsub),
-    ("match", patterns::search),
+    ("gmatch", with_position::<3>),
+    ("match", with_position::<3>),
     ("rep", rep),
     ("sub", with_position::<2>),
     ("unpack", with_position::<3>),
 ];
 
 /// omnilua cuts a position to the machine's word, so that 2^32 would be 0.
-pub fn clamp_position(state: &mut LuaState, index: i32) {
-    const BEYOND_ANY_STRING: i64 = 1 << 30;
-    if api::to_integer_x(state, index).is_some_and(|position| position > BEYOND_ANY_STRING) {
-        state.replace_at(index, LuaValue::Int(BEYOND_ANY_STRING));
-    }
-}
-
 fn with_position<const INDEX: i32>(state: &mut LuaState) -> Returns {
-    clamp_position(state, INDEX);
+    const BEYOND_ANY_STRING: i64 = 1 << 30;
+    if api::to_integer_x(state, INDEX).is_some_and(|position| position > BEYOND_ANY_STRING) {
+        state.replace_at(INDEX, LuaValue::Int(BEYOND_ANY_STRING));
+    }
     state.wrapped()
 }
 
@@ -54,7 +48,7 @@ fn find(state: &mut LuaState) -> Returns {
     let (subject, pattern) = (check_lstring(state, 1)?, check_lstring(state, 2)?);
     let (subject, pattern) = (subject.as_bytes(), pattern.as_bytes());
     if state.at(4).is_falsy() && pattern.iter().any(|byte| b"^$*+?.([%-".contains(byte)) {
-        return patterns::search(state);
+        return with_position::<3>(state);
     }
     let skipped = match state.opt_arg_integer(3, 1)? {
         start @ 1.. => start - 1,
