@@ -193,7 +193,10 @@ test("all fifteen journeys, by clicking, from an empty instance", async ({
     await tab(tile, "To review");
     await expect(button(tile, "Finish with 0 of 4")).toBeVisible();
     await shell.keyboard.press("e");
-    await submit(tile, { Subject: "For Ann" });
+    await tile.getByRole("dialog").getByLabel("Subject").fill("For Ann");
+    await shell.keyboard.press("Escape");
+    await button(tile, "Keep writing").click();
+    await submit(tile);
     await expect(tile.getByRole("article")).toContainText("For Ann");
     await tile.getByRole("checkbox", { name: "I will send these by hand" }).check();
     await shell.keyboard.press("a");

@@ -2,22 +2,31 @@
 import { X } from "lucide-react";
 import {
   type ComponentProps,
+  createContext,
+  type KeyboardEvent,
   type ReactNode,
+  use,
   useId,
   useLayoutEffect,
   useRef,
   useState,
 } from "react";
 
-import { Button } from "./Button.tsx";
+import { Button, type ButtonProps } from "./Button.tsx";
 import { messageOf, Notice } from "./feedback.tsx";
+import { TypedFields } from "./typed.ts";
 
-interface ModalProps extends Omit<ComponentProps<"dialog">, "onCancel" | "onClose" | "ref"> {
-  /** Asked for by Escape. The dialog is open for as long as it is rendered. */
+interface ModalProps extends Omit<
+  ComponentProps<"dialog">,
+  "onCancel" | "onClose" | "onInput" | "onKeyDownCapture" | "ref"
+> {
+  /** Asked for by Escape, once any typed text is given up. The dialog is open for as long as it is rendered. */
   onDismiss(): void;
 }
 
 const FOCUS_WATCH_MS = 50;
+
+const Dismiss = createContext(() => {});
 
 /** Inertness does not stop a frame's own `window.focus()`, so the dialog takes the focus back. */
 function holdFocus(dialog: HTMLDialogElement): () => void {
@@ -32,7 +41,10 @@ function holdFocus(dialog: HTMLDialogElement): () => void {
 }
 
 /** Focus starts on the descendant marked `data-autofocus`. */
-export function Modal({ onDismiss, className = "", ...props }: ModalProps): ReactNode {
+export function Modal({ onDismiss, className = "", children, ...props }: ModalProps): ReactNode {
+  const [typed] = useState(() => new Set<string>());
+  /** While it asks whether to discard: where the focus was. */
+  const [asking, setAsking] = useState<{ from: Element | null }>();
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -44,21 +56,65 @@ export function Modal({ onDismiss, className = "", ...props }: ModalProps): Reac
       dialog.close();
     };
   }, []);
+
+  function dismiss(): void {
+    if (typed.size === 0) onDismiss();
+    else setAsking(asking ?? { from: document.activeElement });
+  }
+
+  function keepWriting(): void {
+    if (asking?.from instanceof HTMLElement) asking.from.focus();
+    setAsking(undefined);
+  }
+
+  const escape = asking ? keepWriting : dismiss;
+
+  function onKeyDownCapture({ key, repeat, target, nativeEvent }: KeyboardEvent): void {
+    const isOwn = (target as Element).closest("dialog") === ref.current;
+    if (key !== "Escape" || !isOwn || nativeEvent.isComposing) return;
+    nativeEvent.preventDefault();
+    // A key that is held down must not close one dialog after another.
+    if (!repeat) escape();
+  }
+
   return (
     <dialog
       {...props}
       ref={ref}
       className={`modal ${className}`}
+      onKeyDownCapture={onKeyDownCapture}
+      onInput={() => setAsking(undefined)}
       onCancel={(event) => {
         // A file input's `cancel` bubbles, and React passes on that of a nested dialog.
         if (event.target !== event.currentTarget) return;
         event.preventDefault();
-        onDismiss();
+        escape();
       }}
       // Browsers close a dialog on a second Escape, whatever the page says.
       onClose={({ currentTarget }) => currentTarget.isConnected && currentTarget.showModal()}
-    />
+    >
+      <TypedFields value={typed}>
+        <Dismiss value={dismiss}>{children}</Dismiss>
+      </TypedFields>
+      {asking && (
+        <div className="dialog-actions discarding row">
+          <strong role="alert">What you typed is not saved.</strong>
+          {/* Far from Cancel, so that a double click there discards nothing. */}
+          <Button variant="danger" onPress={onDismiss}>
+            Discard it
+          </Button>
+          <Button autoFocus onPress={keepWriting}>
+            Keep writing
+          </Button>
+        </div>
+      )}
+    </dialog>
   );
+}
+
+/** Closes the dialog around it, as Escape does. */
+export function CancelButton(props: ButtonProps): ReactNode {
+  return <Button {...props} onPress={use(Dismiss)} />;
 }
 
 interface DialogProps {
@@ -77,7 +133,7 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
         <h2 id={id} className="grow">
           {title}
         </h2>
-        <Button variant="quiet" size="small" icon={X} aria-label="Close" onPress={onClose} />
+        <CancelButton variant="quiet" size="small" icon={X} aria-label="Close" />
       </div>
       <div className="dialog-body stack" tabIndex={0}>
         {children}

@@ -2,6 +2,8 @@
 import { type ReactNode, useId } from "react";
 import * as Aria from "react-aria-components";
 
+import { useTyping } from "./typed.ts";
+
 interface Labelled {
   label: string;
   hideLabel?: boolean;
@@ -18,8 +20,18 @@ interface TextProps extends Labelled, Omit<Aria.TextFieldProps, "children" | "cl
 
 function Field(props: TextProps & { children: ReactNode }): ReactNode {
   const { label, hideLabel, description, error, className = "", children, ...rest } = props;
+  const noteTyping = useTyping(props.value);
+  function onChange(text: string): void {
+    noteTyping(text);
+    props.onChange?.(text);
+  }
   return (
-    <Aria.TextField {...rest} isInvalid={error ? true : undefined} className={`field ${className}`}>
+    <Aria.TextField
+      {...rest}
+      onChange={onChange}
+      isInvalid={error ? true : undefined}
+      className={`field ${className}`}
+    >
       <Aria.Label className={hideLabel ? "visually-hidden" : ""}>{label}</Aria.Label>
       {children}
       {description && (

@@ -1,6 +1,6 @@
 export { Button, type ButtonProps, CopyButton } from "./Button.tsx";
 export { Card } from "./Card.tsx";
-export { Confirm, Dialog, Modal } from "./Dialog.tsx";
+export { CancelButton, Confirm, Dialog, Modal } from "./Dialog.tsx";
 export { Badge, EmptyState, messageOf, Notice, Spinner, type Tone } from "./feedback.tsx";
 export { Checkbox, Select, TextArea, TextField } from "./fields.tsx";
 export { formatDateTime, formatRelative, Time, useNow } from "./time.tsx";

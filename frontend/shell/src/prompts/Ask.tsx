@@ -2,16 +2,7 @@
 // bar, where no frame can draw, and takes no answer in its first instant.
 import { ShieldCheck } from "lucide-react";
 import { Button, type ButtonProps, Modal } from "neutron-ui";
-import {
-  createContext,
-  type KeyboardEvent,
-  type ReactNode,
-  use,
-  useEffect,
-  useId,
-  useRef,
-  useState,
-} from "react";
+import { createContext, type ReactNode, use, useEffect, useId, useRef, useState } from "react";
 
 const GUARD_MS = 600;
 const FOCUS_WATCH_MS = 100;
@@ -59,20 +50,8 @@ export function Ask({ title, aside, actions, onEscape, children }: AskProps): Re
   const id = useId();
   const dismiss = () => armed && onEscape();
 
-  function onKeyDownCapture(event: KeyboardEvent): void {
-    if (event.key !== "Escape") return;
-    event.preventDefault();
-    // A key that is held down must not answer the whole queue.
-    if (!event.repeat) dismiss();
-  }
-
   return (
-    <Modal
-      className="ask"
-      aria-labelledby={id}
-      onDismiss={dismiss}
-      onKeyDownCapture={onKeyDownCapture}
-    >
+    <Modal className="ask" aria-labelledby={id} onDismiss={dismiss}>
       <div className="ask-band">
         <ShieldCheck />
         <strong className="grow">Neutron</strong>

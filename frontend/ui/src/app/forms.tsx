@@ -2,7 +2,7 @@
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 
 import { Button } from "../Button.tsx";
-import { Dialog } from "../Dialog.tsx";
+import { CancelButton, Dialog } from "../Dialog.tsx";
 import { Notice } from "../feedback.tsx";
 import { Checkbox, Select, TextArea, TextField } from "../fields.tsx";
 import { useAction } from "./actions.tsx";
@@ -79,7 +79,7 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
 
   const actions = (
     <>
-      <Button onPress={props.onClose}>Cancel</Button>
+      <CancelButton>Cancel</CancelButton>
       <Button variant={props.danger ? "danger" : "primary"} isPending={isPending} onPress={submit}>
         {props.submit}
       </Button>

@@ -1,5 +1,5 @@
 // Shows what a file would add, and lets a person change the columns, before anything is written.
-import { Button, Dialog, Notice, Select, TextField } from "neutron-ui";
+import { Button, CancelButton, Dialog, Notice, Select, TextField } from "neutron-ui";
 import { DataTable, given, Loaded, openDialog, tell, useAction, words } from "neutron-ui/app";
 import { type ReactNode, useCallback, useState } from "react";
 
@@ -51,7 +51,7 @@ function Import({ parts, campaigns, first, onClose }: ImportProps): ReactNode {
 
   const actions = (
     <>
-      <Button onPress={onClose}>Cancel</Button>
+      <CancelButton>Cancel</CancelButton>
       <Button
         variant="primary"
         isDisabled={!ready?.calls.length}

@@ -1,6 +1,6 @@
 // Shows what a do-not-contact list would add, before anything is written.
 import { Upload } from "lucide-react";
-import { Button, Dialog, Notice, TextArea, TextField } from "neutron-ui";
+import { Button, CancelButton, Dialog, Notice, TextArea, TextField } from "neutron-ui";
 import { Facts, given, Loaded, openDialog, tell, useAction } from "neutron-ui/app";
 import { type ReactNode, useCallback, useState } from "react";
 import { FileTrigger } from "react-aria-components";
@@ -40,7 +40,7 @@ function ImportList({ onClose }: { onClose(): void }): ReactNode {
 
   const actions = (
     <>
-      <Button onPress={onClose}>Cancel</Button>
+      <CancelButton>Cancel</CancelButton>
       <Button
         variant="danger"
         isDisabled={!ready?.added}

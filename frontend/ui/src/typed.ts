@@ -1,0 +1,19 @@
+// How a dialog knows that closing it would lose text.
+import { createContext, use, useId, useLayoutEffect, useState } from "react";
+
+/** The ids of the dialog's fields that hold typed text. */
+export const TypedFields = createContext<Set<string> | undefined>(undefined);
+
+/** Gives what a field calls when it is typed in. Text that the screen puts there does not count. */
+export function useTyping(value: string | undefined): (text: string) => void {
+  const fields = use(TypedFields);
+  const id = useId();
+  const [edit, setEdit] = useState({ from: "", to: "" });
+  const isTyped = (value ?? edit.to) === edit.to;
+  const holdsText = isTyped && edit.to.trim() !== "" && edit.to !== edit.from;
+  useLayoutEffect(() => {
+    if (holdsText) fields?.add(id);
+    return () => void fields?.delete(id);
+  }, [fields, id, holdsText]);
+  return (to) => setEdit({ from: isTyped ? edit.from : (value ?? ""), to });
+}
