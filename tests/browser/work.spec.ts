@@ -1,6 +1,6 @@
 // The work board's tile.
-import { button, expect, openTile, test } from "./fixtures.ts";
-import { row, shoot, submit, tab } from "./harness/screens.ts";
+import { button, expect, frameIn, iframes, openTile, test } from "./fixtures.ts";
+import { outcome, row, shoot, submit, tab } from "./harness/screens.ts";
 
 test.use({ reducedMotion: "reduce" });
 
@@ -59,6 +59,93 @@ test("cards move by mouse and keys, a stale edit keeps its text, and a plan is d
   await tab(tile, "Plans");
   await row(tile, "Submitted").click();
   await button(tile, "Accept").click();
+  // Nothing takes the button's place, where a second click would land.
+  await expect(tile.getByRole("dialog")).toBeHidden();
+  await row(tile, "Accepted").click();
   await button(tile, "Mark completed").click();
-  await expect(tile.getByRole("dialog")).toContainText("Completed");
+  await expect(row(tile, "Completed")).toBeVisible();
+});
+
+test("quick keys, typed text, a long column and a reload lose nothing", async ({ shell, cli }) => {
+  const call = (tool, args) => cli("call", `work.${tool}`, JSON.stringify(args));
+  await call("projects.create", { name: "C++" });
+  let tile = await openTile(shell, "Work board");
+  const form = tile.getByRole("dialog");
+  await button(tile, "New project").click();
+  await submit(tile, { Name: "C#" });
+  const project = () => tile.getByRole("combobox", { name: "Project" });
+  await expect(project()).toHaveValue("c-2");
+  const create = (title, status) => call("items.create", { project_id: "c-2", title, status });
+  const card = (name, title) => row(tile.getByRole("grid", { name }), title);
+  const { id } = await create("Quick", "backlog");
+  const neighbour = await create("Neighbour", "backlog");
+
+  await test.step("three presses, before the first has been answered", async () => {
+    const held = Promise.withResolvers();
+    await shell.route("**/call", (route) => held.promise.then(() => route.fallback()));
+    await expect(card("Backlog", "Neighbour")).toBeVisible();
+    await card("Backlog", "Quick").focus();
+    for (let presses = 0; presses < 3; presses++) await shell.keyboard.press("Shift+ArrowRight");
+    await shell.keyboard.press("Enter");
+    await expect(form).toContainText("Reading…");
+    held.resolve();
+    await expect(form.getByLabel("Column")).toHaveValue("in_review");
+    await shell.keyboard.press("Escape");
+    expect((await call("items.get", { id })).status).toBe("in_review");
+    await shell.unrouteAll({ behavior: "wait" });
+    await expect(card("In review", "Quick")).toBeFocused();
+    await expect(outcome(tile)).toBeHidden();
+    expect((await call("items.get", { id: neighbour.id })).revision).toBe(1);
+  });
+
+  await test.step("Escape and Close ask first, and Send back posts the comment", async () => {
+    await card("In review", "Quick").click();
+    const comment = form.getByLabel("Add a comment");
+    await comment.fill("Not yet.");
+    for (let presses = 0; presses < 5; presses++) await shell.keyboard.press("Escape");
+    await expect(form.getByRole("alert")).toHaveText("What you typed is not saved.");
+    await shoot(tile, "Work-discard");
+    await button(form, "Keep writing").click();
+    await expect(comment).toBeFocused();
+    await button(form, "Close").click();
+    await button(form, "Keep writing").click();
+    await button(form, "Send back").click();
+    await expect(form).toBeHidden();
+    expect(await call("items.get", { id })).toMatchObject({
+      status: "in_progress",
+      comments: [{ body: "Not yet." }],
+    });
+    await card("In progress", "Quick").click();
+    await comment.fill("Posted.");
+    await button(form, "Comment").click();
+    await expect(comment).toHaveValue("");
+    await shell.keyboard.press("Escape");
+    await expect(form).toBeHidden();
+  });
+
+  await test.step("every app's form asks too", async () => {
+    await shell.setViewportSize({ width: 360, height: 700 });
+    await button(tile, "New item").click();
+    await form.getByLabel("Title").fill("Unwanted");
+    await button(form, "Cancel").dblclick();
+    await expect(form.getByLabel("Title")).toHaveValue("Unwanted");
+    await shoot(tile, "Work-discard-phone");
+    await button(form, "Discard it").click();
+    await expect(form).toBeHidden();
+    await shell.setViewportSize({ width: 1280, height: 720 });
+  });
+
+  await test.step("a card past the first page of its column is shown", async () => {
+    for (let made = 1; made < 50; made += 7) {
+      await Promise.all(Array.from({ length: 7 }, () => create("Filler", "backlog")));
+    }
+    await button(tile, "New item").click();
+    await submit(tile, { Title: "Fifty-first" });
+    await expect(card("Backlog", "Fifty-first")).toBeInViewport();
+    await shoot(tile, "Work-long");
+  });
+
+  await shell.reload();
+  tile = await frameIn(iframes(shell, "Work board"));
+  await expect(project()).toHaveValue("c-2");
 });

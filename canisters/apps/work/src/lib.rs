@@ -14,6 +14,7 @@ neutron_sdk::app!(
     tools = [
         projects::list,
         projects::create,
+        projects::choose,
         projects::board,
         plans::list,
         plans::add,

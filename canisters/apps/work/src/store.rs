@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use neutron_sdk::{
     Code, Refusal,
-    memory::{self, Memory, StableBTreeMap, StableBTreeSet, Stored},
+    memory::{self, Memory, StableBTreeMap, StableBTreeSet, StableCell, Stored},
 };
 use serde::Serialize;
 
@@ -28,6 +28,7 @@ pub enum Register {
     Comments = 4,
     Plans = 5,
     PlanLists = 6,
+    Chosen = 7,
 }
 
 type Table<K, T> = StableBTreeMap<K, Stored<T>, Memory>;
@@ -43,6 +44,8 @@ struct Tables {
     plans: Table<u64, Plan>,
     /// A list's key is its project's number.
     plan_lists: Lists,
+    /// The id of the project that the tile opens on.
+    chosen: StableCell<Option<String>, Memory>,
 }
 
 thread_local! {
@@ -56,6 +59,7 @@ thread_local! {
             comments: Table::init(open(Register::Comments)),
             plans: Table::init(open(Register::Plans)),
             plan_lists: Lists::init(open(Register::PlanLists)),
+            chosen: StableCell::init(open(Register::Chosen), None),
         })
     };
 }
@@ -72,8 +76,8 @@ pub fn projects(window: Window) -> Page<Project> {
 }
 
 pub fn add_project(make: impl FnOnce(u64) -> Result<Project, Refusal>) -> Result<Project, Refusal> {
+    let project = make(Capacity::PROJECTS.admit(TABLES.with_borrow(|t| t.projects.len()))?)?;
     TABLES.with_borrow_mut(|t| {
-        let project = make(Capacity::PROJECTS.admit(t.projects.len())?)?;
         let id = &project.id;
         if t.project_numbers.contains_key(id) {
             return Err(Code::Conflict.because(format!(
@@ -84,6 +88,14 @@ pub fn add_project(make: impl FnOnce(u64) -> Result<Project, Refusal>) -> Result
         t.projects.insert(project.number, Stored(project.clone()));
         Ok(project)
     })
+}
+
+pub fn chosen() -> Option<String> {
+    TABLES.with_borrow(|t| t.chosen.get().clone())
+}
+
+pub fn choose(project: &Project) {
+    TABLES.with_borrow_mut(|t| t.chosen.set(Some(project.id.clone())));
 }
 
 pub fn item(id: u64) -> Result<Item, Refusal> {

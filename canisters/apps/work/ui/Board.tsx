@@ -1,7 +1,7 @@
 // The six columns. A card moves by dragging, or with Shift and an arrow key.
 import { GripVertical, MessageSquare } from "lucide-react";
 import { Badge } from "neutron-ui";
-import { attempt, hasCode, Loaded, Pager, words } from "neutron-ui/app";
+import { Loaded, Pager, type Pages, words } from "neutron-ui/app";
 import type { KeyboardEvent, ReactNode } from "react";
 import {
   Button,
@@ -12,35 +12,43 @@ import {
   useDragAndDrop,
 } from "react-aria-components";
 
-import { type Card, type Output, type Status, STATUSES, usePages, write } from "./backend.ts";
+import { type Card, type Output, type Status, STATUSES, usePages, useRead } from "./backend.ts";
 import { showItem } from "./Item.tsx";
+import { arrange, move, useMoves } from "./moves.ts";
 
 type Project = Output<"work.projects.create">;
 
 const CARD_TYPE = "application/x-neutron-work-item";
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-function move({ id, revision, title }: Card, to: Status): Promise<void> {
-  return attempt(async () => {
-    try {
-      await write("work.items.move", { id, to_status: to, expected_revision: revision });
-    } catch (cause) {
-      if (!hasCode(cause, "conflict")) throw cause;
-      throw new Error(`Someone changed "${title}" just now, so it was not moved.`, { cause });
-    }
-    // The card is a new element in its new column.
-    requestAnimationFrame(() =>
-      document.querySelector<HTMLElement>(`[data-item="${id}"]`)?.focus(),
-    );
-  });
+function useColumn({ id }: Project, status: Status): Pages<Output<"work.items.list">> {
+  return usePages("work.items.list", "items", { project_id: id, status });
 }
 
 export function Board({ project }: { project: Project }): ReactNode {
+  const columns = {
+    backlog: useColumn(project, "backlog"),
+    ready: useColumn(project, "ready"),
+    in_progress: useColumn(project, "in_progress"),
+    in_review: useColumn(project, "in_review"),
+    done: useColumn(project, "done"),
+    cancelled: useColumn(project, "cancelled"),
+  };
+  const moves = useMoves();
+  const last = useRead("work.items.get", moves.last && { id: moves.last.id, limit: 1 }).data;
+  const read = Object.values(columns).flatMap(({ data }) => data?.items ?? []);
+  const cards = arrange(last ? [...read, last] : read, moves);
   return (
     <>
       <div className="board">
         {STATUSES.map((status) => (
-          <Column key={status} project={project} status={status} />
+          <Column
+            key={status}
+            status={status}
+            count={project.counts[status]}
+            pages={columns[status]}
+            cards={cards.filter((it) => it.project_id === project.id && it.status === status)}
+          />
         ))}
       </div>
       <p className="muted small">
@@ -50,10 +58,16 @@ export function Board({ project }: { project: Project }): ReactNode {
   );
 }
 
-function Column({ project, status }: { project: Project; status: Status }): ReactNode {
-  const pages = usePages("work.items.list", "items", { project_id: project.id, status });
+interface ColumnProps {
+  status: Status;
+  count?: number;
+  pages: Pages<unknown>;
+  cards: Card[];
+}
+
+function Column({ status, count, pages, cards }: ColumnProps): ReactNode {
   const cardAt = (id: unknown): Card | undefined =>
-    pages.data?.items.find((it) => String(it.id) === String(id));
+    cards.find((it) => String(it.id) === String(id));
 
   async function receive({ items }: { items: DropItem[] }): Promise<void> {
     for (const item of items.filter(isTextDropItem)) {
@@ -80,14 +94,14 @@ function Column({ project, status }: { project: Project; status: Status }): Reac
   return (
     <section className="column" onKeyDownCapture={moveByKey}>
       <h2 className="row">
-        {words(status)} <span className="muted">{project.counts[status]}</span>
+        {words(status)} <span className="muted">{count}</span>
       </h2>
       <Loaded read={pages}>
-        {({ items }) => (
+        {() => (
           <GridList
             className="cards"
             aria-label={words(status)}
-            items={items}
+            items={cards}
             dragAndDropHooks={dragAndDropHooks}
             onAction={(id) => showItem(Number(id))}
             renderEmptyState={() => <span className="visually-hidden">Empty</span>}

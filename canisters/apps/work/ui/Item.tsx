@@ -15,6 +15,7 @@ import {
 import { type ReactNode, useState } from "react";
 
 import { type Item, type Status, STATUSES, usePages, useRead, write } from "./backend.ts";
+import { reveal, useLanded } from "./moves.ts";
 
 interface Fields {
   title: string;
@@ -33,7 +34,7 @@ export function createItem(project_id: string): void {
       status: { label: "Column", options: optionsOf(STATUSES) },
     },
     onSubmit: ({ status, ...text }) =>
-      write("work.items.create", { project_id, status: status as Status, ...text }),
+      write("work.items.create", { project_id, status: status as Status, ...text }).then(reveal),
   });
 }
 
@@ -41,13 +42,40 @@ export function showItem(id: number): void {
   openDialog((close) => <ItemDialog id={id} onClose={close} />);
 }
 
+interface Comment {
+  readonly body: string;
+  setBody(body: string): void;
+  /** Does nothing while it is blank. */
+  post(): Promise<void>;
+  /** One for the whole dialog, so that two buttons cannot both post it. */
+  readonly action: ReturnType<typeof useAction>;
+}
+
+function useComment(id: number): Comment {
+  const [body, setBody] = useState("");
+  async function post(): Promise<void> {
+    if (!given(body)) return;
+    await write("work.items.comment", { id, body });
+    setBody((now) => (now === body ? "" : now));
+  }
+  return { body, setBody, post, action: useAction() };
+}
+
 function ItemDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
+  const comment = useComment(id);
+  const { failure } = comment.action;
+  const { data, error } = useRead("work.items.get", { id, limit: 1 });
   return (
-    <Dialog title={`Item ${id}`} wide onClose={onClose}>
-      <Loaded read={useRead("work.items.get", { id, limit: 1 })}>
-        {(item) => <Editor item={item} onClose={onClose} />}
+    <Dialog
+      title={`Item ${id}`}
+      wide
+      onClose={onClose}
+      actions={failure && <Notice tone="danger">{failure}</Notice>}
+    >
+      <Loaded read={{ data: useLanded(data), error }}>
+        {(item) => <Editor item={item} comment={comment} onClose={onClose} />}
       </Loaded>
-      <Comments id={id} />
+      <Comments id={id} comment={comment} />
     </Dialog>
   );
 }
@@ -56,10 +84,16 @@ function fieldsOf({ title, description, assignee, status }: Item): Fields {
   return { title, description, assignee: assignee ?? "", status };
 }
 
-function Editor({ item, onClose }: { item: Item; onClose(): void }): ReactNode {
+interface EditorProps {
+  item: Item;
+  comment: Comment;
+  onClose(): void;
+}
+
+function Editor({ item, comment, onClose }: EditorProps): ReactNode {
   // Only what the person has touched, with the item as it was then. The rest follows the canister.
   const [draft, setDraft] = useState<{ base: Item; changes: Partial<Fields> }>();
-  const { run, isPending, failure } = useAction();
+  const { run, isPending } = comment.action;
   const { base = item, changes = {} } = draft ?? {};
   const fields = { ...fieldsOf(item), ...changes };
   const isStale = base.revision !== item.revision;
@@ -69,12 +103,14 @@ function Editor({ item, onClose }: { item: Item; onClose(): void }): ReactNode {
   const save = (more?: Partial<Fields>): Promise<void> =>
     run(async () => {
       const edit = { ...changes, ...more, id: item.id, expected_revision: item.revision };
+      // First, so that whoever sees the item come back can read why.
+      await comment.post();
       try {
-        await write("work.items.update", edit);
+        if (draft ?? more) reveal(await write("work.items.update", edit));
         onClose();
       } catch (cause) {
         if (!hasCode(cause, "conflict")) throw cause;
-        throw new Error("Someone changed it first, so nothing was saved.", { cause });
+        throw new Error("Someone changed it first, so your changes were not saved.", { cause });
       }
     });
 
@@ -88,7 +124,9 @@ function Editor({ item, onClose }: { item: Item; onClose(): void }): ReactNode {
           <p>Your text is kept below. This is theirs:</p>
           <Facts
             facts={Object.fromEntries(
-              theirs.map(([name, value]) => [words(name), value || "Nothing"]),
+              theirs.map(([name, value]) =>
+                name === "status" ? ["Column", words(value)] : [words(name), value || "Nothing"],
+              ),
             )}
           />
         </Notice>
@@ -114,7 +152,6 @@ function Editor({ item, onClose }: { item: Item; onClose(): void }): ReactNode {
           onChange={(assignee) => change({ assignee })}
         />
       </div>
-      {failure && <Notice tone="danger">{failure}</Notice>}
       <div className="row">
         {item.status === "in_review" && !isStale && (
           <>
@@ -124,7 +161,12 @@ function Editor({ item, onClose }: { item: Item; onClose(): void }): ReactNode {
         )}
         <span className="grow" />
         {isStale && <Button onPress={() => setDraft(undefined)}>Take theirs</Button>}
-        <Button variant="primary" isDisabled={!draft} isPending={isPending} onPress={() => save()}>
+        <Button
+          variant="primary"
+          isDisabled={!draft && !given(comment.body)}
+          isPending={isPending}
+          onPress={() => save()}
+        >
           {isStale ? "Save mine over theirs" : "Save"}
         </Button>
       </div>
@@ -132,14 +174,9 @@ function Editor({ item, onClose }: { item: Item; onClose(): void }): ReactNode {
   );
 }
 
-function Comments({ id }: { id: number }): ReactNode {
+function Comments({ id, comment }: { id: number; comment: Comment }): ReactNode {
   const pages = usePages("work.items.get", "comments", { id });
-  const [body, setBody] = useState("");
-  const { run, isPending, failure } = useAction();
-  async function post(): Promise<void> {
-    await write("work.items.comment", { id, body });
-    setBody((now) => (now === body ? "" : now));
-  }
+  const { body, setBody, post, action } = comment;
   return (
     <>
       <h3>Comments</h3>
@@ -160,9 +197,12 @@ function Comments({ id }: { id: number }): ReactNode {
         value={body}
         onChange={setBody}
       />
-      {failure && <Notice tone="danger">{failure}</Notice>}
       <div className="row">
-        <Button isDisabled={!given(body)} isPending={isPending} onPress={() => run(post)}>
+        <Button
+          isDisabled={!given(body)}
+          isPending={action.isPending}
+          onPress={() => action.run(post)}
+        >
           Comment
         </Button>
       </div>

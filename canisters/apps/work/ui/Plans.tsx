@@ -70,12 +70,17 @@ function PlanDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode
   const plan = useRead("work.plans.get", { id });
   const { run, isPending, failure } = useAction();
   const { status = "", revision = 0, title = "Plan" } = plan.data ?? {};
+  // It closes, or the second click of a double one would land on the next step.
+  async function step(take: Step[1]): Promise<void> {
+    await take({ id, expected_revision: revision });
+    onClose();
+  }
   const actions = STEPS[status]?.map(([label, take]) => (
     <Button
       key={label}
       variant={label === "Reject" ? undefined : "primary"}
       isDisabled={isPending}
-      onPress={() => run(() => take({ id, expected_revision: revision }))}
+      onPress={() => run(() => step(take))}
     >
       {label}
     </Button>

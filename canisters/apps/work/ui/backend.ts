@@ -7,7 +7,7 @@ export const { read, write, useRead, usePages } = backendOf<Tools>("work");
 
 export type Output<Name extends keyof Tools> = Tools[Name]["output"];
 export type Card = Output<"work.items.list">["items"][number];
-export type Item = Output<"work.items.get">;
+export type Item = Output<"work.items.move">;
 export type Status = Card["status"];
 
 export const STATUSES = [

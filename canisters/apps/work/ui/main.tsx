@@ -3,7 +3,7 @@ import "./work.css";
 
 import { Columns3, Plus } from "lucide-react";
 import { Button, EmptyState, Select } from "neutron-ui";
-import { ask, Loaded, mount, Tabs } from "neutron-ui/app";
+import { ask, attempt, Loaded, mount, Tabs } from "neutron-ui/app";
 import { type ReactNode, useState } from "react";
 
 import { type Output, useRead, write } from "./backend.ts";
@@ -11,8 +11,13 @@ import { Board } from "./Board.tsx";
 import { createItem } from "./Item.tsx";
 import { Plans } from "./Plans.tsx";
 
-function Projects({ projects }: Output<"work.projects.list">): ReactNode {
-  const [chosen, choose] = useState<string>();
+function Projects({ projects, chosen: first }: Output<"work.projects.list">): ReactNode {
+  const [chosen, setChosen] = useState(first);
+  function choose(id: string): void {
+    setChosen(id);
+    // A tile has no storage of its own.
+    void attempt(() => write("work.projects.choose", { id }));
+  }
   const project = projects.find(({ id }) => id === chosen) ?? projects[0];
   const createProject = (): void =>
     ask({

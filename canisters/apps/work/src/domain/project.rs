@@ -23,14 +23,16 @@ pub struct Project {
 }
 
 impl Project {
+    /// `holder_of` finds the project that has an id.
     pub fn new(
         number: u64,
         id: Option<String>,
         name: &str,
         created: Stamp,
+        holder_of: impl Fn(&str) -> Option<Self>,
     ) -> Result<Self, Refusal> {
         let name = text::required_line("name", name)?;
-        let id = id.or_else(|| id_from(&name)).unwrap_or_else(|| format!("project-{number}"));
+        let id = id.map_or_else(|| free_id(number, &name, holder_of), Ok)?;
         if !is_id(&id) {
             return Err(Code::InvalidArguments.because(format!(
                 "a project's `id` has 1 to {ID_LENGTH} of a to z, 0 to 9, `-` and `_`"
@@ -62,7 +64,31 @@ fn is_id(id: &str) -> bool {
         && id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
 }
 
-fn id_from(name: &str) -> Option<String> {
+/// "C++" gets `c`, and then "C#" gets `c-2`. The same name again is more likely a repeat.
+fn free_id(
+    number: u64,
+    name: &str,
+    holder_of: impl Fn(&str) -> Option<Project>,
+) -> Result<String, Refusal> {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    Some(words.collect::<Vec<_>>().join("-").to_lowercase()).filter(|id| is_id(id))
+    let stem = words.collect::<Vec<_>>().join("-").to_lowercase();
+    let fallback = format!("project-{number}");
+    let mut ids = numbered(&stem).take_while(|id| is_id(id)).chain(numbered(&fallback));
+    loop {
+        let id = ids.next().expect("the numbers have no end");
+        match holder_of(&id) {
+            None => return Ok(id),
+            Some(other) if other.name.to_lowercase() == name.to_lowercase() => {
+                return Err(Code::Conflict.because(format!(
+                    "there is already a project {:?} ({id}): give another name",
+                    other.name
+                )));
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+fn numbered(stem: &str) -> impl Iterator<Item = String> {
+    (1_u64..).map(move |n| if n == 1 { stem.to_owned() } else { format!("{stem}-{n}") })
 }

@@ -65,5 +65,5 @@ fn stable_memory() -> Vec<Vec<u8>> {
         memory.read(0, &mut bytes);
         bytes
     };
-    (Register::Projects as u8..=Register::PlanLists as u8).map(bytes_of).collect()
+    (Register::Projects as u8..=Register::Chosen as u8).map(bytes_of).collect()
 }

@@ -9,7 +9,13 @@ fn a_project_gets_an_id_that_fits_in_a_path() {
     assert_eq!(id_for("…"), "project-4");
     assert_eq!(id_for(&"long ".repeat(20)), "project-5");
 
-    refused("projects.create", json!({"name": "SITE"}), Code::Conflict, "site is taken");
+    assert_eq!(["C++", "C#", "C"].map(id_for), ["c", "c-2", "c-3"]);
+    assert_eq!(["Project 10", "…"].map(id_for), ["project-10", "project-10-2"]);
+    let longest = "a".repeat(40);
+    assert_eq!([id_for(&longest), id_for(&format!("{longest}!"))], [&*longest, "project-12"]);
+
+    refused("projects.create", json!({"name": "c#"}), Code::Conflict, r#"project "C#" (c-2)"#);
+    refused("projects.create", json!({"name": "A", "id": "site"}), Code::Conflict, "site is taken");
     refused("projects.create", json!({"name": " \n"}), Code::InvalidArguments, "`name`");
     for id in ["", "A", "a/b", "..", "a b", &"a".repeat(41)] {
         refused("projects.create", json!({"name": "A", "id": id}), Code::InvalidArguments, "`id`");

@@ -17,6 +17,15 @@ use crate::{
 paged!(Projects { projects: Project });
 
 #[derive(JsonSchema, Serialize)]
+pub struct Listing {
+    #[serde(flatten)]
+    page: Projects,
+    /// The project that the tile opens on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chosen: Option<String>,
+}
+
+#[derive(JsonSchema, Serialize)]
 pub struct Board {
     project: Project,
     columns: Vec<Column>,
@@ -32,8 +41,15 @@ struct Column {
 
 /// Lists the projects, oldest first, each with the count in every column.
 #[tool(read, name = "work.projects.list", route = "GET /api/work/projects")]
-pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Projects {
-    store::projects(Window::new(cursor, limit)).into()
+pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Listing {
+    let page = store::projects(Window::new(cursor, limit)).into();
+    Listing { page, chosen: store::chosen() }
+}
+
+/// Sets the project that the tile opens on.
+#[tool(write, same_app, name = "work.projects.choose")]
+pub fn choose(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Project, Refusal> {
+    store::project(&id).inspect(store::choose)
 }
 
 /// Creates a project with an empty board.
@@ -45,7 +61,8 @@ pub fn create(
     #[schemars(length(min = 1, max = ID_LENGTH))]
     id: Option<String>,
 ) -> Result<Project, Refusal> {
-    store::add_project(|number| Project::new(number, id, &name, stamp(caller)))
+    let holder_of = |id: &str| store::project(id).ok();
+    store::add_project(|number| Project::new(number, id, &name, stamp(caller), holder_of))
 }
 
 /// Returns a project's six columns, each with its count and its oldest items. work.items.list
