@@ -4,6 +4,8 @@ import {
   button,
   dialog,
   expect,
+  frameIn,
+  iframes,
   openSettings,
   openTile,
   test as base,
@@ -188,4 +190,84 @@ test("it uses frame tools, Stop ends a turn, and revoking its token ends Agent M
   await expect.poll(() => model.open).toBe(0);
   await shell.getByRole("link", { name: "Neutron desktop" }).click();
   await expect(button(tile, "Turn on Agent Mode")).toBeVisible();
+});
+
+test("a reload keeps the conversation, the draft and the waiting request", async ({
+  shell,
+  cli,
+  chat,
+}) => {
+  const { id: note } = await cli("call", "notes_create", '{"title": "Asked about"}');
+  await chat.say("Ask me.", [
+    "approval_request",
+    { tool: "notes_delete", arguments: { id: note } },
+  ]);
+  await expect(dialog(shell)).toContainText("notes_delete");
+  const id = Number(new URL(shell.url()).hash.split("=")[1]);
+  await expect(chat.tool("approval_request")).toHaveCount(1);
+
+  async function reload() {
+    await shell.reload();
+    return frameIn(iframes(shell, "Agent"));
+  }
+  let tile = await reload();
+  await answer(shell, "Later");
+  await expect(tile.getByRole("log")).toContainText(
+    /Ask me.*approval_request.*(Interrupted|Stopped)/s,
+  );
+  await button(tile, "Turn on Agent Mode").click();
+  await answer(shell, "Turn on Agent Mode");
+  chat.model.script = [["approvals_inbox", { id }], (it) => `It is ${JSON.parse(it).state}.`];
+  await tile.getByLabel("Message").fill("And now?");
+  await button(tile, "Send").click();
+  await expect(tile.getByRole("log")).toContainText("It is pending.");
+  expect(chat.model.requests.at(-2).messages.slice(1)).toMatchObject([
+    { role: "user", content: "Ask me." },
+    { role: "assistant", tool_calls: [{ function: { name: "approval_request" } }] },
+    { role: "tool", content: expect.stringContaining("may have run") },
+    { role: "user", content: "And now?" },
+  ]);
+
+  await tile.getByLabel("Message").fill("Half a thought");
+  const background = await frameIn(iframes(shell, "Agent background"));
+  await expect.poll(() => background.evaluate(() => localStorage.draft)).toBe("Half a thought");
+  tile = await reload();
+  await expect(tile.getByLabel("Message")).toHaveValue("Half a thought");
+  await button(tile, "New conversation").click();
+  await shoot(tile, "Agent-anew");
+  await button(tile, "Cancel").click();
+  await expect(tile.getByRole("log")).toContainText("It is pending.");
+  await button(tile, "New conversation").click();
+  await button(tile, "Delete it").click();
+  await expect(tile.getByText("What shall I do?")).toBeVisible();
+
+  await test.step("where storage is denied, it still answers", async () => {
+    await shell.addInitScript(() => {
+      if (!location.pathname.endsWith("background.html")) return;
+      const get = () => {
+        throw new DOMException("Access is denied.", "SecurityError");
+      };
+      for (const name of ["localStorage", "indexedDB"])
+        Object.defineProperty(window, name, { get });
+    });
+    tile = await reload();
+    await button(tile, "Turn on Agent Mode").click();
+    await answer(shell, "Turn on Agent Mode");
+    chat.model.script = ["Still here."];
+    await tile.getByLabel("Message").fill("Hello?");
+    await button(tile, "Send").click();
+    await expect(tile.getByText(/storage is denied/)).toBeVisible();
+    await expect(tile.getByRole("log")).toContainText("Still here.");
+    await shoot(tile, "Agent-denied");
+  });
+
+  const kept = () => shell.evaluate(() => JSON.stringify(localStorage));
+  expect(await kept()).toContain("nck_");
+  await button(shell, "Account").click();
+  await shell.getByRole("menuitem", { name: "Sign out" }).click();
+  await button(shell, "Sign out").click();
+  await expect(shell.getByText("Pair this browser")).toBeVisible();
+  expect(await kept()).not.toContain("nck_");
+  await cli("token", "revoke", TOKEN);
+  await cli("call", "notes_delete", JSON.stringify({ id: note }));
 });

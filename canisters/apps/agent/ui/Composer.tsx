@@ -1,12 +1,13 @@
 // Where a person writes. A message that did not reach the agent comes back to the field.
 import { ArrowUp, Square } from "lucide-react";
 import { Button, TextArea } from "neutron-ui";
-import { ActionButton, attempt, hasCode } from "neutron-ui/app";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { ActionButton, attempt, hasCode, useSettled } from "neutron-ui/app";
+import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 
 import { call, send, useSession } from "./session.ts";
 
 interface ComposerProps {
+  draft: string;
   running: boolean;
   isEnabled: boolean;
   onEnable(): unknown;
@@ -17,8 +18,10 @@ function wasTaken(text: string): boolean {
   return last?.kind === "person" && last.text === text;
 }
 
-export function Composer({ running, isEnabled, onEnable }: ComposerProps): ReactNode {
-  const [typed, setTyped] = useState("");
+export function Composer({ draft, running, isEnabled, onEnable }: ComposerProps): ReactNode {
+  const [typed, setTyped] = useState(draft);
+  const settled = useSettled(typed);
+  useEffect(() => void call("set_draft", { text: settled }).catch(console.warn), [settled]);
 
   async function submit(): Promise<void> {
     const text = typed.trim();

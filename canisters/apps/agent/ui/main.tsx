@@ -3,7 +3,7 @@ import "./agent.css";
 
 import { KeyRound, Sparkles } from "lucide-react";
 import { requestAgentMode } from "neutron-tools/app";
-import { Button, EmptyState } from "neutron-ui";
+import { Button, EmptyState, Notice } from "neutron-ui";
 import { ActionButton, ask, Loaded, mount } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
@@ -20,6 +20,17 @@ function chooseModel(value: string): void {
       model: { label: "Its id at OpenRouter", hint: "It must support tool calls.", value },
     },
     onSubmit: ({ model }) => call("set_model", { model: model.trim() }),
+  });
+}
+
+function startAnew(): void {
+  ask({
+    title: "Start a new conversation?",
+    intro: "This one is deleted, and cannot be brought back.",
+    submit: "Delete it",
+    danger: true,
+    fields: {},
+    onSubmit: () => call("clear"),
   });
 }
 
@@ -41,7 +52,7 @@ function NotConnected(): ReactNode {
 }
 
 function Chat({ status }: { status: Status & { enabled: boolean } }): ReactNode {
-  const { model, entries, running, enabled } = status;
+  const { model, entries, running, enabled, draft, isStored } = status;
   return (
     <>
       <header className="row">
@@ -54,14 +65,15 @@ function Chat({ status }: { status: Status & { enabled: boolean } }): ReactNode 
           {model}
         </Button>
         <span className="grow" />
-        <ActionButton
-          size="small"
-          isDisabled={entries.length === 0 || running}
-          onAction={() => call("clear")}
-        >
+        <Button size="small" isDisabled={entries.length === 0 || running} onPress={startAnew}>
           New conversation
-        </ActionButton>
+        </Button>
       </header>
+      {!isStored && (
+        <Notice tone="warning">
+          This browser's storage is denied or full, so a reload loses the latest messages.
+        </Notice>
+      )}
       {entries.length > 0 ? (
         <Entries entries={entries} running={running} />
       ) : (
@@ -71,6 +83,7 @@ function Chat({ status }: { status: Status & { enabled: boolean } }): ReactNode 
         </EmptyState>
       )}
       <Composer
+        draft={draft}
         running={running}
         isEnabled={enabled}
         onEnable={() => requestAgentMode("chat").then(refresh)}

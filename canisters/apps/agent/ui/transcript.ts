@@ -7,7 +7,16 @@ export type Result = { text: string; isError: boolean };
 
 export type Change = { add: Entry } | { text: string } | { id: string; result: Result };
 
-export type Status = { connected: boolean; model: string; running: boolean; entries: Entry[] };
+export type Status = {
+  connected: boolean;
+  model: string;
+  running: boolean;
+  entries: Entry[];
+  /** The message that is being written. */
+  draft: string;
+  /** False while some of the conversation could not be stored. */
+  isStored: boolean;
+};
 
 /** The topic by which the background tells its tiles to read the status again. */
 export const TOPIC = "conversation";

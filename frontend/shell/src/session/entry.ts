@@ -3,6 +3,7 @@ import { HttpAgent } from "@icp-sdk/core/agent";
 import { messageOf } from "neutron-ui";
 import { create } from "zustand";
 
+import { forgetBearers } from "../bus/agent/bearers.ts";
 import { answer, connectKernel, type Kernel, Refused } from "../kernel/client.ts";
 import { useShared } from "../state.ts";
 import { type Keyring, openKeyring } from "./keyring.ts";
@@ -99,6 +100,7 @@ export async function signOut(): Promise<void> {
   // A local key cannot come back, so its place among the owners goes too. Signing out works without that.
   if (isLocal && kernel)
     await Promise.allSettled([kernel.actor.owner_remove(await kernel.agent.getPrincipal())]);
+  forgetBearers();
   await keyring?.forget();
   otherTabs.postMessage(null);
   // Reloading ends every frame, and drops all that was read as the owner.

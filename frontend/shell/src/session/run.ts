@@ -1,4 +1,5 @@
 // An owner's time at the desktop: joins the bus to the rest of the shell, and parts them again.
+import { forgetBearers } from "../bus/agent/bearers.ts";
 import type { Bus } from "../bus/contract.ts";
 import { createBus } from "../bus/index.ts";
 import { closeTray, setBadge, showTile, useDesk, useOverlays } from "../desktop/store.ts";
@@ -47,6 +48,7 @@ export async function runSession({
 
   const ended = followPulse(session, keyring).finally(() => {
     bus.close();
+    forgetBearers();
     useShared.setState({ session: undefined });
     useOverlays.setState(useOverlays.getInitialState(), true);
   });

@@ -15,6 +15,12 @@ const OTHERS = [app("alpha", { tray: {} }), app("bravo", {}, { tools: 1n })];
 export async function agentDesk(t, { enable = true } = {}) {
   const desk = rig(t, [AGENT, ...OTHERS]);
   desk.tokens = [];
+  const stored = new Map();
+  globalThis.localStorage = {
+    getItem: (key) => stored.get(key),
+    setItem: (key, value) => stored.set(key, value),
+    removeItem: (key) => stored.delete(key),
+  };
   Object.assign(desk.actor, {
     token_list: async () => ({ Ok: desk.tokens }),
     token_revoke: async () => ({ Ok: (desk.tokens = []) }),

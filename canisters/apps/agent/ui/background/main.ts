@@ -2,7 +2,6 @@
 import {
   exposeTool,
   type JsonObject,
-  jsonPayloadBytes,
   listConnections,
   type MsgBusToolHandler,
   publishAppStateChange,
@@ -10,18 +9,17 @@ import {
 } from "neutron-tools/app";
 
 import { type Status, TOPIC } from "../transcript.ts";
-import { Conversation } from "./conversation.ts";
+import { shownEntries, takeTurn } from "./conversation.ts";
+import { clearTurns, isAllStored, putSetting, setting } from "./storage.ts";
 
 const PROVIDER = "openrouter";
 const DEFAULT_MODEL = "openrouter/auto";
-/** Within the 1 MiB of a result. */
-const MAX_SHOWN_BYTES = 900_000;
+const MESSAGE = { type: "string", maxLength: 50_000 };
 
-let conversation = new Conversation();
 let turn: AbortController | undefined;
 let revision = Date.now();
 
-const model = (): string => localStorage.getItem("model") ?? DEFAULT_MODEL;
+const model = async (): Promise<string> => (await setting("model")) ?? DEFAULT_MODEL;
 const announce = (): void => void publishAppStateChange(TOPIC, ++revision).catch(console.warn);
 
 function expose(name: string, fields: JsonObject, handler: MsgBusToolHandler, marks = {}): void {
@@ -34,25 +32,31 @@ function expose(name: string, fields: JsonObject, handler: MsgBusToolHandler, ma
   exposeTool(name, { inputSchema, annotations }, handler);
 }
 
-expose("status", {}, async (): Promise<Status> => {
-  const connected = (await listConnections(PROVIDER)).length > 0;
-  const { entries } = conversation;
-  let room = MAX_SHOWN_BYTES;
-  const first = entries.findLastIndex((entry) => (room -= jsonPayloadBytes(entry)) < 0) + 1;
-  return { connected, model: model(), running: turn !== undefined, entries: entries.slice(first) };
-});
+expose("status", {}, async (): Promise<Status> => ({
+  connected: (await listConnections(PROVIDER)).length > 0,
+  model: await model(),
+  draft: (await setting("draft")) ?? "",
+  entries: await shownEntries(),
+  running: turn !== undefined,
+  isStored: isAllStored(),
+}));
 
 expose("connect", {}, () => requestConnection({ provider: PROVIDER }));
 
-expose("set_model", { model: { type: "string", minLength: 1, maxLength: 200 } }, (args) => {
-  localStorage.setItem("model", String(args.model));
+expose("set_model", { model: { type: "string", minLength: 1, maxLength: 200 } }, async (args) => {
+  await putSetting("model", String(args.model));
   announce();
   return null;
 });
 
-expose("clear", {}, () => {
-  turn?.abort();
-  conversation = new Conversation();
+expose("set_draft", { text: MESSAGE }, async ({ text }) => {
+  await putSetting("draft", String(text));
+  return null;
+});
+
+expose("clear", {}, async () => {
+  if (turn) throw new Error("The agent is still working. Stop it first.");
+  await clearTurns();
   announce();
   return null;
 });
@@ -67,19 +71,15 @@ expose(
   { "neutron:control": "cancel" },
 );
 
-expose(
-  "chat",
-  { text: { type: "string", minLength: 1, maxLength: 50_000 } },
-  async (args, context) => {
-    if (!context.signal) throw new Error("Agent Mode is off. Turn it on, and send again.");
-    const stop = (turn = new AbortController());
-    const signal = AbortSignal.any([context.signal, stop.signal]);
-    try {
-      await conversation.take(String(args.text), model(), { ...context, signal });
-      return null;
-    } finally {
-      if (turn === stop) turn = undefined;
-      announce();
-    }
-  },
-);
+expose("chat", { text: { ...MESSAGE, minLength: 1 } }, async (args, context) => {
+  if (!context.signal) throw new Error("Agent Mode is off. Turn it on, and send again.");
+  const stop = (turn = new AbortController());
+  const signal = AbortSignal.any([context.signal, stop.signal]);
+  try {
+    await takeTurn(String(args.text), await model(), { ...context, signal });
+    return null;
+  } finally {
+    if (turn === stop) turn = undefined;
+    announce();
+  }
+});

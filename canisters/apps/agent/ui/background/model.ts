@@ -1,13 +1,28 @@
 // Lets the model answer, calling tools until it is done.
-import { createOpenRouter } from "@openrouter/ai-sdk-provider";
-import { isStepCount, type ModelMessage, streamText } from "ai";
+import { type FinishReason, isStepCount, type ModelMessage, streamText } from "ai";
 
-import type { Change } from "../transcript.ts";
+import type { Change, Entry } from "../transcript.ts";
 import type { TurnContext } from "./conversation.ts";
+import { CUT_OFF, explain, modelAt } from "./openrouter.ts";
 import { decideForOthers, toolsOf } from "./tools.ts";
 
 const MAX_STEPS = 30;
-const MAX_SHOWN = 8_000;
+/** With no limit, OpenRouter wants a balance that covers the model's longest answer. */
+const MAX_OUTPUT_TOKENS = 8_192;
+
+const CUT: Entry = { kind: "failure", text: CUT_OFF };
+const EMPTY: Entry = {
+  kind: "failure",
+  text: "The model gave no answer. Tell it to go on, or choose another model.",
+};
+const EARLY_ENDS: Partial<Record<FinishReason, Entry>> = {
+  "tool-calls": { kind: "note", text: `It paused after ${MAX_STEPS} steps. Tell it to go on.` },
+  length: { kind: "note", text: "The answer reached its length limit. Tell it to go on." },
+  "content-filter": {
+    kind: "failure",
+    text: "The provider's filter ended the answer. Ask in other words, or choose another model.",
+  },
+};
 
 const INSTRUCTIONS = `You do clerical work inside your person's Neutron, with its apps' tools.
 Prefer one procedure, such as campaign_status, to many calls. api_describe finds the routes that are not listed.
@@ -18,54 +33,59 @@ Answer briefly, and report only what the tools showed.`;
 interface Request {
   readonly apiKey: string;
   readonly model: string;
-  /** Each finished step is added, so that a stopped turn is still remembered. */
   readonly messages: ModelMessage[];
   readonly context: TurnContext;
   show(change: Change): void;
 }
 
-function shown(value: unknown): string {
+function json(value: unknown): string {
+  return JSON.stringify(value ?? null, undefined, 2);
+}
+
+function textOf(value: unknown): string {
   const plain = value instanceof Error ? value.message : value;
-  const text = typeof plain === "string" ? plain : JSON.stringify(plain, undefined, 2);
-  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+  return typeof plain === "string" ? plain : json(plain);
 }
 
 export async function answer({ apiKey, model, messages, context, show }: Request): Promise<void> {
   context.agentConsent?.register(decideForOthers);
   const { stream } = streamText({
-    model: createOpenRouter({ apiKey }).chat(model),
+    model: modelAt(apiKey, model),
     instructions: `${INSTRUCTIONS}\nToday is ${new Date().toISOString().slice(0, 10)}.`,
-    messages: [...messages],
+    messages,
+    maxOutputTokens: MAX_OUTPUT_TOKENS,
     tools: await toolsOf(context),
     stopWhen: isStepCount(MAX_STEPS),
     abortSignal: context.signal,
-    onStepEnd: ({ response }) => void messages.push(...response.messages),
     // It comes in the stream too.
     onError: () => undefined,
   });
+  let hasAnswered = false;
   for await (const part of stream) {
     switch (part.type) {
+      case "start-step":
+        hasAnswered = false;
+        break;
       case "text-delta":
+        hasAnswered ||= part.text.trim() !== "";
         show({ text: part.text });
         break;
       case "tool-call":
         show({
-          add: { kind: "tool", id: part.toolCallId, name: part.toolName, input: shown(part.input) },
+          add: { kind: "tool", id: part.toolCallId, name: part.toolName, input: json(part.input) },
         });
         break;
       case "tool-result":
-        show({ id: part.toolCallId, result: { text: shown(part.output), isError: false } });
+        show({ id: part.toolCallId, result: { text: textOf(part.output), isError: false } });
         break;
       case "tool-error":
-        show({ id: part.toolCallId, result: { text: shown(part.error), isError: true } });
+        show({ id: part.toolCallId, result: { text: textOf(part.error), isError: true } });
         break;
       case "error":
-        throw new Error(`The model did not answer: ${shown(part.error)}`);
+        throw new Error(explain(part.error));
       case "finish":
-        if (part.finishReason !== "tool-calls") break;
-        show({
-          add: { kind: "note", text: `It paused after ${MAX_STEPS} steps. Tell it to go on.` },
-        });
+        if (part.finishReason !== "stop") show({ add: EARLY_ENDS[part.finishReason] ?? CUT });
+        else if (!hasAnswered) show({ add: EMPTY });
     }
   }
 }

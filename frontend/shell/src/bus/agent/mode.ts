@@ -55,9 +55,8 @@ export class AgentMode {
     const { AgentToken, tokenName } = await import("./token.ts");
     await caller.ask({ kind: "agent_mode", entrypoint, token: tokenName(caller.app.id) });
     await this.disable();
-    const token = await AgentToken.mint(this.#host.kernel, caller.app.id);
+    const token = await AgentToken.obtain(this.#host.kernel, caller.app.id);
     if (!caller.isLive() || this.#grant) {
-      await token.revoke();
       throw revoked("Agent Mode changed while the token was being made. Ask again.");
     }
     this.#grant = { app: caller.app, entrypoint, token };

@@ -1,4 +1,4 @@
-// The token that an agent works under. Its bearer stays in this page, and no frame sees it.
+// The token that an agent works under. Its bearer stays with the shell, and no frame sees it.
 import { Actor, type ActorMethod } from "@icp-sdk/core/agent";
 import type { IDL } from "@icp-sdk/core/candid";
 import type { Principal } from "@icp-sdk/core/principal";
@@ -13,6 +13,7 @@ import {
   type TokenInfo,
 } from "../../kernel/client.ts";
 import { idlFactory } from "../../kernel/generated/kernel.did.ts";
+import { keepBearer, keptBearer } from "./bearers.ts";
 import { revoked } from "./limits.ts";
 
 const LIFETIME_MS = 12 * 3_600_000;
@@ -51,12 +52,18 @@ export class AgentToken {
     this.#kernel = kernel;
   }
 
-  /** Replaces the token that an earlier grant left behind. */
-  static async mint(kernel: Kernel, appId: string): Promise<AgentToken> {
+  /** Takes up the token of an earlier grant in this browser, or else replaces any that is left. */
+  static async obtain(kernel: Kernel, appId: string): Promise<AgentToken> {
     const name = tokenName(appId);
     const tokens = await answer(kernel.actor.token_list());
-    if (tokens.some((token) => token.name === name)) await answer(kernel.actor.token_revoke(name));
-    const { token, bearer } = await answer(
+    const earlier = tokens.find((token) => token.name === name);
+    const kept = earlier && keptBearer(earlier);
+    if (kept) return new AgentToken(kernel, earlier, kept);
+    if (earlier) await answer(kernel.actor.token_revoke(name));
+    const {
+      token,
+      bearer: [bearer = ""],
+    } = await answer(
       kernel.actor.token_mint({
         name,
         scopes: [["read", "write"]],
@@ -66,7 +73,8 @@ export class AgentToken {
         principal: [],
       }),
     );
-    return new AgentToken(kernel, token, bearer[0] ?? "");
+    keepBearer(token, bearer);
+    return new AgentToken(kernel, token, bearer);
   }
 
   get credential(): { bearer: string } {
@@ -79,7 +87,7 @@ export class AgentToken {
     return expiry !== undefined && expiry > Date.now();
   }
 
-  /** By name, so not when another tab's token has taken that name. */
+  /** By name, so not when another browser's token has taken that name. */
   async revoke(): Promise<void> {
     if (await this.isLive()) await answer(this.#kernel.actor.token_revoke(this.name));
   }
