@@ -13,6 +13,13 @@ pub enum StartError {
     DirectoryInUse(PathBuf),
     #[error("cannot use the state in {dir}: {reason}")]
     State { dir: PathBuf, reason: io::Error },
+    #[error("{journal} is damaged at byte {at}, and was left as it is")]
+    Damaged {
+        journal: PathBuf,
+        at: u64,
+        /// The moment that [`repair`](crate::repair) would go back to, in nanoseconds since 1970.
+        whole_until: Option<u64>,
+    },
     #[error("cannot start the replica: {0}")]
     System(io::Error),
 }

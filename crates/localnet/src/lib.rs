@@ -33,3 +33,4 @@ pub use network::{Network, NetworkConfig};
 pub use outcall::route::{BadDouble, Double, Internet};
 pub use pocket::{PocketIcConfig, PocketIcServer};
 pub use replica::{Chaos, Meter, default_effective_canister_id};
+pub use store::repair;

@@ -38,6 +38,8 @@ pub struct Network {
 impl Network {
     /// Must be called inside a Tokio runtime, which then serves the port.
     pub async fn start(config: NetworkConfig) -> Result<Self, StartError> {
+        #[cfg(target_env = "gnu")]
+        return_freed_memory();
         let (internet, (outbox, unsent)) = (Arc::new(config.internet.clone()), unbounded_channel());
         // Both refusals come before any slow compiling.
         let started = tokio::task::spawn_blocking(move || {
@@ -69,6 +71,18 @@ impl Network {
     pub async fn shutdown(self) {
         self.node.stop().await;
         self.server.stop().await;
+    }
+}
+
+/// Left to itself, glibc raises these limits to the largest block that it has seen, and each thread
+/// then keeps twice that for good.
+#[cfg(target_env = "gnu")]
+#[allow(unsafe_code)]
+fn return_freed_memory() {
+    // SAFETY: `mallopt` takes the allocator's lock, and any sizes are valid.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
     }
 }
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Instance } from "./instance.ts";
 
 const BATCH_HEADER_BYTES = 48;
+const REMOVE = 0;
 const KEYS = [
   "state",
   "request",
@@ -26,6 +27,7 @@ export async function placesHolding({ dir }: Instance, texts: string[]): Promise
 }
 
 function* entries(journal: Buffer): Generator<[string, Buffer]> {
+  const values = new Map<string, Buffer>();
   let at = journal.indexOf("\n") + 1;
   const take = (length: number) => journal.subarray(at, (at += length));
   const varint = (): number =>
@@ -49,8 +51,20 @@ function* entries(journal: Buffer): Generator<[string, Buffer]> {
     // The replica is still writing this batch.
     if (end > journal.length) return;
     for (let left = varint(); left > 0; left--) {
-      const place = readKey();
-      if (varint()) yield [place, take(varint())];
+      const [start, place] = [at, readKey()];
+      const key = journal.toString("hex", start, at);
+      if (varint() === REMOVE) {
+        values.delete(key);
+        continue;
+      }
+      const value = Buffer.alloc(varint());
+      values.get(key)?.copy(value);
+      for (let runs = varint(); runs > 0; runs--) {
+        const offset = varint();
+        take(varint()).copy(value, offset);
+      }
+      values.set(key, value);
+      yield [place, value];
     }
     if (at !== end) throw new Error("The journal's format has changed.");
   }

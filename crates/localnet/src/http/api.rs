@@ -116,9 +116,12 @@ async fn update(
     if !synchronous || tokio::time::timeout(SYNCHRONOUS_WAIT, node.response(id)).await.is_err() {
         return Ok(StatusCode::ACCEPTED.into_response());
     }
-    let witness =
-        node.with(move |replica| replica.witness([&[b"request_status", &id[..]][..]])).await?;
-    Ok(cbor(&TransportCallResponse::Replied { certificate: node.keys.certify(witness) }))
+    let witness = node.with(move |replica| {
+        let witness = replica.witness([&[b"request_status", &id[..]][..]]);
+        replica.note_seen(id);
+        witness
+    });
+    Ok(cbor(&TransportCallResponse::Replied { certificate: node.keys.certify(witness.await?) }))
 }
 
 async fn query(

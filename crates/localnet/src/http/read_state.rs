@@ -35,7 +35,15 @@ pub fn witness(
         return Err(Refusal::bad_request("a request may read the status of only one call"));
     }
     paths.iter().try_for_each(|path| check(replica, scope, authority, path))?;
-    Ok(replica.witness(paths.iter().map(Vec::as_slice)))
+    let witness = replica.witness(paths.iter().map(Vec::as_slice));
+    for path in &paths {
+        if let [b"request_status", id] | [b"request_status", id, b"reply"] = path[..]
+            && let Ok(id) = id.try_into()
+        {
+            replica.note_seen(id);
+        }
+    }
+    Ok(witness)
 }
 
 fn check(

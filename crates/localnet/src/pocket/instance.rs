@@ -21,7 +21,7 @@ use crate::http::Refusal;
 use crate::limits::{GIB, INGRESS_BYTES, SECOND};
 use crate::node::Node;
 use crate::reject::{self, Reject};
-use crate::replica::{Canister, History, Replica, RequestId, State, UserCall};
+use crate::replica::{Canister, History, Progress, Replica, RequestId, State, UserCall};
 use crate::store::Store;
 use crate::wasm::Pages;
 
@@ -266,7 +266,9 @@ fn tick(replica: &mut Replica) {
 fn tick_until_answered(replica: &mut Replica, id: RequestId) -> Option<reject::Response> {
     let mut idle_rounds = 0;
     for _ in 0..MAX_ROUNDS {
-        if replica.history.get(&id)?.answer.is_some() || idle_rounds == MAX_IDLE_ROUNDS {
+        if !matches!(replica.history.get(&id)?.progress, Progress::Processing)
+            || idle_rounds == MAX_IDLE_ROUNDS
+        {
             break;
         }
         idle_rounds += usize::from(!replica.has_messages());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use candid::Principal;
 use ic_certification::{HashTree, NestedTree, merge_hash_trees};
 
-use super::{CANISTER_RANGE, Canister, History, Record, Replica, RequestId};
+use super::{CANISTER_RANGE, Canister, History, Progress, Record, Replica, RequestId};
 use crate::encoding::{Hash, to_cbor};
 use crate::keys::Keys;
 use crate::wasm::LazyCertificate;
@@ -43,13 +43,14 @@ impl StateTree {
 
     pub fn set_request(&mut self, id: &RequestId, record: &Record) {
         let mut set = |name: &[u8], value: &[u8]| self.set(&[b"request_status", id, name], value);
-        match &record.answer {
-            None => set(b"status", b"processing"),
-            Some((Ok(reply), _)) => {
+        match &record.progress {
+            Progress::Processing => set(b"status", b"processing"),
+            Progress::Done(_) => set(b"status", b"done"),
+            Progress::Answered(Ok(reply), _) => {
                 set(b"status", b"replied");
                 set(b"reply", reply);
             }
-            Some((Err(reject), _)) => {
+            Progress::Answered(Err(reject), _) => {
                 set(b"status", b"rejected");
                 set(b"reject_code", &[reject.code()]);
                 set(b"reject_message", reject.message.as_bytes());

@@ -13,6 +13,7 @@ use crate::{cost, limits};
 
 const MAX_REQUESTS: usize = 100_000;
 const MAX_HISTORY_BYTES: usize = 1024 * limits::MIB;
+const KEPT_MANAGEMENT_REPLY_BYTES: usize = 64 * limits::KIB;
 const MAX_QUEUED_MESSAGES: usize = 10_000;
 
 pub type RequestId = [u8; 32];
@@ -31,8 +32,16 @@ pub struct Record {
     pub canister: Principal,
     /// The canister that the call concerns, if any: for management calls, the managed one.
     pub subject: Option<Principal>,
-    /// The response, and when it was given.
-    pub answer: Option<(Response, u64)>,
+    pub progress: Progress,
+}
+
+/// Each time is that of the answer. Journals depend on the order of the variants.
+#[derive(Serialize, Deserialize)]
+pub enum Progress {
+    Processing,
+    Answered(Response, u64),
+    /// The response is forgotten, and the call still cannot be repeated.
+    Done(u64),
 }
 
 /// Accepted calls, each kept until a copy of it would be refused as expired.
@@ -50,7 +59,10 @@ impl History {
     }
 
     pub fn response(&self, id: &RequestId) -> Option<&Response> {
-        self.get(id)?.answer.as_ref().map(|(response, _)| response)
+        match &self.get(id)?.progress {
+            Progress::Answered(response, _) => Some(response),
+            Progress::Processing | Progress::Done(_) => None,
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&RequestId, &Record)> {
@@ -58,11 +70,12 @@ impl History {
     }
 
     pub fn insert(&mut self, id: RequestId, record: Record) {
-        if let Some((response, time)) = &record.answer {
-            self.by_answer_time.insert((*time, id));
-            self.bytes += size(response);
+        if let Progress::Answered(_, time) | Progress::Done(time) = record.progress {
+            self.by_answer_time.insert((time, id));
         }
+        self.bytes -= self.response(&id).map_or(0, size);
         self.records.insert(id, record);
+        self.bytes += self.response(&id).map_or(0, size);
         self.changed.insert(id);
     }
 
@@ -115,7 +128,7 @@ impl Replica {
 
         let subject = call.subject();
         let UserCall { sender, canister, method, arg } = call;
-        self.remember(id, Record { sender, canister, subject, answer: None });
+        self.remember(id, Record { sender, canister, subject, progress: Progress::Processing });
         let origin = Origin::User { sender, request: id };
         let request = Request { origin, callee: canister, method, arg, cycles: 0 };
         self.state.queue.push_back(Message::Request(request));
@@ -141,7 +154,22 @@ impl Replica {
 
     pub(super) fn answer_user(&mut self, id: RequestId, response: Response) {
         if let Some(record) = self.history.records.remove(&id) {
-            self.remember(id, Record { answer: Some((response, self.state.time)), ..record });
+            let progress = Progress::Answered(response, self.state.time);
+            self.remember(id, Record { progress, ..record });
+        }
+    }
+
+    /// Notes that a call's sender has been shown its status. The slices of a snapshot add up to
+    /// all of a canister's memory, so each is forgotten once it has been seen.
+    pub fn note_seen(&mut self, id: RequestId) {
+        if let Some(record @ Record { progress: Progress::Answered(response, time), .. }) =
+            self.history.get(&id)
+            && record.canister == MANAGEMENT
+            && size(response) > KEPT_MANAGEMENT_REPLY_BYTES
+        {
+            let done = Record { progress: Progress::Done(*time), ..*record };
+            self.tree.remove_request(&id);
+            self.remember(id, done);
         }
     }
 

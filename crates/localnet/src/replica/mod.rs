@@ -26,7 +26,7 @@ pub use self::canister::{Canister, Meter};
 use self::certified::StateTree;
 pub use self::chaos::Chaos;
 use self::chaos::Dice;
-pub use self::ingress::{History, Record, RequestId, UserCall};
+pub use self::ingress::{History, Progress, Record, RequestId, UserCall};
 use self::message::Message;
 use self::outcalls::Outcalls;
 pub use self::snapshot::{Snapshot, SnapshotId, Upload};
@@ -59,7 +59,7 @@ pub struct State {
     /// The source of the keys and of `raw_rand`.
     seed: [u8; 32],
     /// Nanoseconds since 1970.
-    time: u64,
+    pub time: u64,
     /// Seconds since 1970.
     rent_paid_until: u64,
     next_canister: u64,

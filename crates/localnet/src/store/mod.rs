@@ -1,10 +1,11 @@
 //! The state directory: a replica as entries of a [`Journal`], and a lock.
 
+mod edit;
 mod journal;
 mod lock;
+mod open;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, TryLockError};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use self::journal::{Change, Journal};
 use self::lock::DirectoryLock;
-use crate::StartError;
+pub use self::open::repair;
 use crate::encoding::Hash;
 use crate::replica::{Canister, History, Replica, RequestId, Snapshot, SnapshotId, State};
 use crate::wasm::{self, Memory};
@@ -53,16 +54,6 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn open(dir: &Path) -> Result<Self, StartError> {
-        let unusable = |reason| StartError::State { dir: dir.to_owned(), reason };
-        fs::create_dir_all(dir).map_err(unusable)?;
-        let lock = DirectoryLock::take(dir).map_err(|error| match error {
-            TryLockError::WouldBlock => StartError::DirectoryInUse(dir.to_owned()),
-            TryLockError::Error(reason) => unusable(reason),
-        })?;
-        Ok(Self { journal: Journal::open(dir.join("journal")).map_err(unusable)?, _lock: lock })
-    }
-
     /// `None` if nothing has been saved yet.
     pub fn load(&self, module_cache: Option<&Path>) -> io::Result<Option<(State, History)>> {
         let Some(state) = self.journal.entries().get(&Key::State) else { return Ok(None) };

@@ -1,9 +1,10 @@
 //! Compiles each module once per process, and once per machine if given a directory.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
@@ -63,7 +64,7 @@ pub(super) fn compile(wasm: &[u8], directory: Option<&Path>) -> wasmtime::Result
 
 /// Adds a file to the cache, and removes those that have gone unused for longest.
 fn keep(compiled: &[u8], directory: &Path, path: &Path) -> io::Result<()> {
-    fs::create_dir_all(directory)?;
+    DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
     let partial = directory.join(format!("partial-{:016x}.{EXTENSION}", rand::random::<u64>()));
     let mut file = File::create(&partial)?;
     file.write_all(compiled)?;

@@ -128,7 +128,7 @@ async fn a_torn_tail_is_dropped_and_other_damage_is_reported() {
     let canister = deploy(&agent(network.port()).await, LEDGER).await;
     network.shutdown().await;
 
-    let first_batch = "localnet journal 1\n".len();
+    let first_batch = "localnet journal 2\n".len();
     let half_a_batch = fs::read(&journal).unwrap()[first_batch..][..60].to_vec();
     for (tail, count) in [&half_a_batch[..], &half_a_batch[..5], &[0; 4096]].into_iter().zip(1..) {
         fs::File::options().append(true).open(&journal).unwrap().write_all(tail).unwrap();
@@ -138,12 +138,32 @@ async fn a_torn_tail_is_dropped_and_other_damage_is_reported() {
     }
 
     let intact = fs::read(&journal).unwrap();
-    for in_length_or_content in [4, 55] {
+    let flipped = |at: usize| {
         let mut damaged = intact.clone();
-        damaged[first_batch + in_length_or_content] ^= 1;
+        damaged[at] ^= 1;
+        damaged
+    };
+    for (damaged, is_repairable) in [
+        (flipped(0), false),
+        (flipped(first_batch + 4), false),
+        (flipped(first_batch + 55), false),
+        (intact[..first_batch + 55].to_vec(), false),
+        (flipped(intact.len() - 1), true),
+        ([&intact[..], &[7; 100]].concat(), true),
+    ] {
         fs::write(&journal, &damaged).unwrap();
-        assert!(matches!(open(dir.path()).await, Err(StartError::State { .. })));
+        let Err(StartError::Damaged { whole_until, .. }) = open(dir.path()).await else {
+            panic!("the damage was passed over");
+        };
         assert!(fs::read(&journal).unwrap() == damaged);
+        let kept = localnet::repair(dir.path());
+        assert_eq!([whole_until.is_some(), kept.is_ok()], [is_repairable; 2]);
+        if let Ok(kept) = kept {
+            assert!(fs::read(kept.unwrap()).unwrap() == damaged);
+            let network = open(dir.path()).await.unwrap();
+            assert_eq!(query(&agent(network.port()).await, canister, "check").await.unwrap(), 3);
+            network.shutdown().await;
+        }
     }
 }
 
