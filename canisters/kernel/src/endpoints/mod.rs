@@ -189,6 +189,24 @@ async fn maintenance_begin(request: JobRequest) -> Reply<Vec<Member>> {
 }
 
 #[update]
+async fn maintenance_pause() -> Reply<()> {
+    let pause = async |_: &Identity, ()| {
+        require_controller("back it up")?;
+        maintenance::pause().await
+    };
+    owner_action("maintenance.pause", "", (), pause).await
+}
+
+#[update]
+async fn maintenance_resume() -> Reply<()> {
+    let resume = async |_: &Identity, ()| {
+        require_controller("back it up")?;
+        maintenance::resume().await
+    };
+    owner_action("maintenance.resume", "", (), resume).await
+}
+
+#[update]
 async fn maintenance_end() -> Reply<()> {
     let end = async |_: &Identity, ()| {
         require_controller("end a backup, an upgrade or a restore")?;

@@ -59,6 +59,13 @@ pub async fn set_controllers(controllers: &[Principal]) -> Result<(), Refusal> {
     Ok(())
 }
 
+pub async fn stop() -> Result<(), Refusal> {
+    for member in members() {
+        canister::stop(member.canister).await?;
+    }
+    Ok(())
+}
+
 pub async fn start() -> Result<(), Refusal> {
     for member in members() {
         canister::start(member.canister).await?;

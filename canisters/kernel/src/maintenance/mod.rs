@@ -1,10 +1,11 @@
 //! Backing up, upgrading and restoring the instance.
 //!
-//! A canister cannot stop and snapshot itself, so one of the kernel's controllers does the work. For
+//! A canister cannot snapshot itself, so one of the kernel's controllers does the work. For
 //! as long as that takes, the kernel shares its control of the runner and the apps. An upgrade or a
 //! restore also closes the instance, so that going back loses no answered write.
 
 mod loan;
+mod pause;
 pub mod restored;
 
 use ic_cdk::api::{canister_self, is_controller, msg_caller};
@@ -48,6 +49,11 @@ fn refuse_during(jobs: &[Job]) -> Result<(), Refusal> {
 }
 
 pub fn check_open() -> Result<(), Refusal> {
+    if pause::is_on() {
+        return Err(
+            Code::Busy.because("`neutron backup` is taking its snapshots: retry in a moment")
+        );
+    }
     refuse_during(&[Job::Restore, Job::Upgrade])
 }
 
@@ -66,6 +72,9 @@ pub async fn begin(
 ) -> Result<Vec<Member>, Refusal> {
     let controller = msg_caller();
     let lock = install::lock()?;
+    if pause::is_on() {
+        pause::end(&lock).await?;
+    }
     match (job(), wanted) {
         (Some(Job::Restore), Job::Restore) | (Some(Job::Upgrade), Job::Upgrade) => {}
         (_, Job::Restore) => {
@@ -83,6 +92,23 @@ pub async fn begin(
     Ok(loan::members())
 }
 
+pub async fn pause() -> Result<(), Refusal> {
+    if job() != Some(Job::Backup) {
+        return Err(Code::Conflict.because("the instance pauses only during a backup"));
+    }
+    pause::begin(&install::lock()?).await
+}
+
+/// Succeeds only if the apps have been stopped since [`pause`].
+pub async fn resume() -> Result<(), Refusal> {
+    let lock = install::lock()?;
+    if !pause::is_on() {
+        return Err(Code::Conflict
+            .because("the apps resumed before all the snapshots were taken: back up again"));
+    }
+    pause::end(&lock).await
+}
+
 pub async fn collect_facts(collection: Collection) -> Result<Vec<AppId>, Refusal> {
     if job() != Some(Job::Restore) {
         return Err(Code::Conflict.because("facts are collected only during a restore"));
@@ -93,7 +119,7 @@ pub async fn collect_facts(collection: Collection) -> Result<Vec<AppId>, Refusal
 /// Safe to repeat, and to call after any failure.
 pub async fn end() -> Result<(), Refusal> {
     let lock = install::lock()?;
-    loan::start().await?;
+    pause::end(&lock).await?;
     rewinds::deliver(&lock).await;
     loan::set_controllers(&[canister_self()]).await?;
     set(None);

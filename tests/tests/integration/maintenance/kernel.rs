@@ -6,7 +6,7 @@ use neutron_tests::{TRILLION, draft::Draft, instance::Instance};
 use serde_json::json;
 
 use super::custody;
-use crate::{HOUR, READ_WRITE, person};
+use crate::{HOUR, READ_WRITE, SECOND, person};
 
 fn begin(instance: &Instance, signer: candid::Principal, job: Job) -> Result<usize, Code> {
     instance.pic.add_cycles(instance.kernel, TRILLION);
@@ -34,6 +34,21 @@ fn a_backup_leaves_the_instance_open_and_lapses_after_a_day() {
     instance.tick_until(|| custody(&instance, instance.notes) == (vec![instance.kernel], 0));
     instance.pass(HOUR / 60);
     instance.install(&Draft::empty("later"));
+}
+
+#[test]
+fn a_backups_pause_ends_by_itself_and_the_backup_learns_of_it() {
+    let instance = Instance::start();
+    let bearer = instance.token("agent", READ_WRITE);
+    let ask = |method| instance.admin::<()>(method, ()).map_err(|refusal| refusal.code);
+    let write = || instance.mcp_call(&bearer, "notes_create", json!({"title": "Note"}));
+    assert_eq!(ask("maintenance_pause"), Err(Code::Conflict));
+
+    begin(&instance, instance.owner, Job::Backup).unwrap();
+    ask("maintenance_pause").unwrap();
+    instance.assert_lasts(30 * SECOND, || write()["_meta"]["neutron/code"] == "busy");
+    assert_eq!(write()["structuredContent"]["id"], 2);
+    assert_eq!(ask("maintenance_resume"), Err(Code::Conflict));
 }
 
 #[test]
