@@ -10,7 +10,7 @@ use std::{
 
 use ic_ed25519::{PrivateKey, PrivateKeyFormat};
 use neutron_protocol::identity::Bearer;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
@@ -145,6 +145,26 @@ impl Dev {
 
     pub fn process_id(&self) -> u32 {
         self.process.id()
+    }
+
+    pub fn resident_bytes(&self) -> u64 {
+        self.reading("status", "VmRSS:") * 1024
+    }
+
+    /// The mean over 100 MCP calls that each store a note. The HTTP replies count too.
+    pub fn bytes_written_per_call(&self) -> u64 {
+        let (before, gateway) = (self.reading("io", "wchar:"), self.gateway());
+        let note = json!({"title": "Groceries", "body": "Milk, rye bread and coffee."});
+        for _ in 0..100 {
+            let answer = gateway.call(&self.bearer(), "notes_create", note.clone());
+            assert!(answer["structuredContent"]["id"].is_u64(), "{answer}");
+        }
+        (self.reading("io", "wchar:") - before) / 100
+    }
+
+    fn reading(&self, file: &str, name: &str) -> u64 {
+        let text = std::fs::read_to_string(format!("/proc/{}/{file}", self.process_id())).unwrap();
+        text.split_whitespace().skip_while(|word| *word != name).nth(1).unwrap().parse().unwrap()
     }
 }
 

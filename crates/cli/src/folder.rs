@@ -11,7 +11,7 @@ use std::{
     collections::BTreeSet,
     fs::{self, DirBuilder, Permissions},
     io::{self, Write},
-    os::unix::fs::DirBuilderExt,
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
 };
 
@@ -23,6 +23,7 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 pub const OWNER_KEY: &str = "owner.pem";
+pub const REPLICA: &str = "replica";
 pub const TOKEN: &str = "token";
 const RECORD: &str = "instance.json";
 const FORMAT: u32 = 1;
@@ -38,6 +39,8 @@ pub struct Record {
     pub provisioned: BTreeSet<AppId>,
     /// The token whose bearer the folder holds.
     pub token_id: Option<u64>,
+    /// A repair has taken the replica back in time, and the kernel has yet to hear of it.
+    pub is_rewound: bool,
 }
 
 pub struct Folder<'a>(pub &'a Path);
@@ -47,11 +50,12 @@ impl Folder<'_> {
         self.0.join(name)
     }
 
-    /// Creates the folder. It holds secrets, so it keeps itself out of any git repository.
+    /// Creates the folder. It holds secrets, so it is this user's alone, and stays out of git.
     pub fn create(&self) -> Result<()> {
         let is_new = !self.0.exists();
         fs::create_dir_all(self.0)
-            .with_context(|| format!("cannot create {}", self.0.display()))?;
+            .and_then(|()| fs::set_permissions(self.0, Permissions::from_mode(0o700)))
+            .with_context(|| format!("cannot make {} a private folder", self.0.display()))?;
         if is_new {
             self.write(".gitignore", "*\n")?;
         }

@@ -12,6 +12,9 @@ use tokio::time::sleep;
 
 use crate::connection::Gateway;
 
+pub const CUT_SHORT: &str = "part of the instance is stopped. If `neutron upgrade`, `neutron restore` \
+    or `neutron backup` was cut short, a controller of the kernel runs it again";
+const STOPPED_OR_STOPPING: [&str; 2] = ["IC0508", "IC0509"];
 const BUSY_RETRIES: usize = 60;
 const BUSY_PAUSE: Duration = Duration::from_secs(1);
 
@@ -72,6 +75,12 @@ fn read<T: CandidType + DeserializeOwned>(reply: Result<Vec<u8>, AgentError>) ->
 
 /// Before consensus a canister can refuse only by trapping, with the refusal as the trap's text.
 fn explain(error: AgentError) -> anyhow::Error {
+    if let AgentError::CertifiedReject { reject, .. } | AgentError::UncertifiedReject { reject, .. } =
+        &error
+        && reject.error_code.as_deref().is_some_and(|code| STOPPED_OR_STOPPING.contains(&code))
+    {
+        return plain(error).context(CUT_SHORT);
+    }
     let is_early = matches!(error, AgentError::UncertifiedReject { .. });
     let error = plain(error);
     let text = error.to_string();

@@ -42,7 +42,7 @@ impl Output {
             return;
         }
         if !self.json {
-            return eprintln!("error: {}", visible(&format!("{error:#}")));
+            return tell(&format!("error: {}", visible(&format!("{error:#}"))));
         }
         let json = if let Some(Refusal { code, message }) = error.downcast_ref() {
             let contexts = error.chain().take(error.chain().len() - 1);
@@ -53,13 +53,13 @@ impl Output {
         } else {
             json!({"error": format!("{error:#}")})
         };
-        println!("{json}");
+        let _ = writeln!(io::stdout(), "{json}");
     }
 
     /// Tells a person something that is not the result.
     pub fn say(self, text: &str) {
         if !self.json {
-            eprintln!("{text}");
+            tell(text);
         }
     }
 
@@ -74,6 +74,16 @@ impl Output {
         spinner.finish_and_clear();
         result
     }
+}
+
+/// Said even beside JSON.
+pub fn warn(text: &str) {
+    tell(&format!("warning: {}", visible(text)));
+}
+
+/// `eprintln!` panics once the terminal is closed, which would leave the work half done.
+fn tell(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Asks the person at the terminal. Without one, the answer is no.

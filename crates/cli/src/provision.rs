@@ -1,5 +1,7 @@
 //! Installing the runner and the bundled apps that this binary carries.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use neutron_package::{Limits, Package};
 use neutron_protocol::{
@@ -16,6 +18,21 @@ use crate::{
     kernel::{Kernel, when_not_busy},
     output::Output,
 };
+
+static DIGESTS: LazyLock<Vec<Digest>> =
+    LazyLock::new(|| bundle::APPS.iter().map(Digest::of).collect());
+
+/// An owner who put another package in a bundled app's place meant it.
+fn is_of_another_build(AppInfo { provenance, .. }: &AppInfo) -> bool {
+    provenance.kind == ProvenanceKind::Provisioned && !DIGESTS.contains(&provenance.package_digest)
+}
+
+/// Whether the runner or one of `apps` is of another build than this binary carries.
+pub async fn is_behind(kernel: &Kernel, apps: &[AppInfo]) -> Result<bool> {
+    let runner: Option<Digest> = kernel.query("runner_module", ()).await?;
+    Ok(runner.is_some_and(|runner| runner != Digest::of(bundle::RUNNER))
+        || apps.iter().any(is_of_another_build))
+}
 
 /// Gives the names of what it installed. `should_add` is asked of each bundled app, installed or not.
 pub async fn bring_up_to_date(
@@ -35,14 +52,9 @@ pub async fn bring_up_to_date(
         let (id, version) = (&package.manifest().id, package.manifest().version);
         let is_wanted = should_add(id);
         let install_if_due = async || {
-            // An owner who put another package in a bundled app's place meant it.
             let is_due = match kernel.apps().await?.iter().find(|app| app.id == *id) {
                 None => is_wanted,
-                Some(AppInfo { provenance, version: running, .. }) => {
-                    provenance.kind == ProvenanceKind::Provisioned
-                        && provenance.package_digest != Digest::of(archive)
-                        && *running <= version
-                }
+                Some(app) => is_of_another_build(app) && app.version <= version,
             };
             if is_due {
                 let upload = [Upload { archive: archive.into(), origin: Origin::Provisioned }];

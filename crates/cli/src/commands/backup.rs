@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::{
     kernel::Kernel,
     maintenance::{
-        self, Maintenance,
+        self, Interrupt, Maintenance,
         backup::{self, Image},
     },
     output::Output,
@@ -36,6 +36,7 @@ impl Backup {
         let folder = self.folder.unwrap_or_else(|| format!("neutron-backup-{moment}").into());
         let name = folder.display();
         ensure!(is_free(&folder), "{name} is in use: name a new folder");
+        let mut interrupt = Interrupt::by_any_signal()?;
         // It gets its name only once it is whole.
         let whole = std::path::absolute(&folder)?;
         let parent = whole.parent().unwrap_or(Path::new("/"));
@@ -45,12 +46,12 @@ impl Backup {
         let draft = draft.with_context(|| format!("cannot create {name}"))?;
 
         let status = maintenance::wake(kernel).await?;
-        output.say("Stopping the instance for its snapshots");
+        output.say("Pausing the instance for its snapshots");
         let save = Maintenance::with_snapshots(
             kernel,
             &status,
             Job::Backup,
-            async |maintenance, snapshots, interrupt| {
+            async |maintenance, snapshots| {
                 let download = async {
                     let mut images = Vec::new();
                     for (member, snapshot) in maintenance.members.iter().zip(snapshots) {

@@ -23,7 +23,7 @@ use crate::{
     bundle,
     kernel::{Kernel, when_not_busy},
     maintenance::{
-        Maintenance,
+        Interrupt, Maintenance,
         backup::{Backup, Image},
         check_control,
         snapshot::Snapshot,
@@ -64,7 +64,10 @@ impl Restore {
             );
             confirm(&(loss + &newer), "Restore it?")?;
         }
-        let before = prepare(kernel, status, output).await?;
+        let mut interrupt = Interrupt::by_any_signal()?;
+        let before = prepare(kernel, status, &mut interrupt, output).await?;
+        ensure!(!interrupt.has_come(), "interrupted, and nothing was restored");
+        // From here on, the only way to an open instance is forward.
         let carried = put_back(kernel, &backup, &self.folder, &before, output).await?;
         let status: Status = kernel.update("status", ()).await?;
 
@@ -119,13 +122,18 @@ struct Before {
 }
 
 /// Asks the kernel what stands, and leaves every fact with an app that can give it up.
-async fn prepare(kernel: &Kernel, status: Result<Status>, output: Output) -> Result<Before> {
+async fn prepare(
+    kernel: &Kernel,
+    status: Result<Status>,
+    interrupt: &mut Interrupt,
+    output: Output,
+) -> Result<Before> {
     let ask = async {
         let status = status?;
         let readied = match status.awaiting_facts {
             // An earlier attempt may have left facts in the kernel that is about to be replaced.
             Some(_) => when_not_busy(async || kernel.update("facts_deliver", ()).await).await,
-            None => upgrade::apply(kernel, output).await.map(drop),
+            None => upgrade::apply(kernel, interrupt, output).await.map(drop),
         };
         if let Err(failure) = &readied {
             output.say(&format!("Some of what came after the backup may be lost: {failure:#}"));
@@ -194,7 +202,7 @@ async fn put_back(
     let unfinished = "the restore is unfinished, and the instance is closed: run it again";
     let (carried, carries_facts) = rest.await.context(unfinished)?;
     if !carries_facts {
-        let upgraded = upgrade::apply(kernel, output).await;
+        let upgraded = upgrade::apply(kernel, &mut Interrupt::by_any_signal()?, output).await;
         upgraded.context("the data is restored, and its apps wait: run `neutron upgrade`")?;
     }
     Ok(carried)

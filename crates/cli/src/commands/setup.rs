@@ -1,10 +1,8 @@
 //! `neutron setup`: from two deployed canisters to a working instance.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result};
 use candid::Principal;
-use neutron_protocol::{AppId, admin::Configuration, vetkeys::MasterKey};
+use neutron_protocol::{admin::Configuration, vetkeys::MasterKey};
 use serde_json::json;
 
 use crate::{connection::Location, kernel::Kernel, output::Output, provision};
@@ -28,7 +26,11 @@ impl Setup {
         let proxy = self.proxy.map_or_else(|| location.canister("mcp"), Ok)?;
         let (allowed_origins, gateways) = (self.allow_origin, self.gateway);
         let settings = Configuration { proxy: None, allowed_origins, gateways, vetkd_key: None };
-        set_up(kernel, proxy, settings, &mut BTreeSet::new(), output).await?;
+        let not_owner =
+            "setup needs an owner (a controller becomes one with `neutron owner restore`)";
+        kernel.apps().await.context(not_owner)?;
+        introduce(kernel, proxy, settings, output).await?;
+        provision::bring_up_to_date(kernel, |_| true, output).await?;
         let mcp_url = kernel.gateway.mcp_url(proxy);
         output.print(&json!({"kernel": kernel.id, "proxy": proxy, "mcp_url": mcp_url}), || {
             format!(
@@ -39,17 +41,12 @@ impl Setup {
     }
 }
 
-pub async fn set_up(
+pub async fn introduce(
     kernel: &Kernel,
     proxy: Principal,
     settings: Configuration,
-    provisioned: &mut BTreeSet<AppId>,
     output: Output,
 ) -> Result<()> {
-    kernel
-        .apps()
-        .await
-        .context("setup needs an owner (a controller becomes one with `neutron owner restore`)")?;
     let introduce = async {
         let introduced = kernel.gateway.update::<()>(proxy, "introduce", (kernel.id,)).await;
         introduced.context("setup needs a controller of the proxy")?;
@@ -59,8 +56,5 @@ pub async fn set_up(
             Configuration { proxy: Some(proxy), gateways, vetkd_key: Some(key), ..settings };
         kernel.update::<()>("configure", (settings,)).await
     };
-    output.progress("Introducing the kernel and the proxy", introduce).await?;
-
-    let is_first_offer = |app: &AppId| provisioned.insert(app.clone());
-    provision::bring_up_to_date(kernel, is_first_offer, output).await.map(drop)
+    output.progress("Introducing the kernel and the proxy", introduce).await
 }

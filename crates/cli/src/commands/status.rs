@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::{
     connection::Location,
-    kernel::Kernel,
+    kernel::{CUT_SHORT, Kernel},
+    maintenance,
     output::{Output, table},
     units::{self, cycles},
 };
@@ -20,7 +21,13 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
         output.progress("Asking each canister", kernel.update("status", ())).await?;
     let mcp_url = status.proxy.map(|proxy| kernel.gateway.mcp_url(proxy));
     let top_up = |line: &Funding| top_up_command(location, line.canister);
+    let is_proxy_silent =
+        |it: &Funding| Some(it.canister) == status.proxy && !it.answered && !it.frozen;
+    let closed = maintenance::why_closed(kernel).await?;
+    let closed =
+        closed.or_else(|| status.funding.iter().any(is_proxy_silent).then(|| CUT_SHORT.into()));
     let mut json = json!(status);
+    json["closed"] = json!(closed);
     (json["kernel"], json["mcp_url"]) = (json!(kernel.id), json!(mcp_url));
     for (at, line) in status.funding.iter().enumerate() {
         json["funding"][at]["top_up"] = top_up(line).into();
@@ -33,8 +40,9 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
     output.print(&json, || {
         let Status { version, owners, tokens, audit_entries, funding, .. } = &status;
         let header = ["CANISTER", "CYCLES", "A DAY", "DAYS LEFT", "STATE", "TO TOP UP"];
+        let closed = closed.map(|why| format!("Not serving: {why}.\n\n")).unwrap_or_default();
         format!(
-            "Neutron {version}. Owners: {owners}. Tokens: {tokens}. Audit entries: {audit_entries}.\n\
+            "{closed}Neutron {version}. Owners: {owners}. Tokens: {tokens}. Audit entries: {audit_entries}.\n\
              MCP URL: {}\n\n{}\n\nThe kernel tops up the others, and its days left allow for that.",
             mcp_url.as_deref().unwrap_or("none until `neutron setup` has run"),
             table(header, funding.iter().map(row)),

@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::{
     bundle,
     kernel::Kernel,
-    maintenance::{self, Maintenance, Stuck, snapshot::Snapshot},
+    maintenance::{self, Interrupt, Maintenance, Stuck, snapshot::Snapshot},
     output::Output,
     provision,
 };
@@ -23,7 +23,7 @@ use crate::{
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub async fn run(kernel: &Kernel, output: Output) -> Result<()> {
-    let (from, upgraded) = apply(kernel, output).await?;
+    let (from, upgraded) = apply(kernel, &mut Interrupt::by_any_signal()?, output).await?;
     output.print(&json!({"from": from, "to": VERSION, "upgraded": upgraded}), || {
         match upgraded.is_empty() {
             true => format!("The instance already runs this build of Neutron {VERSION}."),
@@ -35,7 +35,11 @@ pub async fn run(kernel: &Kernel, output: Output) -> Result<()> {
 }
 
 /// Gives the version that ran before, and the names of what it replaced.
-pub async fn apply(kernel: &Kernel, output: Output) -> Result<(String, Vec<String>)> {
+pub async fn apply(
+    kernel: &Kernel,
+    interrupt: &mut Interrupt,
+    output: Output,
+) -> Result<(String, Vec<String>)> {
     let status = maintenance::wake(kernel).await?;
     let from = &status.version;
     ensure!(
@@ -47,7 +51,7 @@ pub async fn apply(kernel: &Kernel, output: Output) -> Result<(String, Vec<Strin
         kernel,
         &status,
         Job::Upgrade,
-        async |maintenance, snapshots, interrupt| {
+        async |maintenance, snapshots| {
             let failure = match interrupt.ends(replace_code(kernel, maintenance, output)).await {
                 Ok(upgraded) => return Ok(upgraded),
                 Err(failure) => failure,

@@ -1,6 +1,7 @@
 //! What a backup, an upgrade and a restore share: control of every canister of an instance at once.
 
 pub mod backup;
+mod interrupt;
 pub mod snapshot;
 
 use std::time::Duration;
@@ -10,11 +11,12 @@ use candid::Principal;
 use futures::future::{join_all, try_join_all};
 use neutron_author::managed::Managed;
 use neutron_protocol::{
+    Code, Refusal,
     admin::Status,
     maintenance::{Job, JobRequest, Member, RUNNER},
 };
-use tokio::signal::unix::{Signal, SignalKind, signal};
 
+pub use self::interrupt::Interrupt;
 use self::snapshot::Snapshot;
 use crate::kernel::{Kernel, when_not_busy};
 
@@ -39,6 +41,20 @@ pub async fn wake(kernel: &Kernel) -> Result<Status> {
     kernel.update("status", ()).await
 }
 
+/// The kernel's refusal, which names the job and its remedy. Only a controller does not get it.
+pub async fn why_closed(kernel: &Kernel) -> Result<Option<String>> {
+    let stranger = kernel.gateway.anonymous()?;
+    let reply = stranger.query(&kernel.id, "owner_list").with_arg(candid::encode_args(())?).await?;
+    let refusal = candid::decode_one::<Result<Vec<Principal>, Refusal>>(&reply)?.err();
+    Ok(refusal.filter(|it| it.code == Code::Busy).map(|it| it.message))
+}
+
+/// The kernel of 0.1.0 cannot.
+async fn can_pause(kernel: &Kernel) -> bool {
+    let interface = kernel.gateway.agent.read_state_canister_metadata(kernel.id, "candid:service");
+    interface.await.is_ok_and(|it| String::from_utf8_lossy(&it).contains("maintenance_pause"))
+}
+
 pub async fn check_control(kernel: &Kernel, canister: Principal) -> Result<()> {
     let status = kernel.gateway.managed(canister).status().await;
     status
@@ -60,14 +76,18 @@ impl<'a> Maintenance<'a> {
         kernel: &'a Kernel,
         status: &Status,
         job: Job,
-        work: impl AsyncFnOnce(&Self, &[Snapshot<'a>], Interrupt) -> Result<T>,
+        work: impl AsyncFnOnce(&Self, &[Snapshot<'a>]) -> Result<T>,
     ) -> Result<T> {
         let proxy = status.proxy.context("the kernel knows no proxy: run `neutron setup`")?;
-        let interrupt = Interrupt::catch()?;
         let this = Self::begin(kernel, proxy, JobRequest { job, uploads: Vec::new() }).await?;
         let mut snapshots = Vec::new();
-        let outcome = match this.while_stopped(this.snapshot_into(&mut snapshots)).await {
-            Ok(()) => work(&this, &snapshots, interrupt).await,
+        let take = this.snapshot_into(&mut snapshots);
+        let taken = match job == Job::Backup && can_pause(kernel).await {
+            true => this.while_paused(take).await,
+            false => this.while_stopped(take).await,
+        };
+        let outcome = match taken {
+            Ok(()) => work(&this, &snapshots).await,
             Err(failure) => Err(failure),
         };
         if outcome.as_ref().is_err_and(anyhow::Error::is::<Stuck>) {
@@ -117,6 +137,16 @@ impl<'a> Maintenance<'a> {
         outcome
     }
 
+    /// The kernel stops the runner and the apps, and starts them again even if this process dies.
+    async fn while_paused(&self, work: impl Future<Output = Result<()>>) -> Result<()> {
+        let ask =
+            async |method| when_not_busy(async || self.kernel.update::<()>(method, ()).await).await;
+        // An earlier run that was cut short may have left the proxy stopped.
+        self.kernel.gateway.managed(self.members[1].canister).start().await?;
+        ask("maintenance_pause").await?;
+        work.await.and(ask("maintenance_resume").await)
+    }
+
     /// Starts everything again, even if `work` fails.
     pub async fn while_stopped(&self, work: impl Future<Output = Result<()>>) -> Result<()> {
         let canisters = Vec::from_iter(self.canisters());
@@ -138,23 +168,5 @@ impl<'a> Maintenance<'a> {
 
     pub async fn end(&self) -> Result<()> {
         when_not_busy(async || self.kernel.update("maintenance_end", ()).await).await
-    }
-}
-
-/// Keeps Ctrl-C from ending the process while canisters are stopped.
-pub struct Interrupt(Signal);
-
-impl Interrupt {
-    fn catch() -> Result<Self> {
-        Ok(Self(signal(SignalKind::interrupt())?))
-    }
-
-    /// Fails `work` if Ctrl-C is pressed, or has been.
-    pub async fn ends<T>(mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::select! {
-            biased;
-            _ = self.0.recv() => Err(anyhow::anyhow!("interrupted")),
-            outcome = work => outcome,
-        }
     }
 }

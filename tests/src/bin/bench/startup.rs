@@ -1,9 +1,8 @@
-//! How quickly `neutron dev` starts, and what it holds when idle.
+//! How quickly `neutron dev` starts, and what it takes of the machine.
 
 use std::{
     fmt,
     path::Path,
-    process::Command,
     time::{Duration, Instant},
 };
 
@@ -16,6 +15,8 @@ pub struct Startup {
     ready_seconds: f64,
     restart_seconds: f64,
     idle_megabytes: u64,
+    bytes_written_per_call: u64,
+    megabytes_after_backups: u64,
 }
 
 pub fn measure() -> Startup {
@@ -30,14 +31,20 @@ pub fn measure() -> Startup {
     let (_, ready_uncompiled_seconds) = start(first.path());
     let (dev, ready_seconds) = start(second.path());
     std::thread::sleep(Duration::from_secs(3));
-    let resident =
-        stdout_of(Command::new("ps").args(["-o", "rss=", "-p", &dev.process_id().to_string()]));
+    let idle_megabytes = dev.resident_bytes() / 1_000_000;
+    let bytes_written_per_call = dev.bytes_written_per_call();
+    for name in ["one", "two", "three"] {
+        stdout_of(&mut neutron(second.path(), &["backup", name]));
+    }
+    let megabytes_after_backups = dev.resident_bytes() / 1_000_000;
     drop(dev);
     Startup {
         ready_uncompiled_seconds,
         ready_seconds,
         restart_seconds: start(second.path()).1,
-        idle_megabytes: resident.trim().parse::<u64>().unwrap() * 1024 / 1_000_000,
+        idle_megabytes,
+        bytes_written_per_call,
+        megabytes_after_backups,
     }
 }
 
@@ -46,11 +53,13 @@ impl fmt::Display for Startup {
         write!(
             f,
             "neutron dev: ready in {:.1} s ({:.1} s if it must compile the modules, {:.1} s on a \
-             restart), then idles at {} MB",
+             restart), then idles at {} MB. A call writes {} bytes. After three backups it holds {} MB",
             self.ready_seconds,
             self.ready_uncompiled_seconds,
             self.restart_seconds,
             self.idle_megabytes,
+            self.bytes_written_per_call,
+            self.megabytes_after_backups,
         )
     }
 }

@@ -3,6 +3,7 @@
 mod backup;
 mod cut_short;
 mod kernel;
+mod local;
 mod upgrade;
 
 use candid::Principal;

@@ -15,7 +15,7 @@ use super::custody;
 use crate::{HOUR, SCRIPTS};
 
 /// The same program under another hash.
-fn earlier(name: &str) -> Vec<u8> {
+pub fn earlier(name: &str) -> Vec<u8> {
     let mut module = module(name);
     // The time in the gzip header.
     module[4] = 1;

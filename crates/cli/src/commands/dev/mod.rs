@@ -1,29 +1,30 @@
 //! `neutron dev`: the replica, the canisters and a token, in one process.
 
+mod deploy;
+mod replica;
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use candid::Principal;
 use clap::builder::FalseyValueParser;
-use localnet::{Double, Internet, Network, NetworkConfig};
-use neutron_author::{managed::Managed, manifest::FILE_NAME, module_cache};
-use neutron_protocol::admin::{Configuration, MintRequest, Minted, Pairing, TokenInfo};
+use localnet::{Double, Internet, NetworkConfig};
+use neutron_author::{manifest::FILE_NAME, module_cache};
+use neutron_protocol::admin::Pairing;
 use serde::Serialize;
-use tokio::signal::unix::{SignalKind, signal};
 
-use super::setup;
+use self::deploy::{Instance, deploy};
 use crate::{
-    bundle,
-    connection::{Gateway, Location, local_url},
+    connection::{Location, local_url},
     demo,
-    folder::{Folder, OWNER_KEY, Record, TOKEN},
-    identity,
-    kernel::Kernel,
-    output::Output,
+    folder::{Folder, REPLICA, Record},
+    maintenance::Interrupt,
+    output::{Output, warn},
     watch::watch,
 };
 
-const TOKEN_NAME: &str = "dev";
+/// Any other signal takes the replica down with the process, and the next start carries on.
+const STOPPING: [libc::c_int; 2] = [libc::SIGINT, libc::SIGTERM];
 
 #[derive(clap::Args)]
 pub struct Dev {
@@ -48,6 +49,9 @@ pub struct Dev {
     /// Add an instance to the replica that runs in that folder, online or not as it is, and exit
     #[arg(long, value_name = "DIR", conflicts_with_all = ["empty", "port", "watch", "map_host"])]
     beside: Option<PathBuf>,
+    /// If the replica's journal is damaged, go back to just before the damage
+    #[arg(long, conflicts_with = "beside")]
+    repair: bool,
 }
 
 #[derive(Serialize)]
@@ -58,7 +62,7 @@ struct Ready {
     /// A pairing link.
     shell_url: String,
     mcp_url: String,
-    token: String,
+    token: Option<String>,
 }
 
 impl Dev {
@@ -74,53 +78,80 @@ impl Dev {
         if let Some(host) = &self.beside {
             let Record { port, kernel, .. } = Folder(host).record()?;
             ensure!(kernel.is_some(), "{} holds no instance: run `neutron dev`", host.display());
-            ensure!(!folder.path("replica").exists(), "give the new instance a folder with --dir");
+            ensure!(!folder.path(REPLICA).exists(), "give the new instance a folder with --dir");
             folder.create()?;
-            let (_, ready) = deploy(&folder, port, output).await?;
+            let instance = deploy(&folder, port, &mut Interrupt::by(STOPPING)?, output).await?;
+            let ready = Ready::of(&instance, &folder, port).await?;
             return output.print(&ready, || ready.text(&folder, "It stops with its replica."));
         }
         folder.create()?;
-        let network = Network::start(NetworkConfig {
-            dir: Some(folder.path("replica")),
+        let config = NetworkConfig {
+            dir: Some(folder.path(REPLICA)),
             port: self.port,
             module_cache: module_cache(),
             internet: Internet { online: !self.offline, doubles: self.map_host.clone() },
             ..NetworkConfig::default()
-        });
-        let network = output.progress("Starting the replica", network).await?;
-
-        let mut terminate = signal(SignalKind::terminate())?;
-        let result = tokio::select! {
-            failed = self.serve(&folder, network.port(), output) => failed,
-            interrupted = tokio::signal::ctrl_c() => interrupted.map_err(Into::into),
-            _ = terminate.recv() => Ok(()),
         };
+        let network = replica::start(&folder, config, self.repair, output).await?;
+
+        let (port, mut interrupt) = (network.port(), Interrupt::by(STOPPING)?);
+        let served = async {
+            if self.empty {
+                return interrupt.ends(serve_empty(port, output)).await;
+            }
+            let instance = deploy(&folder, port, &mut interrupt, output).await?;
+            interrupt.ends(self.serve(&instance, &folder, port, output)).await
+        };
+        let served = served.await;
         network.shutdown().await;
-        result
+        if interrupt.has_come() { Ok(()) } else { served }
     }
 
-    async fn serve(&self, folder: &Folder<'_>, port: u16, output: Output) -> Result<()> {
-        if self.empty {
-            let url = local_url(port).origin().ascii_serialization();
-            let text = || format!("An empty replica is listening at {url}. Ctrl-C stops it.");
-            output.print(&serde_json::json!({"url": url}), text)?;
-        } else {
-            let (kernel, ready) = deploy(folder, port, output).await?;
-            if self.demo {
-                output.progress("Filling the demo", demo::fill(&kernel)).await?;
-            }
-            output.print(&ready, || ready.text(folder, "Ctrl-C stops it."))?;
-            if let Some(app) = &self.watch {
-                watch(&kernel, app, output).await;
-            }
+    async fn serve(
+        &self,
+        instance: &Instance,
+        folder: &Folder<'_>,
+        port: u16,
+        output: Output,
+    ) -> Result<()> {
+        let (kernel, ready) = (&instance.kernel, Ready::of(instance, folder, port).await?);
+        if self.demo
+            && let Err(failure) = output.progress("Filling the demo", demo::fill(kernel)).await
+        {
+            warn(&format!("{failure:#}"));
+        }
+        output.print(&ready, || ready.text(folder, "Ctrl-C stops it."))?;
+        if let Some(app) = &self.watch {
+            watch(kernel, app, output).await;
         }
         std::future::pending().await
     }
 }
 
+async fn serve_empty(port: u16, output: Output) -> Result<()> {
+    let url = local_url(port).origin().ascii_serialization();
+    let text = || format!("An empty replica is listening at {url}. Ctrl-C stops it.");
+    output.print(&serde_json::json!({"url": url}), text)?;
+    std::future::pending().await
+}
+
 impl Ready {
+    async fn of(
+        Instance { kernel, proxy }: &Instance,
+        folder: &Folder<'_>,
+        port: u16,
+    ) -> Result<Self> {
+        let token = deploy::token(kernel, folder).await;
+        let token = token.inspect_err(|cause| warn(&format!("no token was made: {cause:#}"))).ok();
+        let Pairing { link: shell_url, .. } = kernel.update("pair_begin", ()).await?;
+        let url = local_url(port).origin().ascii_serialization();
+        let mcp_url = kernel.gateway.mcp_url(*proxy);
+        Ok(Self { url, kernel: kernel.id, proxy: *proxy, shell_url, mcp_url, token })
+    }
+
     fn text(&self, folder: &Folder<'_>, how_it_stops: &str) -> String {
         let (folder, Self { shell_url, mcp_url, token, .. }) = (folder.0.display(), self);
+        let token = token.as_deref().unwrap_or("none");
         format!(
             "Neutron is running, with its state in {folder}. {how_it_stops}\n\
              Open the shell in a browser: the link pairs one, and `neutron pair` makes another.\n\
@@ -128,56 +159,4 @@ impl Ready {
              Shell    {shell_url}\n  MCP URL  {mcp_url}\n  Token    {token}",
         )
     }
-}
-
-/// Each step is recorded as it ends, so a start that was cut short carries on where it stopped.
-async fn deploy(folder: &Folder<'_>, port: u16, output: Output) -> Result<(Kernel, Ready)> {
-    if folder.read(OWNER_KEY)?.is_none() {
-        folder.write(OWNER_KEY, &identity::generate_pem())?;
-    }
-    let owner = identity::from_file(&folder.path(OWNER_KEY))?;
-    let gateway = Gateway::connect(local_url(port), owner).await?;
-    let agent = &gateway.agent;
-
-    let mut record = Record { port, ..folder.record()? };
-    let (kernel, proxy) = match (record.kernel, record.proxy) {
-        (Some(kernel), Some(proxy)) => (kernel, proxy),
-        _ => (Managed::create(agent).await?.id, Managed::create(agent).await?.id),
-    };
-    (record.kernel, record.proxy) = (Some(kernel), Some(proxy));
-    folder.save(&record)?;
-    for (name, id, module) in [("kernel", kernel, bundle::KERNEL), ("proxy", proxy, bundle::PROXY)]
-    {
-        let canister = gateway.managed(id);
-        canister.refill().await?;
-        output.progress(&format!("Deploying the {name}"), canister.deploy(module)).await?;
-    }
-
-    let mcp_url = gateway.mcp_url(proxy);
-    let kernel = Kernel::new(gateway, kernel);
-    setup::set_up(&kernel, proxy, Configuration::default(), &mut record.provisioned, output)
-        .await?;
-    folder.save(&record)?;
-    let token = dev_token(&kernel, folder, record).await?;
-    let url = local_url(port).origin().ascii_serialization();
-    let Pairing { link: shell_url, .. } = kernel.update("pair_begin", ()).await?;
-    let ready = Ready { url, kernel: kernel.id, proxy, shell_url, mcp_url, token };
-    Ok((kernel, ready))
-}
-
-/// The same bearer at every start, so that a configured client keeps working.
-async fn dev_token(kernel: &Kernel, folder: &Folder<'_>, record: Record) -> Result<String> {
-    let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
-    if let Some(token) = tokens.iter().find(|token| token.name == TOKEN_NAME) {
-        match folder.read(TOKEN)? {
-            Some(bearer) if record.token_id == Some(token.id) => return Ok(bearer),
-            _ => kernel.update::<()>("token_revoke", (TOKEN_NAME,)).await?,
-        }
-    }
-    let request = MintRequest { name: TOKEN_NAME.into(), ..MintRequest::default() };
-    let Minted { token, bearer, .. } = kernel.update("token_mint", (request,)).await?;
-    let bearer = bearer.expect("a token without a principal has a bearer").expose().to_owned();
-    folder.write(TOKEN, &bearer)?;
-    folder.save(&Record { token_id: Some(token.id), ..record })?;
-    Ok(bearer)
 }
