@@ -3,14 +3,18 @@
 use std::cell::RefCell;
 
 use neutron_sdk::{
-    Code, Millis, Refusal,
+    Code, Refusal,
     memory::{self, Memory, StableBTreeMap, Stored},
     now, tool,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{BODY_LENGTH, TITLE_LENGTH, search::PAGE_MATCHES, store};
+use crate::{
+    BODY_LENGTH, TITLE_LENGTH,
+    search::PAGE_MATCHES,
+    store::{self, Stamp},
+};
 
 /// Keeps one call far below the platform's instruction limit, however many notes there are.
 const SCAN_PAGE: usize = 1_000;
@@ -29,14 +33,6 @@ pub struct Ciphertext {
     title: String,
     #[schemars(length(max = sealed_length(BODY_LENGTH)))]
     body: String,
-}
-
-#[derive(JsonSchema, Serialize)]
-pub struct Stamp {
-    id: u64,
-    revision: u64,
-    created_at_ms: Millis,
-    updated_at_ms: Millis,
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -155,6 +151,5 @@ fn put(id: u64, revision: u64, Ciphertext { key, title, body }: Ciphertext) {
 }
 
 fn stamp(id: u64, revision: u64) -> Result<Stamp, Refusal> {
-    let store::Note { created_at_ms, updated_at_ms, .. } = store::get(id)?;
-    Ok(Stamp { id, revision, created_at_ms, updated_at_ms })
+    Ok(store::Note { revision, ..store::get(id)? }.into())
 }

@@ -1,6 +1,6 @@
 //! Searching by reading the notes, a bounded page at a time.
 
-use std::ops::Not;
+use std::{borrow::Cow, ops::Not};
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 use schemars::JsonSchema;
@@ -14,6 +14,8 @@ const PAGE_BYTES: usize = 4 * 1024 * 1024;
 /// What fetching a note costs beside its text, counted as bytes.
 const NOTE_OVERHEAD: usize = 512;
 const EXCERPT_LENGTH: usize = 160;
+/// What an excerpt shows before the word: little, since a list shows only its start.
+const EXCERPT_LEAD: usize = 24;
 
 #[derive(JsonSchema, Serialize)]
 pub struct Matches {
@@ -42,7 +44,8 @@ pub fn search(notes: impl Iterator<Item = Note>, query: &str) -> Matches {
         }
         let text = fold(&format!("{title}\n{body}"));
         bytes += NOTE_OVERHEAD + text.len() * words.len().max(1);
-        if words.iter().all(|word| text.contains(word)) {
+        // A stand-in's words are not the note's.
+        if words.iter().all(|word| !encrypted && text.contains(word)) {
             matches.push(Match { id, title, excerpt: excerpt(&body, &words), encrypted });
         }
     }
@@ -50,17 +53,36 @@ pub fn search(notes: impl Iterator<Item = Note>, query: &str) -> Matches {
 }
 
 /// macOS often gives `ü` as two code points, and most keyboards as one.
-fn fold(text: &str) -> String {
-    ComposingNormalizerBorrowed::new_nfc().normalize(text).to_lowercase()
+fn compose(text: &str) -> Cow<'_, str> {
+    ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 
-/// The start of the first line that holds one of the words, or else of the body.
+fn fold(text: &str) -> String {
+    compose(text).to_lowercase()
+}
+
+/// The first line that holds one of the words, from just before it, or else the start of the body.
 fn excerpt(body: &str, words: &[&str]) -> String {
-    let holds_a_word = |line: &&str| {
-        let line = fold(line);
-        words.iter().any(|word| line.contains(word))
+    let from_a_word = |line: &str| {
+        let line = compose(line.trim());
+        let at = position(&line, words)?;
+        let skipped = if at > 2 * EXCERPT_LEAD { at - EXCERPT_LEAD } else { 0 };
+        let cut = (skipped > 0).then_some('…');
+        Some(cut.into_iter().chain(line.chars().skip(skipped)).take(EXCERPT_LENGTH).collect())
     };
-    body.lines().find(holds_a_word).unwrap_or(body).trim().chars().take(EXCERPT_LENGTH).collect()
+    let start = || body.trim().chars().take(EXCERPT_LENGTH).collect();
+    body.lines().find_map(from_a_word).unwrap_or_else(start)
+}
+
+/// How many characters come before the first of the words. Lower case can differ in length.
+fn position(line: &str, words: &[&str]) -> Option<usize> {
+    let lower = line.to_lowercase();
+    let found = words.iter().filter_map(|word| lower.find(word)).min()?;
+    let mut bytes = 0;
+    line.chars().position(|character| {
+        bytes += character.to_lowercase().map(char::len_utf8).sum::<usize>();
+        bytes > found
+    })
 }
 
 #[cfg(test)]
@@ -68,8 +90,19 @@ mod tests {
     use super::*;
 
     fn note(id: u64, title: &str, body: &str) -> Note {
-        let (title, body) = (title.into(), body.into());
-        Note { id, title, body, encrypted: false, created_at_ms: 0, updated_at_ms: 0 }
+        Note { id, title: title.into(), body: body.into(), ..Note::default() }
+    }
+
+    #[test]
+    fn an_excerpt_holds_the_word_however_far_along_its_line() {
+        for filler in ["word ", "語", "İ", "u\u{308}", "ẞ"] {
+            for count in [0, 48, 49, 159, 1_000] {
+                let filler = filler.repeat(count);
+                let shown = excerpt(&format!("first\n{filler}Milk{filler}"), &["absent", "milk"]);
+                let (before, _) = shown.split_once("Milk").expect(&shown);
+                assert!(before.chars().count() <= 2 * EXCERPT_LEAD, "{shown}");
+            }
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Encrypted notes, through the tools.
+//! Notes, through the tools.
 
 use neutron_sdk::{
     CallerKind, Code, Refusal,
@@ -31,7 +31,7 @@ fn start_with_one_sealed() {
 }
 
 #[test]
-fn a_note_stored_before_there_was_encryption_opens_unchanged() {
+fn a_note_stored_before_there_were_revisions_opens_whole_as_someone_elses() {
     #[derive(Deserialize, Serialize)]
     struct Released {
         id: u64,
@@ -47,10 +47,56 @@ fn a_note_stored_before_there_was_encryption_opens_unchanged() {
         created_at_ms: 1,
         updated_at_ms: 2,
     };
-    let expected = json!(old);
+    let mut expected = json!(old);
+    expected["revision"] = 1.into();
     StableBTreeMap::init(memory::open(0)).insert(old.id, Stored(old));
     crate::start_for_test();
     assert_eq!(call("notes_get", json!({"id": 7})), expected);
+    assert_eq!(refusal("notes_update", json!({"id": 7, "body": "Rye"})), Code::Conflict);
+    let informed = json!({"id": 7, "body": "Rye", "expected_revision": 1});
+    assert_eq!(call("notes_update", informed)["revision"], 2);
+}
+
+/// Changes note 1, and gives its revision and body.
+fn update(kind: CallerKind, id: &str, mut change: Value) -> Result<Value, Code> {
+    change["id"] = 1.into();
+    let note = testing::call(&testing::caller(kind, id, &[]), "notes_update", change);
+    note.map(|note| json!([note["revision"], note["body"]])).map_err(|refusal| refusal.code)
+}
+
+#[test]
+fn only_whoever_has_seen_a_text_replaces_it() {
+    crate::start_for_test();
+    let agent = |change| update(CallerKind::Token, "3", change);
+    call("notes_save", json!({"title": "", "body": "a"}));
+    assert_eq!(agent(json!({"body": "b"})), Err(Code::Conflict));
+    assert_eq!(agent(json!({"title": "b"})), Err(Code::Conflict));
+    assert_eq!(agent(json!({"body": "b", "expected_revision": 1})), Ok(json!([2, "b"])));
+    assert_eq!(agent(json!({"body": "c"})), Ok(json!([3, "c"])));
+    assert_eq!(agent(json!({"body": "c"})), Ok(json!([3, "c"])));
+    assert_eq!(update(CallerKind::Run, "token:3", json!({"body": "d"})), Ok(json!([4, "d"])));
+    assert_eq!(agent(json!({"body": "e", "expected_revision": 3})), Err(Code::Conflict));
+
+    let over =
+        |revision| json!({"over": {"id": 1, "revision": revision}, "title": "", "body": "f"});
+    assert_eq!(refusal("notes_save", over(3)), Code::Conflict);
+    assert_eq!(call("notes_save", over(4))["revision"], 5);
+    assert_eq!(agent(json!({"body": "g"})), Err(Code::Conflict));
+}
+
+#[test]
+fn anyone_appends_and_gains_no_leave_to_replace_by_it() {
+    crate::start_for_test();
+    let agent = |change| update(CallerKind::Token, "3", change);
+    call("notes_create", json!({"title": "List"}));
+    assert_eq!(agent(json!({"append": "a"})), Ok(json!([2, "a"])));
+    assert_eq!(agent(json!({"append": "b\n"})), Ok(json!([3, "a\nb\n"])));
+    assert_eq!(agent(json!({"append": "c"})), Ok(json!([4, "a\nb\nc"])));
+    assert_eq!(agent(json!({"body": "mine"})), Err(Code::Conflict));
+    assert_eq!(refusal("notes_update", json!({"id": 1, "body": "mine"})), Code::Conflict);
+
+    assert_eq!(agent(json!({"append": "é".repeat(49_995)})), Err(Code::InvalidArguments));
+    assert_eq!(agent(json!({"append": "é".repeat(49_994)})).unwrap()[0], 5);
 }
 
 #[test]
@@ -61,7 +107,7 @@ fn the_plain_tools_see_only_that_a_note_is_encrypted_and_cannot_change_it() {
     assert_eq!(
         call("notes_get", json!({"id": 1})),
         json!({
-            "id": 1, "title": "Encrypted note", "body": "", "encrypted": true,
+            "id": 1, "revision": 1, "title": "Encrypted note", "body": "", "encrypted": true,
             "created_at_ms": 10, "updated_at_ms": 10,
         })
     );
@@ -69,7 +115,9 @@ fn the_plain_tools_see_only_that_a_note_is_encrypted_and_cannot_change_it() {
         call("notes_search", json!({}))["matches"],
         json!([{"id": 1, "title": "Encrypted note", "excerpt": "", "encrypted": true}])
     );
-    assert_eq!(call("notes_search", json!({"query": "Zmlyc3Q"}))["matches"], json!([]));
+    for query in ["Zmlyc3Q", "note"] {
+        assert_eq!(call("notes_search", json!({"query": query}))["matches"], json!([]));
+    }
 
     assert_eq!(refusal("notes_update", json!({"id": 1, "body": "over"})), Code::Refused);
     assert_eq!(refusal("notes_delete", json!({"id": 1})), Code::Refused);
@@ -150,7 +198,7 @@ fn a_page_and_the_store_reach_their_limits_and_no_further() {
     crate::start_for_test();
     let add = |count| {
         for _ in 0..count {
-            crate::store::create("a".into(), String::new(), 0).unwrap();
+            crate::store::create("a".into(), String::new(), "owner".into(), 0).unwrap();
         }
     };
     let page = || {
