@@ -4,16 +4,14 @@ import { create } from "zustand";
 
 import type { AgentState } from "../bus/contract.ts";
 import { addTile, amend, type Desk } from "../layout/desk.ts";
-import { restoreDesk } from "../layout/stored.ts";
+import { keepDesk, keptDesk } from "../layout/keeping.ts";
 import { type Placement, type TileNode, tilesOf } from "../layout/tree.ts";
 import type { OpenPrompt } from "../prompts/questions.ts";
 import { go } from "../route.ts";
 import { toast } from "../state.ts";
 
-const DESK_KEY = "neutron.desk.v1";
-
-export const useDesk = create<Desk>(() => restoreDesk(localStorage.getItem(DESK_KEY)));
-useDesk.subscribe((desk) => localStorage.setItem(DESK_KEY, JSON.stringify(desk)));
+export const useDesk = create<Desk>(keptDesk);
+useDesk.subscribe(keepDesk);
 
 interface Overlays {
   /** With a placement, the launcher fills one half of a split. */
