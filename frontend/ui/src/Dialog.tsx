@@ -13,7 +13,8 @@ import {
 } from "react";
 
 import { Button, type ButtonProps } from "./Button.tsx";
-import { messageOf, Notice } from "./feedback.tsx";
+import { messageOf } from "./errors.ts";
+import { Notice } from "./feedback.tsx";
 import { TypedFields } from "./typed.ts";
 
 interface ModalProps extends Omit<

@@ -83,10 +83,3 @@ export function EmptyState({ icon: Icon, title, action, children }: EmptyStatePr
     </div>
   );
 }
-
-/** An error as a sentence. The kernel words its refusals in lower case, with no full stop. */
-export function messageOf(error: unknown): string {
-  const text = (error instanceof Error ? error.message : String(error)).trim();
-  const sentence = text.replace(/^[a-z](?=[a-z]*[ ,:])/, (first) => first.toUpperCase());
-  return /[.!?]$/.test(sentence) ? sentence : `${sentence}.`;
-}

@@ -1,6 +1,6 @@
 // What axe, and a phone's width, find wrong with the screen that is showing.
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page } from "@playwright/test";
+import { expect, type Frame, type Page } from "@playwright/test";
 
 /** Serious and critical faults, in both themes. */
 export async function axeFaults(page: Page): Promise<string[]> {
@@ -26,7 +26,7 @@ export async function axeFaults(page: Page): Promise<string[]> {
 }
 
 /** The elements that stick out of the window, or scroll sideways. */
-export function overflows(page: Page): Promise<string[]> {
+export function overflows(page: Page | Frame): Promise<string[]> {
   return page.evaluate(() =>
     [...document.querySelectorAll("html, html *")]
       .filter((element) => element.checkVisibility({ visibilityProperty: true }))

@@ -63,9 +63,10 @@ export function createMsgBusClient(): ScopedKernelClient {
   return clientWithin(undefined);
 }
 
-export function callPayload({ target, name, arguments: args = {} }: MsgBusToolCall): JsonObject {
+export function callPayload(call: MsgBusToolCall): JsonObject {
+  const { target, name, arguments: args = {}, idempotencyKey } = call;
   assertToolName(name);
-  return { target, name, arguments: args };
+  return { target, name, arguments: args, ...(idempotencyKey !== undefined && { idempotencyKey }) };
 }
 
 export async function callSelf<T>(

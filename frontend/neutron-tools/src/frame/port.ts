@@ -22,7 +22,7 @@ export function holdWaitsUntil(settled: Promise<unknown>): void {
 }
 
 export function adopt(next: Channel): void {
-  close("The shell replaced this frame's port");
+  close("The page was hidden or replaced before the answer came: try again");
   channel = next;
   for (const wake of waiters) wake();
 }

@@ -19,7 +19,13 @@ export type MsgBusToolDescriptor = {
 };
 
 export type ExposedToolOptions = Omit<MsgBusToolDescriptor, "name">;
-export type MsgBusToolCall = { target: string; name: string; arguments?: JsonObject };
+export type MsgBusToolCall = {
+  target: string;
+  name: string;
+  arguments?: JsonObject;
+  /** For a backend's write that is retried after a reload. Otherwise the shell sees to the key. */
+  idempotencyKey?: string;
+};
 
 export type MsgBusInvocationMetadata = {
   id: string;

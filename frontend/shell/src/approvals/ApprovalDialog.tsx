@@ -1,5 +1,5 @@
 // One stored request: deciding it, and what came of it.
-import { Button, Dialog, messageOf, Notice, Spinner, TextField, Time } from "neutron-ui";
+import { Button, Dialog, Failed, messageOf, Notice, Spinner, TextField, Time } from "neutron-ui";
 import { type ReactNode, useRef, useState } from "react";
 import useSWR from "swr";
 
@@ -37,11 +37,7 @@ export function ApprovalDialog({ id }: { id: string }): ReactNode {
   if (data) return <Decided detail={data} />;
   return (
     <Dialog title="Request" onClose={close}>
-      {error ? (
-        <Notice tone="danger">{messageOf(error)}</Notice>
-      ) : (
-        <Spinner label="Reading the request…" />
-      )}
+      {error ? <Failed error={error} onRetry={mutate} /> : <Spinner label="Reading the request…" />}
     </Dialog>
   );
 }

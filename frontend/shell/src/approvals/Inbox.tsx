@@ -1,6 +1,6 @@
 // Requests that wait for a person, and those already decided.
 import { CheckCheck } from "lucide-react";
-import { Badge, Dialog, EmptyState, messageOf, Notice, Spinner, Time } from "neutron-ui";
+import { Badge, Dialog, EmptyState, Failed, Spinner, Time } from "neutron-ui";
 import type { ReactNode } from "react";
 import useSWR from "swr";
 
@@ -13,7 +13,7 @@ import { REFRESH_MS, stateWording } from "./states.ts";
 
 export function Inbox(): ReactNode {
   const { actor } = useKernel();
-  const { data, error } = useSWR<Approval[], unknown>(
+  const { data, error, mutate } = useSWR<Approval[], unknown>(
     "approvals",
     () => answer(actor.approval_list([])),
     {
@@ -26,7 +26,7 @@ export function Inbox(): ReactNode {
 
   return (
     <Dialog title="Approvals" wide onClose={() => go("")}>
-      {error !== undefined && <Notice tone="danger">{messageOf(error)}</Notice>}
+      <Failed error={error} onRetry={mutate} />
       {!data && !error && <Spinner label="Reading requests…" />}
       {data && pending.length === 0 && (
         <EmptyState icon={CheckCheck} title="Nothing is waiting for you">

@@ -8,7 +8,8 @@ import {
 } from "neutron-tools/protocol";
 
 import type { InstalledApp } from "../kernel/installed.ts";
-import { type SelfCallFacts, WireError } from "./contract.ts";
+import type { SelfCallFacts } from "./contract.ts";
+import { toWire } from "./errors.ts";
 import type { Session } from "./session.ts";
 
 const MAX_ENTRIES = 200;
@@ -94,7 +95,7 @@ function summary(value: JsonValue | undefined, bytes: number): JsonValue | undef
 }
 
 function describe(failure: unknown): string {
-  const { message } = toError(failure instanceof WireError ? failure.value : failure);
+  const { message } = toError(toWire(failure));
   return message.length <= MAX_ERROR_LENGTH ? message : cut(message, MAX_ERROR_LENGTH);
 }
 

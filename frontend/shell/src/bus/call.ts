@@ -34,6 +34,7 @@ export interface Call {
   readonly caller: Session;
   readonly name: string;
   readonly args: JsonObject;
+  readonly idempotencyKey?: string;
   readonly lane: Lane;
   readonly trace: Trace;
 }

@@ -1,5 +1,7 @@
 // The refusals that several parts of the bus share, and how any failure goes on the wire.
+import { AgentError } from "@icp-sdk/core/agent";
 import { type JsonValue, KernelPolicyError, serializeError } from "neutron-tools/protocol";
+import { isUnanswered, messageOf } from "neutron-ui/errors";
 
 import { WireError } from "./contract.ts";
 
@@ -29,5 +31,9 @@ export function unknownTool(name: string, endpoint: string): Error {
 }
 
 export function toWire(error: unknown): JsonValue {
-  return error instanceof WireError ? error.value : serializeError(error);
+  if (error instanceof WireError) return error.value;
+  if (!(error instanceof AgentError)) return serializeError(error);
+  // Its own message holds a stack, and the owner's signature.
+  const code = isUnanswered(error) ? "NO_ANSWER" : "NETWORK_REFUSED";
+  return { name: "Error", code, message: messageOf(error) };
 }

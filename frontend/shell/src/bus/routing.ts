@@ -50,11 +50,15 @@ export function callTool(
   payload: unknown,
   lane: Lane,
 ): Promise<Outcome> {
-  const given = fields(payload, ["target", "name", "arguments"], "A call");
-  const { name, arguments: args = {} } = given;
+  const given = fields(payload, ["target", "name", "arguments", "idempotencyKey"], "A call");
+  const { name, arguments: args = {}, idempotencyKey } = given;
   const target = parseEndpoint(given.target);
   assertToolName(name);
   if (!isJsonObject(args)) throw new Error("A tool's arguments must be an object.");
+  const takesKey = typeof idempotencyKey === "string" && target.endsWith(":backend");
+  if (idempotencyKey !== undefined && !takesKey) {
+    throw new Error("An idempotencyKey is text, and is only for a backend's tool.");
+  }
   if (lane.control && !target.startsWith(`app:${caller.app.id}:`)) throw notControl();
 
   const trace: Trace = {
@@ -62,7 +66,7 @@ export function callTool(
     tool: name,
     metadataBytes: { input: jsonPayloadBytes(args), output: 0 },
   };
-  const call: Call = { bus, caller, name, args, lane, trace };
+  const call: Call = { bus, caller, name, args, idempotencyKey, lane, trace };
   if (target !== "kernel") return bus.audit.recording(caller, trace, () => callApp(call, target));
   // Refused before the audit, which would otherwise name a private action tried as a tool.
   const tool = KERNEL_TOOLS.get(name);
@@ -88,7 +92,7 @@ async function callApp(call: Call, endpoint: string): Promise<Outcome> {
 
 /** The kernel validates both ways, so within an app the descriptor is not fetched at all. */
 async function callBackend(call: Call, backend: Backend): Promise<Outcome> {
-  const { bus, caller, name, args, lane } = call;
+  const { bus, caller, name, args, idempotencyKey, lane } = call;
   if (lane.control) throw notControl();
   if (lane.binary) throw takesNoAttachments();
   const acrossApps = backend.app.id !== caller.app.id;
@@ -107,7 +111,7 @@ async function callBackend(call: Call, backend: Backend): Promise<Outcome> {
     name,
     args,
     acrossApps,
-    credential,
+    { credential, idempotencyKey },
   );
   return { value: acceptResult(call, result) };
 }

@@ -10,16 +10,21 @@ import {
   Refused,
 } from "../kernel/client.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
+import type { Attempt } from "./attempts.ts";
 import { whileCurrent } from "./frame.ts";
 
 /** Apps with a request under way. Each request costs cycles and a place in the owner's inbox. */
 const asking = new Set<string>();
+
+/** The states in which the call has been made. */
+const BEGUN = ["running", "done"];
 
 export async function callWithApproval(
   kernel: Kernel,
   caller: Caller,
   app: InstalledApp,
   { credential, target, arguments: json }: CallRequest,
+  attempt: Attempt,
 ): Promise<JsonValue> {
   caller.requireMayAsk("approval");
   if (asking.has(caller.app.id)) {
@@ -27,8 +32,19 @@ export async function callWithApproval(
   }
   asking.add(caller.app.id);
   try {
-    const filed = kernel.actor.approval_request({ credential, target, arguments: json, note: [] });
-    const detail = await answer(filed);
+    // An approved call takes no idempotency key, so a retry goes back to the same request.
+    const earlier =
+      attempt.approval === undefined
+        ? undefined
+        : await answer(kernel.actor.approval_get([], attempt.approval));
+    if (earlier && BEGUN.includes(earlier.approval.state)) return resultOf(earlier);
+    const detail =
+      earlier?.approval.state === "pending"
+        ? earlier
+        : await answer(
+            kernel.actor.approval_request({ credential, target, arguments: json, note: [] }),
+          );
+    attempt.approval = detail.approval.id;
     return resultOf(await decide(kernel, caller, app, detail));
   } finally {
     asking.delete(caller.app.id);

@@ -7,10 +7,12 @@ import {
   type CallRequest,
   type Credential,
   type Kernel,
+  optional,
   Refused,
 } from "../kernel/client.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
 import { callWithApproval } from "./approval.ts";
+import { type Attempt, attempting } from "./attempts.ts";
 import { frameOf, whileCurrent } from "./frame.ts";
 
 /** By app, the tools that the kernel would not run as queries. */
@@ -38,7 +40,13 @@ export async function listBackendTools(
     .map(({ descriptor }) => JSON.parse(descriptor) as MsgBusToolDescriptor);
 }
 
-/** An agent's turn reaches other apps with its token as the `credential`. */
+interface CallOptions {
+  /** An agent's turn reaches other apps with its token. */
+  readonly credential?: Credential;
+  /** The frame's own, in place of the shell's. */
+  readonly idempotencyKey?: string;
+}
+
 export async function callBackendTool(
   kernel: Kernel,
   caller: Caller,
@@ -46,7 +54,7 @@ export async function callBackendTool(
   name: string,
   args: JsonObject,
   consented: boolean,
-  credential: Credential = { frame: frameOf(caller, consented) },
+  { credential = { frame: frameOf(caller, consented) }, idempotencyKey }: CallOptions = {},
 ): Promise<JsonValue> {
   const request: CallRequest = {
     credential: [credential],
@@ -55,26 +63,26 @@ export async function callBackendTool(
     idempotency_key: [],
     withhold_wire: [],
   };
-  const send = async (method: "call" | "call_query") => {
-    const { json } = await whileCurrent(caller, answer(kernel.actor[method](request)));
-    return JSON.parse(json) as JsonValue;
+  const send = async (method: "call" | "call_query", key?: string) => {
+    const reply = kernel.actor[method]({ ...request, idempotency_key: optional(key) });
+    return JSON.parse((await whileCurrent(caller, answer(reply))).json) as JsonValue;
   };
+  const write = (attempt: Attempt) =>
+    send("call", idempotencyKey ?? attempt.key).catch((error: unknown) => {
+      if (!isRefusal(error, "needs_wire", "owner_only")) throw error;
+      return callWithApproval(kernel, caller, app, request, attempt);
+    });
 
-  try {
-    const known = writersOf(app);
-    if (app.id === caller.app.id && !known.has(name)) {
-      try {
-        return await send("call_query");
-      } catch (error) {
-        if (!isRefusal(error, "not_a_query")) throw error;
-        if (known.size < MAX_WRITERS) known.add(name);
-      }
+  const known = writersOf(app);
+  if (app.id === caller.app.id && !known.has(name)) {
+    try {
+      return await send("call_query");
+    } catch (error) {
+      if (!isRefusal(error, "not_a_query", "needs_wire", "owner_only")) throw error;
+      if (isRefusal(error, "not_a_query") && known.size < MAX_WRITERS) known.add(name);
     }
-    return await send("call");
-  } catch (error) {
-    if (!isRefusal(error, "needs_wire", "owner_only")) throw error;
-    return callWithApproval(kernel, caller, app, request);
   }
+  return attempting(caller, JSON.stringify([app.id, name, args, idempotencyKey]), write);
 }
 
 function writersOf({ id, tools_digest: digest }: InstalledApp): Set<string> {

@@ -1,6 +1,9 @@
 // Keeps the desktop in step with the kernel.
+import { mutate } from "swr";
+
 import { answer, type Kernel, type Pulse, Refused } from "../kernel/client.ts";
-import { refreshApps, type Session, useShared } from "../state.ts";
+import { revokeUnseenTokens } from "../kernel/minting.ts";
+import { refreshApps, type Session, toast, useShared } from "../state.ts";
 import type { Keyring } from "./keyring.ts";
 
 export type Ending = "removal" | "expiry";
@@ -33,6 +36,10 @@ export async function followPulse({ kernel, bus }: Session, keyring: Keyring): P
       }
       await bus.agents.recheck();
       useShared.setState({ pulse, unreachable: false });
+      for (const name of await revokeUnseenTokens(kernel)) {
+        toast(`The token ${name} is revoked, since the reply with its secret was lost.`);
+        void mutate("tokens");
+      }
     } catch {
       if (!(await keyring.identity())) return "expiry";
       useShared.setState({ unreachable: true });

@@ -1,5 +1,5 @@
 // Small pieces that several pages share.
-import { Button, messageOf, Notice, Spinner, TextField } from "neutron-ui";
+import { Button, Failed, Notice, Spinner, TextField } from "neutron-ui";
 import { type FormEvent, type ReactNode } from "react";
 import type { SWRResponse } from "swr";
 
@@ -14,18 +14,9 @@ interface LoadedProps<Data> {
 
 /** What was last read stays in view when reading again fails. */
 export function Loaded<Data>({ read, what, children }: LoadedProps<Data>): ReactNode {
-  const retry = (
-    <Button size="small" isPending={read.isValidating} onPress={() => void read.mutate()}>
-      Try again
-    </Button>
-  );
   return (
     <>
-      {read.error !== undefined && (
-        <Notice tone="danger" title={`Could not read ${what}`} action={retry}>
-          {messageOf(read.error)}
-        </Notice>
-      )}
+      <Failed title={`Could not read ${what}`} error={read.error} onRetry={read.mutate} />
       {read.data !== undefined
         ? children(read.data)
         : read.error === undefined && <Spinner label={`Reading ${what}`} />}

@@ -53,6 +53,43 @@ test("an app reaches its own backend's tools unasked", async (t) => {
   await assert.rejects(tile.call("app:alpha:backend", "search"), refusal(/Unknown endpoint/));
 });
 
+test("a write keeps its idempotency key until a frame has had its result", async (t) => {
+  const { desk } = withKernel(t);
+  const keys = [];
+  let reply;
+  desk.actor.call_query = async () => ({ Err: { code: "not_a_query", message: "" } });
+  desk.actor.call = ({ idempotency_key: [key] }) => (keys.push(key), reply());
+  const answered = async () => ({ Ok: { json: "1" } });
+  const lost = () => Promise.reject(new TypeError("Failed to fetch"));
+  let tile = desk.tile("bravo");
+  const write = (n, fate) => ((reply = fate), tile.call(BACKEND, "add", { n }).catch(() => {}));
+  const firstUses = () => {
+    const used = keys.splice(0);
+    return used.map((key) => used.indexOf(key));
+  };
+
+  for (const fate of [lost, lost, answered, answered]) await write(1, fate);
+  assert.deepEqual(firstUses(), [0, 0, 0, 3]);
+
+  await write(1, lost);
+  await write(2, answered);
+  await write(1, answered);
+  assert.deepEqual(firstUses(), [0, 1, 2]);
+
+  const slow = gate();
+  for (const count of [1, 2]) {
+    void write(1, slow);
+    await until(() => keys.length === count);
+  }
+  tile.close();
+  tile = desk.tile("bravo");
+  await write(1, answered);
+  assert.deepEqual(firstUses(), [0, 1, 0]);
+
+  await tile.exec("tools.call", { target: BACKEND, name: "add", idempotencyKey: "mine" });
+  assert.deepEqual(keys, ["mine"]);
+});
+
 test("a session grant to another app's backend ends with its release", async (t) => {
   const { desk, frames } = withKernel(t);
   const tile = desk.tile("alpha");

@@ -13,6 +13,8 @@ const approval = (state, more = {}, result = []) => ({
 
 function setUp(replies) {
   const caller = frame();
+  // Its own, or its call would be a retry of another test's.
+  const tool = `wipe${caller.app.release}`;
   const calls = [];
   const answers = {
     call_query: refuse("not_a_query"),
@@ -32,7 +34,7 @@ function setUp(replies) {
     ]),
   );
   const call = (app = caller.app, consented = false) =>
-    callBackendTool({ actor }, caller, app, "wipe", { all: true }, consented);
+    callBackendTool({ actor }, caller, app, tool, { all: true }, consented);
   const methods = () => calls.splice(0).map(({ method }) => method);
   const decisions = () =>
     calls.filter(({ method }) => method === "approval_decide").map(({ approve }) => approve);
@@ -82,6 +84,20 @@ for (const code of ["needs_wire", "owner_only"]) {
     assert.deepEqual([decided.credential, decided.id, decided.approve], [[], 7n, true]);
   });
 }
+
+test("after a lost reply to Approve, a retry gets that result and asks nobody", async () => {
+  let isDecided = false;
+  const { call, caller, methods } = setUp({
+    approval_get: () => (isDecided ? approval("done", {}, ["3"]) : approval("pending")),
+    approval_decide: () => ((isDecided = true), Promise.reject(new Error("lost"))),
+  });
+  await assert.rejects(call(), /lost/);
+  methods();
+  assert.deepEqual(
+    [await call(), methods(), caller.asked.length],
+    [3, ["call", "approval_get"], 1],
+  );
+});
 
 test("an approved call that has no result is an error", async () => {
   const failed = setUp({ approval_decide: approval("failed", { reason: ["It is locked."] }) });

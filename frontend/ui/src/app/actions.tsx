@@ -2,7 +2,7 @@
 import { type ReactNode, useRef, useState } from "react";
 
 import { Button, type ButtonProps } from "../Button.tsx";
-import { messageOf } from "../feedback.tsx";
+import { isUnanswered, messageOf } from "../errors.ts";
 import { dismiss, tell } from "./root.tsx";
 
 interface Action {
@@ -37,7 +37,7 @@ export async function attempt(work: () => unknown): Promise<void> {
   try {
     await work();
   } catch (error) {
-    tell(failureOf(error), "danger");
+    tell(failureOf(error), "danger", isUnanswered(error) ? () => attempt(work) : undefined);
   }
 }
 

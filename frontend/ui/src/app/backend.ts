@@ -37,7 +37,7 @@ const inTurn = pLimit(6);
 const MAX_EMPTY_PAGES = 10;
 const FRESH = { dedupingInterval: 0, revalidateOnFocus: false };
 
-const reread = (): Promise<unknown> => mutate(() => true);
+export const reread = (): Promise<unknown> => mutate(() => true);
 
 export function backendOf<Tools extends Signatures<Tools>>(appId: string): Backend<Tools> {
   onAppStateChange("backend", () => void reread());

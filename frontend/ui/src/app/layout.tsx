@@ -2,8 +2,9 @@
 import { type ReactNode, useEffect, useState } from "react";
 import * as Aria from "react-aria-components";
 
-import { messageOf, Notice, Spinner } from "../feedback.tsx";
-import type { Read } from "./backend.ts";
+import { Failed } from "../Failed.tsx";
+import { Spinner } from "../feedback.tsx";
+import { type Read, reread } from "./backend.ts";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -27,7 +28,7 @@ export function Loaded<T>(props: { read: Read<T>; children(data: T): ReactNode }
   const { data, error } = props.read;
   return (
     <>
-      {error !== undefined && <Notice tone="danger">{messageOf(error)}</Notice>}
+      <Failed error={error} onRetry={reread} />
       {data !== undefined && props.children(data)}
       {data === undefined && error === undefined && <Spinner label="Reading…" />}
     </>

@@ -14,7 +14,7 @@ const MESSAGE_MS = 6_000;
 
 interface Overlays {
   readonly dialogs: readonly { key: number; dialog: ReactNode }[];
-  readonly message?: { text: string; tone: Tone };
+  readonly message?: { text: string; tone: Tone; retry?(): unknown };
 }
 
 const useOverlays = create<Overlays>(() => ({ dialogs: [] }));
@@ -30,8 +30,8 @@ export function openDialog(render: (close: () => void) => ReactNode): void {
 }
 
 /** Good news goes away by itself. */
-export function tell(text: string, tone: Tone = "success"): void {
-  const message = { text, tone };
+export function tell(text: string, tone: Tone = "success", retry?: () => unknown): void {
+  const message = { text, tone, retry };
   useOverlays.setState({ message });
   if (tone !== "success") return;
   setTimeout(() => useOverlays.getState().message === message && dismiss(), MESSAGE_MS);
@@ -41,14 +41,28 @@ export function dismiss(): void {
   useOverlays.setState({ message: undefined });
 }
 
+/** A retry repeats what was on the screen when it failed, so any other act ends the offer. */
+function withdrawRetry({ target }: Event): void {
+  const { message } = useOverlays.getState();
+  if (!message?.retry || (target instanceof Element && target.closest(".message"))) return;
+  useOverlays.setState({ message: { ...message, retry: undefined } });
+}
+
 function raise(popover: HTMLElement | null): void {
   popover?.showPopover();
 }
 
 function Root({ children }: { children: ReactNode }): ReactNode {
   const { dialogs, message } = useOverlays();
-  const close = (
-    <Button variant="quiet" size="small" icon={X} aria-label="Dismiss" onPress={dismiss} />
+  const actions = (
+    <>
+      {message?.retry && (
+        <Button size="small" onPress={message.retry}>
+          Try again
+        </Button>
+      )}
+      <Button variant="quiet" size="small" icon={X} aria-label="Dismiss" onPress={dismiss} />
+    </>
   );
   return (
     <>
@@ -62,7 +76,7 @@ function Root({ children }: { children: ReactNode }): ReactNode {
           className="message prose"
           aria-label="Outcome"
         >
-          <Notice tone={message.tone} action={close}>
+          <Notice tone={message.tone} action={actions}>
             {message.text}
           </Notice>
         </aside>
@@ -75,5 +89,6 @@ function Root({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function mount(app: ReactNode): void {
+  for (const act of ["click", "input"]) addEventListener(act, withdrawRetry, { capture: true });
   createRoot(document.getElementById("root") as HTMLElement).render(<Root>{app}</Root>);
 }

@@ -1,5 +1,6 @@
 // How a vetKeys action fails: a code, a fixed message, and nothing of the cause.
 import type { VetKeysErrorCode } from "neutron-tools/protocol";
+import { isUnanswered, messageOf } from "neutron-ui/errors";
 
 import { WireError } from "../contract.ts";
 
@@ -32,12 +33,13 @@ const RENAMED = new Map<unknown, VetKeysErrorCode>([
   ["UI_BUSY", "busy"],
 ]);
 
-export function refusal(code: VetKeysErrorCode): WireError {
-  return new WireError({ name: "VetKeysError", message: MESSAGES[code], code });
+export function refusal(code: VetKeysErrorCode, message = MESSAGES[code]): WireError {
+  return new WireError({ name: "VetKeysError", message, code });
 }
 
 export function asRefusal(error: unknown): WireError {
   if (error instanceof WireError) return error;
+  if (isUnanswered(error)) return refusal("key_unavailable", messageOf(error));
   const code = error instanceof Error && "code" in error ? error.code : undefined;
   return refusal(isCode(code) ? code : (RENAMED.get(code) ?? "key_unavailable"));
 }

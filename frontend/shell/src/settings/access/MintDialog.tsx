@@ -2,7 +2,8 @@
 import { Button, Checkbox, Dialog, Notice, Select, TextField } from "neutron-ui";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 
-import { answer, type Minted } from "../../kernel/client.ts";
+import type { Minted } from "../../kernel/client.ts";
+import { mintToken } from "../../kernel/minting.ts";
 import { useApps, useKernel } from "../../state.ts";
 import { Failure } from "../parts.tsx";
 import { DAY_MS, parseCycles } from "../units.ts";
@@ -19,7 +20,7 @@ const LIFETIMES = [
 ];
 
 export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): void }): ReactNode {
-  const { actor } = useKernel();
+  const kernel = useKernel();
   const installed = useApps();
   const form = useId();
   const minting = useAction();
@@ -30,7 +31,7 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
   const [budget, setBudget] = useState("");
 
   async function mint(): Promise<void> {
-    const minted = actor.token_mint({
+    const minted = await mintToken(kernel, {
       name: name.trim(),
       scopes: [scopes],
       apps: apps ? [apps] : [],
@@ -38,7 +39,7 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
       daily_budget: budget.trim() ? [parseCycles(budget)] : [],
       principal: [],
     });
-    props.onMinted(await answer(minted));
+    props.onMinted(minted);
   }
 
   function submit(event: FormEvent): void {
