@@ -28,16 +28,15 @@ const PLAIN = { title: "Shopping", body: "walrus-0815 ".repeat(3) };
 
 const title = (notes) => notes.getByLabel("Title", { exact: true });
 const text = (notes) => notes.getByLabel("Text", { exact: true });
-const entry = (notes, name) => notes.getByRole("navigation").getByRole("button", { name });
+const entry = (notes, name) => notes.getByRole("listitem").getByRole("button", { name });
 const keyRow = (shell) => shell.getByRole("listitem", { name: "Notes: notes" });
 const tool = (cli, name, args = {}) => cli("call", name, JSON.stringify(args));
 
-async function write(notes, note, { encrypted }) {
-  await button(notes, "New note").click();
+async function write(notes, note) {
+  await expect(title(notes)).toHaveValue("");
   await title(notes).fill(note.title);
   await text(notes).fill(note.body);
-  await notes.getByLabel("Encrypt this note").setChecked(encrypted);
-  await button(notes, "Save").click();
+  await expect(notes.getByText("Saved just now")).toBeVisible();
 }
 
 async function expectToRead(notes, note) {
@@ -84,14 +83,14 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
   const sent = [];
   shell.on("request", (request) => sent.push(request.postDataBuffer() ?? Buffer.alloc(0)));
   let notes = await openTile(shell, "Notes");
-  await write(notes, PLAIN, { encrypted: false });
-  await expect(notes.getByText("Saved just now")).toBeVisible();
-  await write(notes, SECRET, { encrypted: true });
+  await button(notes, "New note").click();
+  await write(notes, PLAIN);
+  await button(notes, "New encrypted note").click();
   await expect(dialog(shell)).toContainText("Give this app an encryption key?");
   await expect(button(shell, "Reserve")).toBeEnabled();
   await expectSound(shell);
   await answer(shell, "Reserve");
-  await expect(notes.getByText("Saved just now")).toBeVisible();
+  await write(notes, SECRET);
   const [standIn] = (await tool(cli, "notes_search")).matches;
   const { id } = standIn;
 
@@ -159,13 +158,34 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
 
   await test.step("an edit stays encrypted, even when its note is deleted meanwhile", async () => {
     await text(notes).fill(`${SECRET.body}edited`);
-    await button(notes, "Save").click();
-    await expect(button(notes, "Discard")).toBeHidden();
-    expect((await tool(cli, "notes_sealed_get", { id })).stamp.revision).toBe(3);
+    await expect
+      .poll(() => tool(cli, "notes_sealed_get", { id }))
+      .toMatchObject({ stamp: { revision: 3 } });
+    await expect(notes.getByText("Saved just now")).toBeVisible();
+    await shell.route(
+      "**/call",
+      async (route) => {
+        await tool(cli, "notes_sealed_delete", { id });
+        await route.fallback();
+      },
+      { times: 1 },
+    );
     await text(notes).fill(SECRET.body);
-    await tool(cli, "notes_sealed_delete", { id });
     await expect(notes.getByText("This note was deleted elsewhere")).toBeVisible();
-    await button(notes, "Save").click();
+    await button(notes, "Save as a new note").click();
+    await expect(notes.getByText("Saved just now")).toBeVisible();
+  });
+
+  await test.step("undoing in a plain note brings back nothing of it", async () => {
+    await text(notes).press("Control+a");
+    await text(notes).press("Backspace");
+    await shell.keyboard.insertText(SECRET.body);
+    await expectToRead(notes, PLAIN);
+    for (const key of ["Control+z", "Control+z", "Control+Shift+z"]) {
+      await text(notes).press(key);
+      await expect(text(notes)).toHaveValue(PLAIN.body);
+    }
+    await expectToRead(notes, SECRET);
     await expect(notes.getByText("Saved just now")).toBeVisible();
   });
 
@@ -200,7 +220,8 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
     await shell.reload();
     await onKeysPage(shell, () => change(shell, "Reserve"));
     notes = await openTile(shell, "Notes");
-    await write(notes, { title: "Afresh", body: "" }, { encrypted: true });
+    await button(notes, "New encrypted note").click();
+    await write(notes, { title: "Afresh", body: "" });
     await expect(entry(notes, "Afresh Encrypted")).toBeVisible();
     const { key } = await newest();
     expect(key).not.toBe(old.key);

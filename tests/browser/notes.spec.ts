@@ -1,7 +1,20 @@
 // The Notes tile, shared between a person and an agent.
 import AxeBuilder from "@axe-core/playwright";
 
-import { answer, button, call, endpointOf, expect, openTile, test } from "./fixtures.ts";
+import {
+  answer,
+  button,
+  call,
+  endpointOf,
+  expect,
+  frameIn,
+  iframes,
+  openTile,
+  test,
+} from "./fixtures.ts";
+import { overflows, PHONE } from "./harness/inspect.ts";
+import { loseReplies, NO_ANSWER } from "./harness/network.ts";
+import { shoot } from "./harness/screens.ts";
 
 const tool = (cli, name, args = {}) => cli("call", name, JSON.stringify(args));
 const entries = (notes) => notes.getByRole("navigation").getByRole("listitem");
@@ -19,8 +32,7 @@ test("a person writes, finds, edits and deletes a note", async ({ shell, cli }) 
   const notes = await openTile(shell, "Notes");
   await button(notes, "New note").click();
   await text(notes).fill(body);
-  await button(notes, "Save").click();
-  await expect(title(notes)).toHaveAccessibleDescription("Give the note a title.");
+  await expect(entries(notes).first()).toHaveText(`Untitled${body}`);
   await title(notes).fill("x".repeat(201));
   await expect(title(notes)).toHaveAccessibleDescription(/1 over the limit of 200/);
   await title(notes).fill("Lemons");
@@ -36,19 +48,33 @@ test("a person writes, finds, edits and deletes a note", async ({ shell, cli }) 
   const { violations } = await new AxeBuilder({ page: shell }).analyze();
   expect(violations.filter(({ impact }) => /serious|critical/.test(impact))).toEqual([]);
 
-  await shell.route("**/call", (route) => route.fulfill({ status: 400 }));
-  await title(notes).fill("Limes");
-  await button(notes, "Save").click();
-  await expect(notes.getByRole("alert")).toContainText("Not saved");
-  await expect(title(notes)).toHaveValue("Limes");
-  await shell.unroute("**/call");
-  await button(notes, "Save").click();
-  await expect(entries(notes)).toHaveText([`Limes${body}`]);
-
   await button(notes, "Delete").click();
   await button(notes.getByRole("dialog"), "Delete").click();
   await expect(entries(notes)).toHaveCount(0);
   await expect(tool(cli, "notes_get", { id })).rejects.toThrow("not_found");
+});
+
+test("typing outlives a lost reply, a reload and its tile, as one note", async ({ shell, cli }) => {
+  const found = async () => (await tool(cli, "notes_search", { query: "quince" })).matches;
+  let notes = await openTile(shell, "Notes");
+  const mend = await loseReplies(shell);
+  await button(notes, "New note").click();
+  await title(notes).fill("Quince");
+  await expect(notes.getByRole("alert")).toContainText(`${NO_ANSWER}Try again`);
+  await text(notes).pressSequentially("typed with no network");
+  await expect(entries(notes).first()).toContainText("typed with no network");
+  await shoot(notes, "Notes-offline");
+  await shell.reload();
+  await mend();
+  await expect.poll(found).toMatchObject([{ excerpt: "typed with no network" }]);
+
+  notes = await frameIn(iframes(shell, "Notes"));
+  await notes.getByRole("button", { name: "Quince" }).click();
+  await text(notes).fill("typed at the last moment");
+  await expect(entries(notes).first()).toContainText("typed at the last moment");
+  await button(shell, "Close Notes").click();
+  await expect.poll(found).toMatchObject([{ excerpt: "typed at the last moment" }]);
+  await tool(cli, "notes_delete", { id: (await found())[0].id });
 });
 
 test("an agent's writes appear, and never cost the person their typing", async ({
@@ -64,20 +90,35 @@ test("an agent's writes appear, and never cost the person their typing", async (
   await expect(text(notes)).toHaveValue("Second");
 
   await text(notes).fill("Mine");
-  await agent(mcp, "notes_update", { id, title: "Better plan" });
-  await expect(notes.getByText("This note changed elsewhere")).toBeVisible();
-  await expect(text(notes)).toHaveValue("Mine");
-  await button(notes, "Save").click();
-  await expect(title(notes)).toHaveValue("Better plan");
-  expect(await tool(cli, "notes_get", { id })).toMatchObject({
-    title: "Better plan",
-    body: "Mine",
-  });
+  await expect.poll(() => tool(cli, "notes_get", { id })).toMatchObject({ body: "Mine" });
+  const blind = await mcp.callTool({ name: "notes_update", arguments: { id, body: "Blind" } });
+  expect(blind.content[0].text).toContain("expected_revision");
 
-  await text(notes).fill("Still mine");
-  await agent(mcp, "notes_delete", { id });
+  /** The person's save arrives after the agent's write. */
+  async function race(typed, ...write) {
+    const written = Promise.withResolvers();
+    await shell.route("**/call", (route) => written.promise.then(() => route.fallback()));
+    await text(notes).fill(typed);
+    await expect(notes.getByText("Saving…")).toBeVisible();
+    await agent(mcp, ...write);
+    written.resolve();
+  }
+  const version = (name) => notes.getByRole("figure", { name });
+  await race("Mine again", "notes_update", { id, append: "Theirs" });
+  await expect(version("Your version")).toContainText("Mine again");
+  await expect(version("Their version")).toContainText("Mine Theirs");
+  await shoot(notes, "Notes-conflict");
+  await shell.setViewportSize(PHONE);
+  await shoot(notes, "Notes-conflict-phone");
+  await expect.poll(() => overflows(notes)).toEqual([]);
+  await button(notes, "Keep both").click();
+  await expect(notes.getByText("Saved just now")).toBeVisible();
+  expect(await tool(cli, "notes_delete", { id })).toMatchObject({ body: "Mine\nTheirs" });
+
+  const [mine] = (await tool(cli, "notes_search", { query: "mine again" })).matches;
+  await race("Still mine", "notes_delete", { id: mine.id });
   await expect(notes.getByText("This note was deleted elsewhere")).toBeVisible();
-  await button(notes, "Save").click();
+  await button(notes, "Save as a new note").click();
   await expect(notes.getByText("Saved just now")).toBeVisible();
   const [rescued] = (await tool(cli, "notes_search", { query: "still mine" })).matches;
   expect(await tool(cli, "notes_delete", { id: rescued.id })).toMatchObject({ body: "Still mine" });

@@ -1,58 +1,41 @@
-// The open note.
+// The open note. Give each its own `key`, or they would share the fields' undo history.
 import { ChevronLeft, FileX, Lock, Trash2 } from "lucide-react";
 import {
   Badge,
   Button,
-  Checkbox,
   Confirm,
   EmptyState,
-  Notice,
+  Failed,
   Spinner,
   TextArea,
   TextField,
   Time,
 } from "neutron-ui";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 
-import { deleteNote, type Note, overLimit } from "./backend.ts";
+import { deleteNote, overLimit } from "./backend.ts";
 import { announceWrite } from "./changes.ts";
-import { currentDesk, type Key, setDraft, setEncryptsNew, show } from "./desk.ts";
+import { Clash } from "./Clash.tsx";
+import { type Key, show } from "./desk.ts";
+import { tellDraft } from "./drafts/useDraft.ts";
 import { deleteSealed } from "./encryption/sealed.ts";
+import { nullIfMissing } from "./refusals.ts";
 import { type Editing, useEditing } from "./useEditing.ts";
 
 export function Editor({ open }: { open: Key }): ReactNode {
   const editing = useEditing(open);
-  const { note, draft, text, isSaving, isEncrypted } = editing;
-  const [untitled, setUntitled] = useState<Key>();
-  const [doomed, setDoomed] = useState<Note>();
-  const page = useRef<HTMLDivElement>(null);
-  const focusTitle = (): void => page.current?.querySelector("input")?.focus();
-  useEffect(() => {
-    if (open === "new") focusTitle();
-  }, [open]);
-
-  const hasTitle = text.title.trim() !== "";
-  const titleFault =
-    untitled === open && !hasTitle ? "Give the note a title." : overLimit(text.title, "title");
-  const bodyFault = overLimit(text.body, "body");
-
-  function save(): void {
-    setUntitled(hasTitle ? undefined : open);
-    if (!hasTitle) focusTitle();
-    else if (!titleFault && !bodyFault) void editing.save();
-  }
+  const { note, draft, shown } = editing;
+  const [isDeleting, setDeleting] = useState(false);
+  const save = async (): Promise<unknown> => draft && tellDraft("save", { id: draft.id });
 
   function saveByKeyboard(event: KeyboardEvent): void {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    save();
+    save().catch(console.error);
   }
 
-  const isDeleted = open !== "new" && note === null;
-  // Some browsers send what is typed to a spelling service.
-  const privacy = isEncrypted && { spellCheck: "false", autoComplete: "off" };
   return (
-    <div ref={page} className="page" onKeyDownCapture={saveByKeyboard}>
+    <div className="page" onKeyDownCapture={saveByKeyboard}>
       <div className="toolbar">
         <Button
           className="back"
@@ -62,140 +45,114 @@ export function Editor({ open }: { open: Key }): ReactNode {
           onPress={() => show(undefined)}
         />
         <p className="grow truncate muted small">
-          {draft ? (
-            "Not saved"
-          ) : note ? (
-            <>
-              Saved <Time at={note.updated_at_ms} />
-            </>
-          ) : null}
+          <Standing editing={editing} />
         </p>
-        {isEncrypted && open !== "new" && (
+        {(shown ?? note)?.encrypted && (
           <Badge tone="info">
             <Lock /> Encrypted
           </Badge>
         )}
-        {draft && (
-          <Button variant="quiet" isDisabled={isSaving} onPress={() => setDraft(open, undefined)}>
-            Discard
-          </Button>
-        )}
-        {note && (
+        {(note ?? shown) && (
           <Button
             variant="quiet"
             icon={Trash2}
             aria-label="Delete"
-            onPress={() => setDoomed(note)}
+            onPress={() => setDeleting(true)}
           />
         )}
-        <Button
-          variant={draft && "primary"}
-          isDisabled={!draft}
-          isPending={isSaving}
-          onPress={save}
-        >
-          Save
-        </Button>
       </div>
-      <Notices editing={editing} isDeleted={isDeleted} />
-      {note?.lockedBecause && !draft ? (
-        <EmptyState
-          icon={Lock}
-          title="This note is locked"
-          action={<Button onPress={editing.reread}>Try again</Button>}
-        >
-          {note.lockedBecause}
-        </EmptyState>
-      ) : draft || note || open === "new" ? (
-        <>
-          <TextField
-            {...privacy}
-            className="title"
-            label="Title"
-            hideLabel
-            placeholder="Title"
-            value={text.title}
-            onChange={(title) => editing.edit({ title })}
-            error={titleFault}
+      <div className="notices stack">
+        {editing.saveError === undefined ? (
+          <Failed
+            title="The note could not be read"
+            error={editing.readError}
+            onRetry={editing.reread}
           />
-          <TextArea
-            {...privacy}
-            className="body"
-            label="Text"
-            hideLabel
-            placeholder="Write something"
-            value={text.body}
-            onChange={(body) => editing.edit({ body })}
-            error={bodyFault}
+        ) : (
+          <Failed
+            title="Not saved, but your text is still here"
+            error={editing.saveError}
+            onRetry={save}
           />
-          {open === "new" && (
-            <Checkbox
-              isSelected={isEncrypted}
-              isDisabled={isSaving}
-              onChange={setEncryptsNew}
-              description="Only owners' browsers can read it, and agents and search cannot. Choose before you save."
-            >
-              Encrypt this note
-            </Checkbox>
-          )}
-        </>
-      ) : isDeleted ? (
-        <EmptyState icon={FileX} title="This note was deleted" />
-      ) : (
-        !editing.readFailure && <Spinner label="Reading the note" />
-      )}
-      {doomed && <Delete note={doomed} onClose={() => setDoomed(undefined)} />}
+        )}
+        {draft?.clash && note !== undefined && !note?.lockedBecause && (
+          <Clash draft={draft} theirs={draft.clash === "deleted" ? null : note} />
+        )}
+      </div>
+      <Fields editing={editing} />
+      {isDeleting && <Delete editing={editing} onClose={() => setDeleting(false)} />}
     </div>
   );
 }
 
-function Notices({ editing, isDeleted }: { editing: Editing; isDeleted: boolean }): ReactNode {
-  const { note, draft, readFailure, saveFailure } = editing;
-  const retry = (
-    <Button size="small" onPress={editing.reread}>
-      Try again
-    </Button>
-  );
+function Standing({ editing }: { editing: Editing }): ReactNode {
+  const { shown, draft, isSaved, saveError } = editing;
+  if (!isSaved) return draft?.clash || saveError ? "Not saved" : "Saving…";
+  if (!shown?.base) return null;
   return (
-    <div className="notices stack">
-      {readFailure && (
-        <Notice tone="danger" title="The note could not be read" action={retry}>
-          {readFailure}
-        </Notice>
-      )}
-      {saveFailure && draft && (
-        <Notice tone="danger" title="Not saved, but your text is still here">
-          {saveFailure}
-        </Notice>
-      )}
-      {isDeleted && draft && (
-        <Notice tone="warning" title="This note was deleted elsewhere">
-          Your text is still here. Save keeps it as a new note.
-        </Notice>
-      )}
-      {editing.changedElsewhere && note && (
-        <Notice tone="warning" title="This note changed elsewhere">
-          <p>Save puts your edits over that change. Discard takes the other version.</p>
-          <details>
-            <summary>The other version</summary>
-            <div className="theirs" tabIndex={0}>
-              <strong>{note.title}</strong>
-              <p>{note.body}</p>
-            </div>
-          </details>
-        </Notice>
-      )}
-    </div>
+    <>
+      Saved <Time at={shown.base.updated_at_ms} />
+    </>
   );
 }
 
-function Delete({ note, onClose }: { note: Note; onClose(): void }): ReactNode {
+function Fields({ editing }: { editing: Editing }): ReactNode {
+  const { note, shown } = editing;
+  if (!shown && note?.lockedBecause) {
+    const retry = <Button onPress={editing.reread}>Try again</Button>;
+    return (
+      <EmptyState icon={Lock} title="This note is locked" action={retry}>
+        {note.lockedBecause}
+      </EmptyState>
+    );
+  }
+  if (!shown && note === null) return <EmptyState icon={FileX} title="This note was deleted" />;
+  if (!shown) return editing.readError === undefined && <Spinner label="Reading the note" />;
+
+  const { title, body } = shown.text;
+  // Some browsers send what is typed to a spelling service.
+  const privacy = shown.encrypted && { spellCheck: "false", autoComplete: "off" };
+  return (
+    <>
+      <TextField
+        {...privacy}
+        className="title"
+        label="Title"
+        hideLabel
+        placeholder="Title"
+        autoFocus={!shown.base}
+        value={title}
+        onChange={(title) => editing.edit({ title })}
+        error={overLimit(title, "title")}
+      />
+      <TextArea
+        {...privacy}
+        className="body"
+        label="Text"
+        hideLabel
+        placeholder={
+          shown.encrypted
+            ? "Only owners' browsers can read this. Agents and search cannot."
+            : "Write something. It is saved as you type, and your agents can read it."
+        }
+        value={body}
+        onChange={(body) => editing.edit({ body })}
+        error={overLimit(body, "body")}
+      />
+    </>
+  );
+}
+
+function Delete({ editing, onClose }: { editing: Editing; onClose(): void }): ReactNode {
+  const { note, draft, shown } = editing;
+  const saved = note ?? shown?.base;
   async function remove(): Promise<void> {
-    await (note.encrypted ? deleteSealed : deleteNote)(note.id);
-    setDraft(note.id, undefined);
-    if (currentDesk().open === note.id) show(undefined);
+    if (saved) await (saved.encrypted ? deleteSealed : deleteNote)(saved.id).catch(nullIfMissing);
+    if (draft) await tellDraft("discard", { id: draft.id });
+    show(undefined);
     announceWrite();
   }
+  const title = (shown?.text ?? note)?.title.trim() || "Untitled";
   return (
     <Confirm
       title="Delete this note?"
@@ -204,7 +161,7 @@ function Delete({ note, onClose }: { note: Note; onClose(): void }): ReactNode {
       onConfirm={remove}
       onClose={onClose}
     >
-      <p className="doomed">“{note.title}” will be gone for good, for you and for your agents.</p>
+      <p className="doomed">“{title}” will be gone for good, for you and for your agents.</p>
     </Confirm>
   );
 }

@@ -1,16 +1,20 @@
 // The notes, newest first, with a search field above them.
 import { Lock, NotebookPen, Plus, SearchX } from "lucide-react";
-import { Badge, Button, EmptyState, messageOf, Notice, Spinner, TextField } from "neutron-ui";
+import { Badge, Button, EmptyState, Failed, Spinner, TextField } from "neutron-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import useSWRInfinite from "swr/infinite";
 
 import { type Match, type Matches, overLimit, searchNotes } from "./backend.ts";
 import { useRereadOnWrite } from "./changes.ts";
-import { type Key, show, useDesk } from "./desk.ts";
+import { type Key, show, startNote, useDesk } from "./desk.ts";
+import { useDraft, useUnsaved } from "./drafts/useDraft.ts";
 import { Rotation } from "./encryption/Rotation.tsx";
+import { ensureKey } from "./encryption/sealed.ts";
 import { useSealedTitles } from "./encryption/useSealedTitles.ts";
 
 const TYPING_PAUSE_MS = 200;
+
+const startPlain = (): void => startNote({ encrypted: false });
 
 export function NoteList(): ReactNode {
   const [typed, setTyped] = useState("");
@@ -21,6 +25,18 @@ export function NoteList(): ReactNode {
     const timer = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed, tooLong]);
+
+  const [keyError, setKeyError] = useState<unknown>();
+  const [isAskingKey, setAskingKey] = useState(false);
+  function startEncrypted(): void {
+    // Whatever is typed meanwhile must not land in a plain note.
+    show(undefined);
+    setKeyError(undefined);
+    setAskingKey(true);
+    void ensureKey()
+      .then(() => startNote({ encrypted: true }), setKeyError)
+      .finally(() => setAskingKey(false));
+  }
 
   return (
     <nav className="list" aria-label="All notes">
@@ -35,7 +51,18 @@ export function NoteList(): ReactNode {
           onChange={setTyped}
           error={tooLong}
         />
-        <Button variant="primary" icon={Plus} aria-label="New note" onPress={() => show("new")} />
+        <span title="New encrypted note">
+          <Button
+            icon={Lock}
+            aria-label="New encrypted note"
+            isPending={isAskingKey}
+            onPress={startEncrypted}
+          />
+        </span>
+        <Button variant="primary" icon={Plus} aria-label="New note" onPress={startPlain} />
+      </div>
+      <div className="notices">
+        <Failed error={keyError} onRetry={startEncrypted} />
       </div>
       <Rotation />
       <Results query={query} />
@@ -44,7 +71,9 @@ export function NoteList(): ReactNode {
 }
 
 function Results({ query }: { query: string }): ReactNode {
-  const { drafts } = useDesk();
+  const unsaved = useUnsaved();
+  const open = useDesk((desk) => desk.open);
+  const current = [open, useDraft(open).data?.base?.id];
   const { data, error, size, setSize, mutate } = useSWRInfinite<Matches, unknown>(
     (_, before: Matches | null) =>
       before && before.next === undefined ? null : { query, cursor: before?.next },
@@ -57,26 +86,24 @@ function Results({ query }: { query: string }): ReactNode {
   const titles = useSealedTitles(matches.filter((match) => match.encrypted).map(({ id }) => id));
   const hasMore = data?.at(-1)?.next !== undefined;
   // A draft stays within reach, even when its note is deleted or does not match.
-  const strays = [...drafts].filter(([key]) => !matches.some(({ id }) => id === key));
+  const strays = unsaved.filter(({ note }) => !matches.some(({ id }) => id === note));
   const entries = [
-    ...strays.map(([id, { title, body }]) => ({ id, title, excerpt: body.slice(0, 160) })),
-    ...matches.map((match) => ({ ...match, title: titles?.[match.id] ?? match.title })),
+    ...strays,
+    ...matches.map((match) => ({
+      ...match,
+      title: titles?.[match.id] ?? match.title,
+      ...unsaved.find(({ note }) => note === match.id),
+      id: match.id,
+    })),
   ];
   return (
     <div className="results stack">
-      {error !== undefined && (
-        <Notice tone="danger" title="The notes could not be read">
-          <p>{messageOf(error)}</p>
-          <Button size="small" onPress={() => void mutate()}>
-            Try again
-          </Button>
-        </Notice>
-      )}
+      <Failed title="The notes could not be read" error={error} onRetry={mutate} />
       {!data && error === undefined && <Spinner label="Reading notes" />}
       {entries.length > 0 && (
         <ul>
           {entries.map((entry) => (
-            <Entry key={entry.id} {...entry} />
+            <Entry key={entry.id} {...entry} isOpen={current.includes(entry.id)} />
           ))}
         </ul>
       )}
@@ -90,14 +117,20 @@ function Results({ query }: { query: string }): ReactNode {
   );
 }
 
-function Entry({ id, title, excerpt, encrypted }: Omit<Match, "id"> & { id: Key }): ReactNode {
-  const { open, drafts } = useDesk();
+type EntryProps = Omit<Match, "id"> & { id: Key; isOpen: boolean; isStuck?: boolean };
+
+function Entry({ id, title, excerpt, encrypted, isOpen, isStuck }: EntryProps): ReactNode {
   return (
     <li>
-      <button type="button" className="entry" aria-current={open === id} onClick={() => show(id)}>
+      <button
+        type="button"
+        className="entry"
+        aria-current={isOpen}
+        onClick={() => isOpen || show(id)}
+      >
         <span className="row">
-          <strong className="grow truncate">{title || "New note"}</strong>
-          {drafts.has(id) && <Badge tone="warning">Unsaved</Badge>}
+          <strong className="grow truncate">{title.trim() || "Untitled"}</strong>
+          {isStuck && <Badge tone="warning">Not saved</Badge>}
         </span>
         {encrypted ? (
           <span className="sealed muted small">
@@ -120,7 +153,7 @@ function NoNotes({ query }: { query: string }): ReactNode {
     <EmptyState
       icon={NotebookPen}
       title="No notes yet"
-      action={<Button onPress={() => show("new")}>Write the first</Button>}
+      action={<Button onPress={startPlain}>Write the first</Button>}
     >
       What you and your agents write appears here.
     </EmptyState>

@@ -1,17 +1,38 @@
-// The app's canister tools, reached through the shell.
+// The app's canister and its background, reached through the shell.
 import { callTool, type JsonObject, type JsonValue } from "neutron-tools/app";
+import pLimit from "p-limit";
+
+import { nullIfMissing } from "./refusals.ts";
 
 export const LIMITS = { title: 200, body: 50_000, query: 200 };
 
 export type Text = { title: string; body: string };
-export type Times = { created_at_ms: number; updated_at_ms: number };
+export type Stamp = { id: number; revision: number; created_at_ms: number; updated_at_ms: number };
 /** For an encrypted note, the canister gives only a stand-in for the text. */
-export type Note = Text & Times & { id: number; encrypted?: boolean };
+export type Note = Text & Stamp & { encrypted?: boolean };
 export type Match = { id: number; title: string; excerpt: string; encrypted?: boolean };
 export type Matches = { matches: Match[]; next?: number };
 
-export function call<Result extends JsonValue>(name: string, args: JsonObject): Promise<Result> {
-  return callTool<Result>({ target: "app:notes:backend", name, arguments: args });
+/** The shell allows a frame eight calls at a time, and a slow network must not hold up typing. */
+const [canisterTurn, backgroundTurn] = [pLimit(3), pLimit(4)];
+
+export function call<Result extends JsonValue>(
+  name: string,
+  args: JsonObject,
+  idempotencyKey?: string,
+): Promise<Result> {
+  const request = { target: "app:notes:backend", name, arguments: args, idempotencyKey };
+  return canisterTurn(() => callTool<Result>(request));
+}
+
+export function askBackground<Result>(name: string, args: JsonObject): Promise<Result> {
+  const request = { target: "app:notes:background", name, arguments: args };
+  return backgroundTurn(() => callTool<Result>(request));
+}
+
+/** The bus takes no `undefined`, which stands for a field that is left out. */
+export function plain(value: object): JsonObject {
+  return JSON.parse(JSON.stringify(value)) as JsonObject;
 }
 
 export function searchNotes(query: string, cursor?: number): Promise<Matches> {
@@ -21,19 +42,6 @@ export function searchNotes(query: string, cursor?: number): Promise<Matches> {
 /** Gives `null` for a note that does not exist. */
 export function readNote(id: number): Promise<Note | null> {
   return call<Note>("notes_get", { id }).catch(nullIfMissing);
-}
-
-export function nullIfMissing(error: unknown): null {
-  if (error instanceof Error && "code" in error && error.code === "not_found") return null;
-  throw error;
-}
-
-export function createNote({ title, body }: Text): Promise<Note> {
-  return call("notes_create", { title, body });
-}
-
-export function updateNote(id: number, changes: Partial<Text>): Promise<Note> {
-  return call("notes_update", { id, ...changes });
 }
 
 export function deleteNote(id: number): Promise<Note> {

@@ -2,6 +2,7 @@
 import { onAppStateChange } from "neutron-tools/app";
 import { useEffect } from "react";
 
+import { SAVED_TOPIC } from "./drafts/draft.ts";
 import { KEYS_TOPIC } from "./encryption/slot.ts";
 
 const ownWrites = new EventTarget();
@@ -14,7 +15,9 @@ export function announceWrite(): void {
 export function useRereadOnWrite(reread: () => unknown): void {
   useEffect(() => {
     const listener = (): void => void reread();
-    const subscriptions = ["backend", KEYS_TOPIC].map((topic) => onAppStateChange(topic, listener));
+    const subscriptions = ["backend", SAVED_TOPIC, KEYS_TOPIC].map((topic) =>
+      onAppStateChange(topic, listener),
+    );
     ownWrites.addEventListener("write", listener);
     return () => {
       for (const unsubscribe of subscriptions) unsubscribe();

@@ -24,7 +24,7 @@ function Notes(): ReactNode {
             Pick one from the list, or start a new one.
           </EmptyState>
         ) : (
-          <Editor open={open} />
+          <Editor key={open} open={open} />
         )}
       </section>
     </main>

@@ -2,7 +2,8 @@
 import { exposeTool } from "neutron-tools/app";
 
 import { readNote } from "./backend.ts";
-import { currentDesk, show } from "./desk.ts";
+import { show, useDesk } from "./desk.ts";
+import { readDraft } from "./drafts/useDraft.ts";
 
 export function exposeTools(): void {
   exposeTool(
@@ -14,9 +15,10 @@ export function exposeTools(): void {
       inputSchema: { type: "object", additionalProperties: false },
       annotations: { "neutron:effects": ["read"] },
     },
-    () => {
-      const { open } = currentDesk();
-      return typeof open === "number" ? readNote(open) : null;
+    async () => {
+      const { open } = useDesk.getState();
+      const id = typeof open === "string" ? (await readDraft(open))?.base?.id : open;
+      return id === undefined ? null : readNote(id);
     },
   );
 

@@ -1,95 +1,72 @@
-// One note being edited: the canister's copy, the draft over it, and saving the one into the other.
-import { messageOf } from "neutron-ui";
+// The open note: the canister's copy, and the draft over it.
 import { useState } from "react";
-import useSWR, { mutate as store } from "swr";
+import useSWR from "swr";
 
-import { createNote, readNote, type Text, updateNote } from "./backend.ts";
-import { announceWrite, useRereadOnWrite } from "./changes.ts";
-import { BLANK, type Draft, type Key, sameText, setDraft, settle, useDesk } from "./desk.ts";
-import { createSealed, type OpenNote, openSealed, replaceSealed } from "./encryption/sealed.ts";
+import { readNote, type Text } from "./backend.ts";
+import { useRereadOnWrite } from "./changes.ts";
+import { type Key, useDesk } from "./desk.ts";
+import { BLANK, type Draft, type Typed } from "./drafts/draft.ts";
+import { type, useDraft, useTyping } from "./drafts/useDraft.ts";
+import { type OpenNote, openSealed } from "./encryption/sealed.ts";
 
 export interface Editing {
-  /** `null` when there is none, and `undefined` until that is known. */
-  readonly note: OpenNote | null | undefined;
-  readonly draft: Draft | undefined;
-  readonly text: Text;
-  readonly isEncrypted: boolean;
-  readonly changedElsewhere: boolean;
-  readonly isSaving: boolean;
-  readonly readFailure: string | undefined;
-  readonly saveFailure: string | undefined;
+  /** `null` once it is deleted, and `undefined` until it is saved and read. */
+  readonly note?: OpenNote | null;
+  readonly draft?: Draft;
+  /** What the fields show, unless there is nothing to edit. */
+  readonly shown?: Typed;
+  readonly isSaved: boolean;
+  readonly readError: unknown;
+  readonly saveError: unknown;
   edit(changes: Partial<Text>): void;
-  save(): Promise<void>;
-  reread(): void;
+  reread(): Promise<unknown>;
 }
 
-export function useEditing(key: Key): Editing {
-  const { data, error, mutate } = useSWR<OpenNote | null, unknown>(
-    key === "new" ? null : ["note", key],
+export function useEditing(open: Key): Editing {
+  const [freshId] = useState(() => (typeof open === "string" ? open : crypto.randomUUID()));
+  const isNewEncrypted = useDesk((desk) => desk.isNewEncrypted);
+  const typing = useTyping(open);
+  const drafted = useDraft(open);
+  const draft = drafted.data ?? undefined;
+  const id = typeof open === "number" ? open : draft?.base?.id;
+  const read = useSWR<OpenNote | null, unknown>(
+    id === undefined ? null : ["note", id],
     ([, id]: [string, number]) => openNote(id),
     { dedupingInterval: 0 },
   );
-  useRereadOnWrite(mutate);
-  const [saving, setSaving] = useState<ReadonlySet<Key>>(new Set());
-  const [failure, setFailure] = useState<{ key: Key; message: string }>();
+  useRereadOnWrite(read.mutate);
+  const note = read.data;
 
-  const note = key === "new" ? null : data;
-  const { drafts, encryptsNew } = useDesk();
-  const draft = drafts.get(key);
-  const text = draft ?? note ?? BLANK;
-  // The draft remembers it, so that a note which was deleted elsewhere is not rescued in the clear.
-  const isEncrypted = key === "new" ? encryptsNew : Boolean((draft?.base ?? note)?.encrypted);
-  const isSaving = saving.has(key);
-
-  async function save(): Promise<void> {
-    if (!draft || note === undefined || isSaving) return;
-    setSaving((keys) => new Set(keys).add(key));
-    setFailure(undefined);
-    try {
-      const create = isEncrypted ? createSealed : createNote;
-      const saved = note ? await overwrite(note, draft) : await create(draft);
-      if (saved) {
-        await store(["note", saved.id], saved, { revalidate: false });
-        settle(key, draft, saved);
-      }
-      announceWrite();
-    } catch (fault) {
-      setFailure({ key, message: messageOf(fault) });
-    } finally {
-      setSaving((keys) => new Set([...keys].filter((other) => other !== key)));
+  function newest(): Typed | undefined {
+    if (typing) return typing.typed;
+    if (draft && !draft.isSaved) return draft;
+    if (drafted.isLoading || note === null || note?.lockedBecause) return undefined;
+    if (note && note.revision > (draft?.base?.revision ?? 0)) {
+      const text = { title: note.title, body: note.body };
+      return { id: draft?.id ?? freshId, text, base: note, encrypted: Boolean(note.encrypted) };
     }
+    if (draft || isNewEncrypted === undefined) return draft;
+    return { id: freshId, text: BLANK, encrypted: isNewEncrypted };
   }
+  const shown = newest();
 
   return {
     note,
     draft,
-    text,
-    isEncrypted,
-    changedElsewhere: Boolean(
-      draft && note && !note.lockedBecause && !isSaving && !sameText(note, draft.base),
-    ),
-    isSaving,
-    readFailure: error === undefined ? undefined : messageOf(error),
-    saveFailure: failure?.key === key ? failure.message : undefined,
-    edit: (changes) =>
-      setDraft(key, { title: text.title, body: text.body, ...changes, base: draft?.base ?? text }),
-    save,
-    reread: () => void mutate(),
+    shown,
+    isSaved: !typing && (draft?.isSaved ?? true),
+    readError: read.error ?? drafted.error,
+    saveError: typing?.error ?? draft?.failure,
+    edit(changes) {
+      if (!shown) return;
+      const { id, base, encrypted, text } = shown;
+      type(open, { id, base, encrypted, text: { ...text, ...changes } });
+    },
+    reread: () => Promise.all([read.mutate(), drafted.mutate()]),
   };
 }
 
 async function openNote(id: number): Promise<OpenNote | null> {
   const note = await readNote(id);
   return note?.encrypted ? openSealed(note) : note;
-}
-
-/** Writes only the fields that were edited, and nothing over a change that the person has not seen. */
-async function overwrite(seen: OpenNote, draft: Draft): Promise<OpenNote | undefined> {
-  const current = await openNote(seen.id);
-  if (current?.lockedBecause) throw new Error(current.lockedBecause);
-  if (!current || !sameText(current, seen)) return undefined;
-  const { title, body, base } = draft;
-  const edits = { ...(title !== base.title && { title }), ...(body !== base.body && { body }) };
-  if (!current.encrypted) return updateNote(current.id, edits);
-  return replaceSealed({ ...current, ...edits }, { edited: true });
 }

@@ -4,8 +4,8 @@ import { type ReactNode, useState } from "react";
 import useSWR from "swr";
 
 import { useRereadOnWrite } from "../changes.ts";
-import { BLANK } from "../desk.ts";
-import { findOutdated, openSealed, replaceSealed } from "./sealed.ts";
+import { BLANK } from "../drafts/draft.ts";
+import { findOutdated, openSealed, reseal } from "./sealed.ts";
 
 export function Rotation(): ReactNode {
   const { data: outdated = [], mutate } = useSWR("outdated", findOutdated, { dedupingInterval: 0 });
@@ -21,7 +21,7 @@ export function Rotation(): ReactNode {
       for (const id of outdated) {
         const note = await openSealed({ id, ...BLANK });
         if (note?.lockedBecause) setFailure(note.lockedBecause);
-        else if (note) await replaceSealed(note, { edited: false });
+        else if (note) await reseal(note);
       }
     } catch (error) {
       setFailure(messageOf(error));

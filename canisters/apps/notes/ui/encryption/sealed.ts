@@ -1,77 +1,57 @@
 // Encrypted notes, from the tile. Their text goes to the background, and only ciphertext to the canister.
-import {
-  callTool,
-  isVetKeysError,
-  type JsonObject,
-  type JsonValue,
-  requestVetKeys,
-} from "neutron-tools/app";
-import { messageOf } from "neutron-ui";
+import { isVetKeysError, requestVetKeys } from "neutron-tools/app";
+import { isUnanswered, messageOf } from "neutron-ui/errors";
 
-import { call, type Note, nullIfMissing, type Text, type Times } from "../backend.ts";
+import { askBackground, call, type Note, type Stamp, type Text } from "../backend.ts";
+import { nullIfMissing } from "../refusals.ts";
 import { type Ciphertext, readSlot, type SealedTitle, SLOT } from "./slot.ts";
 
-type Stamp = Times & { id: number; revision: number };
+type Stored = { stamp: Stamp; ciphertext: Ciphertext };
 
 export type OpenNote = Note & {
-  /** Of an encrypted note. */
-  revision?: number;
   /** Present when it could not be decrypted, and so holds only the stand-in. */
   lockedBecause?: string;
 };
 
 const TITLES_PER_CALL = 20;
 
-function askBackground<Result extends JsonValue>(name: string, args: JsonObject): Promise<Result> {
-  return callTool<Result>({ target: "app:notes:background", name, arguments: args });
-}
-
-function seal({ title, body }: Text): Promise<Ciphertext> {
-  return askBackground("seal", { title, body });
-}
-
 function noteOf(stamp: Stamp, { title, body }: Text): OpenNote {
   return { ...stamp, title, body, encrypted: true };
 }
 
-/** The first one asks the owner for a key. */
-export async function createSealed(text: Text): Promise<OpenNote> {
-  if (!(await readSlot())) await reserveKey();
-  return noteOf(await call<Stamp>("notes_sealed_create", { ciphertext: await seal(text) }), text);
-}
-
-async function reserveKey(): Promise<void> {
+/** The first encrypted note asks the owner for a key. */
+export async function ensureKey(): Promise<void> {
+  if (await readSlot()) return;
   try {
     await requestVetKeys({ action: "reserve", slot: SLOT });
   } catch (cause) {
     // A refusal pauses the app's questions, and a question in a pause is `source_gone`.
     const refusals = ["key_unavailable", "source_gone", "challenge_expired"];
-    if (!isVetKeysError(cause) || !refusals.includes(cause.code)) throw cause;
-    throw new Error(
-      "Notes needs a key to encrypt it. Save again in a moment, then choose Reserve.",
-      {
-        cause,
-      },
-    );
+    if (!isVetKeysError(cause) || !refusals.includes(cause.code) || isUnanswered(cause))
+      throw cause;
+    throw new Error("Notes needs a key. Try again in a moment, then choose Reserve.", { cause });
   }
 }
 
+export function readSealed(id: number): Promise<Stored | null> {
+  return call<Stored>("notes_sealed_get", { id }).catch(nullIfMissing);
+}
+
 export async function openSealed(standIn: Pick<Note, "id"> & Text): Promise<OpenNote | null> {
-  type Stored = { stamp: Stamp; ciphertext: Ciphertext };
-  const stored = await call<Stored>("notes_sealed_get", { id: standIn.id }).catch(nullIfMissing);
+  const stored = await readSealed(standIn.id);
   if (!stored) return null;
   try {
     return noteOf(stored.stamp, await askBackground<Text>("unseal", stored.ciphertext));
   } catch (error) {
+    if (isUnanswered(error)) throw error;
     return { ...noteOf(stored.stamp, standIn), lockedBecause: messageOf(error) };
   }
 }
 
-/** Always with the current generation of the key. */
-export async function replaceSealed(note: OpenNote, how: { edited: boolean }): Promise<OpenNote> {
-  const { id, revision = 0 } = note;
-  const change = { id, revision, ciphertext: await seal(note), ...how };
-  return noteOf(await call<Stamp>("notes_sealed_replace", change), note);
+/** Encrypts it again, with the current generation of the key. */
+export async function reseal({ id, revision, title, body }: Note): Promise<void> {
+  const ciphertext = await askBackground<Ciphertext>("seal", { title, body });
+  await call("notes_sealed_replace", { id, revision, ciphertext, edited: false });
 }
 
 export function deleteSealed(id: number): Promise<Stamp> {
