@@ -1,5 +1,5 @@
 // What the desktop does for frames, and when they fail.
-import { button, expect, frameIn, iframes, invoke, openTile, test } from "./fixtures.ts";
+import { button, expect, frameIn, iframes, invoke, openTile, pair, test } from "./fixtures.ts";
 
 const isDark = (frame) => frame.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
 
@@ -41,12 +41,21 @@ test("a silent background is started twice, then shown as blocked", async ({
   expect(loads).toBe(2);
 });
 
-test("signing out ends the frames of every tab", async ({ shell, instance, cli }) => {
+test("signing out ends the frames of every tab, and erases what apps stored", async ({
+  shell,
+  instance,
+  cli,
+}) => {
   const owners = await cli("owner", "list");
   await openTile(shell, "Caller");
   const other = await shell.context().newPage();
   await other.goto(instance.shell);
   await expect(iframes(other, "Caller")).toBeVisible();
+  const inNotes = async (work) =>
+    (await frameIn(iframes(shell, "Notes background"))).evaluate(work);
+  await inNotes(() => localStorage.setItem("secret", "kept"));
+  await shell.reload();
+  expect(await inNotes(() => localStorage.getItem("secret"))).toBe("kept");
   await choose(shell, "Account", "Sign out");
   await button(shell, "Sign out").click();
   for (const tab of [shell, other]) {
@@ -54,4 +63,6 @@ test("signing out ends the frames of every tab", async ({ shell, instance, cli }
     await expect(tab.locator("iframe")).toHaveCount(0);
   }
   expect(await cli("owner", "list")).toHaveLength(owners.length - 1);
+  await pair(shell, (await cli("pair")).link);
+  expect(await inNotes(() => localStorage.getItem("secret"))).toBeNull();
 });

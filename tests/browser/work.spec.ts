@@ -129,6 +129,12 @@ test("quick keys, typed text, a long column and a reload lose nothing", async ({
     await form.getByLabel("Title").fill("Unwanted");
     await button(form, "Cancel").dblclick();
     await expect(form.getByLabel("Title")).toHaveValue("Unwanted");
+    await button(shell, "Close Work board").click();
+    await button(shell.getByRole("dialog", { name: "Close Work board?" }), "Cancel").click();
+    const asked = shell.waitForEvent("dialog");
+    await shell.evaluate(() => void setTimeout(() => location.reload()));
+    await (await asked).dismiss();
+    await expect(form.getByLabel("Title")).toHaveValue("Unwanted");
     await shoot(tile, "Work-discard-phone");
     await button(form, "Discard it").click();
     await expect(form).toBeHidden();

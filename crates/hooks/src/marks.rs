@@ -81,8 +81,9 @@ impl Field {
         }
     }
 
-    /// Only a plain no is taken for one. In a query it is text.
+    /// The gate takes null and `""` for absent. Only a plain no is taken for one; in a query it is text.
     fn counts(&self, value: &Value) -> bool {
-        !(self.only_if_true && (value.is_null() || value == false || value == "false"))
+        let is_no = self.only_if_true && (value == false || value == "false");
+        !(is_no || value.is_null() || value == "")
     }
 }

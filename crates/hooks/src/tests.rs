@@ -56,8 +56,9 @@ fn the_setup_fields_are_found_wherever_they_are() {
         request("PUT", &format!("/api/admin/crm/campaigns/c/setup{query}"), body)
     };
     assert_eq!(setup("", json!({"timezone": "UTC", "note": "review_policy"})), None);
+    assert_eq!(setup("?identity_pool=", json!({"review_policy": null})), None);
     for (query, body, field) in [
-        ("", json!({"review_policy": null}), "review_policy"),
+        ("", json!({"review_policy": "all"}), "review_policy"),
         ("", json!({"a": [{"b": {"identity_pool": []}}]}), "identity_pool"),
         ("", json!(r#"{"confirm_no_human_\u0072eview": false}"#), "confirm_no_human_review"),
         ("?review%5Fpolicy=none", json!({}), "review_policy"),

@@ -53,6 +53,7 @@ test("each helper sends its action and payload", async (t) => {
       ["app.state.publish", { topic: "notes", revision: "7" }],
     ],
     [() => app.setTrayState({ badge: 3 }), ["tray.set_state", { badge: 3 }]],
+    [() => app.setUnsaved(true), ["tile.set_unsaved", { unsaved: true }]],
     [() => app.dismissTray(), ["tray.dismiss", {}]],
     [() => app.requestAgentMode("run"), ["agent.mode.request", { entrypoint: "run" }], STATUS],
     [() => app.getAgentModeStatus(), ["agent.mode.status", {}], STATUS],

@@ -2,6 +2,7 @@
 import "neutron-ui/theme.css";
 import "./styles/index.css";
 
+import { useUnsaved } from "neutron-ui";
 import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 
@@ -15,4 +16,8 @@ function Root(): ReactNode {
 }
 
 followLinks();
+addEventListener(
+  "beforeunload",
+  (event) => useUnsaved.getState().size > 0 && event.preventDefault(),
+);
 createRoot(document.getElementById("root") as HTMLElement).render(<Root />);

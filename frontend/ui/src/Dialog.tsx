@@ -2,6 +2,7 @@
 import { X } from "lucide-react";
 import {
   type ComponentProps,
+  type ComponentType,
   createContext,
   type KeyboardEvent,
   type ReactNode,
@@ -114,8 +115,11 @@ export function Modal({ onDismiss, className = "", children, ...props }: ModalPr
 }
 
 /** Closes the dialog around it, as Escape does. */
-export function CancelButton(props: ButtonProps): ReactNode {
-  return <Button {...props} onPress={use(Dismiss)} />;
+export function CancelButton({
+  as: Kind = Button,
+  ...props
+}: ButtonProps & { as?: ComponentType<ButtonProps> }): ReactNode {
+  return <Kind {...props} onPress={use(Dismiss)} />;
 }
 
 interface DialogProps {

@@ -6,3 +6,4 @@ export { Failed } from "./Failed.tsx";
 export { Badge, EmptyState, Notice, Spinner, type Tone } from "./feedback.tsx";
 export { Checkbox, Select, TextArea, TextField } from "./fields.tsx";
 export { formatDateTime, formatRelative, Time, useNow } from "./time.tsx";
+export { noteUnsaved, useUnsaved } from "./unsaved.ts";

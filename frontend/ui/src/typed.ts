@@ -1,6 +1,8 @@
 // How a dialog knows that closing it would lose text.
 import { createContext, use, useId, useLayoutEffect, useState } from "react";
 
+import { noteUnsaved } from "./unsaved.ts";
+
 /** The ids of the dialog's fields that hold typed text. */
 export const TypedFields = createContext<Set<string> | undefined>(undefined);
 
@@ -12,8 +14,13 @@ export function useTyping(value: string | undefined): (text: string) => void {
   const isTyped = (value ?? edit.to) === edit.to;
   const holdsText = isTyped && edit.to.trim() !== "" && edit.to !== edit.from;
   useLayoutEffect(() => {
-    if (holdsText) fields?.add(id);
-    return () => void fields?.delete(id);
+    if (!fields || !holdsText) return;
+    fields.add(id);
+    noteUnsaved(id, true);
+    return () => {
+      fields.delete(id);
+      noteUnsaved(id, false);
+    };
   }, [fields, id, holdsText]);
   return (to) => setEdit({ from: isTyped ? edit.from : (value ?? ""), to });
 }

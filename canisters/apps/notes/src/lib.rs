@@ -44,11 +44,13 @@ fn notes_update(
     #[schemars(length(min = 1, max = TITLE_LENGTH))] title: Option<String>,
     #[schemars(length(max = BODY_LENGTH))] body: Option<String>,
     /// Added to the end of the body, on a new line. Needs no revision.
-    #[schemars(length(max = BODY_LENGTH))]
+    #[schemars(length(min = 1, max = BODY_LENGTH))]
     append: Option<String>,
     /// The revision that you read. Needed to replace text that someone else wrote.
     expected_revision: Option<u64>,
 ) -> Result<Note, Refusal> {
+    // Some clients send "" for all that they do not mean, and nobody clears a body to add to it.
+    let body = body.filter(|body| !body.is_empty() || append.is_none());
     store::update(id, Change { title, body, append, expected_revision }, caller.origin(), now())
 }
 

@@ -91,7 +91,7 @@ fn anyone_appends_and_gains_no_leave_to_replace_by_it() {
     call("notes_create", json!({"title": "List"}));
     assert_eq!(agent(json!({"append": "a"})), Ok(json!([2, "a"])));
     assert_eq!(agent(json!({"append": "b\n"})), Ok(json!([3, "a\nb\n"])));
-    assert_eq!(agent(json!({"append": "c"})), Ok(json!([4, "a\nb\nc"])));
+    assert_eq!(agent(json!({"append": "c", "title": "", "body": ""})), Ok(json!([4, "a\nb\nc"])));
     assert_eq!(agent(json!({"body": "mine"})), Err(Code::Conflict));
     assert_eq!(refusal("notes_update", json!({"id": 1, "body": "mine"})), Code::Conflict);
 

@@ -63,6 +63,11 @@ export async function setTrayState({ badge }: TrayState, timeout = 10): Promise<
   await exec("tray.set_state", { badge }, timeout);
 }
 
+/** While it is true, the shell asks before it closes or reloads this tile. */
+export async function setUnsaved(unsaved: boolean, timeout = 10): Promise<void> {
+  await exec("tile.set_unsaved", { unsaved }, timeout);
+}
+
 export async function dismissTray(timeout = 10): Promise<void> {
   await exec("tray.dismiss", {}, timeout);
 }

@@ -1,5 +1,15 @@
 // One stored request: deciding it, and what came of it.
-import { Button, Dialog, Failed, messageOf, Notice, Spinner, TextField, Time } from "neutron-ui";
+import {
+  Button,
+  CancelButton,
+  Dialog,
+  Failed,
+  messageOf,
+  Notice,
+  Spinner,
+  TextField,
+  Time,
+} from "neutron-ui";
 import { type ReactNode, useRef, useState } from "react";
 import useSWR from "swr";
 
@@ -91,9 +101,9 @@ function Pending({
   const actions = (
     <>
       {failure && <Notice tone="danger">{failure}</Notice>}
-      <Choice data-autofocus variant="quiet" onPress={close}>
+      <CancelButton as={Choice} data-autofocus variant="quiet">
         Later
-      </Choice>
+      </CancelButton>
       <TextField
         className="reason"
         label="Reason, if you reject"

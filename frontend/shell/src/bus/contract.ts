@@ -43,6 +43,7 @@ export interface Host {
   openTile(appId: string, tileId: string): { instanceId: string; opened: boolean };
   setBadge(appId: string, badge: number | null): void;
   dismissTray(appId: string): void;
+  setUnsaved(instanceId: string, isUnsaved: boolean): void;
   /** Opens the review of a package or setup link that the owner has agreed to look at. */
   reviewOffer(kind: "package_url" | "repository_setup_url", url: string): void;
   toast(text: string): void;

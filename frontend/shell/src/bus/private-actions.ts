@@ -53,6 +53,13 @@ const dismissTray: Action = (payload, { app, role }, { host }) => {
   return null;
 };
 
+const setUnsaved: Action = (payload, { surface }, { host }) => {
+  if (surface.role !== "tile") throw invalid("Only a tile may hold unsaved work.");
+  const { unsaved } = fields(payload, ["unsaved"], "The payload");
+  host.setUnsaved(surface.instanceId, unsaved === true);
+  return null;
+};
+
 const writeClipboard: Action = async (payload, caller, { host }) => {
   const { text } = fields(payload, ["text"], "The payload");
   if (typeof text !== "string" || !fitsUtf8(text, MAX_CLIPBOARD_BYTES)) {
@@ -106,6 +113,7 @@ export const PRIVATE_ACTIONS: ReadonlyMap<string, Action> = new Map(
     "app.state.publish": publishState,
     "tray.set_state": setTrayState,
     "tray.dismiss": dismissTray,
+    "tile.set_unsaved": setUnsaved,
     "clipboard.write_text": outsideTurns(writeClipboard),
     "files.save": outsideTurns(saveFile),
     "ethereum_provider.begin": outsideTurns(wallet("begin")),

@@ -50,7 +50,10 @@ export function AccountMenu(): ReactNode {
           onConfirm={signOut}
           onClose={() => setLeaving(false)}
         >
-          <p>Every app in this browser closes. Agents with a token keep working.</p>
+          <p>
+            Every app in this browser closes, and loses what it keeps here, such as the chat and any
+            text that is not saved yet. Agents with a token keep working.
+          </p>
           {isLocal && (
             <p>
               This browser also forgets its key. To come back, you need a new link from{" "}

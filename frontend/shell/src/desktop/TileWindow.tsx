@@ -1,7 +1,7 @@
 // One tile: its title bar and its frame.
 import { Maximize2, Minimize2, X } from "lucide-react";
-import { Button } from "neutron-ui";
-import { type PointerEvent, type ReactNode, useState } from "react";
+import { Button, Confirm, noteUnsaved, useUnsaved } from "neutron-ui";
+import { type PointerEvent, type ReactNode, useEffect, useState } from "react";
 
 import { VisibleFrame } from "../frames/VisibleFrame.tsx";
 import type { InstalledApp, Tile } from "../kernel/installed.ts";
@@ -27,11 +27,16 @@ export function TileWindow({ node, app, tile, area, workspace }: TileWindowProps
   const { instanceId } = node;
   const [loads, setLoads] = useState(0);
   const [dropArea, setDropArea] = useState<Rect>();
+  const [ending, setEnding] = useState<{ verb: string; act(): void }>();
+  useEffect(() => () => noteUnsaved(instanceId, false), [instanceId, loads, app.release]);
   // A restored tile loads when its workspace is first visited.
   if (workspace && loads === 0) setLoads(1);
 
   const hasCompany = workspace !== undefined && isSplit(workspace.tree);
-  const reload = () => setLoads(loads + 1);
+  const end = (verb: string, act: () => void) =>
+    useUnsaved.getState().has(instanceId) ? setEnding({ verb, act }) : act();
+  const reload = () => end("Reload", () => setLoads(loads + 1));
+  const close = () => end("Close", () => useDesk.setState((desk) => closeTile(desk, instanceId)));
   const toggleMaximised = () =>
     useDesk.setState((desk) =>
       amend(desk, ({ maximised }) => ({
@@ -97,7 +102,7 @@ export function TileWindow({ node, app, tile, area, workspace }: TileWindowProps
             size="small"
             icon={X}
             aria-label={`Close ${tile.title}`}
-            onPress={() => useDesk.setState((desk) => closeTile(desk, instanceId))}
+            onPress={close}
           />
         </div>
         {loads > 0 && (
@@ -112,6 +117,17 @@ export function TileWindow({ node, app, tile, area, workspace }: TileWindowProps
           />
         )}
       </div>
+      {ending && (
+        <Confirm
+          danger
+          title={`${ending.verb} ${tile.title}?`}
+          confirmLabel={`${ending.verb} it`}
+          onConfirm={ending.act}
+          onClose={() => setEnding(undefined)}
+        >
+          <p>It holds work that is not saved, and that would be lost.</p>
+        </Confirm>
+      )}
       {dropArea && <div className="drop-area" style={placed(dropArea)} />}
     </>
   );

@@ -1,9 +1,10 @@
 // Getting in and out: from a key, through pairing, to a running desktop.
 import { HttpAgent } from "@icp-sdk/core/agent";
-import { messageOf } from "neutron-ui";
+import { messageOf, useUnsaved } from "neutron-ui";
 import { create } from "zustand";
 
 import { forgetBearers } from "../bus/agent/bearers.ts";
+import { eraseStorage } from "../frames/erase.ts";
 import { answer, connectKernel, type Kernel, Refused } from "../kernel/client.ts";
 import { useShared } from "../state.ts";
 import { type Keyring, openKeyring } from "./keyring.ts";
@@ -26,7 +27,7 @@ export const useStanding = create<Standing>(() => ({ is: "entering" }));
 
 const stand = (standing: Standing): void => useStanding.setState(standing, true);
 const otherTabs = new BroadcastChannel("neutron.sign-out");
-otherTabs.onmessage = () => location.reload();
+otherTabs.onmessage = leave;
 
 let keyring: Keyring | undefined;
 let pairingCode: string | undefined;
@@ -63,13 +64,12 @@ async function attempt(): Promise<void> {
   if (!pulse) return stand({ is: "stranger", principal, since });
 
   const { ended } = await runSession({ kernel, principal, pulse, keyring: keys });
-  void ended.then((cause) =>
-    stand(
-      cause === "removal"
-        ? { is: "stranger", principal, since: cause }
-        : { is: "signed_out", problem: "Your sign-in has expired." },
-    ),
-  );
+  void ended.then(async (cause) => {
+    if (cause !== "removal")
+      return stand({ is: "signed_out", problem: "Your sign-in has expired." });
+    stand({ is: "stranger", principal, since: cause });
+    await eraseStorage(useShared.getState().apps);
+  });
 }
 
 /** False for a code that is used or has expired. Any other failure is thrown, and keeps the code. */
@@ -103,6 +103,12 @@ export async function signOut(): Promise<void> {
   forgetBearers();
   await keyring?.forget();
   otherTabs.postMessage(null);
-  // Reloading ends every frame, and drops all that was read as the owner.
+  await eraseStorage(useShared.getState().apps);
+  leave();
+}
+
+/** Reloading ends every frame, and drops all that was read as the owner. */
+function leave(): void {
+  useUnsaved.setState(new Set(), true);
   location.reload();
 }

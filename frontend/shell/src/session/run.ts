@@ -1,4 +1,6 @@
 // An owner's time at the desktop: joins the bus to the rest of the shell, and parts them again.
+import { noteUnsaved } from "neutron-ui";
+
 import { forgetBearers } from "../bus/agent/bearers.ts";
 import type { Bus } from "../bus/contract.ts";
 import { createBus } from "../bus/index.ts";
@@ -32,6 +34,7 @@ export async function runSession({
     openTile: showTile,
     setBadge,
     dismissTray: closeTray,
+    setUnsaved: noteUnsaved,
     reviewOffer: (kind, url) => setOffer({ kind, url }),
     toast,
     showPrompt: (prompt, waiting) => useOverlays.setState({ prompt, waiting }),

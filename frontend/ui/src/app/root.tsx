@@ -3,12 +3,14 @@ import "../theme.css";
 import "./app.css";
 
 import { X } from "lucide-react";
+import { setUnsaved } from "neutron-tools/app";
 import { Fragment, type ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { create } from "zustand";
 
 import { Button } from "../Button.tsx";
 import { Notice, type Tone } from "../feedback.tsx";
+import { useUnsaved } from "../unsaved.ts";
 
 const MESSAGE_MS = 6_000;
 
@@ -90,5 +92,6 @@ function Root({ children }: { children: ReactNode }): ReactNode {
 
 export function mount(app: ReactNode): void {
   for (const act of ["click", "input"]) addEventListener(act, withdrawRetry, { capture: true });
+  useUnsaved.subscribe(({ size }) => void setUnsaved(size > 0).catch(console.error));
   createRoot(document.getElementById("root") as HTMLElement).render(<Root>{app}</Root>);
 }

@@ -1,6 +1,15 @@
 // The sequence editor. The canister renders the preview, with the code that makes real letters.
 import { Plus, Trash2 } from "lucide-react";
-import { Button, Card, Checkbox, messageOf, Notice, TextArea, TextField } from "neutron-ui";
+import {
+  Button,
+  Card,
+  Checkbox,
+  messageOf,
+  noteUnsaved,
+  Notice,
+  TextArea,
+  TextField,
+} from "neutron-ui";
 import { ActionButton, ask, tell, useSettled } from "neutron-ui/app";
 import type { ReactNode } from "react";
 import useSWR from "swr";
@@ -19,6 +28,7 @@ const FIELDS =
 
 /** Unsaved steps by campaign, with the saved ones that they began from. They outlive the screen. */
 const useDrafts = create(() => new Map<string, { steps: Step[]; base: string } | undefined>());
+useDrafts.subscribe((all) => noteUnsaved("sequences", [...all.values()].some(Boolean)));
 
 export function Sequence({ id, saved }: { id: string; saved: Step[] }): ReactNode {
   const draft = useDrafts().get(id);
@@ -48,6 +58,15 @@ export function Sequence({ id, saved }: { id: string; saved: Step[] }): ReactNod
       onSubmit: store,
     });
   }
+
+  const discard = (): void =>
+    ask({
+      title: "Discard your changes?",
+      submit: "Discard them",
+      danger: true,
+      fields: {},
+      onSubmit: () => change(undefined),
+    });
 
   return (
     <>
@@ -91,7 +110,7 @@ export function Sequence({ id, saved }: { id: string; saved: Step[] }): ReactNod
           Add a follow-up
         </Button>
         <span className="grow" />
-        <Button variant="quiet" isDisabled={!draft} onPress={() => change(undefined)}>
+        <Button variant="quiet" isDisabled={!draft} onPress={discard}>
           Discard
         </Button>
         <ActionButton variant="primary" isDisabled={!draft} onAction={save}>

@@ -1,4 +1,5 @@
 // A reviewer's decisions, which are gathered and then made together.
+import { noteUnsaved } from "neutron-ui";
 import { tell } from "neutron-ui/app";
 import { create } from "zustand";
 
@@ -14,6 +15,7 @@ export const useMarks = create<{ marks: Marks; byHand: boolean }>(() => ({
   marks: new Map(),
   byHand: false,
 }));
+useMarks.subscribe(({ marks }) => noteUnsaved("marks", marks.size > 0));
 
 export function verdictOf({ id, revision }: Letter, marks: Marks): Verdict | undefined {
   const mark = marks.get(id);

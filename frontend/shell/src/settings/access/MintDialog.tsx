@@ -1,5 +1,5 @@
 // The form for a new token.
-import { Button, Checkbox, Dialog, Notice, Select, TextField } from "neutron-ui";
+import { Button, CancelButton, Checkbox, Dialog, Notice, Select, TextField } from "neutron-ui";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 
 import type { Minted } from "../../kernel/client.ts";
@@ -52,9 +52,7 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
       <div className="full-width">
         <Failure of={minting} />
       </div>
-      <Button isDisabled={minting.isPending} onPress={props.onClose}>
-        Cancel
-      </Button>
+      <CancelButton isDisabled={minting.isPending}>Cancel</CancelButton>
       <Button
         variant="primary"
         type="submit"

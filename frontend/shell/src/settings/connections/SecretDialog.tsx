@@ -1,5 +1,5 @@
 // The form into which the owner pastes a provider's key or signing secret.
-import { Button, Dialog, TextField } from "neutron-ui";
+import { Button, CancelButton, Dialog, TextField } from "neutron-ui";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 
 import { answer, type Connection } from "../../kernel/client.ts";
@@ -55,9 +55,7 @@ export function SecretDialog(props: SecretDialogProps): ReactNode {
 
   const actions = (
     <>
-      <Button isDisabled={storing.isPending} onPress={onClose}>
-        Cancel
-      </Button>
+      <CancelButton isDisabled={storing.isPending}>Cancel</CancelButton>
       <Button
         variant="primary"
         type="submit"
