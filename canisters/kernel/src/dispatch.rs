@@ -136,7 +136,7 @@ impl Endpoint {
 
     /// What a caller has paid for is left out of the app's cap, so that no token can use that up.
     fn bill(&self, caller: &Identity, instructions: u64) {
-        let is_paid = caller.daily_budget.is_some() && caller.recheck().is_ok();
+        let is_paid = caller.daily_budget.is_some() && caller.stands();
         if is_paid {
             budget::charge(caller, instructions);
         }

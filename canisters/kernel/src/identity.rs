@@ -52,6 +52,12 @@ impl Identity {
             })
     }
 
+    /// Whether the caller, or whoever started this run, has not been revoked.
+    pub fn stands(&self) -> bool {
+        Self::resolve(self.signer, self.credential.clone())
+            .is_some_and(|now| now.caller.key() == self.caller.origin())
+    }
+
     /// A run of `tool` that this caller started. It spends this caller's budget.
     pub fn leased(self, tool: &Tool, scopes: &Scopes, grants: BTreeSet<Grant>) -> Self {
         let authority = Authority::Run(Lease::new(self.authority, tool, scopes, grants).into());

@@ -7,7 +7,7 @@ use neutron_protocol::{
 use neutron_tests::{BILLION, draft::Draft, instance::Instance, mcp::rpc};
 use serde_json::json;
 
-use crate::{HOUR, READ_WRITE};
+use crate::{HOUR, READ_WRITE, SCRIPTS, with_client};
 
 fn named(name: &str) -> MintRequest {
     MintRequest { name: name.into(), ..MintRequest::default() }
@@ -102,6 +102,12 @@ fn a_token_pays_for_an_apps_work_and_so_never_stops_an_owner() {
         let read = |()| instance.call(agent.clone(), "slow_read", json!({"cycles": cycles})).err();
         assert_eq!([(); 3].map(read), [ending, ending, Some(Code::OverBudget)]);
     }
+    let scopes = Some(SCRIPTS.iter().copied().collect());
+    let request = MintRequest { scopes, daily_budget: Some(9_000_000_000), ..named("scripted") };
+    let script = with_client("for _ = 1, 3 do c:tool('slow_read', {cycles = 3e9}) end return 1");
+    let stopped = instance.script(instance.holding(&instance.mint(request)), &script).unwrap_err();
+    assert!(stopped.message.contains("budget is spent"), "{stopped}");
+
     instance.pass(HOUR);
     assert_eq!(instance.run("bump", json!({})), 1);
 }
