@@ -1,7 +1,7 @@
 // What every screen does when the network fails, and in a second tab.
 import { button, dialog, expect, iframes, openSettings, openTile, test } from "./fixtures.ts";
 import { loseReplies, NO_ANSWER } from "./harness/network.ts";
-import { fill, reinstall, tab } from "./harness/screens.ts";
+import { fill, reinstall, shoot, tab } from "./harness/screens.ts";
 
 test("a write whose reply was lost is made once, and offline is one sentence", async ({
   shell,
@@ -13,11 +13,16 @@ test("a write whose reply was lost is made once, and offline is one sentence", a
   const mend = await loseReplies(shell);
   const form = await fill(tile, { Title: "Once" });
   await expect(form.getByRole("alert")).toHaveText(NO_ANSWER);
+  await expect(form.getByLabel("Title")).not.toBeEditable();
   await mend();
   await expect(await fill(tile)).toBeHidden();
   await expect(tile.getByRole("row").filter({ hasText: "Once" })).toHaveCount(1);
 
   await shell.context().setOffline(true);
+  await tab(tile, "Plans");
+  await tab(tile, "Board");
+  await expect(tile.getByRole("alert")).toHaveText([`${NO_ANSWER}Try again`]);
+  await shoot(tile, "Work-offline");
   await tab(tile, "Plans");
   await expect(tile.getByRole("alert")).toHaveText(`${NO_ANSWER}Try again`);
   await button(shell, "Approvals").click();

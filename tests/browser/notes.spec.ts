@@ -77,6 +77,30 @@ test("typing outlives a lost reply, a reload and its tile, as one note", async (
   await tool(cli, "notes_delete", { id: (await found())[0].id });
 });
 
+test("where storage is denied, a reload asks while text is not saved", async ({ shell, cli }) => {
+  await shell.addInitScript(() => {
+    if (!location.pathname.endsWith("background.html")) return;
+    IDBFactory.prototype.open = () => {
+      throw new DOMException("Access is denied.", "SecurityError");
+    };
+  });
+  await shell.reload();
+  const notes = await openTile(shell, "Notes");
+  await shell.context().setOffline(true);
+  await button(notes, "New note").click();
+  await title(notes).fill("Medlar");
+  await title(notes).press("Enter");
+  await expect(text(notes)).toBeFocused();
+  await expect(notes.getByText("keep this page open")).toBeVisible();
+  const asked = shell.waitForEvent("dialog");
+  await shell.evaluate(() => void setTimeout(() => location.reload()));
+  await (await asked).dismiss();
+  await shell.context().setOffline(false);
+  await expect(notes.getByText("Saved just now")).toBeVisible();
+  const [{ id }] = (await tool(cli, "notes_search", { query: "medlar" })).matches;
+  await tool(cli, "notes_delete", { id });
+});
+
 test("an agent's writes appear, and never cost the person their typing", async ({
   shell,
   mcp,

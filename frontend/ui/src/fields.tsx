@@ -1,8 +1,11 @@
 // Labelled form fields. Lists and boxes are native, so they work inside a modal dialog and on phones.
-import { type ReactNode, useId } from "react";
+import { createContext, type ReactNode, use, useId } from "react";
 import * as Aria from "react-aria-components";
 
 import { useTyping } from "./typed.ts";
+
+/** While it is true, no field within can be changed. They keep the focus. */
+export const Locked = createContext(false);
 
 interface Labelled {
   label: string;
@@ -28,6 +31,7 @@ function Field(props: TextProps & { children: ReactNode }): ReactNode {
   return (
     <Aria.TextField
       {...rest}
+      isReadOnly={use(Locked) || props.isReadOnly}
       onChange={onChange}
       isInvalid={error ? true : undefined}
       className={`field ${className}`}
@@ -92,7 +96,7 @@ export function Select<Value extends string>(props: SelectProps<Value>): ReactNo
         id={id}
         className="input"
         value={props.value}
-        disabled={props.isDisabled}
+        disabled={use(Locked) || props.isDisabled}
         onChange={(event) => props.onChange(event.target.value as Value)}
       >
         {props.options.map(({ value, label }) => (
@@ -121,7 +125,7 @@ export function Checkbox(props: CheckboxProps): ReactNode {
         id={id}
         type="checkbox"
         checked={props.isSelected}
-        disabled={props.isDisabled}
+        disabled={use(Locked) || props.isDisabled}
         aria-describedby={props.description ? `${id}-description` : undefined}
         onChange={(event) => props.onChange(event.target.checked)}
       />

@@ -96,6 +96,12 @@ function Standing({ editing }: { editing: Editing }): ReactNode {
   );
 }
 
+function toBodyOnEnter(event: KeyboardEvent): void {
+  if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.closest(".page")?.querySelector("textarea")?.focus();
+}
+
 function Fields({ editing }: { editing: Editing }): ReactNode {
   const { note, shown } = editing;
   if (!shown && note?.lockedBecause) {
@@ -121,6 +127,7 @@ function Fields({ editing }: { editing: Editing }): ReactNode {
         hideLabel
         placeholder="Title"
         autoFocus={!shown.base}
+        onKeyDown={toBodyOnEnter}
         value={title}
         onChange={(title) => editing.edit({ title })}
         error={overLimit(title, "title")}

@@ -1,13 +1,14 @@
 // The notes, newest first, with a search field above them.
 import { Lock, NotebookPen, Plus, SearchX } from "lucide-react";
-import { Badge, Button, EmptyState, Failed, Spinner, TextField } from "neutron-ui";
+import { setUnsaved } from "neutron-tools/app";
+import { Badge, Button, EmptyState, Failed, Notice, Spinner, TextField } from "neutron-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import useSWRInfinite from "swr/infinite";
 
 import { type Match, type Matches, overLimit, searchNotes } from "./backend.ts";
 import { useRereadOnWrite } from "./changes.ts";
 import { type Key, show, startNote, useDesk } from "./desk.ts";
-import { useDraft, useUnsaved } from "./drafts/useDraft.ts";
+import { tellDraft, useDraft, useUnsaved } from "./drafts/useDraft.ts";
 import { Rotation } from "./encryption/Rotation.tsx";
 import { ensureKey } from "./encryption/sealed.ts";
 import { useSealedTitles } from "./encryption/useSealedTitles.ts";
@@ -27,15 +28,17 @@ export function NoteList(): ReactNode {
   }, [typed, tooLong]);
 
   const [keyError, setKeyError] = useState<unknown>();
-  const [isAskingKey, setAskingKey] = useState(false);
-  function startEncrypted(): void {
-    // Whatever is typed meanwhile must not land in a plain note.
-    show(undefined);
+  function askForKey(): void {
     setKeyError(undefined);
-    setAskingKey(true);
-    void ensureKey()
-      .then(() => startNote({ encrypted: true }), setKeyError)
-      .finally(() => setAskingKey(false));
+    const { open } = useDesk.getState();
+    // What was typed meanwhile could not be saved.
+    ensureKey()
+      .then(() => tellDraft("save", { id: String(open) }))
+      .catch(setKeyError);
+  }
+  function startEncrypted(): void {
+    startNote({ encrypted: true });
+    askForKey();
   }
 
   return (
@@ -52,21 +55,30 @@ export function NoteList(): ReactNode {
           error={tooLong}
         />
         <span title="New encrypted note">
-          <Button
-            icon={Lock}
-            aria-label="New encrypted note"
-            isPending={isAskingKey}
-            onPress={startEncrypted}
-          />
+          <Button icon={Lock} aria-label="New encrypted note" onPress={startEncrypted} />
         </span>
         <Button variant="primary" icon={Plus} aria-label="New note" onPress={startPlain} />
       </div>
       <div className="notices">
-        <Failed error={keyError} onRetry={startEncrypted} />
+        <Failed error={keyError} onRetry={askForKey} />
+        <AtRisk />
       </div>
       <Rotation />
       <Results query={query} />
     </nav>
+  );
+}
+
+/** Where the browser lets Notes store nothing, only this page holds what is not saved. */
+function AtRisk(): ReactNode {
+  const unstored = useUnsaved().filter(({ isStored }) => !isStored);
+  const isAtRisk = unstored.length > 0;
+  useEffect(() => void setUnsaved(isAtRisk).catch(console.error), [isAtRisk]);
+  if (!unstored.some(({ isStuck }) => isStuck)) return null;
+  return (
+    <Notice tone="warning">
+      This browser denies Notes its storage, so keep this page open until all is saved.
+    </Notice>
   );
 }
 

@@ -2,7 +2,7 @@
 import { GripVertical, MessageSquare } from "lucide-react";
 import { Badge } from "neutron-ui";
 import { Loaded, Pager, type Pages, words } from "neutron-ui/app";
-import type { KeyboardEvent, ReactNode } from "react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import {
   Button,
   type DropItem,
@@ -10,6 +10,7 @@ import {
   GridListItem,
   isTextDropItem,
   useDragAndDrop,
+  useDrop,
 } from "react-aria-components";
 
 import { type Card, type Output, type Status, STATUSES, usePages, useRead } from "./backend.ts";
@@ -76,9 +77,13 @@ function Column({ status, count, pages, cards }: ColumnProps): ReactNode {
   }
   const { dragAndDropHooks } = useDragAndDrop({
     getItems: (keys) => Array.from(keys, (id) => ({ [CARD_TYPE]: JSON.stringify(cardAt(id)) })),
-    acceptedDragTypes: [CARD_TYPE],
-    getDropOperation: () => "move",
-    onRootDrop: receive,
+  });
+  // Not the list's own dropping, which takes the focus a moment later, wherever the card is by then.
+  const ref = useRef<HTMLElement>(null);
+  const { dropProps, isDropTarget } = useDrop({
+    ref,
+    getDropOperation: (types) => (types.has(CARD_TYPE) ? "move" : "cancel"),
+    onDrop: (event) => void receive(event),
   });
 
   function moveByKey(event: KeyboardEvent): void {
@@ -92,7 +97,14 @@ function Column({ status, count, pages, cards }: ColumnProps): ReactNode {
   }
 
   return (
-    <section className="column" onKeyDownCapture={moveByKey}>
+    <section
+      {...dropProps}
+      ref={ref}
+      tabIndex={-1}
+      className="column"
+      data-drop-target={isDropTarget || undefined}
+      onKeyDownCapture={moveByKey}
+    >
       <h2 className="row">
         {words(status)} <span className="muted">{count}</span>
       </h2>

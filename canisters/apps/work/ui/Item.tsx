@@ -1,5 +1,5 @@
 // One item: editing it, reviewing it, and its comments.
-import { Button, Dialog, Notice, Select, TextArea, TextField, Time } from "neutron-ui";
+import { Button, Dialog, Locked, Notice, Select, TextArea, TextField, Time } from "neutron-ui";
 import {
   ask,
   Facts,
@@ -56,14 +56,14 @@ function useComment(id: number): Comment {
   async function post(): Promise<void> {
     if (!given(body)) return;
     await write("work.items.comment", { id, body });
-    setBody((now) => (now === body ? "" : now));
+    setBody("");
   }
   return { body, setBody, post, action: useAction() };
 }
 
 function ItemDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
   const comment = useComment(id);
-  const { failure } = comment.action;
+  const { failure, isPending, isInDoubt = false } = comment.action;
   const { data, error } = useRead("work.items.get", { id, limit: 1 });
   return (
     <Dialog
@@ -72,10 +72,12 @@ function ItemDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode
       onClose={onClose}
       actions={failure && <Notice tone="danger">{failure}</Notice>}
     >
-      <Loaded read={{ data: useLanded(data), error }}>
-        {(item) => <Editor item={item} comment={comment} onClose={onClose} />}
-      </Loaded>
-      <Comments id={id} comment={comment} />
+      <Locked value={isPending || (isInDoubt && comment.body !== "")}>
+        <Loaded read={{ data: useLanded(data), error }}>
+          {(item) => <Editor item={item} comment={comment} onClose={onClose} />}
+        </Loaded>
+        <Comments id={id} comment={comment} />
+      </Locked>
     </Dialog>
   );
 }

@@ -10,7 +10,10 @@ const PATIENCE_MS = 15_000;
 type Progress = "loading" | "loaded" | "failed";
 
 export function VisibleFrame({ onReload, ...frame }: FrameProps & { onReload(): void }): ReactNode {
-  const [progress, setProgress] = useState<Progress>("loading");
+  const [fetching, setProgress] = useState<Progress>("loading");
+  // A page that has connected did arrive, even if the network went just after.
+  const [isConnected, setConnected] = useState(false);
+  const progress = isConnected ? "loaded" : fetching;
   useEffect(() => {
     if (progress !== "loading") return;
     const timer = setTimeout(() => setProgress("failed"), PATIENCE_MS);
@@ -26,7 +29,7 @@ export function VisibleFrame({ onReload, ...frame }: FrameProps & { onReload(): 
 
   return (
     <div className="frame" data-progress={progress}>
-      <Frame {...frame} onLoad={check} />
+      <Frame {...frame} onLoad={check} onConnect={() => setConnected(true)} />
       {progress === "loading" && <Spinner label="Loading…" />}
       {progress === "failed" && (
         <EmptyState

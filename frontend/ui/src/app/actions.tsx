@@ -3,6 +3,7 @@ import { type ReactNode, useRef, useState } from "react";
 
 import { Button, type ButtonProps } from "../Button.tsx";
 import { isUnanswered, messageOf } from "../errors.ts";
+import { hasCode } from "./backend.ts";
 import { dismiss, tell } from "./root.tsx";
 
 interface Action {
@@ -10,6 +11,8 @@ interface Action {
   run(work: () => unknown): Promise<void>;
   readonly isPending: boolean;
   readonly failure?: string;
+  /** It may have been done. Only the very same again is sure not to do it twice. */
+  readonly isInDoubt?: boolean;
 }
 
 export function useAction(): Action {
@@ -23,7 +26,8 @@ export function useAction(): Action {
       await work();
       setState({ isPending: false });
     } catch (error) {
-      setState({ isPending: false, failure: failureOf(error) });
+      const isInDoubt = isUnanswered(error) || hasCode(error, "outcome_unknown");
+      setState({ isPending: false, failure: failureOf(error), isInDoubt });
     } finally {
       isRunning.current = false;
     }

@@ -4,7 +4,7 @@ import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { Button } from "../Button.tsx";
 import { CancelButton, Dialog } from "../Dialog.tsx";
 import { Notice } from "../feedback.tsx";
-import { Checkbox, Select, TextArea, TextField } from "../fields.tsx";
+import { Checkbox, Locked, Select, TextArea, TextField } from "../fields.tsx";
 import { useAction } from "./actions.tsx";
 import { words } from "./layout.tsx";
 import { openDialog } from "./root.tsx";
@@ -59,7 +59,7 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
     const entries = fields.map(([name, field]) => [name, initialValue(field)]);
     return Object.fromEntries(entries) as Record<Name, string>;
   });
-  const { run, isPending, failure } = useAction();
+  const { run, isPending, failure, isInDoubt = false } = useAction();
   const form = useRef<HTMLFormElement>(null);
 
   function submit(): void {
@@ -90,17 +90,24 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
     <Dialog title={props.title} wide={wide} onClose={props.onClose} actions={actions}>
       {props.intro && <div className="muted">{props.intro}</div>}
       <form ref={form} className="stack" onKeyDownCapture={submitOnEnter}>
-        {fields.map(([name, field], index) => (
-          <Field
-            key={name}
-            field={field}
-            isFirst={index === 0}
-            value={values[name]}
-            onChange={(value) => setValues((before) => ({ ...before, [name]: value }))}
-          />
-        ))}
+        <Locked value={isPending || isInDoubt}>
+          {fields.map(([name, field], index) => (
+            <Field
+              key={name}
+              field={field}
+              isFirst={index === 0}
+              value={values[name]}
+              onChange={(value) => setValues((before) => ({ ...before, [name]: value }))}
+            />
+          ))}
+        </Locked>
       </form>
       {failure && <Notice tone="danger">{failure}</Notice>}
+      {isInDoubt && (
+        <p className="muted small">
+          It may have arrived, so it cannot be changed here. Trying again does not make it twice.
+        </p>
+      )}
     </Dialog>
   );
 }

@@ -1,10 +1,13 @@
 // Small parts of a screen.
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, use, useEffect, useState } from "react";
 import * as Aria from "react-aria-components";
 
+import { isUnanswered } from "../errors.ts";
 import { Failed } from "../Failed.tsx";
 import { Spinner } from "../feedback.tsx";
+import { TypedFields } from "../typed.ts";
 import { type Read, reread } from "./backend.ts";
+import { noteUnanswered } from "./root.tsx";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -26,9 +29,13 @@ export function useSettled<T>(value: T): T {
 /** What was read stays on the screen when a later read fails. */
 export function Loaded<T>(props: { read: Read<T>; children(data: T): ReactNode }): ReactNode {
   const { data, error } = props.read;
+  // A screen's reads all fail together, so its frame says so once. A dialog would cover that.
+  const isEmptyDialog = use(TypedFields) !== undefined && data === undefined;
+  const isForFrame = isUnanswered(error) && !isEmptyDialog;
+  useEffect(() => (isForFrame ? noteUnanswered(error) : undefined), [isForFrame, error]);
   return (
     <>
-      <Failed error={error} onRetry={reread} />
+      {!isForFrame && <Failed error={error} onRetry={reread} />}
       {data !== undefined && props.children(data)}
       {data === undefined && error === undefined && <Spinner label="Reading…" />}
     </>

@@ -9,17 +9,21 @@ import { createRoot } from "react-dom/client";
 import { create } from "zustand";
 
 import { Button } from "../Button.tsx";
+import { Failed } from "../Failed.tsx";
 import { Notice, type Tone } from "../feedback.tsx";
 import { useUnsaved } from "../unsaved.ts";
+import { reread } from "./backend.ts";
 
 const MESSAGE_MS = 6_000;
 
 interface Overlays {
   readonly dialogs: readonly { key: number; dialog: ReactNode }[];
   readonly message?: { text: string; tone: Tone; retry?(): unknown };
+  /** The failures of the reads that got no answer. */
+  readonly unanswered: readonly { error: unknown }[];
 }
 
-const useOverlays = create<Overlays>(() => ({ dialogs: [] }));
+const useOverlays = create<Overlays>(() => ({ dialogs: [], unanswered: [] }));
 let lastKey = 0;
 
 export function openDialog(render: (close: () => void) => ReactNode): void {
@@ -29,6 +33,16 @@ export function openDialog(render: (close: () => void) => ReactNode): void {
   useOverlays.setState(({ dialogs }) => ({
     dialogs: [...dialogs, { key, dialog: render(close) }],
   }));
+}
+
+/** Gives the function that takes it back. */
+export function noteUnanswered(error: unknown): () => void {
+  const read = { error };
+  useOverlays.setState(({ unanswered }) => ({ unanswered: [...unanswered, read] }));
+  return () =>
+    useOverlays.setState(({ unanswered }) => ({
+      unanswered: unanswered.filter((it) => it !== read),
+    }));
 }
 
 /** Good news goes away by itself. */
@@ -55,7 +69,7 @@ function raise(popover: HTMLElement | null): void {
 }
 
 function Root({ children }: { children: ReactNode }): ReactNode {
-  const { dialogs, message } = useOverlays();
+  const { dialogs, message, unanswered } = useOverlays();
   const actions = (
     <>
       {message?.retry && (
@@ -68,6 +82,11 @@ function Root({ children }: { children: ReactNode }): ReactNode {
   );
   return (
     <>
+      {unanswered[0] && (
+        <aside className="offline" aria-label="Connection">
+          <Failed error={unanswered[0].error} onRetry={reread} />
+        </aside>
+      )}
       {children}
       {message && (
         // A popover, shown anew for each message, lies above an open dialog.

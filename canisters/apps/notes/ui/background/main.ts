@@ -10,7 +10,7 @@ import { type Note, plain, type Text } from "../backend.ts";
 import { DRAFTS_TOPIC, SAVED_TOPIC, type Typed } from "../drafts/draft.ts";
 import { type Ciphertext, KEYS_TOPIC, type SealedTitle } from "../encryption/slot.ts";
 import { Drafts, type Kept } from "./drafts.ts";
-import { eraseDraft, inheritDrafts, keepDraft } from "./storage.ts";
+import { eraseDraft, inheritDrafts, isStorageWorking, keepDraft } from "./storage.ts";
 import { prepare, read, send, type Write } from "./writes.ts";
 
 const ANNOUNCING_MS = 150;
@@ -74,7 +74,9 @@ function draftTool<Args>(
 
 type Named = { id: string };
 
-draftTool("drafts_unsaved", "Lists what is not saved yet.", {}, () => drafts.unsaved());
+draftTool("drafts_unsaved", "Lists what is not saved yet.", {}, () =>
+  drafts.unsaved().map((it) => ({ ...it, isStored: isStorageWorking() })),
+);
 draftTool("draft_find", "Finds a draft, or a note's.", { id: {} }, ({ id }: Named) =>
   drafts.find(id),
 );

@@ -9,6 +9,7 @@ type Sealed = { iv: Uint8Array<ArrayBuffer>; data: ArrayBuffer };
 
 const inOrder = pLimit(1);
 const held = new Set<string>();
+let isWorking = true;
 let cipherKey: Promise<CryptoKey> | undefined;
 
 export function keepDraft(draft: { id: string }): Promise<void> {
@@ -39,8 +40,13 @@ export async function inheritDrafts<Draft>(adopt: (draft: Draft) => unknown): Pr
 }
 
 /** A browser that refuses storage must not keep a note from the canister too. */
-function stored(change: () => Promise<void>): Promise<void> {
-  return inOrder(change).catch(console.error);
+async function stored(change: () => Promise<void>): Promise<void> {
+  const [{ status }] = await Promise.allSettled([inOrder(change)]);
+  isWorking = status === "fulfilled";
+}
+
+export function isStorageWorking(): boolean {
+  return isWorking;
 }
 
 /** Makes the draft this page's until it closes. False if it was so already. */

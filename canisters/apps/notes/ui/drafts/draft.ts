@@ -30,6 +30,8 @@ export type Unsaved = {
   excerpt: string;
   encrypted: boolean;
   isStuck: boolean;
+  /** It would outlast the page. */
+  isStored?: boolean;
 };
 
 export function sameText(one: Text, other: Text): boolean {
