@@ -15,7 +15,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use candid::Principal;
 use neutron_protocol::AppId;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,22 @@ impl Folder<'_> {
             self.write(".gitignore", "*\n")?;
         }
         Ok(())
+    }
+
+    /// Refuses a folder that has lost a part, rather than start another instance over the rest.
+    pub fn check_whole(&self) -> Result<()> {
+        let journal = format!("{REPLICA}/journal");
+        let has = |name: &str| self.path(name).exists();
+        let was_deployed =
+            self.record()?.kernel.is_some() || (has(OWNER_KEY) && has(&journal) && !has(RECORD));
+        match [RECORD, OWNER_KEY, &journal].into_iter().find(|name| was_deployed && !has(name)) {
+            None => Ok(()),
+            Some(lost) => bail!(
+                "{} is missing: put it back. Or move the instance's folder away, start `neutron dev`, \
+                 and run `neutron restore` with a backup",
+                self.path(lost).display()
+            ),
+        }
     }
 
     pub fn read(&self, name: &str) -> Result<Option<String>> {

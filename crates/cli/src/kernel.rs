@@ -86,7 +86,8 @@ fn explain(error: AgentError) -> anyhow::Error {
     let text = error.to_string();
     let refusal = [Code::Unauthenticated, Code::Busy].into_iter().find_map(|code| {
         let (message, _) = text.split_once(&format!(" ({code})"))?;
-        Some(code.because(message))
+        let own = message.rsplit_once("`ic0.trap`").and_then(|(_, rest)| rest.split_once(": "));
+        Some(code.because(own.map_or(message, |(_, own)| own.trim_start_matches('\''))))
     });
     refusal.filter(|_| is_early).map_or(error, Into::into)
 }

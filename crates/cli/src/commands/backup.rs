@@ -1,7 +1,8 @@
 //! `neutron backup`.
 
 use std::{
-    fs::{self, Permissions},
+    fs::{self, File, Permissions},
+    io,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
@@ -11,6 +12,7 @@ use indicatif::HumanBytes;
 use neutron_author::files::is_free;
 use neutron_protocol::maintenance::Job;
 use serde_json::json;
+use tempfile::TempDir;
 
 use crate::{
     kernel::Kernel,
@@ -21,6 +23,8 @@ use crate::{
     output::Output,
     units,
 };
+
+const DRAFT: &str = ".unfinished-backup";
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: neutron backup monday --network ic --identity icp:deployer")]
@@ -39,11 +43,8 @@ impl Backup {
         let mut interrupt = Interrupt::by_any_signal()?;
         // It gets its name only once it is whole.
         let whole = std::path::absolute(&folder)?;
-        let parent = whole.parent().unwrap_or(Path::new("/"));
-        let mut draft = tempfile::Builder::new();
-        let draft = draft.prefix(".unfinished-backup").permissions(Permissions::from_mode(0o700));
-        let draft = fs::create_dir_all(parent).and_then(|()| draft.tempdir_in(parent));
-        let draft = draft.with_context(|| format!("cannot create {name}"))?;
+        let draft = new_draft(whole.parent().unwrap_or(Path::new("/")));
+        let (draft, _lock) = draft.with_context(|| format!("cannot create {name}"))?;
 
         let status = maintenance::wake(kernel).await?;
         output.say("Pausing the instance for its snapshots");
@@ -82,4 +83,19 @@ impl Backup {
             )
         })
     }
+}
+
+/// A private folder, locked while it is in use. Those of backups that were killed hold keys, and go.
+fn new_draft(parent: &Path) -> io::Result<(TempDir, File)> {
+    fs::create_dir_all(parent)?;
+    for entry in fs::read_dir(parent)?.flatten() {
+        let is_draft = entry.file_name().to_string_lossy().starts_with(DRAFT);
+        if is_draft && File::open(entry.path()).is_ok_and(|it| it.try_lock().is_ok()) {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    let private = Permissions::from_mode(0o700);
+    let draft = tempfile::Builder::new().prefix(DRAFT).permissions(private).tempdir_in(parent)?;
+    let lock = File::open(&draft)?;
+    lock.lock().map(|()| (draft, lock))
 }

@@ -153,4 +153,12 @@ fn an_instance_resumes_by_itself_when_a_backup_is_killed() {
     instance.pass(31 * SECOND);
     let note = terminal.gateway.call(&bearer, "notes_create", json!({"title": "Open"}));
     assert_eq!(note["structuredContent"]["id"], 1, "{note}");
+
+    let drafts = || {
+        let names = std::fs::read_dir(&terminal.folder).unwrap().map(|it| it.unwrap().file_name());
+        names.filter(|name| name.to_string_lossy().starts_with(".unfinished")).count()
+    };
+    assert_eq!(drafts(), 1);
+    stdout_of(&mut terminal.neutron("backup monday"));
+    assert_eq!(drafts(), 0);
 }

@@ -36,6 +36,23 @@ fn on_proxy<T>(home: &Path, dev: &Dev, act: impl AsyncFnOnce(Managed<'_>) -> T) 
 }
 
 #[test]
+fn a_folder_that_lost_a_file_says_so_and_is_left_as_it_is() {
+    let home = tempfile::tempdir().unwrap();
+    let (dev, home) = (Dev::start(home.path()), home.path());
+    drop(dev);
+    for name in ["instance.json", "owner.pem", "replica/journal"] {
+        let (file, aside) = (home.join(".neutron").join(name), home.join("aside"));
+        fs::rename(&file, &aside).unwrap();
+        let error = error_of(&mut neutron(home, &["dev", "--port", "0"]))["error"].take();
+        assert!(
+            error.as_str().unwrap().contains(&format!("{name} is missing")) && !file.exists(),
+            "{error}"
+        );
+        fs::rename(aside, file).unwrap();
+    }
+}
+
+#[test]
 fn it_starts_whatever_an_owner_removed_and_makes_its_folder_private() {
     let home = tempfile::tempdir().unwrap();
     let (dev, home) = (Dev::start(home.path()), home.path());

@@ -57,6 +57,8 @@ pub async fn deploy(
 /// Replaces no code. Also says whether an upgrade is due.
 async fn wake(folder: &Folder<'_>, port: u16, output: Output) -> Result<(Instance, bool)> {
     if folder.read(OWNER_KEY)?.is_none() {
+        // First, since a key with no record means that the record was lost.
+        folder.save(&folder.record()?)?;
         folder.write(OWNER_KEY, &identity::generate_pem())?;
     }
     let owner = identity::from_file(&folder.path(OWNER_KEY))?;

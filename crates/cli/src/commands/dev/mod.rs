@@ -85,6 +85,7 @@ impl Dev {
             return output.print(&ready, || ready.text(&folder, "It stops with its replica."));
         }
         folder.create()?;
+        folder.check_whole()?;
         let config = NetworkConfig {
             dir: Some(folder.path(REPLICA)),
             port: self.port,
