@@ -21,16 +21,20 @@ pub struct Redaction {
 }
 
 impl Redaction {
-    pub fn value(&self, value: &mut Value) {
+    /// A text that `is_stored` loses only our own bearers, or whoever saved it again would spoil it.
+    pub fn value(&self, value: &mut Value, is_stored: &impl Fn(&str) -> bool) {
         match value {
+            Value::String(text) if is_stored(text) => {
+                *text = Self { prefixes: self.prefixes.clone(), ..Self::default() }.text(text);
+            }
             Value::String(text) => *text = self.text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item, is_stored)),
             Value::Object(fields) => {
                 for (key, mut field) in mem::take(fields) {
                     if self.hides(&key, &field) {
                         field = REDACTED.into();
                     }
-                    self.value(&mut field);
+                    self.value(&mut field, is_stored);
                     fields.insert(self.text(&key), field);
                 }
             }

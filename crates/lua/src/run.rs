@@ -92,6 +92,7 @@ impl Runtime {
             memory: Cell::default(),
             printed: Default::default(),
             hop: Default::default(),
+            heard: Default::default(),
         });
         Run { vm: Box::new(Vm::new()), session, deadline_ms }.advance(|run| {
             run.vm.furnish(&run.session.bounds);
@@ -144,7 +145,7 @@ impl Run {
     }
 
     fn result(&self, mut value: Value) -> String {
-        self.session.policy.redaction.value(&mut value);
+        self.session.policy.redaction.value(&mut value, &|text| self.session.has_heard(text));
         output::result(&value, self.session.printed.borrow().room_for_result())
     }
 

@@ -2,6 +2,8 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::BTreeSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     rc::Rc,
 };
 
@@ -10,6 +12,7 @@ use neutron_protocol::{
     limits::{BATCH_CALLS, MIB},
     run::{Directory, LeaseCall},
 };
+use serde_json::Value;
 
 use crate::{
     gate::Call,
@@ -35,6 +38,8 @@ pub struct Session {
     pub memory: Cell<Memory>,
     pub printed: RefCell<Printed>,
     pub hop: RefCell<Hop>,
+    /// Hashes of the texts that calls have returned.
+    pub heard: RefCell<BTreeSet<u64>>,
 }
 
 /// Where the run's exchange with the kernel stands.
@@ -93,9 +98,29 @@ impl Session {
         }
     }
 
+    pub fn hear(&self, value: &Value) {
+        match value {
+            // Redaction changes no other text.
+            Value::String(text) if text.contains([':', '=', ' ']) => {
+                _ = self.heard.borrow_mut().insert(hash(text))
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.hear(item)),
+            Value::Object(fields) => fields.values().for_each(|field| self.hear(field)),
+            _ => {}
+        }
+    }
+
+    pub fn has_heard(&self, text: &str) -> bool {
+        self.heard.borrow().contains(&hash(text))
+    }
+
     pub fn print(&self, line: &str) {
         self.printed.borrow_mut().push_line(&self.policy.redaction.text(line));
     }
+}
+
+fn hash(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }
 
 pub struct Entered(Rc<Session>);

@@ -85,6 +85,16 @@ fn secrets_in_text_are_stripped_from_results_prints_and_errors() {
 }
 
 #[test]
+fn a_text_that_a_call_returned_loses_only_our_own_bearers() {
+    let source = "local text = c:tool('notes_get', {body = 'password: sun1 nck_12ab'}).with.body
+        return {text, text .. ' too'}";
+    assert_eq!(
+        value(source),
+        json!(["password: sun1 [redacted]", "password: [redacted] [redacted] too"])
+    );
+}
+
+#[test]
 fn harmless_text_is_left_alone() {
     for text in [
         "tokens=5, max_tokens: 7",

@@ -25,8 +25,12 @@ pub fn mark(state: &mut LuaState, kind: &str) -> Result<(), LuaError> {
     state.set_metatable(-2)
 }
 
+pub fn parse(state: &LuaState, json: &[u8]) -> Result<Value, LuaError> {
+    serde_json::from_slice(json).map_err(|fault| state.fault(format!("bad JSON: {fault}")))
+}
+
 pub fn push_parsed(state: &mut LuaState, json: &[u8]) -> Result<(), LuaError> {
-    let value = serde_json::from_slice(json).map_err(|e| state.fault(format!("bad JSON: {e}")))?;
+    let value = parse(state, json)?;
     push(state, &value)
 }
 

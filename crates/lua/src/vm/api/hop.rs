@@ -76,7 +76,11 @@ pub fn answer(state: &LuaState) -> Result<Answer, LuaError> {
 /// Pushes the body and the status, as `/api/*` gives them.
 pub fn push_answer(state: &mut LuaState, answer: &Answer) -> Returns {
     match answer {
-        Ok(body) => json::push_parsed(state, body.as_bytes())?,
+        Ok(body) => {
+            let body = json::parse(state, body.as_bytes())?;
+            Session::current().hear(&body);
+            json::push(state, &body)?;
+        }
         Err(refusal) => push_refusal(state, refusal)?,
     }
     let status = answer.as_ref().map_or_else(|refusal| refusal.code.http_status(), |_| OK);
