@@ -31,7 +31,6 @@ pub fn merge(
     body: &mut Arguments,
     parameters: impl IntoIterator<Item = (String, String)>,
 ) -> Result<(), Refusal> {
-    tool.tidy(body);
     let mut lists = Arguments::new();
     for (name, text) in parameters {
         let schema = tool.property(&name).unwrap_or(&Value::Null);
@@ -43,19 +42,26 @@ pub fn merge(
             add(tool, body, name, text.into())?;
         }
     }
-    lists.into_iter().try_for_each(|(name, list)| add(tool, body, name, list))
+    lists.into_iter().try_for_each(|(name, list)| add(tool, body, name, list))?;
+    tool.tidy(body);
+    Ok(())
 }
 
 fn add(tool: &Descriptor, body: &mut Arguments, name: String, value: Value) -> Result<(), Refusal> {
-    let mut one = Arguments::from_iter([(name, value)]);
-    tool.tidy(&mut one);
-    let Some((name, value)) = one.into_iter().next() else { return Ok(()) };
-    if body.get(&name).is_some_and(|given| *given != value) {
-        return Err(Code::InvalidArguments.because(format!(
-            "`{}` is given twice with different values: give it once",
-            one_line(&name, 80)
-        )));
+    let meant = |value: &Value| {
+        let mut alone = Arguments::from_iter([(name.clone(), value.clone())]);
+        tool.tidy(&mut alone);
+        alone.remove(&name)
+    };
+    match body.get(&name).and_then(meant) {
+        None => _ = body.insert(name, value),
+        Some(given) if meant(&value).is_none_or(|again| again == given) => {}
+        Some(_) => {
+            return Err(Code::InvalidArguments.because(format!(
+                "`{}` is given twice with different values: give it once",
+                one_line(&name, 80)
+            )));
+        }
     }
-    body.insert(name, value);
     Ok(())
 }

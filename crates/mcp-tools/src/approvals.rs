@@ -89,18 +89,24 @@ async fn request(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<
         tool: Option<String>,
         method: Option<String>,
         path: Option<String>,
-        #[serde(alias = "body")]
-        arguments: Option<Map<String, Value>>,
+        #[serde(default)]
+        arguments: Map<String, Value>,
+        #[serde(default)]
+        body: Map<String, Value>,
         note: Option<String>,
     }
     let shape = "either a tool and its arguments, or a method, a path and a body";
-    let Arguments { tool, method, path, arguments, note } = decode(arguments.into())?;
+    let Arguments { tool, method, path, mut arguments, body, note } = decode(arguments.into())?;
+    let is_one = arguments.is_empty() || body.is_empty();
     let target = match (tool, method, path) {
-        (Some(tool), None, None) => Target::Tool(tool),
-        (None, Some(method), Some(path)) => Target::Route { method, path },
+        (Some(tool), None, None) if is_one => Target::Tool(tool),
+        (None, Some(method), Some(path)) if is_one => {
+            Target::Route { method: method.to_ascii_uppercase(), path }
+        }
         _ => return Err(Code::InvalidArguments.because(format!("send {shape}"))),
     };
-    let arguments = Value::Object(arguments.unwrap_or_default()).to_string();
+    arguments.extend(body);
+    let arguments = Value::Object(arguments).to_string();
     let billed_bytes = Some(arguments.len());
     let request = ApprovalRequest { credential: kernel.credential(), target, arguments, note };
     kernel.send("approval_request", (request,), billed_bytes).await.map(in_detail)

@@ -26,7 +26,7 @@ pub fn idempotency_key_schema() -> Value {
     json!({
         "type": "string",
         "maxLength": limits::IDEMPOTENCY_KEY_BYTES,
-        "description": "Any unique text. A repeat with the same key returns the first result instead of writing again.",
+        "description": "Any unique text. A repeat with it writes nothing twice.",
     })
 }
 
@@ -87,7 +87,8 @@ pub struct RouteRequest {
 
 impl RouteRequest {
     pub fn read(arguments: Map<String, Value>) -> Result<Self, Refusal> {
-        decode(crate::tidied(API_REQUEST, arguments).into())
+        let request: Self = decode(crate::tidied(API_REQUEST, arguments).into())?;
+        Ok(Self { method: request.method.to_ascii_uppercase(), ..request })
     }
 }
 

@@ -29,7 +29,10 @@ pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
     let catalog = kernel::tools(kernel, true).await?;
     let offered = catalog.descriptors().map(|(_, descriptor)| entry(descriptor));
     let mut tools = Vec::from_iter(own_entries().chain(offered));
-    tools.iter_mut().for_each(|tool| portable::simplify(&mut tool["inputSchema"]));
+    for tool in &mut tools {
+        portable::simplify(&mut tool["inputSchema"]);
+        tool.get_mut("outputSchema").map(portable::spell_out);
+    }
     let mut result = json!({"tools": tools});
     if !catalog.unavailable.is_empty() {
         result["_meta"]["neutron/unavailable"] = json!(catalog.unavailable);

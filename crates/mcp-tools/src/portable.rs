@@ -1,9 +1,24 @@
-//! Input schemas in the part of JSON Schema that every model provider takes.
-//!
-//! They may be narrower than the tool's own, which is what the gate holds a call to.
+//! Schemas in the part of JSON Schema that every model provider takes.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+/// Writes each list of types as alternatives. Clients hold results to it, so it allows all it did.
+pub fn spell_out(schema: &mut Value) {
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(spell_out),
+        Value::Object(members) => {
+            members.values_mut().for_each(spell_out);
+            if let Some(Value::Array(kinds)) = members.get("type") {
+                let forms = kinds.iter().map(|kind| json!({"type": kind})).collect();
+                members.remove("type");
+                members.entry("anyOf").or_insert(forms);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// For arguments. It may be narrower than the tool's own, which is what the gate holds a call to.
 pub fn simplify(schema: &mut Value) {
     let Some(members) = schema.as_object_mut() else { return };
     // An optional argument is left out, and needs no null.
@@ -42,8 +57,6 @@ pub fn simplify(schema: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

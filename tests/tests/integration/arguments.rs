@@ -17,7 +17,10 @@ use crate::{READ_WRITE, SCRIPTS, lua};
 fn a_loose_argument_gives_what_a_clean_one_does() {
     let instance = Instance::start();
     instance.install(&Draft::revenue());
-    instance.run("notes_create", json!({"title": "Milk"}));
+    instance.run("notes_create", json!({"title": "Milk", "body": "Oat"}));
+    let rename =
+        json!({"id": 1, "title": "Milk!", "body": "", "append": "", "expected_revision": ""});
+    assert_eq!(instance.run("notes_update", rename)["body"], "Oat");
     instance.run("crm.campaigns.create", json!({"name": "demo"}));
     let bearer = instance.token("agent", READ_WRITE);
     let status = |since| json!({"campaign": "demo", "since": since});
@@ -31,6 +34,8 @@ fn a_loose_argument_gives_what_a_clean_one_does() {
         ("campaign_status", status(json!(null)), json!({"campaign": "demo"})),
         ("notes_search", json!({"cursor": "", "idempotency_key": null}), json!({})),
         ("notes_gather", json!({"query": "milk", "idempotency_key": ""}), json!({"query": "milk"})),
+        ("notes_search", json!({"cursor": 0}), json!({})),
+        ("api_request", json!({"method": "get", "path": "/api/notes"}), search(json!({}))),
         ("api_describe", json!({"query": null}), json!({})),
         ("api_request", search(json!(r#"{"query": "x"}"#)), search(json!({"query": "x"}))),
         ("api_request", search(json!("")), search(json!({}))),
@@ -69,7 +74,8 @@ fn every_door_the_wire_mark_and_the_approver_see_one_value() {
     ] {
         assert_eq!(instance.call(agent.clone(), "schedule", json!({"live": live})), result);
     }
-    let request = json!({"tool": "schedule", "arguments": r#"{"live": "true"}"#, "note": ""});
+    let request =
+        json!({"tool": "schedule", "arguments": r#"{"live": "true"}"#, "body": {}, "note": ""});
     let asked = instance.mcp_call(&bearer, "approval_request", request);
     let decision = Decision { credential: None, id: 1, approve: true, reason: None };
     let done: ApprovalDetail =
@@ -91,7 +97,7 @@ fn a_refusal_names_its_argument() {
         ("notes_get", json!({"id": null}), "`id`"),
         ("notes_get", json!({"id": 1.5}), "`id`"),
         ("notes_get", json!({"id": 1e30}), "`id`"),
-        ("campaign_status", json!({"campaign": "!"}), "`campaign`"),
+        ("people_import", json!({"campaign": "!", "csv": "a"}), "`campaign`"),
         ("campaign_status", json!({"campaign": "a", "since": "Monday"}), "`since`"),
         ("api_request", json!({"method": "GET", "path": "/api/notes", "body": "{"}), "`body`"),
         ("api_describe", json!({"query": []}), "`query`"),
@@ -137,6 +143,7 @@ fn what_is_listed_suits_every_provider() {
     for tool in tools.as_array().unwrap() {
         assert!(!tool["name"].as_str().unwrap().contains('.'), "{tool}");
         assert_portable(&tool["inputSchema"]);
+        assert!(!tool.to_string().contains(r#""type":["#), "{tool}");
     }
     let broken = ask(json!(7));
     assert_eq!((&broken["error"]["code"], broken.get("id")), (&json!(-32600), None));

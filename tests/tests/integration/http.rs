@@ -151,7 +151,7 @@ fn a_bad_api_request_gets_its_status_and_writes_nothing() {
         ("POST", "/api/notes", b"{\"title\": ", 400, "invalid_arguments"),
         ("POST", "/api/notes", deep.as_bytes(), 400, "invalid_arguments"),
         ("POST", "/api/notes", b"{\"title\": \"\xE5\"}", 400, "invalid_arguments"),
-        ("POST", "/api/notes", b"{\"title\": 7}", 400, "invalid_arguments"),
+        ("POST", "/api/notes", b"{\"title\": []}", 400, "invalid_arguments"),
         ("POST", "/api/notes/", b"{\"title\": \"a\"}", 400, "bad_path"),
         ("POST", "/api//notes", b"{\"title\": \"a\"}", 400, "bad_path"),
         ("POST", "/api/%6Eotes", b"{\"title\": \"a\"}", 400, "bad_path"),

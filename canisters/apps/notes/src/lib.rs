@@ -42,14 +42,16 @@ fn notes_update(
     caller: &Caller,
     id: u64,
     #[schemars(length(min = 1, max = TITLE_LENGTH))] title: Option<String>,
-    #[schemars(length(max = BODY_LENGTH))] body: Option<String>,
+    /// Empty clears it.
+    #[schemars(length(max = BODY_LENGTH))]
+    body: Option<String>,
     /// Added to the end of the body, on a new line. Needs no revision.
     #[schemars(length(min = 1, max = BODY_LENGTH))]
     append: Option<String>,
     /// The revision that you read. Needed to replace text that someone else wrote.
     expected_revision: Option<u64>,
 ) -> Result<Note, Refusal> {
-    // Some clients send "" for all that they do not mean, and nobody clears a body to add to it.
+    // Nobody clears a body to add to it.
     let body = body.filter(|body| !body.is_empty() || append.is_none());
     store::update(id, Change { title, body, append, expected_revision }, caller.origin(), now())
 }
@@ -93,7 +95,8 @@ fn notes_search(
     /// The `next` of the page before.
     cursor: Option<u64>,
 ) -> Matches {
-    store::with_newest_first(cursor, |notes| search::search(notes, &query))
+    // No page gives the cursor 0, and clients send it for the first.
+    store::with_newest_first(cursor.filter(|id| *id > 0), |notes| search::search(notes, &query))
 }
 
 app!(

@@ -30,14 +30,19 @@ pub fn tidy(schema: &Value, value: &mut Value) {
 }
 
 pub fn tidy_members(schema: &Value, members: &mut Map<String, Value>) {
+    // A client that sends "" where it can mean nothing sends it for all that it leaves out.
+    let mut fills_in = false;
     members.retain(|name, value| {
         let Some(own) = schema["properties"].get(name) else {
             tidy(&schema["additionalProperties"], value);
             return true;
         };
         tidy(own, value);
-        is_required(schema, name) || !is_void(own, value)
+        let is_kept = is_required(schema, name) || !is_void(own, value);
+        fills_in |= !is_kept && value == "";
+        is_kept
     });
+    members.retain(|name, value| !(fills_in && value == "") || is_required(schema, name));
 }
 
 pub fn is_required(schema: &Value, name: &str) -> bool {
@@ -135,6 +140,16 @@ mod tests {
             (either, json!(r#"{"ids": "[\"1\", 2.0]"}"#), json!({"ids": [1, 2]})),
         ] {
             assert_eq!(tidied(schema.clone(), given), Some(expected), "{schema}");
+        }
+    }
+
+    #[test]
+    fn an_empty_text_means_nothing_beside_one_that_cannot() {
+        let schema = json!({"type": "object", "properties": {"body": {"type": "string"}, "id": {"type": "integer"}}});
+        for (id, expected) in [(json!(""), json!({})), (json!(1), json!({"body": "", "id": 1}))] {
+            let mut arguments = json!({"body": "", "id": id});
+            tidy(&schema, &mut arguments);
+            assert_eq!(arguments, expected);
         }
     }
 

@@ -108,7 +108,7 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
   const options = [{ value: "", label: "Not imported" }, ...columns];
   const markOptions = [
     { value: FOUND, label: "Found by the headers" },
-    { value: "", label: "Not read" },
+    { value: "(none)", label: "Not read" },
     ...columns,
   ];
   return (

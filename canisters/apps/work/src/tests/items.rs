@@ -50,7 +50,11 @@ fn an_edit_needs_the_current_revision_and_changes_only_what_it_names() {
 
     ok("items.comment", json!({"id": 1, "body": "Seen"}));
     assert_eq!(ok("items.update", edit(2, " b "))["revision"], 2);
-    let item = ok("items.update", json!({"id": 1, "expected_revision": 2, "assignee": null}));
+    for blank in [json!(null), json!("")] {
+        let all = json!({"id": 1, "expected_revision": 2, "status": blank, "description": blank, "assignee": blank});
+        assert_eq!(ok("items.update", all)["revision"], 2);
+    }
+    let item = ok("items.update", json!({"id": 1, "expected_revision": 2, "assignee": ""}));
     assert_eq!((&item["assignee"], &item["revision"]), (&Value::Null, &json!(3)));
 }
 

@@ -17,7 +17,7 @@ fn a_project_gets_an_id_that_fits_in_a_path() {
     refused("projects.create", json!({"name": "c#"}), Code::Conflict, r#"project "C#" (c-2)"#);
     refused("projects.create", json!({"name": "A", "id": "site"}), Code::Conflict, "site is taken");
     refused("projects.create", json!({"name": " \n"}), Code::InvalidArguments, "`name`");
-    for id in ["", "A", "a/b", "..", "a b", &"a".repeat(41)] {
+    for id in ["A", "a/b", "..", "a b", &"a".repeat(41)] {
         refused("projects.create", json!({"name": "A", "id": id}), Code::InvalidArguments, "`id`");
     }
     refused("projects.board", json!({"id": "Site"}), Code::NotFound, "work.projects.list");

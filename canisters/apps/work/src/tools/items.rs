@@ -2,7 +2,7 @@
 
 use neutron_sdk::{Caller, Refusal, tool};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 
 use super::stamp;
 use crate::{
@@ -120,11 +120,12 @@ pub fn update(
     id: u64,
     expected_revision: Expected,
     #[schemars(length(min = 1, max = TITLE_LENGTH))] title: Option<String>,
-    #[schemars(length(max = DESCRIPTION_LENGTH))] description: Option<String>,
+    /// Empty clears it.
+    #[schemars(length(max = DESCRIPTION_LENGTH))]
+    description: Option<String>,
     status: Option<Status>,
-    /// Empty or null leaves the item to nobody.
+    /// Empty leaves the item to nobody.
     #[schemars(length(max = ASSIGNEE_LENGTH))]
-    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
     assignee: Option<String>,
 ) -> Result<Item, Refusal> {
     let changes = Changes { title, description, status, assignee };
@@ -160,8 +161,4 @@ pub fn comment(
     #[schemars(length(max = 4000))] body: String,
 ) -> Result<Comment, Refusal> {
     store::add_comment(store::item(id)?.comment(&body, stamp(caller))?)
-}
-
-fn null_as_empty<'de, D: Deserializer<'de>>(given: D) -> Result<Option<String>, D::Error> {
-    Ok(Some(Option::deserialize(given)?.unwrap_or_default()))
 }

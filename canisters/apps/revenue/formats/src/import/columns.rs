@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt::Display};
 
 use neutron_protocol::text::one_line;
 
-use super::{Field, Mapping, Question, Unreadable, records::Record, table::Table};
+use super::{Field, Mapping, Question, Unreadable, field::UNREAD, records::Record, table::Table};
 use crate::{export, text::key};
 
 pub struct Columns(BTreeMap<Field, usize>);
@@ -14,7 +14,7 @@ impl Columns {
     pub fn choose(table: &Table, mapping: &Mapping) -> Result<(Self, Vec<Question>), Unreadable> {
         let mut columns = Self(BTreeMap::new());
         for (&field, name) in mapping {
-            if field == Field::Email || !name.is_empty() {
+            if field == Field::Email || !["", UNREAD].contains(&name.as_str()) {
                 columns.0.insert(field, column_named(table, field, name)?);
             }
         }

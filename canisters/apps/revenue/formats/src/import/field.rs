@@ -10,6 +10,9 @@ use crate::text::key;
 /// The header of the column that holds each field, or `""` to leave the field out.
 pub type Mapping = BTreeMap<Field, String>;
 
+/// In place of `""`, for `opt_out` and `subscribed`: some clients send that for all they leave alone.
+pub const UNREAD: &str = "(none)";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Field {

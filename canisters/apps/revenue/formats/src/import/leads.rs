@@ -4,6 +4,7 @@ use super::{
     Field, Mapping, Question, Unreadable,
     columns::Columns,
     countries::Countries,
+    field::UNREAD,
     marks::{Kind, Mark, Marks},
     records::Record,
     table::Table,
@@ -96,9 +97,9 @@ pub fn read(csv: &str, mapping: &Mapping, country: Option<&Country>) -> Result<S
 pub(super) const OVERFLOWS: &str = "more cells than the header: quote the separators";
 
 /// A column that `mapping` names as `opt_out` or `subscribed` is read beside those that are found.
-/// With `""` none of its kind is, though a status that says `unsubscribed` outlasts `subscribed`.
+/// With [`UNREAD`] none of its kind is, though a status that says `unsubscribed` outlasts `subscribed`.
 fn marks(table: &Table, columns: &Columns, mapping: &Mapping, details: &[Option<usize>]) -> Marks {
-    let is_left_out = |field| mapping.get(&field).is_some_and(String::is_empty);
+    let is_left_out = |field| mapping.get(&field).is_some_and(|it| it == UNREAD);
     let is_free = |at: &usize| {
         (!columns.uses(*at) || columns.of(Field::Consent) == Some(*at))
             && !details.contains(&Some(*at))

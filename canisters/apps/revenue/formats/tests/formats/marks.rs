@@ -100,8 +100,10 @@ fn a_mapping_adds_a_column_or_leaves_a_kind_out() {
     for (field, header, expected) in [
         (Field::Title, "", [Taken, Suppressed, Skipped, Suppressed]),
         (Field::OptOut, "Red", [Suppressed, Suppressed, Skipped, Suppressed]),
-        (Field::OptOut, "", [Taken, Taken, Skipped, Suppressed]),
-        (Field::Subscribed, "", [Taken, Suppressed, Taken, Suppressed]),
+        (Field::OptOut, "", [Taken, Suppressed, Skipped, Suppressed]),
+        (Field::Subscribed, "", [Taken, Suppressed, Skipped, Suppressed]),
+        (Field::OptOut, "(none)", [Taken, Taken, Skipped, Suppressed]),
+        (Field::Subscribed, "(none)", [Taken, Suppressed, Taken, Suppressed]),
     ] {
         assert_eq!(fates(csv, [(field, header.into())].into()), expected, "{field}={header}");
     }
