@@ -116,9 +116,10 @@ alone() {
 
 canisters() {
   alone frontend
-  build_wasm neutron-kernel neutron-mcp neutron-repository neutron-runner \
+  build_wasm neutron-kernel-canister neutron-mcp neutron-repository neutron-runner \
     notes revenue revenue-splitter work
-  for name in kernel mcp repository; do
+  produce dist/canisters/kernel.wasm.gz gzipped kernel
+  for name in mcp repository; do
     produce dist/canisters/$name.wasm.gz gzipped neutron_$name
   done
   cargo build --locked --workspace --bin patch-runner

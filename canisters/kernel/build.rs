@@ -3,21 +3,18 @@ use std::{env, error::Error, fs, io::Read, path::Path};
 use flate2::{Compression, read::GzEncoder};
 use walkdir::WalkDir;
 
-const SWEEPER: &str = "src/install/sweeper.wat";
 const SHELL: &str = "../../dist/shell";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = env::var("OUT_DIR")?;
     let out = Path::new(&out);
-    println!("cargo::rerun-if-changed={SWEEPER}");
-    fs::write(out.join("sweeper.wasm"), wat::parse_file(SWEEPER)?)?;
     // Native builds are unit tests, which serve nothing and so need no Node.js.
     let is_canister = env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32";
     let files = if is_canister { compress_shell(out)? } else { String::new() };
     Ok(fs::write(out.join("shell.rs"), format!("&[{files}]"))?)
 }
 
-/// Gives the items of `site::shell::FILES`.
+/// Gives the items of `SHELL`.
 fn compress_shell(out: &Path) -> Result<String, Box<dyn Error>> {
     println!("cargo::rerun-if-changed={SHELL}");
     let mut items = String::new();

@@ -27,10 +27,14 @@ thread_local! {
 
 /// Runs work whose allocations outlive the message.
 pub fn lasting<T>(work: impl FnOnce() -> T) -> T {
-    let before = IS_LASTING.replace(true);
+    let before = set_lasting(true);
     let outcome = work();
-    IS_LASTING.set(before);
+    set_lasting(before);
     outcome
+}
+
+pub fn set_lasting(is_lasting: bool) -> bool {
+    IS_LASTING.replace(is_lasting)
 }
 
 struct Pooled;

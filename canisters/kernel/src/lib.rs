@@ -1,55 +1,25 @@
-//! The kernel: every call to an app's tool passes its gate and leaves a row in its audit log.
-//!
-//! Stable memory holds the truth (see [`memory`]). The heap holds only what may be lost: the tool
-//! index, the certified tree, uploads, leases, pairing codes, sign-ins, alarms, locks and counts
-//! of calls in flight.
+//! The kernel as a canister. All that it decides is in `neutron-kernel`.
 
-mod approvals;
-mod apps;
-mod audit;
-mod brokers;
-mod budget;
-mod calls;
-mod cycles;
-mod discovery;
-mod dispatch;
 mod endpoints;
-mod facts;
-mod files;
-mod functions;
-mod funding;
 mod heap;
-mod identity;
-mod index;
-mod install;
 mod lifecycle;
-mod lock;
-mod maintenance;
-mod memory;
-mod owners;
-mod pacing;
-mod pairing;
-mod proxy;
-mod pulse;
-mod queries;
-mod runs;
-mod settings;
-mod site;
-mod status;
-mod tokens;
+mod outcalls;
+mod platform;
 
-use neutron_protocol::{
-    Code, Refusal,
-    time::{self, Millis},
-};
+use std::rc::Rc;
 
-fn now() -> Millis {
-    time::from_nanos(ic_cdk::api::time())
-}
+use neutron_kernel::Kernel;
+use neutron_protocol::stored::memory_manager;
 
-async fn entropy() -> Result<[u8; 32], Refusal> {
-    let bytes = ic_cdk_management_canister::raw_rand().await.ok();
-    bytes
-        .and_then(|bytes| bytes.try_into().ok())
-        .ok_or_else(|| Code::Busy.because("the platform gave no randomness: retry in a moment"))
+/// The shell's files, which `build.rs` compresses into the module.
+const SHELL: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shell.rs"));
+
+/// The one place that holds the state. An install or an upgrade is the first to ask for it.
+fn kernel() -> &'static Kernel {
+    thread_local! {
+        static KERNEL: &'static Kernel = heap::lasting(|| {
+            Box::leak(Kernel::open(Rc::new(platform::Ic::default()), memory_manager(), SHELL).into())
+        });
+    }
+    KERNEL.with(|kernel| *kernel)
 }

@@ -15,7 +15,7 @@ const QUERY_PAIRS: usize = 32;
 const URL_BYTES: usize = 4096;
 const HEADER_BYTES: usize = 4096;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Request {
     pub method: Method,
     pub url: String,

@@ -1,6 +1,7 @@
 //! The methods with which owners install apps, and decide what each may do.
 
 use ic_cdk::{query, update};
+use neutron_kernel::Identity;
 use neutron_protocol::{
     AppId, Digest,
     admin::{AppInfo, Grant},
@@ -8,12 +9,7 @@ use neutron_protocol::{
 };
 
 use super::{Reply, owner_action, owner_query, require_owner};
-use crate::{
-    apps::{self, grants},
-    brokers, funding,
-    identity::Identity,
-    install::{self, uploads},
-};
+use crate::kernel;
 
 fn listed(items: impl Iterator<Item = impl ToString>) -> String {
     items.map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
@@ -21,84 +17,87 @@ fn listed(items: impl Iterator<Item = impl ToString>) -> String {
 
 #[query]
 fn app_list() -> Reply<Vec<AppInfo>> {
-    owner_query(apps::list)
+    owner_query(|it| it.apps.list())
 }
 
 #[query]
 fn app_interface(app: AppId) -> Reply<Option<String>> {
-    owner_query(|| Ok(apps::release::contents(apps::get(&app)?.release).interface))?
+    owner_query(|it| it.apps.interface(&app))?
 }
 
 #[update]
 async fn package_begin(offer: Offer) -> Reply<()> {
-    owner_action("package.upload", offer.sha256, offer, async |_, offer| uploads::begin(offer))
-        .await
+    owner_action("package.upload", offer.sha256, offer, async |_, offer| {
+        kernel().uploads.begin(offer)
+    })
+    .await
 }
 
 /// The row of `package_begin` stands for its chunks.
 #[update]
 fn package_chunk(chunk: Chunk) -> Reply<()> {
-    require_owner("package.upload", &chunk.sha256.to_string(), &chunk.index)?;
-    uploads::accept(&chunk)
+    require_owner("package.upload", &chunk.sha256.to_string(), chunk.index)?;
+    kernel().uploads.accept(&chunk)
 }
 
 #[update]
 async fn app_review(packages: Vec<Digest>) -> Reply<Vec<Review>> {
-    owner_action("app.review", listed(packages.iter()), packages, install::review).await
+    owner_action("app.review", listed(packages.iter()), packages, async |owner, it| {
+        kernel().review(owner, it).await
+    })
+    .await
 }
 
 #[update]
 async fn app_install(confirmed: Vec<Confirmation>) -> Reply<Vec<AppInfo>> {
     let apps = listed(confirmed.iter().map(|confirmation| &confirmation.app));
-    owner_action("app.install", apps, confirmed, install::install).await
+    owner_action("app.install", apps, confirmed, async |owner, it| {
+        kernel().install(owner, it).await
+    })
+    .await
 }
 
 #[update]
 async fn app_rollback(app: AppId) -> Reply<AppInfo> {
-    owner_action("app.rollback", &app, &app, install::rollback).await
+    owner_action("app.rollback", &app, &app, async |owner, it| kernel().rollback(owner, it).await)
+        .await
 }
 
 #[update]
 async fn app_remove(app: AppId) -> Reply<()> {
-    owner_action("app.remove", &app, &app, async |_, app| install::remove(app).await).await
+    owner_action("app.remove", &app, &app, async |_, app| kernel().remove(app).await).await
 }
 
 #[update]
 async fn app_approve(app: AppId, tools_digest: Digest) -> Reply<()> {
-    let approve = async |owner: &Identity, digest| apps::approve(owner, &app, digest).await;
+    let approve =
+        async |owner: &Identity, digest| kernel().approve_tools(owner, &app, digest).await;
     owner_action("app.approve", &app, tools_digest, approve).await
 }
 
 #[update]
 async fn app_grant(app: AppId, tool: String) -> Reply<()> {
-    owner_action("app.grant", format!("{app} {tool}"), (), async |_, ()| grants::grant(&app, &tool))
-        .await
+    owner_action("app.grant", format!("{app} {tool}"), (), async |_, ()| {
+        kernel().apps.grant(&app, &tool)
+    })
+    .await
 }
 
 #[update]
 async fn app_ungrant(app: AppId, tool: String) -> Reply<()> {
     let target = format!("{app} {tool}");
-    owner_action("app.ungrant", target, (), async |_, ()| grants::ungrant(&app, &tool)).await
+    owner_action("app.ungrant", target, (), async |_, ()| kernel().apps.ungrant(&app, &tool)).await
 }
 
 #[update]
 async fn app_set_frame_grant(app: AppId, grant: Grant, granted: bool) -> Reply<()> {
     let action = if granted { "app.grant" } else { "app.ungrant" };
     let target = format!("{app} {} in the frames of {}", grant.tool, grant.app);
-    let set = async |_: &Identity, grant| grants::set_frame_grant(&app, grant, granted);
+    let set = async |_: &Identity, grant| kernel().apps.set_frame_grant(&app, grant, granted);
     owner_action(action, target, grant, set).await
 }
 
 #[update]
 async fn app_set_cap(app: AppId, daily_cap: u64) -> Reply<()> {
-    let set = async |_: &Identity, cap| {
-        let was_stopped = apps::get(&app)?.is_over_cap();
-        apps::set_cap(&app, cap)?;
-        if was_stopped {
-            funding::tend(&app).await;
-            brokers::clock::tasks::start_all(&app);
-        }
-        Ok(())
-    };
-    owner_action("app.cap", &app, daily_cap, set).await
+    owner_action("app.cap", &app, daily_cap, async |_, cap| kernel().set_cap(&app, cap).await).await
 }

@@ -1,16 +1,16 @@
-//! The Candid interface. Each method identifies its caller and delegates.
+//! The Candid interface. Each method names its signer, and delegates.
 
 mod apps;
 mod brokers;
 
 use candid::{CandidType, Principal};
-use ic_cdk::{query, update};
-use neutron_gate::budget::request_fee;
+use ic_cdk::{api::msg_caller, query, update};
+use neutron_kernel::{Identity, Kernel, Result as Reply};
 use neutron_protocol::{
-    AppId, Code, Digest, Refusal,
+    AppId, Digest,
     admin::{Configuration, MintRequest, Minted, Pairing, Pulse, Status, TokenInfo},
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
-    audit::{ArchivePage, CertifiedHead, Ending, RowPage, RowQuery, Subject},
+    audit::{ArchivePage, CertifiedHead, RowPage, RowQuery},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
     facts::Collection,
     http::{Request, Response},
@@ -19,268 +19,245 @@ use neutron_protocol::{
 };
 use serde_bytes::ByteBuf;
 
-use crate::{
-    approvals, audit,
-    brokers::webhooks,
-    budget, calls, discovery, functions,
-    identity::Identity,
-    install, maintenance, owners, pairing, proxy, queries,
-    runs::{self, runner},
-    site, tokens,
-};
+use crate::kernel;
 
-type Reply<T> = Result<T, Refusal>;
-
-/// Runs what only an owner may do, and leaves a row whoever asked.
 async fn owner_action<T, A: CandidType>(
     action: &str,
     target: impl ToString,
     arguments: A,
     run: impl AsyncFnOnce(&Identity, A) -> Reply<T>,
 ) -> Reply<T> {
-    let (owner, subject) = require_owner(action, &target.to_string(), &arguments)?;
-    let row = audit::open(subject);
-    let result = run(&owner, arguments).await;
-    row.close(Ending::of(&result));
-    result
+    kernel().access.owner_action(msg_caller(), action, &target.to_string(), arguments, run).await
 }
 
-fn require_owner(
+/// An owner's action that also takes a controller of the kernel, `to` do it.
+async fn controller_action<T, A: CandidType>(
     action: &str,
-    target: &str,
-    arguments: &impl CandidType,
-) -> Reply<(Identity, Subject)> {
-    let identity = Identity::of_caller(None)?;
-    let encoded = candid::encode_one(arguments).expect("what was decoded encodes");
-    let subject = audit::subject(&identity, action, target, &encoded);
-    if let Err(refusal) = identity.require_owner() {
-        budget::charge(&identity, request_fee(encoded.len()));
-        return Err(audit::refuse(subject, refusal));
-    }
-    Ok((identity, subject))
+    target: impl ToString,
+    to: &str,
+    arguments: A,
+    run: impl AsyncFnOnce(A) -> Reply<T>,
+) -> Reply<T> {
+    owner_action(action, target, arguments, async |owner, arguments| {
+        kernel().access.require_controller(owner.signer, to)?;
+        run(arguments).await
+    })
+    .await
 }
 
-fn require_controller(to: &str) -> Reply<()> {
-    if ic_cdk::api::is_controller(&ic_cdk::api::msg_caller()) {
-        return Ok(());
-    }
-    Err(Code::OwnerOnly.because(format!("only a controller of the kernel may {to}")))
+fn require_owner(action: &str, target: &str, arguments: impl CandidType) -> Reply<Identity> {
+    let arguments = candid::encode_one(arguments).expect("what was decoded encodes");
+    Ok(kernel().access.require_owner(msg_caller(), action, target, &arguments)?.0)
 }
 
-fn owner_query<T>(read: impl FnOnce() -> T) -> Reply<T> {
-    Identity::of_caller(None)?.require_owner().map(|()| read())
+fn owner_query<T>(read: impl FnOnce(&Kernel) -> T) -> Reply<T> {
+    caller(None)?.require_owner().map(|()| read(kernel()))
+}
+
+fn caller(credential: Option<Credential>) -> Reply<Identity> {
+    kernel().access.identify(msg_caller(), credential)
 }
 
 #[query]
 fn http_request(request: Request) -> Response {
-    webhooks::answer(&request).unwrap_or_else(|| site::answer(&request))
+    kernel().site.answer(&request)
 }
 
 #[update]
 async fn call(request: CallRequest) -> Reply<CallResult> {
-    calls::call(request).await
+    kernel().calls.call(msg_caller(), request).await
 }
 
 #[update]
 async fn tools(request: ToolsRequest) -> Reply<Catalog> {
-    discovery::tools(request).await
+    kernel().calls.tools(msg_caller(), request).await
 }
 
 #[update]
 async fn function_call(request: FunctionCall) -> Reply<ByteBuf> {
-    functions::call(request).await
+    kernel().calls.call_function(msg_caller(), request).await
 }
 
 #[query(composite = true)]
 async fn call_query(request: CallRequest) -> Reply<CallResult> {
-    queries::call(request).await
+    kernel().calls.query(msg_caller(), request).await
 }
 
 #[query(composite = true)]
 async fn function_query(request: FunctionCall) -> Reply<ByteBuf> {
-    queries::function(request).await
+    kernel().calls.query_function(msg_caller(), request).await
 }
 
 #[update]
 async fn approval_request(request: ApprovalRequest) -> Reply<ApprovalDetail> {
-    approvals::request(request).await
+    kernel().calls.request_approval(msg_caller(), request).await
 }
 
 #[query]
 fn approval_list(credential: Option<Credential>) -> Reply<Vec<Approval>> {
-    Ok(approvals::list(&Identity::of_caller(credential)?))
+    Ok(kernel().calls.approvals.list(&caller(credential)?))
 }
 
 #[query]
 fn approval_get(credential: Option<Credential>, id: u64) -> Reply<ApprovalDetail> {
-    approvals::get(&Identity::of_caller(credential)?, id)
+    kernel().calls.approvals.get(&caller(credential)?, id)
 }
 
 #[update]
 async fn approval_decide(decision: Decision) -> Reply<ApprovalDetail> {
-    approvals::decide(decision).await
+    kernel().calls.decide(msg_caller(), decision).await
 }
 
 #[update]
 async fn lease_call(request: LeaseRequest) -> LeaseReply {
-    runs::lease_call(request).await
+    kernel().calls.call_on_lease(msg_caller(), request).await
 }
 
 /// An update only because it asks other canisters. Like any owner's query, it is not a row.
 #[update]
 async fn status() -> Reply<Status> {
-    let (owner, _) = require_owner("status", "", &())?;
-    let status = crate::status::status().await;
-    owner.recheck().map(|_| status)
+    let owner = require_owner("status", "", ())?;
+    let status = kernel().status().await;
+    kernel().access.recheck(&owner).map(|_| status)
 }
 
 #[query]
 fn pulse() -> Reply<Pulse> {
-    owner_query(crate::pulse::read)
+    owner_query(Kernel::pulse)
 }
 
 #[update]
 async fn configure(configuration: Configuration) -> Reply<()> {
-    owner_action("configure", "", configuration, async |_, new| proxy::configure(new).await).await
+    owner_action("configure", "", configuration, async |_, new| kernel().configure(new).await).await
 }
 
 #[query]
 fn runner_module() -> Reply<Option<Digest>> {
-    owner_query(|| runner::get()?.module)
+    owner_query(Kernel::runner_module)
 }
 
 #[update]
 async fn runner_install(module: ByteBuf) -> Reply<()> {
-    let install = async |_: &Identity, module: ByteBuf| runner::install(module.into_vec()).await;
+    let install =
+        async |_: &Identity, module: ByteBuf| kernel().install_runner(module.into_vec()).await;
     owner_action("runner.install", Digest::of(&module), module, install).await
 }
 
 #[query]
 fn owner_list() -> Reply<Vec<Principal>> {
-    owner_query(owners::list)
+    owner_query(|it| it.access.owners())
 }
 
 #[update]
 async fn owner_add(owner: Principal) -> Reply<()> {
-    owner_action("owner.add", owner, owner, async |_, owner| owners::add(owner)).await
+    owner_action("owner.add", owner, owner, async |_, owner| kernel().access.add_owner(owner)).await
 }
 
 #[update]
 async fn owner_remove(owner: Principal) -> Reply<()> {
-    owner_action("owner.remove", owner, owner, async |_, owner| owners::remove(owner)).await
+    owner_action("owner.remove", owner, owner, async |_, owner| kernel().access.remove_owner(owner))
+        .await
 }
 
 /// Makes the caller an owner, if it controls the kernel.
 #[update]
 async fn owner_restore() -> Reply<()> {
-    let controller = ic_cdk::api::msg_caller();
-    require_controller("restore an owner")?;
-    owners::restore(controller)?;
+    let controller = msg_caller();
+    kernel().access.require_controller(controller, "restore an owner")?;
+    kernel().access.restore_owner(controller)?;
     owner_action("owner.restore", controller, (), async |_, ()| Ok(())).await
 }
 
 #[update]
 async fn maintenance_begin(request: JobRequest) -> Reply<Vec<Member>> {
-    let begin = async |_: &Identity, request| {
-        require_controller("back it up, upgrade it or restore it")?;
-        maintenance::begin(request).await
-    };
-    owner_action("maintenance.begin", request.job, request, begin).await
+    let (to, controller) = ("back it up, upgrade it or restore it", msg_caller());
+    let begin = |request| kernel().begin_job(controller, request);
+    controller_action("maintenance.begin", request.job, to, request, begin).await
 }
 
 #[update]
 async fn maintenance_pause() -> Reply<()> {
-    let pause = async |_: &Identity, ()| {
-        require_controller("back it up")?;
-        maintenance::pause().await
-    };
-    owner_action("maintenance.pause", "", (), pause).await
+    controller_action("maintenance.pause", "", "back it up", (), |()| kernel().pause_for_backup())
+        .await
 }
 
 #[update]
 async fn maintenance_resume() -> Reply<()> {
-    let resume = async |_: &Identity, ()| {
-        require_controller("back it up")?;
-        maintenance::resume().await
-    };
-    owner_action("maintenance.resume", "", (), resume).await
+    controller_action("maintenance.resume", "", "back it up", (), |()| {
+        kernel().resume_after_backup()
+    })
+    .await
 }
 
 #[update]
 async fn maintenance_end() -> Reply<()> {
-    let end = async |_: &Identity, ()| {
-        require_controller("end a backup, an upgrade or a restore")?;
-        maintenance::end().await
-    };
-    owner_action("maintenance.end", "", (), end).await
+    let to = "end a backup, an upgrade or a restore";
+    controller_action("maintenance.end", "", to, (), |()| kernel().end_job()).await
 }
 
 #[update]
 async fn facts_collect(collection: Collection) -> Reply<Vec<AppId>> {
-    let collect = async |_: &Identity, ()| {
-        require_controller("restore it")?;
-        maintenance::collect_facts(collection).await
-    };
-    owner_action("facts.collect", "", (), collect).await
+    controller_action("facts.collect", "", "restore it", (), |()| {
+        kernel().collect_facts(collection)
+    })
+    .await
 }
 
 #[update]
 async fn facts_deliver() -> Reply<()> {
-    let deliver = async |_: &Identity, ()| {
-        require_controller("restore it")?;
-        install::rewinds::deliver(&install::lock()?).await;
-        Ok(())
-    };
-    owner_action("facts.deliver", "", (), deliver).await
+    controller_action("facts.deliver", "", "restore it", (), |()| kernel().deliver_facts()).await
 }
 
 #[update]
 async fn pair_begin() -> Reply<Pairing> {
-    owner_action("pair.begin", "", (), async |owner, ()| pairing::begin(owner).await).await
+    owner_action("pair.begin", "", (), async |owner, ()| kernel().access.begin_pairing(owner).await)
+        .await
 }
 
 /// Makes the caller an owner, if it holds a pairing link's code.
 #[update]
 async fn pair_claim(code: String) -> Reply<()> {
-    let browser = ic_cdk::api::msg_caller();
-    maintenance::check_open()?;
-    pairing::claim(&code, browser)?;
+    let browser = msg_caller();
+    kernel().access.claim_pairing(&code, browser)?;
     owner_action("pair.claim", browser, (), async |_, ()| Ok(())).await
 }
 
 #[query]
 fn token_list() -> Reply<Vec<TokenInfo>> {
-    owner_query(tokens::list)
+    owner_query(|it| it.access.tokens())
 }
 
 #[update]
 async fn token_mint(request: MintRequest) -> Reply<Minted> {
-    owner_action("token.mint", request.name.clone(), request, tokens::mint).await
+    owner_action("token.mint", request.name.clone(), request, async |owner, it| {
+        kernel().mint(owner, it).await
+    })
+    .await
 }
 
 #[update]
 async fn token_revoke(name: String) -> Reply<()> {
-    owner_action("token.revoke", &name, &name, async |_, name| tokens::revoke(name).await).await
+    owner_action("token.revoke", &name, &name, async |_, name| kernel().revoke(name).await).await
 }
 
 #[query]
 fn audit_rows(query: RowQuery) -> Reply<RowPage> {
-    owner_query(|| audit::rows(&query))
+    owner_query(|it| it.audit.rows(&query))
 }
 
 #[query]
 fn audit_entries(from: u64) -> Reply<Vec<ByteBuf>> {
-    owner_query(|| audit::entries(from))
+    owner_query(|it| it.audit.entries(from))
 }
 
 #[query]
 fn audit_archive(from: u64, end: u64) -> Reply<ArchivePage> {
-    owner_query(|| audit::archive(from, end))
+    owner_query(|it| it.audit.archive(from, end))
 }
 
 #[query]
 fn audit_head() -> Reply<CertifiedHead> {
-    owner_query(audit::certified_head)?
+    owner_query(|it| it.audit.certified_head())?
 }
 
 /// Tools read the interface from the module, and check an upgrade against it.

@@ -1,0 +1,135 @@
+//! The Internet Computer, as the kernel's platform.
+
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
+
+use candid::Principal;
+use ic_cdk::{api, call::Error};
+use ic_cdk_timers::TimerId;
+use neutron_broker::outcall::Request;
+use neutron_kernel::platform::{Alarm, Call, Failure, Pending, Platform, RejectCode, Service};
+use neutron_protocol::broker::OutcallReply;
+
+use crate::{heap, kernel, outcalls};
+
+#[derive(Default)]
+pub struct Ic {
+    timers: Rc<RefCell<BTreeMap<Alarm, TimerId>>>,
+}
+
+impl Platform for Ic {
+    fn id(&self) -> Principal {
+        api::canister_self()
+    }
+
+    fn version(&self) -> u64 {
+        api::canister_version()
+    }
+
+    fn is_controller(&self, principal: Principal) -> bool {
+        api::is_controller(&principal)
+    }
+
+    fn time(&self) -> u64 {
+        api::time()
+    }
+
+    fn set_alarm(&self, alarm: Alarm, delay: Duration) {
+        // A query may not set a timer, and all else that it changes is discarded too.
+        if !api::in_replicated_execution() {
+            return;
+        }
+        self.clear_alarm(&alarm);
+        let (timers, rung) = (self.timers.clone(), alarm.clone());
+        let timer = match alarm.repeats() {
+            true => ic_cdk_timers::set_timer_interval(delay, move || kernel().ring(rung.clone())),
+            false => ic_cdk_timers::set_timer(delay, async move {
+                timers.borrow_mut().remove(&rung);
+                kernel().ring(rung).await;
+            }),
+        };
+        self.timers.borrow_mut().insert(alarm, timer);
+    }
+
+    fn clear_alarm(&self, alarm: &Alarm) {
+        self.timers.borrow_mut().remove(alarm).into_iter().for_each(ic_cdk_timers::clear_timer);
+    }
+
+    fn balance(&self) -> u128 {
+        api::canister_liquid_cycle_balance()
+    }
+
+    fn price(&self, service: Service) -> Option<u128> {
+        Some(match service {
+            Service::Call { method_bytes, argument_bytes } => {
+                api::cost_call(method_bytes as u64, argument_bytes as u64)
+            }
+            Service::NewCanister => api::cost_create_canister(),
+            Service::DerivedKey(key) => {
+                api::cost_vetkd_derive_key(&key.name, key.curve.into()).ok()?
+            }
+            Service::Outcall(request) => outcalls::prepare(request).get_cost(),
+            Service::FinishedOutcall { request, reply_bytes, elapsed } => {
+                outcalls::cost(request, reply_bytes, elapsed)
+            }
+        })
+    }
+
+    fn refund(&self) -> u128 {
+        api::msg_cycles_refunded()
+    }
+
+    fn message_instructions(&self) -> u64 {
+        api::instruction_counter()
+    }
+
+    fn request_instructions(&self) -> u64 {
+        api::call_context_instruction_counter()
+    }
+
+    fn call<'a>(&'a self, call: Call<'a>) -> Pending<'a, Vec<u8>> {
+        let Call { canister, method, arguments, cycles, wait_seconds } = call;
+        let call = match wait_seconds {
+            Some(seconds) => {
+                ic_cdk::call::Call::bounded_wait(canister, method).change_timeout(seconds)
+            }
+            None => ic_cdk::call::Call::unbounded_wait(canister, method),
+        };
+        let call = call.with_raw_args(arguments).with_cycles(cycles);
+        Box::pin(async { Ok(call.await.map_err(failure)?.into_bytes()) })
+    }
+
+    fn fetch<'a>(&'a self, request: &'a Request) -> Pending<'a, OutcallReply> {
+        Box::pin(async {
+            let reply = outcalls::prepare(request).send().await.map_err(failure)?;
+            let status = reply.status.0.try_into().unwrap_or(u16::MAX);
+            Ok(OutcallReply { status, body: reply.body.into() })
+        })
+    }
+
+    fn certify(&self, data: [u8; 32]) {
+        api::certified_data_set(data);
+    }
+
+    fn certificate(&self) -> Option<Vec<u8>> {
+        api::data_certificate()
+    }
+
+    fn root_key(&self) -> Vec<u8> {
+        api::root_key()
+    }
+
+    fn set_lasting(&self, is_lasting: bool) -> bool {
+        heap::set_lasting(is_lasting)
+    }
+}
+
+fn failure(error: impl Into<Error>) -> Failure {
+    match error.into() {
+        Error::CallRejected(reject) => {
+            let code = reject.reject_code().unwrap_or(RejectCode::CanisterError);
+            Failure::Rejected(code, reject.reject_message().into())
+        }
+        Error::CandidDecodeFailed(_) => Failure::Unreadable,
+        unsent => Failure::Unsent(unsent.to_string()),
+    }
+}

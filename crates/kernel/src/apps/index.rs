@@ -1,0 +1,116 @@
+//! The tool index on the heap, and the registrations in stable memory that rebuild it.
+
+use std::{
+    cell::{Ref, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
+
+use neutron_gate::{Approval, Registration, Registry};
+use neutron_protocol::{AppId, Code, Digest, admin::Withheld};
+
+use super::release::Declared;
+use crate::{
+    Result,
+    base::{Base, Region, Table},
+};
+
+/// For compiling one app's schemas. It bounds the memory that they take, too.
+const REGISTRATION_INSTRUCTIONS: u64 = 2_000_000_000;
+
+pub struct Index {
+    base: Rc<Base>,
+    registry: RefCell<Registry>,
+    registrations: Table<AppId, Registration>,
+}
+
+impl Index {
+    /// A panic here fails the upgrade, which leaves the old kernel serving.
+    pub(super) fn new(base: &Rc<Base>) -> Self {
+        let registrations: Table<AppId, _> = base.memory.table(Region::Registrations);
+        let mut registry = Registry::default();
+        for (app, registration) in registrations.keys(..).iter().zip(registrations.values(..)) {
+            let restored = registry.restore(app, registration);
+            restored.unwrap_or_else(|fault| panic!("the tools of {app}: {fault}"));
+        }
+        Self { base: base.clone(), registry: registry.into(), registrations }
+    }
+
+    pub fn read(&self) -> Ref<'_, Registry> {
+        self.registry.borrow()
+    }
+
+    pub fn digest(&self, app: &AppId) -> Digest {
+        self.read().digest(app)
+    }
+
+    pub fn registration(&self, app: &AppId) -> Registration {
+        self.registrations.get(app).unwrap_or_default()
+    }
+
+    pub(super) fn register(&self, app: &AppId, descriptors: &str, approval: Approval) {
+        let registration = self.admit(&mut self.registry.borrow_mut(), app, descriptors, approval);
+        self.registrations.insert(app.clone(), registration);
+    }
+
+    pub(super) fn forget(&self, app: &AppId) {
+        self.registry.borrow_mut().forget(app);
+        self.registrations.remove(app);
+    }
+
+    /// Approves the tools that each release declares. One that cannot be admitted refuses them all.
+    pub fn draft(&self, releases: &[(&AppId, &Declared)]) -> Result<Draft<'_>> {
+        let (mut registry, mut registrations) = (self.read().clone(), BTreeMap::new());
+        releases.iter().for_each(|(app, _)| registry.forget(app));
+        for &(app, Declared { tools, procedures }) in releases {
+            let mut registration = self.admit(&mut registry, app, tools, Approval::Given);
+            if let Some(Withheld { tool, reason, .. }) = registration.withheld.first() {
+                return Err(Code::Conflict.because(format!("{app} cannot offer {tool}: {reason}")));
+            }
+            for procedure in procedures {
+                let added = registry.add_procedure(app, procedure.descriptor.clone());
+                added.map_err(|reason| procedure.taken(&reason))?;
+                registration.procedures.push(procedure.descriptor.clone());
+            }
+            registrations.insert(app.clone(), registration);
+        }
+        Ok(Draft { index: self, registry, registrations })
+    }
+
+    fn admit(
+        &self,
+        registry: &mut Registry,
+        app: &AppId,
+        tools: &str,
+        approval: Approval,
+    ) -> Registration {
+        let used = || self.base.platform.message_instructions();
+        let deadline = used() + REGISTRATION_INSTRUCTIONS;
+        self.base.lasting(|| registry.register(app, tools, approval, || used() > deadline))
+    }
+}
+
+/// The index as it would be with new releases. It must not be kept across an await.
+pub struct Draft<'a> {
+    index: &'a Index,
+    registry: Registry,
+    registrations: BTreeMap<AppId, Registration>,
+}
+
+impl Draft<'_> {
+    /// Takes in what the running code offers. Whatever goes beyond its declaration waits.
+    pub fn observe(&mut self, app: &AppId, descriptors: &str) {
+        if self.registry.digest(app) != Digest::of(descriptors) {
+            let registration =
+                self.index.admit(&mut self.registry, app, descriptors, Approval::Standing);
+            self.registrations.insert(app.clone(), registration);
+        }
+    }
+
+    pub fn commit(self) {
+        self.index.registry.replace(self.registry);
+        for (app, registration) in self.registrations {
+            self.index.registrations.insert(app, registration);
+        }
+    }
+}

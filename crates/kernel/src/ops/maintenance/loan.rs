@@ -1,0 +1,78 @@
+//! The steps of lending the runner and the apps, and of taking them back.
+
+use candid::Principal;
+use ic_management_canister_types::CanisterSettings;
+use neutron_protocol::{
+    AppId,
+    maintenance::{Member, RUNNER},
+};
+
+use crate::{Result, base::management::is_deleted, ops::Kernel};
+
+/// Half of it is the fee for ingress. The rest keeps a snapshot and its loaded copy from freezing.
+const CYCLES_PER_UPLOADED_BYTE: u128 = 4000;
+
+impl Kernel {
+    pub(super) fn members(&self) -> Vec<Member> {
+        let runner = self.base.runner().map(|canister| Member { name: RUNNER.into(), canister });
+        let apps =
+            self.apps.all().into_iter().filter_map(|app| {
+                Some(Member { canister: app.canister()?, name: app.id.to_string() })
+            });
+        runner.into_iter().chain(apps).collect()
+    }
+
+    /// The platform never gives an id out again, so an app that was removed since a backup gets another.
+    pub(super) async fn replace_deleted_members(&self) -> Result {
+        for Member { name, canister: old } in self.members() {
+            let status = self.base.management().status(old).await;
+            if status.is_err_and(|failure| is_deleted(&failure)) {
+                let new = self.base.management().create().await?;
+                match name.parse::<AppId>() {
+                    Ok(app) => {
+                        self.apps.change_backend(&app, old, |backend| backend.canister = new)?
+                    }
+                    Err(_) => self.base.change_runner(|runner| runner.canister = new),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn fund_members(&self, uploads: &[(String, u64)]) -> Result {
+        for member in self.members() {
+            self.fill_for_snapshot(member.canister).await?;
+            if let Some((_, bytes)) = uploads.iter().find(|(name, _)| *name == member.name) {
+                self.fill(member.canister, u128::from(*bytes) * CYCLES_PER_UPLOADED_BYTE).await?;
+            }
+            self.rebase_member(&member).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn set_controllers(&self, controllers: &[Principal]) -> Result {
+        for member in self.members() {
+            let settings =
+                CanisterSettings { controllers: Some(controllers.into()), ..Default::default() };
+            self.base.management().update_settings(member.canister, settings).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn tidy_members(&self) {
+        for app in self.apps.ids() {
+            self.delete_spare_snapshots(&app).await;
+        }
+        for member in self.members() {
+            self.rebase_member(&member).await;
+        }
+    }
+
+    /// What the job has added to a balance, or taken from it, is not the canister's own spending.
+    async fn rebase_member(&self, Member { name, canister }: &Member) {
+        match name.parse() {
+            Ok(app) => self.fund_after_install(&app).await,
+            Err(_) => self.rebase_runner(*canister).await,
+        }
+    }
+}

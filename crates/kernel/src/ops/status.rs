@@ -1,0 +1,100 @@
+//! The instance at a glance, and the round that funds it.
+
+use std::collections::BTreeSet;
+
+use candid::Principal;
+use neutron_protocol::{
+    AppId,
+    admin::{Funding, Pulse, Sample, Status},
+    maintenance::RUNNER,
+};
+
+use super::Kernel;
+use crate::base::Ledger;
+
+/// Which canisters a round could look at.
+#[derive(Default)]
+struct Seen {
+    kernel: bool,
+    proxy: bool,
+    runner: bool,
+    apps: BTreeSet<AppId>,
+}
+
+impl Kernel {
+    /// Makes a round first, so that the figures are current.
+    pub async fn status(&self) -> Status {
+        let funding = self.funding_round(0).await;
+        Status {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            below_reserve: self.base.is_below_reserve(),
+            proxy: self.base.proxy(),
+            allowed_origins: self.base.settings(|settings| settings.allowed_origins.clone()),
+            owners: self.access.owners().len() as u64,
+            tokens: self.access.token_count(),
+            audit_entries: self.audit.head().next,
+            apps: self.apps.list(),
+            funding,
+            shell_url: self.base.shell_url(),
+            history: self.history.samples(),
+            awaiting_facts: Some(self.apps_awaiting_facts()),
+        }
+    }
+
+    /// What an open shell polls for.
+    pub fn pulse(&self) -> Pulse {
+        // As of the last round, if there has been one.
+        let kernel = self.funding_report(&Seen::default()).swap_remove(0);
+        Pulse {
+            apps_revision: self.apps.activity.revision(),
+            writes: self.apps.activity.writes(),
+            pending_approvals: self.calls.approvals.pending_ids(),
+            below_reserve: self.base.is_below_reserve(),
+            days_left: (kernel.balance > 0).then_some(kernel.days_left),
+        }
+    }
+
+    pub(super) async fn funding_round(&self, other_calls: u32) -> Vec<Funding> {
+        self.recover_install().await;
+        let mut seen = BTreeSet::new();
+        for app in self.apps.ids() {
+            if self.fund_app(&app).await {
+                seen.insert(app);
+            }
+        }
+        let (proxy, runner) = (self.fund_proxy().await, self.fund_runner().await);
+        let seen =
+            Seen { kernel: self.observe_kernel(other_calls).await, proxy, runner, apps: seen };
+        let report = self.funding_report(&seen);
+        let balance = report.iter().map(|line| line.balance).sum();
+        self.history.record(Sample { at_ms: self.base.now(), balance });
+        report
+    }
+
+    fn funding_report(&self, seen: &Seen) -> Vec<Funding> {
+        let line = |name: &str, canister: Principal, ledger: Ledger, answered: bool| Funding {
+            name: name.to_owned(),
+            canister,
+            balance: ledger.funds.balance,
+            answered,
+            frozen: ledger.is_frozen(),
+            daily_burn: ledger.daily_burn(self.base.now()),
+            days_left: ledger.days_left(ledger.daily_burn(self.base.now())),
+        };
+        let (own, proxys) =
+            self.base.settings(|settings| (settings.kernel_ledger, settings.proxy_ledger));
+        let mut lines = vec![line("kernel", self.base.platform.id(), own, seen.kernel)];
+        lines.extend(self.base.proxy().map(|proxy| line("mcp", proxy, proxys, seen.proxy)));
+        lines.extend(
+            self.base
+                .settings(|it| it.runner)
+                .map(|it| line(RUNNER, it.canister, it.ledger, seen.runner)),
+        );
+        lines.extend(self.apps.all().into_iter().filter_map(|app| {
+            let (backend, answered) = (app.backend?, seen.apps.contains(&app.id));
+            Some(line(app.id.as_str(), backend.canister, backend.ledger, answered))
+        }));
+        lines[0].days_left = own.days_left(lines.iter().map(|line| line.daily_burn).sum());
+        lines
+    }
+}
