@@ -170,7 +170,7 @@ fn place(app: &AppId, provider: &str) -> String {
 
 fn not_connected(app: &AppId, provider: &str) -> Refusal {
     Code::NotConnected.because(format!(
-        "{app} is not connected to {provider}: an owner can do that in Settings, or with \
-         `neutron connection add`"
+        "{app} is not connected to {provider}: an owner can do that in Settings, or with `neutron \
+         connection add`"
     ))
 }

@@ -23,13 +23,16 @@ const MOST_PER_APP: usize = 256;
 const MOST_OVERALL: usize = 2048;
 
 /// The reservations as they would be, so that a change is made whole or not at all.
-struct Draft<'a>(BTreeMap<ReservationScope, AppId>, &'a Brokers);
+struct Draft<'a> {
+    brokers: &'a Brokers,
+    holders: BTreeMap<ReservationScope, AppId>,
+}
 
 impl Draft<'_> {
     fn reserve(&mut self, app: &AppId, terms: &Calls, scope: &ReservationScope) -> Result {
         reservation::check(terms, scope)?;
-        scope.principal.map(|canister| self.1.check_target(canister)).transpose()?;
-        match self.0.get(scope) {
+        scope.principal.map(|canister| self.brokers.check_target(canister)).transpose()?;
+        match self.holders.get(scope) {
             Some(holder) if holder == app => return Ok(()),
             Some(holder) => {
                 return Err(Code::Conflict.because(format!(
@@ -39,19 +42,19 @@ impl Draft<'_> {
             }
             None => {}
         }
-        let held = self.0.values().filter(|holder| *holder == app).count();
-        if held >= MOST_PER_APP || self.0.len() >= MOST_OVERALL {
+        let held = self.holders.values().filter(|holder| *holder == app).count();
+        if held >= MOST_PER_APP || self.holders.len() >= MOST_OVERALL {
             return Err(Code::LimitReached.because(format!(
                 "an app has {MOST_PER_APP} reservations at most, and an instance {MOST_OVERALL}"
             )));
         }
-        self.0.insert(scope.clone(), app.clone());
+        self.holders.insert(scope.clone(), app.clone());
         Ok(())
     }
 
     fn release(&mut self, app: &AppId, scope: &ReservationScope) {
-        if self.0.get(scope) == Some(app) {
-            self.0.remove(scope);
+        if self.holders.get(scope) == Some(app) {
+            self.holders.remove(scope);
         }
     }
 }
@@ -90,26 +93,31 @@ impl Brokers {
         if !reservation::is_method(method) {
             return Err(Code::InvalidArguments.because("a method has letters, digits and `_`"));
         }
-        if reservation::tiers(canister, method).iter().find_map(|it| self.holder(it)).as_ref()
-            != Some(app)
-        {
+        let holder = reservation::tiers(canister, method).iter().find_map(|it| self.holder(it));
+        if holder.as_ref() != Some(app) {
             return Err(Code::NotReserved
                 .because(format!("no owner has reserved {method} of {canister} for {app}")));
         }
         Ok(())
     }
 
-    fn draft(&self) -> Draft<'_> {
-        Draft(self.reservations().into_iter().map(|it| (it.scope, it.app)).collect(), self)
+    fn draft_reservations(&self) -> Draft<'_> {
+        let holders = self.reservations().into_iter().map(|it| (it.scope, it.app)).collect();
+        Draft { brokers: self, holders }
     }
 
-    fn commit(&self, Draft(mut wanted, _): Draft, app: &AppId, created_by: Principal) {
+    fn commit_reservations(
+        &self,
+        Draft { mut holders, .. }: Draft,
+        app: &AppId,
+        created_by: Principal,
+    ) {
         for Reservation { scope, .. } in self.reservations_of(app) {
-            if wanted.remove(&scope).is_none() {
+            if holders.remove(&scope).is_none() {
                 self.reservations.remove(&key(&scope));
             }
         }
-        for (scope, app) in wanted.into_iter().filter(|(_, holder)| holder == app) {
+        for (scope, app) in holders.into_iter().filter(|(_, holder)| holder == app) {
             let id = self.base.next_id(|settings| &mut settings.last_reservation_id);
             let installation = self.apps.get(&app).map_or(0, |app| app.installation);
             let new = Reservation {
@@ -131,7 +139,8 @@ impl Brokers {
         actions: &[ReservationAction],
     ) -> Result<Vec<Reservation>> {
         let record = self.resources.get(&resources::name(app, Kind::BackendCalls, SOLE))?;
-        let (terms, mut draft) = (calls(record.terms()).expect("its terms"), self.draft());
+        let (terms, mut draft) =
+            (calls(record.terms()).expect("its terms"), self.draft_reservations());
         for action in actions {
             match action {
                 ReservationAction::Reserve(scope) => draft.reserve(app, terms, scope)?,
@@ -139,16 +148,16 @@ impl Brokers {
             }
         }
         let loses_one =
-            self.reservations_of(app).iter().any(|held| !draft.0.contains_key(&held.scope));
+            self.reservations_of(app).iter().any(|held| !draft.holders.contains_key(&held.scope));
         if loses_one {
             self.resources.revoke(&record.name);
         }
-        self.commit(draft, app, owner);
+        self.commit_reservations(draft, app, owner);
         Ok(self.reservations_of(app))
     }
 
     pub fn check_reservations(&self, plans: &[Plan]) -> Result {
-        let mut draft = self.draft();
+        let mut draft = self.draft_reservations();
         for plan in plans {
             let installed = self.resources.of(plan.app_id());
             for terms in declared::of(plan).iter().filter_map(|it| calls(&it.terms)) {
@@ -161,16 +170,17 @@ impl Brokers {
 
     /// Drops what the manifest no longer allows, and makes what it asks for at install.
     pub(super) fn update_reservations(&self, app: &AppId, before: &[Record], after: &[Record]) {
-        let (terms, mut draft) = (after.iter().find_map(|it| calls(it.terms())), self.draft());
+        let (terms, mut draft) =
+            (after.iter().find_map(|it| calls(it.terms())), self.draft_reservations());
         let is_allowed = |scope: &_| terms.is_some_and(|it| reservation::check(it, scope).is_ok());
-        draft.0.retain(|scope, holder| holder != app || is_allowed(scope));
+        draft.holders.retain(|scope, holder| holder != app || is_allowed(scope));
         if let Some(terms) = terms {
             for scope in newly_wanted(terms, before) {
                 // One that an owner gave to another app during the install stays that app's.
                 let _ = draft.reserve(app, terms, scope);
             }
         }
-        self.commit(draft, app, self.base.platform.id());
+        self.commit_reservations(draft, app, self.base.platform.id());
     }
 }
 

@@ -84,8 +84,8 @@ impl Calls {
         step.into_iter().for_each(|place| self.audit.trails.end(place, ending));
         if !stands {
             return Err(Code::RevokedAfterDispatch.because(
-                "this caller was revoked while the call ran, so the result is withheld: \
-                 an owner can see the outcome with `neutron audit`",
+                "this caller was revoked while the call ran, so the result is withheld: an owner \
+                 can see the outcome with `neutron audit`",
             ));
         }
         let work = if is_request { self.base.platform.request_instructions() } else { 0 };

@@ -1,4 +1,4 @@
-//! Keeping the proxy informed. It screens to save cycles; the gate still decides every call.
+//! The changes that the proxy must hear of. It screens to save cycles; the gate still decides.
 
 use std::time::Duration;
 
@@ -85,8 +85,8 @@ impl Kernel {
         self.proxy_failures.update(|failures| failures + 1);
         self.base.platform.set_alarm(Alarm::UpdateProxy, delay.min(LONGEST_RETRY));
         Err(Code::Busy.because(
-            "the proxy has not heard of this change, and the kernel will keep trying: \
-         if that lasts, run `neutron status`",
+            "the proxy has not heard of this change, and the kernel will keep trying: if that \
+             lasts, run `neutron status`",
         ))
     }
 

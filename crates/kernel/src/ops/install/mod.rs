@@ -14,7 +14,7 @@ mod runner;
 mod uploads;
 
 use candid::Principal;
-use ic_management_canister_types::CanisterInstallMode;
+use ic_management_canister_types::CanisterInstallMode as Mode;
 use neutron_gate::Approval;
 use neutron_protocol::{
     AppId, Code, Digest,
@@ -64,7 +64,7 @@ impl Kernel {
             if (&review.app, review.fingerprint) != (&yes.app, yes.fingerprint) {
                 return Err(Code::Conflict.because(format!(
                     "the package holds {} with the plan {}, which is not what was confirmed: \
-                 review it again",
+                     review it again",
                     review.app, review.fingerprint
                 )));
             }
@@ -102,35 +102,26 @@ impl Kernel {
 
     /// Leaves `module` running in the app's canister, where no caller can reach it yet.
     async fn try_module(&self, id: &AppId, module: &[u8]) -> Result<Trial> {
-        let staged = self.base.management().stage(module).await?;
+        let management = self.base.management();
+        let staged = management.stage(module).await?;
         let (canister, snapshot) = match self.apps.get(id).ok().and_then(|app| app.canister()) {
             Some(canister) => {
                 let snapshot = self.pause_app(id, canister).await?;
-                self.base
-                    .management()
-                    .install_staged(canister, CanisterInstallMode::Upgrade(None), staged)
-                    .await?;
-                self.base.management().start(canister).await?;
+                management.install_staged(canister, Mode::Upgrade(None), staged).await?;
+                management.start(canister).await?;
                 (canister, Some(snapshot))
             }
             None => {
-                let canister = self.base.management().create().await?;
+                let canister = management.create().await?;
                 self.apps.discarded.borrow_mut().insert(canister);
-                self.base
-                    .management()
-                    .install_staged(canister, CanisterInstallMode::Install, staged)
-                    .await?;
+                management.install_staged(canister, Mode::Install, staged).await?;
                 (canister, None)
             }
         };
         let code = self.apps.on_trial(id, canister);
         let descriptors = code.descriptors().await?;
-        Ok(Trial {
-            canister,
-            snapshot,
-            descriptors,
-            rewind: self.offer_facts_to_release(&code).await?,
-        })
+        let rewind = self.offer_facts_to_release(&code).await?;
+        Ok(Trial { canister, snapshot, descriptors, rewind })
     }
 
     /// Leaves the earlier code and data running, with the facts of the later.
@@ -141,19 +132,19 @@ impl Kernel {
         earlier: SnapshotId,
         since_ms: Millis,
     ) -> Result<Trial> {
-        let (snapshot, code) =
-            (Some(self.pause_app(id, canister).await?), self.apps.on_trial(id, canister));
+        let (management, code) = (self.base.management(), self.apps.on_trial(id, canister));
+        let snapshot = Some(self.pause_app(id, canister).await?);
         // The stop has drained its calls, and the pause keeps out new ones.
-        self.base.management().start(canister).await?;
+        management.start(canister).await?;
         let facts = code.collect_facts(since_ms).await;
-        self.base.management().stop(canister).await?;
-        self.base.management().load_snapshot(canister, earlier).await?;
-        self.base.management().start(canister).await?;
+        management.stop(canister).await?;
+        management.load_snapshot(canister, earlier).await?;
+        management.start(canister).await?;
         if !code.deliver_facts(facts).await? && facts.has_news {
             return Err(Code::Conflict.because(format!(
-            "the earlier release of {id} would lose what must outlive a rollback, such as opt-outs, \
-             so nothing was changed: upgrade to a mended release instead"
-        )));
+                "the earlier release of {id} would lose what must outlive a rollback, such as \
+                 opt-outs, so nothing was changed: upgrade to a mended release instead"
+            )));
         }
         Ok(Trial { canister, snapshot, descriptors: code.descriptors().await?, rewind: None })
     }
@@ -183,9 +174,9 @@ impl Kernel {
             }
             self.access.recheck(owner)?;
             let change = Change::to_kept(id.clone(), previous.release, contents, trial);
-            self.base
-                .lasting(|| self.commit(vec![change]))
-                .map(|()| self.brokers.hold_after_rewind(id))
+            self.base.lasting(|| self.commit(vec![change]))?;
+            self.brokers.hold_after_rewind(id);
+            Ok(())
         };
         let outcome = swap.await;
         self.finish_change(&lock, std::slice::from_ref(id)).await;

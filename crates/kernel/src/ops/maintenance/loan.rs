@@ -7,7 +7,7 @@ use neutron_protocol::{
     maintenance::{Member, RUNNER},
 };
 
-use crate::{Result, base::management::is_deleted, ops::Kernel};
+use crate::{Result, ops::Kernel};
 
 /// Half of it is the fee for ingress. The rest keeps a snapshot and its loaded copy from freezing.
 const CYCLES_PER_UPLOADED_BYTE: u128 = 4000;
@@ -25,8 +25,7 @@ impl Kernel {
     /// The platform never gives an id out again, so an app that was removed since a backup gets another.
     pub(super) async fn replace_deleted_members(&self) -> Result {
         for Member { name, canister: old } in self.members() {
-            let status = self.base.management().status(old).await;
-            if status.is_err_and(|failure| is_deleted(&failure)) {
+            if self.base.management().is_deleted(old).await {
                 let new = self.base.management().create().await?;
                 match name.parse::<AppId>() {
                     Ok(app) => {

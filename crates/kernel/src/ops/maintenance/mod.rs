@@ -22,7 +22,7 @@ use super::Kernel;
 use crate::{Result, platform::Alarm};
 
 impl Kernel {
-    /// Makes `controller` one of the runner and the apps, and gives them the cycles for the job.
+    /// Shares control of the runner and the apps, and gives them the cycles for the job.
     pub async fn begin_job(
         &self,
         controller: Principal,
@@ -67,10 +67,8 @@ impl Kernel {
 
     /// The other jobs leave work half done, so only a person ends them.
     pub(super) async fn end_abandoned_backup(&self) {
-        let maintenance = self.base.settings(|settings| settings.maintenance);
-        if maintenance
-            .is_some_and(|it| it.job == Job::Backup && it.since_ms + DAY <= self.base.now())
-        {
+        let (maintenance, now) = (self.base.settings(|it| it.maintenance), self.base.now());
+        if maintenance.is_some_and(|it| it.job == Job::Backup && it.since_ms + DAY <= now) {
             let _ = self.end_job().await;
         }
     }

@@ -1,0 +1,7 @@
+//! The kernel's policy, on a platform that the tests play.
+
+mod interleaving;
+mod layers;
+mod network;
+mod policy;
+mod world;
