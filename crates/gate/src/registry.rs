@@ -55,7 +55,7 @@ pub struct Registration {
 
 #[derive(Clone)]
 pub struct Registry {
-    apps: BTreeMap<AppId, Shelf>,
+    apps: BTreeMap<AppId, Section>,
     by_name: BTreeMap<String, Rc<Tool>>,
     by_prefix: BTreeMap<String, AppId>,
     directory: OnceCell<(Digest, Rc<str>)>,
@@ -75,14 +75,14 @@ impl Default for Registry {
 
 /// One app's part of the index.
 #[derive(Clone, Default)]
-struct Shelf {
+struct Section {
     digest: Digest,
     approved: Surface,
     tools: BTreeMap<String, Rc<Tool>>,
     routes: BTreeMap<Method, Router<Rc<Tool>>>,
 }
 
-impl Shelf {
+impl Section {
     fn add(&mut self, tool: Tool) -> Result<(), String> {
         let tool = Rc::new(tool);
         if let Some(route) = &tool.descriptor.annotations.route {
@@ -104,7 +104,7 @@ impl Shelf {
 impl Registry {
     /// The digest of the descriptors that the app's index was built from.
     pub fn digest(&self, app: &AppId) -> Digest {
-        self.apps.get(app).map(|shelf| shelf.digest).unwrap_or_default()
+        self.apps.get(app).map(|section| section.digest).unwrap_or_default()
     }
 
     pub fn tool(&self, name: &str) -> Option<Rc<Tool>> {
@@ -113,7 +113,7 @@ impl Registry {
 
     /// In order of name.
     pub fn tools_of(&self, app: &AppId) -> impl Iterator<Item = &Tool> {
-        self.apps.get(app).into_iter().flat_map(|shelf| shelf.tools.values().map(Rc::as_ref))
+        self.apps.get(app).into_iter().flat_map(|section| section.tools.values().map(Rc::as_ref))
     }
 
     /// The runner's [`Directory`] as JSON, and its digest.
@@ -132,8 +132,8 @@ impl Registry {
 
     /// The tool at a canonical path, and the path's parameters. A fixed word beats a parameter.
     pub(crate) fn route(&self, method: Method, path: &str) -> Option<(Rc<Tool>, PathParameters)> {
-        let shelf = self.apps.get(self.by_prefix.get(path::prefix(path))?)?;
-        let found = shelf.routes.get(&method)?.at(path).ok()?;
+        let section = self.apps.get(self.by_prefix.get(path::prefix(path))?)?;
+        let found = section.routes.get(&method)?.at(path).ok()?;
         let parameters =
             found.params.iter().map(|(name, text)| (name.to_owned(), path::decode_segment(text)));
         Some((Rc::clone(found.value), parameters.collect()))
@@ -148,13 +148,13 @@ impl Registry {
         approval: Approval,
         out_of_time: impl Fn() -> bool,
     ) -> Registration {
-        let mut shelf = Shelf { digest: Digest::of(descriptors), ..Shelf::default() };
+        let mut section = Section { digest: Digest::of(descriptors), ..Section::default() };
         if let Some(mut old) = self.remove(app) {
             // Procedures come with the package, so the running app has no say in them.
             old.tools.retain(|_, tool| tool.kind == Kind::Procedure);
-            shelf.tools = old.tools;
+            section.tools = old.tools;
             if approval == Approval::Standing {
-                shelf.approved = old.approved;
+                section.approved = old.approved;
             }
         }
         let mut withheld = Vec::new();
@@ -167,7 +167,7 @@ impl Registry {
             let verdict = if out_of_time() {
                 Err(Hold::Refused("the app's schemas take too long to compile".into()))
             } else {
-                self.admit(app, &mut shelf, raw, approval)
+                self.admit(app, &mut section, raw, approval)
             };
             if let Err(hold) = verdict {
                 let awaits_owner = matches!(hold, Hold::Widens(_));
@@ -176,22 +176,22 @@ impl Registry {
             }
         }
         let registration = Registration {
-            digest: shelf.digest,
-            admitted: shelf.descriptors(Kind::InApp),
-            procedures: shelf.descriptors(Kind::Procedure),
+            digest: section.digest,
+            admitted: section.descriptors(Kind::InApp),
+            procedures: section.descriptors(Kind::Procedure),
             withheld,
-            approved: shelf.approved.clone(),
+            approved: section.approved.clone(),
         };
-        self.insert(app, shelf);
+        self.insert(app, section);
         registration
     }
 
     /// Adds a procedure to a registered app, or says why its name cannot be had.
     pub fn add_procedure(&mut self, app: &AppId, procedure: Descriptor) -> Result<(), String> {
         self.check_free(&procedure)?;
-        let mut shelf = self.remove(app).unwrap_or_default();
-        let added = shelf.add(Tool::new(app.clone(), Kind::Procedure, procedure));
-        self.insert(app, shelf);
+        let mut section = self.remove(app).unwrap_or_default();
+        let added = section.add(Tool::new(app.clone(), Kind::Procedure, procedure));
+        self.insert(app, section);
         added
     }
 
@@ -203,23 +203,25 @@ impl Registry {
     /// Puts back what [`Registry::register`] decided earlier, without deciding again.
     pub fn restore(&mut self, app: &AppId, registration: Registration) -> Result<(), String> {
         let Registration { digest, approved, admitted, procedures, .. } = registration;
-        let mut shelf = Shelf { digest, approved, ..Shelf::default() };
+        let mut section = Section { digest, approved, ..Section::default() };
         for (kind, tools) in [(Kind::InApp, admitted), (Kind::Procedure, procedures)] {
-            tools.into_iter().try_for_each(|tool| shelf.add(Tool::new(app.clone(), kind, tool)))?;
+            tools
+                .into_iter()
+                .try_for_each(|tool| section.add(Tool::new(app.clone(), kind, tool)))?;
         }
-        self.insert(app, shelf);
+        self.insert(app, section);
         Ok(())
     }
 
     fn admit(
         &self,
         app: &AppId,
-        shelf: &mut Shelf,
+        section: &mut Section,
         raw: Value,
         approval: Approval,
     ) -> Result<(), Hold> {
         let descriptor = Descriptor::check(raw)?;
-        if shelf.tools.contains_key(&descriptor.name) {
+        if section.tools.contains_key(&descriptor.name) {
             return Err(Hold::Refused("the app offers this name twice".into()));
         }
         self.check_free(&descriptor)?;
@@ -227,12 +229,12 @@ impl Registry {
         tool.contract().map_err(|refusal| refusal.message)?;
         match approval {
             Approval::Given => {
-                shelf.add(tool)?;
-                shelf.approved.approve(&descriptor);
+                section.add(tool)?;
+                section.approved.approve(&descriptor);
             }
-            Approval::Standing => match shelf.approved.widening(&descriptor) {
+            Approval::Standing => match section.approved.widening(&descriptor) {
                 Some(widening) => return Err(Hold::Widens(widening)),
-                None => shelf.add(tool)?,
+                None => section.add(tool)?,
             },
         }
         Ok(())
@@ -244,9 +246,10 @@ impl Registry {
         if RESERVED_NAMES.contains(&name.as_str()) {
             return Err("the name is reserved".into());
         }
-        let holds_name =
-            |shelf: &Shelf| shelf.tools.contains_key(name) || shelf.approved.listed.contains(name);
-        if let Some((holder, _)) = self.apps.iter().find(|(_, shelf)| holds_name(shelf)) {
+        let holds_name = |section: &Section| {
+            section.tools.contains_key(name) || section.approved.listed.contains(name)
+        };
+        if let Some((holder, _)) = self.apps.iter().find(|(_, section)| holds_name(section)) {
             return Err(format!("the name is taken by {holder}"));
         }
         let Some(prefix) = prefix_of(tool) else { return Ok(()) };
@@ -259,14 +262,14 @@ impl Registry {
         }
     }
 
-    fn insert(&mut self, app: &AppId, shelf: Shelf) {
+    fn insert(&mut self, app: &AppId, section: Section) {
         self.directory.take();
-        self.by_name.extend(shelf.tools.clone());
-        self.by_prefix.extend(shelf.approved.prefixes.iter().map(|p| (p.clone(), app.clone())));
-        self.apps.insert(app.clone(), shelf);
+        self.by_name.extend(section.tools.clone());
+        self.by_prefix.extend(section.approved.prefixes.iter().map(|p| (p.clone(), app.clone())));
+        self.apps.insert(app.clone(), section);
     }
 
-    fn remove(&mut self, app: &AppId) -> Option<Shelf> {
+    fn remove(&mut self, app: &AppId) -> Option<Section> {
         self.directory.take();
         self.by_name.retain(|_, tool| tool.app != *app);
         self.by_prefix.retain(|_, holder| holder != app);

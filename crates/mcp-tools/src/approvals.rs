@@ -33,7 +33,7 @@ pub fn entries() -> [Value; 3] {
             "annotations": {"readOnlyHint": name == INBOX, "destructiveHint": name == DECIDE},
         })
     };
-    let remark = |description: &str| json!({"type": "string", "maxLength": NOTE_CHARACTERS, "description": description});
+    let short_text = |description: &str| json!({"type": "string", "maxLength": NOTE_CHARACTERS, "description": description});
     [
         entry(
             REQUEST,
@@ -45,7 +45,7 @@ pub fn entries() -> [Value; 3] {
                 "method": {"type": "string", "enum": Method::ALL},
                 "path": {"type": "string"},
                 "body": {"type": "object"},
-                "note": remark("Why, for the person."),
+                "note": short_text("Why, for the person."),
             }),
             &[],
         ),
@@ -62,7 +62,7 @@ pub fn entries() -> [Value; 3] {
             json!({
                 "id": {"type": "integer"},
                 "approve": {"type": "boolean"},
-                "reason": remark("Why it is rejected."),
+                "reason": short_text("Why it is rejected."),
             }),
             &["id", "approve"],
         ),

@@ -17,7 +17,7 @@ export class FloodGauge {
   }
 
   /** Takes back a message that waited on a round trip, which the calls in flight already pace. */
-  excuse(): void {
+  uncount(): void {
     this.#level--;
   }
 }

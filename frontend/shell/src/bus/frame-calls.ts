@@ -35,7 +35,7 @@ export async function callFrame(call: Call, target: Session): Promise<Outcome> {
   const { bus, caller, name, lane, trace } = call;
   const { control, binary } = lane;
   const tool = await findTool(bus, caller, target, name, control ? CONTROL_SECONDS : undefined);
-  caller.flood.excuse();
+  caller.flood.uncount();
   traceArguments(call, tool);
   if (control && tool.annotations?.["neutron:control"] !== NEUTRON_TOOL_CONTROL_CANCEL) {
     throw notControl();

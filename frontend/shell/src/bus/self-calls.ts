@@ -25,7 +25,7 @@ export function callSelf(
     const { selfCall } = await import("../canisters/self-call.ts");
     caller.recheck();
     const { ok, blobs, facts } = await selfCall(bus.host.kernel, invocation ?? caller, request);
-    caller.flood.excuse();
+    caller.flood.uncount();
     trace.selfCall = { method, mode: facts.mode };
     trace.metadataBytes = facts.metadataBytes;
     trace.binaryFields = facts.binaryFields;

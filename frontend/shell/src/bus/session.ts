@@ -179,7 +179,7 @@ export class Session implements Caller {
         ? new WireError(error.cause as JsonValue)
         : error;
     } finally {
-      this.flood.excuse();
+      this.flood.uncount();
     }
   }
 
@@ -189,7 +189,7 @@ export class Session implements Caller {
     return {
       ...options,
       onProgress: (value) => {
-        this.flood.excuse();
+        this.flood.uncount();
         onProgress(value);
       },
     };

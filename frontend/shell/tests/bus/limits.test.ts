@@ -18,7 +18,7 @@ test("a burst is 10,000 messages, and each second makes room for 200", (t) => {
   const taken = () => {
     let count = 0;
     while (!gauge.overflows()) count++;
-    gauge.excuse();
+    gauge.uncount();
     return count;
   };
   assert.equal(taken(), 10_000);

@@ -23,7 +23,7 @@ const APPS: usize = 50;
 const TOOLS_EACH: usize = 20;
 const TOKENS: usize = 1000;
 const ROWS: u64 = 1_000_000;
-/// The audit log's index, data and links, as `canisters/kernel/src/memory.rs` numbers them.
+/// The audit log's index, data and links, as `crates/kernel/src/base/memory.rs` numbers them.
 const AUDIT_REGIONS: [u8; 3] = [7, 8, 11];
 
 #[derive(Serialize)]

@@ -69,7 +69,7 @@ impl Soak {
             for message in Vec::from_iter((0..SEATS).map(call)) {
                 match instance.finish(message) {
                     Ok(count) => assert_eq!(count.json, "0", "a trapped write was kept"),
-                    Err(no) => assert!(!no.message.contains("in flight"), "a seat is held: {no}"),
+                    Err(no) => assert!(!no.message.contains("in flight"), "a slot is held: {no}"),
                 }
             }
         }
