@@ -15,6 +15,13 @@ die() {
   exit 1
 }
 
+# phase COMMAND...: says how long it took.
+phase() {
+  local began=$SECONDS
+  "$@"
+  say "$1: $((SECONDS - began)) s"
+}
+
 # conda_env NAME ADVICE PACKAGE...: puts a cached conda-forge environment first on the PATH.
 conda_env() {
   local prefix=$cache/$1 advice=$2
@@ -115,8 +122,8 @@ alone() {
 }
 
 canisters() {
-  alone frontend
-  build_wasm neutron-kernel-canister neutron-mcp neutron-repository neutron-runner \
+  alone phase frontend
+  phase build_wasm neutron-kernel-canister neutron-mcp neutron-repository neutron-runner \
     notes revenue revenue-splitter work
   produce dist/canisters/kernel.wasm.gz gzipped kernel
   for name in mcp repository; do
@@ -129,6 +136,9 @@ canisters() {
 # Selecting from the whole workspace gives every build the same features, and so one set of artefacts.
 bundle() {
   canisters
+  phase packages
+}
+packages() {
   sdk
   produce canisters/apps/revenue/ui/generated/splitter.wasm copied "$modules/revenue_splitter.wasm"
   cargo build --locked --workspace --bin pack-bundled
@@ -142,6 +152,9 @@ bundle() {
 
 build() {
   bundle
+  phase programs
+}
+programs() {
   cargo build --locked --workspace --bin neutron --bin neutron-hook
   produce dist/neutron copied "$target_dir/debug/neutron"
   produce dist/neutron-hook copied "$target_dir/debug/neutron-hook"
@@ -178,8 +191,8 @@ need_harnesses() {
 
 before_tests() {
   build
-  need_harnesses
-  test_apps
+  phase need_harnesses
+  phase test_apps
   need_chromium
   rm -rf dist/test-state
 }
@@ -193,13 +206,13 @@ browser_tests() { node_modules/.bin/playwright test --config tests/browser "$@";
 
 # suite NAME COMMAND...: a failure is noted for the summary, and keeps no other suite from running.
 suite() {
-  local verdict=passed
+  local verdict=passed began=$SECONDS
   (
     set -e
     "${@:2}"
   ) &
   wait $! || verdict=FAILED
-  echo "$verdict  $1" >>"$summary"
+  echo "$verdict  $1, in $((SECONDS - began)) s" >>"$summary"
 }
 
 # all_tests [COMMAND]: the browser tests often wait, so compiling and COMMAND use the time that they leave.
@@ -220,6 +233,7 @@ all_tests() {
   suite "instruction counts" bench --check counts
   wait
   cat "$summary"
+  say "In all: $SECONDS s"
   ! grep --quiet FAILED "$summary"
 }
 
@@ -241,10 +255,19 @@ fuzz() {
 
 tool_types() { node frontend/ui/build/tool-types.ts "dist/descriptors/$1.json" >"$draft"; }
 
-lint() {
-  command -v shellcheck >/dev/null || conda_env shellcheck "install shellcheck" shellcheck
+clippy() {
   cargo fmt --all --check
   cargo clippy --locked --workspace --all-targets --features neutron-fuzz/engine -- -D warnings
+}
+
+# Every Rust test but those that need canisters, or that test localnet itself.
+native_tests() {
+  cargo test --locked --workspace --quiet --lib --test '[!il]*' --test 'li*'
+}
+
+lint() {
+  command -v shellcheck >/dev/null || conda_env shellcheck "install shellcheck" shellcheck
+  clippy
   cargo clippy --locked --target $wasm --package neutron-protocol -- -D warnings
   for name in revenue work; do
     produce canisters/apps/$name/ui/generated/tools.ts tool_types $name
@@ -269,6 +292,13 @@ case $task in
       --lint) all_tests lint ;;
       *) cargo test --locked --workspace "$@" ;;
     esac
+    ;;
+  check)
+    need_rust
+    # The programs embed what the build makes, but no native test needs it fresh.
+    [[ -f dist/neutron ]] || build
+    phase clippy
+    phase native_tests
     ;;
   lint)
     bundle
@@ -311,6 +341,7 @@ case $task in
   *)
     cat <<'HELP'
 ./x dev [OPTIONS]   build, then run a local instance (options: ./x dev --help)
+./x check           rustfmt, clippy and the native Rust tests, with no Wasm built
 ./x test [FILTER]   build, then run every test, or the Rust tests that match
 ./x test --lint     every test, and ./x lint in the time that the browser tests leave
 ./x browser [ARGS]  build, then run only the browser tests (ARGS are Playwright's)
