@@ -105,14 +105,14 @@ impl Estate {
             let script = project_path(&format!("crates/cli/src/demo/{demo}.lua"));
             instance.script(instance.owner, &fs::read_to_string(script).unwrap()).unwrap();
         }
-        let office = sending::Office::on(instance);
-        office.fill(3);
-        let letter = office.crm("sends.list", json!({"campaign": "c"}))["sends"][0]["id"].take();
-        office.crm("sends.approve", json!({"id": letter}));
-        office.wait(sending::TIMER);
-        assert_eq!(office.mails(), 1);
+        let engine = sending::Engine::on(instance);
+        engine.fill(3);
+        let letter = engine.crm("sends.list", json!({"campaign": "c"}))["sends"][0]["id"].take();
+        engine.crm("sends.approve", json!({"id": letter}));
+        engine.wait(sending::TIMER);
+        assert_eq!(engine.mails(), 1);
 
-        let instance = office.rig.0;
+        let instance = engine.rig.0;
         let bearer = instance.token("agent", SCRIPTS);
         instance.mcp_call(
             &bearer,

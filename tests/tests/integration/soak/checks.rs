@@ -20,7 +20,7 @@ const SEATS: usize = 16;
 impl Soak {
     pub fn check_hand(&mut self) {
         self.land_all();
-        self.office.wait(TIMER);
+        self.engine.wait(TIMER);
         let notes = self.notes();
         self.ledger.settle(notes);
         self.check_locks();
@@ -33,7 +33,7 @@ impl Soak {
     fn notes(&self) -> Vec<(String, u64)> {
         let (mut notes, mut cursor) = (Vec::new(), Value::Null);
         loop {
-            let mut page = self.office.call("notes_search", json!({"cursor": cursor}));
+            let mut page = self.engine.call("notes_search", json!({"cursor": cursor}));
             let read =
                 |it: &Value| (it["title"].as_str().unwrap().into(), it["id"].as_u64().unwrap());
             notes.extend(page["matches"].as_array().unwrap().iter().map(read));
@@ -92,20 +92,20 @@ impl Soak {
     }
 
     pub fn check_end(&mut self) {
-        let office = &self.office;
+        let engine = &self.engine;
         for pause in 0.. {
-            let outbox = office.crm("sends.outbox", json!({}));
+            let outbox = engine.crm("sends.outbox", json!({}));
             if [&outbox["waiting"], &outbox["sending"]] == [0, 0] {
                 break;
             }
             assert!(pause < 200, "the outbox does not empty: {outbox}");
-            office.wait(30 * TIMER);
+            engine.wait(30 * TIMER);
         }
-        let overview = office.crm("campaigns.overview", json!({"id": "c"}));
+        let overview = engine.crm("campaigns.overview", json!({"id": "c"}));
         let people = overview["verdicts"].as_object().unwrap().values().filter_map(Value::as_u64);
         assert_eq!(people.sum::<u64>(), self.ledger.people as u64);
 
-        let mails = &office.resend.borrow().mails;
+        let mails = &engine.resend.borrow().mails;
         let letters =
             mails.iter().map(|mail| (mail["to"].to_string(), mail["subject"].to_string()));
         assert_eq!(BTreeSet::from_iter(letters).len(), mails.len(), "a letter left twice");

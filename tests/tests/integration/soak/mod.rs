@@ -25,7 +25,7 @@ use rand::{SeedableRng, rngs::StdRng, seq::SliceRandom};
 use self::{ledger::Ledger, traffic::Flight, upheavals::Archives};
 use crate::{
     SCRIPTS,
-    brokers::sending::{self, Office},
+    brokers::sending::{self, Engine},
 };
 
 const FAULT_RATE: f64 = 0.02;
@@ -61,7 +61,7 @@ const UPHEAVALS: [Operation; 5] = [
 ];
 
 struct Soak {
-    office: Office,
+    engine: Engine,
     dice: StdRng,
     ledger: Ledger,
     archives: Archives,
@@ -129,14 +129,14 @@ impl Soak {
         insist(|| instance.try_install(&Draft::probe()));
         let agents = (0..4).map(|number| instance.token(&format!("agent{number}"), SCRIPTS));
         let (agents, asker) = (agents.collect(), instance.token("asker", &[Scope::Read]));
-        let office = Office::on(instance);
-        office.fill(1);
+        let engine = Engine::on(instance);
+        engine.fill(1);
         let (dice, archives) = (StdRng::seed_from_u64(seed), Archives::pack());
         let ledger = Ledger { people: 1, ..Ledger::default() };
-        Self { office, dice, ledger, archives, flights: Vec::new(), agents, asker }
+        Self { engine, dice, ledger, archives, flights: Vec::new(), agents, asker }
     }
 
     fn instance(&self) -> &Instance {
-        &self.office.rig
+        &self.engine.rig
     }
 }

@@ -213,7 +213,7 @@ impl Soak {
     }
 
     pub fn mint_or_revoke(&mut self) {
-        let instance = &self.office.rig;
+        let instance = &self.engine.rig;
         if let Some((_, is_revoked @ false)) = &mut self.ledger.guest {
             instance.admin::<()>("token_revoke", ("guest",)).unwrap();
             return *is_revoked = true;
@@ -231,7 +231,7 @@ impl Soak {
         }
         // Calls that have begun then run out of time.
         self.instance().pic.tick();
-        self.office.wait(Duration::from_secs(seconds));
+        self.engine.wait(Duration::from_secs(seconds));
         self.land_all();
     }
 
@@ -239,9 +239,9 @@ impl Soak {
         use Fault::*;
         let faults = [SentThenSilent, TooManyRequests, SentThenHtml, ServerError, Unreachable];
         let fault = faults.choose(&mut self.dice).filter(|_| self.dice.random_ratio(1, 3));
-        self.office.resend.borrow_mut().faults.push_back(fault.copied());
-        self.office.enrol(self.ledger.people..self.ledger.people + 2);
+        self.engine.resend.borrow_mut().faults.push_back(fault.copied());
+        self.engine.enrol(self.ledger.people..self.ledger.people + 2);
         self.ledger.people += 2;
-        self.office.approve_all();
+        self.engine.approve_all();
     }
 }

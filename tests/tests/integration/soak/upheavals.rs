@@ -40,7 +40,7 @@ impl Archives {
 
 impl Soak {
     fn finish_serving(&self, message: RawMessageId) -> Vec<u8> {
-        let resend = |outcall: &_| self.office.resend.borrow_mut().answer(outcall);
+        let resend = |outcall: &_| self.engine.resend.borrow_mut().answer(outcall);
         let instance = self.instance();
         instance.pic.await_call(instance.serve_until_done(message, resend)).unwrap()
     }
@@ -128,7 +128,7 @@ impl Soak {
                 operation(self);
             }
             self.land_all();
-            self.office.wait(TIMER);
+            self.engine.wait(TIMER);
             self.set_threshold(30 * DAY_SECONDS);
         }
     }

@@ -11,12 +11,12 @@ use neutron_tests::{
 };
 use serde_json::{Value, json};
 
-use super::{Office, TIMER, address, resend::Fault, set_up};
+use super::{Engine, TIMER, address, resend::Fault, set_up};
 
 const LETTERS: usize = 500;
 const SUPPRESSED: usize = 499;
 
-impl Office {
+impl Engine {
     /// Sends until `count` mails have left, and leaves the next request unanswered.
     fn send_until(&self, count: usize) {
         for round in 0.. {
@@ -64,33 +64,33 @@ fn recipients(letters: Vec<Value>) -> BTreeSet<String> {
 fn five_hundred_letters_each_leave_at_most_once_and_each_is_settled() {
     let instance = Instance::start_with(Some(Chaos { seed: 7, fault_rate: 0.03 }));
     set_up(&instance);
-    let office = Office::on(instance);
+    let engine = Engine::on(instance);
     // A fault may have hit the run in which the app learns of its key.
-    (0..3).for_each(|_| office.wait(30 * TIMER));
-    assert_eq!(office.crm("sends.outbox", json!({}))["connected"], true);
-    office.fill(LETTERS + 1);
+    (0..3).for_each(|_| engine.wait(30 * TIMER));
+    assert_eq!(engine.crm("sends.outbox", json!({}))["connected"], true);
+    engine.fill(LETTERS + 1);
     use Fault::*;
     let faults = [SentThenSilent, TooManyRequests, SentThenHtml, ServerError, BadAddress];
     let fault = |number: usize| number.is_multiple_of(23).then(|| faults[number % faults.len()]);
-    office.resend.borrow_mut().faults.extend((1..2 * LETTERS).map(fault));
-    office.crm("campaigns.enrol", json!({"id": "c"}));
-    office.approve_all();
-    office.crm("suppressions.add", json!({"value": address(SUPPRESSED)}));
+    engine.resend.borrow_mut().faults.extend((1..2 * LETTERS).map(fault));
+    engine.crm("campaigns.enrol", json!({"id": "c"}));
+    engine.approve_all();
+    engine.crm("suppressions.add", json!({"value": address(SUPPRESSED)}));
 
-    office.upgrade_app_in_mid_send();
-    office.upgrade_kernel_in_mid_send();
+    engine.upgrade_app_in_mid_send();
+    engine.upgrade_kernel_in_mid_send();
     for pause in 0.. {
-        let outbox = office.crm("sends.outbox", json!({}));
+        let outbox = engine.crm("sends.outbox", json!({}));
         if [&outbox["waiting"], &outbox["sending"]] == [0, 0] {
             break;
         }
         assert!(pause < 200, "{outbox}");
-        office.wait(30 * TIMER);
+        engine.wait(30 * TIMER);
     }
 
     let [sent, failed, unknown] =
-        ["sent", "failed", "unknown"].map(|status| recipients(office.letters(status)));
-    let resend = office.resend.borrow();
+        ["sent", "failed", "unknown"].map(|status| recipients(engine.letters(status)));
+    let resend = engine.resend.borrow();
     let reached: BTreeSet<String> = resend.recipients().into_iter().map(String::from).collect();
     let counts = [resend.requests, sent.len(), failed.len(), unknown.len()];
     println!("requests, sent, failed and unknown: {counts:?}");

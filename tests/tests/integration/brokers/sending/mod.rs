@@ -40,7 +40,7 @@ pub const TIMER: Duration = Duration::from_secs(11);
 static TEMPLATE: LazyLock<Template> = LazyLock::new(|| Template::new(set_up));
 
 /// The campaign `c`, with a provider connected.
-pub struct Office {
+pub struct Engine {
     pub rig: Rig,
     pub resend: RefCell<Resend>,
     calls: Cell<usize>,
@@ -68,24 +68,24 @@ pub fn set_up(instance: &Instance) {
     instance.pass(TIMER);
 }
 
-impl Office {
+impl Engine {
     /// With a queued letter to each of `people`. The letter to `address(n)` has the id `n + 1`.
     pub fn start(people: usize) -> Self {
-        let office = Self::on(TEMPLATE.start());
+        let engine = Self::on(TEMPLATE.start());
         // At the start of a UTC day, so that no cap is renewed in mid-test.
         let day = 24 * 3600 * 1000;
-        office.wait(Duration::from_millis(day - office.rig.now() % day));
-        office.fill(people);
-        office
+        engine.wait(Duration::from_millis(day - engine.rig.now() % day));
+        engine.fill(people);
+        engine
     }
 
     /// The same, on a clock that can still join the wall clock.
     pub fn start_now(people: usize) -> Self {
-        let office = Self::on(TEMPLATE.start());
-        office.fill(people);
+        let engine = Self::on(TEMPLATE.start());
+        engine.fill(people);
         // A lookup that nobody answered would keep the kernel from stopping.
-        office.wait(TIMER);
-        office
+        engine.wait(TIMER);
+        engine
     }
 
     pub fn on(instance: Instance) -> Self {

@@ -13,9 +13,9 @@ use neutron_tests::{
 };
 use serde_json::json;
 
-use super::{Office, TIMER, address};
+use super::{Engine, TIMER, address};
 
-impl Office {
+impl Engine {
     fn switch(&self, kind: Kind, id: &str, on: bool) {
         let name = ResourceName { app: "revenue".parse().unwrap(), kind, id: id.into() };
         self.rig.admin::<()>("resource_switch", (name, on)).unwrap();
@@ -47,11 +47,11 @@ impl Office {
 
     /// It runs on the wall clock.
     fn backed_up() -> (Self, Terminal) {
-        let mut office = Self::start_now(3);
-        office.rig.pic.add_cycles(office.rig.kernel, 4 * TRILLION);
-        let terminal = Terminal::at(&mut office.rig.0);
+        let mut engine = Self::start_now(3);
+        engine.rig.pic.add_cycles(engine.rig.kernel, 4 * TRILLION);
+        let terminal = Terminal::at(&mut engine.rig.0);
         json_of(&mut terminal.neutron("backup monday"));
-        (office, terminal)
+        (engine, terminal)
     }
 
     /// On the wall clock, until `is_done`.
@@ -71,46 +71,46 @@ impl Office {
 
 #[test]
 fn a_rollback_forgets_no_opt_out_and_no_letter() {
-    let office = Office::start(3);
-    office.rig.install(&Draft::revenue().version(101));
-    office.send_two_and_lose_a_reader();
-    office.crm("campaigns.create", json!({"name": "later"}));
+    let engine = Engine::start(3);
+    engine.rig.install(&Draft::revenue().version(101));
+    engine.send_two_and_lose_a_reader();
+    engine.crm("campaigns.create", json!({"name": "later"}));
 
-    office.rig.admin::<AppInfo>("app_rollback", ("revenue",)).unwrap();
-    assert_eq!(office.crm("campaigns.list", json!({}))["campaigns"].as_array().unwrap().len(), 1);
-    office.assert_nothing_was_forgotten();
+    engine.rig.admin::<AppInfo>("app_rollback", ("revenue",)).unwrap();
+    assert_eq!(engine.crm("campaigns.list", json!({}))["campaigns"].as_array().unwrap().len(), 1);
+    engine.assert_nothing_was_forgotten();
 }
 
 #[test]
 fn nor_does_a_restore_over_an_instance_that_answers() {
-    let (mut office, terminal) = Office::backed_up();
-    office.send_two_live();
+    let (mut engine, terminal) = Engine::backed_up();
+    engine.send_two_live();
 
     let report = json_of(&mut terminal.neutron("restore monday --yes"));
     assert!(report["carried"].as_array().unwrap().contains(&"revenue".into()), "{report}");
-    office.rig.0.pic.stop_live();
-    office.assert_nothing_was_forgotten();
+    engine.rig.0.pic.stop_live();
+    engine.assert_nothing_was_forgotten();
 }
 
 #[test]
 fn after_a_wiped_kernel_nothing_leaves_until_a_person_confirms() {
-    let (mut office, terminal) = Office::backed_up();
-    office.send_two_live();
-    office.rig.pic.uninstall_canister(office.rig.kernel, Some(office.rig.owner)).unwrap();
+    let (mut engine, terminal) = Engine::backed_up();
+    engine.send_two_live();
+    engine.rig.pic.uninstall_canister(engine.rig.kernel, Some(engine.rig.owner)).unwrap();
 
     let report = json_of(&mut terminal.neutron("restore monday --yes"));
     assert!(report["warnings"].to_string().contains("revenue could not say"), "{report}");
-    office.rig.0.pic.stop_live();
-    let (notes, kernel) = (office.rig.notes, office.rig.kernel);
-    assert_eq!(office.rig.pic.get_controllers(notes), [kernel]);
-    assert!(office.rig.pic.list_canister_snapshots(notes, Some(kernel)).unwrap().is_empty());
-    office.switch_sending_on();
-    office.approve_all();
-    office.wait(30 * TIMER);
-    assert_eq!(office.letter(3)["delay"]["reason"], "opt_outs_unconfirmed");
-    assert_eq!(office.mails(), 2);
+    engine.rig.0.pic.stop_live();
+    let (notes, kernel) = (engine.rig.notes, engine.rig.kernel);
+    assert_eq!(engine.rig.pic.get_controllers(notes), [kernel]);
+    assert!(engine.rig.pic.list_canister_snapshots(notes, Some(kernel)).unwrap().is_empty());
+    engine.switch_sending_on();
+    engine.approve_all();
+    engine.wait(30 * TIMER);
+    assert_eq!(engine.letter(3)["delay"]["reason"], "opt_outs_unconfirmed");
+    assert_eq!(engine.mails(), 2);
 
-    office.crm("suppressions.confirm", json!({}));
-    office.wait(30 * TIMER);
-    office.assert_nothing_was_forgotten();
+    engine.crm("suppressions.confirm", json!({}));
+    engine.wait(30 * TIMER);
+    engine.assert_nothing_was_forgotten();
 }
