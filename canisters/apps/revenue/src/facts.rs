@@ -20,8 +20,8 @@ use crate::{
     sending::{
         author,
         links::{self, Link},
-        office::Office,
-        parcel::Parcel,
+        state::MailerState,
+        submission::Submission,
     },
     store::{
         self, Record, lists,
@@ -114,7 +114,7 @@ impl Facts for Rewind {
 
     fn merge(&mut self, fact: Fact) {
         match fact {
-            Fact::Secret(secret) => Office::change(|office| office.accept_secret(secret)),
+            Fact::Secret(secret) => MailerState::change(|state| state.accept_secret(secret)),
             Fact::LastLetterId(id) => store::skip_numbers(Letter::NOUN, id),
             Fact::OptOutsUnconfirmed => self.is_unconfirmed = true,
             Fact::Suppression(entry) => {
@@ -145,7 +145,7 @@ impl Facts for Rewind {
 }
 
 fn singular_facts() -> Vec<Fact> {
-    let mut facts = Vec::from_iter(Office::get().secrets().map(Fact::Secret));
+    let mut facts = Vec::from_iter(MailerState::get().secrets().map(Fact::Secret));
     facts.push(Fact::LastLetterId(store::last_number(Letter::NOUN)));
     facts.extend(Settings::get().are_opt_outs_unconfirmed.then_some(Fact::OptOutsUnconfirmed));
     facts
@@ -197,7 +197,7 @@ fn merge_letter(mut letter: Letter, later: Person) -> Option<u64> {
     upkeep::reschedule(&letter.campaign);
     links::keep_format_1(&letter);
     if let Some(transit) = &letter.transit {
-        Office::change(|office| office.note_sending(transit.handed_at_ms));
+        MailerState::change(|state| state.note_sending(transit.handed_at_ms));
     }
     (letter.status() == Status::Approved).then_some(letter.id)
 }
@@ -239,7 +239,7 @@ impl Rewind {
 
 /// Unless all is known, letters that read as unsent may have left, so a person must read each.
 fn reopen(knows_all: bool) {
-    store::all::<Parcel>().iter().for_each(|parcel| parcel.give_up(REWOUND));
+    store::all::<Submission>().iter().for_each(|submission| submission.give_up(REWOUND));
     Settings::change(|settings| {
         settings.rewound_at_ms = now();
         settings.are_opt_outs_unconfirmed |= !knows_all;
@@ -249,7 +249,7 @@ fn reopen(knows_all: bool) {
         store::put(&campaign);
     }
     if !knows_all {
-        Office::change(Office::look_back);
+        MailerState::change(MailerState::look_back);
     }
     upkeep::review_all_letters();
     upkeep::run();

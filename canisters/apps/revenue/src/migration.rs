@@ -10,7 +10,7 @@ use crate::{
         touch::{Label, Thread},
     },
     engine::upkeep,
-    sending::office::Office,
+    sending::state::MailerState,
     store::{self, records},
 };
 
@@ -43,11 +43,11 @@ fn from_format_1() {
     // Letters were held for the cap, the window, the budget and a pause, and were listed so.
     store::drop_marks("waiting/");
     upkeep::review_all_letters();
-    Office::change(|office| {
-        if office.secret.is_some() {
-            office.unlisted_links_from = Some(String::new());
+    MailerState::change(|state| {
+        if state.secret.is_some() {
+            state.unlisted_links_from = Some(String::new());
             // Replies from an alias were dropped.
-            office.look_back();
+            state.look_back();
         }
     });
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::resolver::Failure;
 use crate::{
     domain::{Result, fleet::SendingDomain, invalid},
-    sending::{Mailer, office::Office, provider::Provider},
+    sending::{Mailer, provider::Provider, state::MailerState},
     store::{self, Key, Marks, Record, records::Region},
 };
 
@@ -126,11 +126,11 @@ pub fn attention(domain: &Domain) -> Vec<String> {
 /// The domain that the provider's letters from `domain` are answered at.
 fn replies_go_to(domain: &Domain) -> Option<Domain> {
     let reply_to = store::get::<SendingDomain>(domain)?.reply_to.map(|address| address.domain());
-    reply_to.or_else(|| Office::get().access.has_key.then(|| domain.clone()))
+    reply_to.or_else(|| MailerState::get().access.has_key.then(|| domain.clone()))
 }
 
 /// Why replies to letters from `domain` may not reach the provider.
-pub fn astray(domain: &Domain) -> Option<String> {
+pub fn reply_fault(domain: &Domain) -> Option<String> {
     let target = replies_go_to(domain)?;
     let mx = report(domain).and_then(|it| it.last?.mx).filter(|mx| mx.name == target.as_str());
     let cause = match mx {

@@ -18,12 +18,12 @@ const SHORTEST_DELAY_SECONDS: u64 = 10;
 const LONGEST_RUN: Millis = 60_000;
 /// After so many in a row the fault is likely the resolver's, and asking on would only cost cycles.
 const MOST_FAILURES: u32 = 3;
-const REST_AFTER_FAILURES: Millis = 60_000;
+const BACKOFF: Millis = 60_000;
 
 thread_local! {
     static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
     static ARMED_UNTIL: Cell<Millis> = const { Cell::new(0) };
-    static RESTS_UNTIL: Cell<Millis> = const { Cell::new(0) };
+    static RESUMES_AT: Cell<Millis> = const { Cell::new(0) };
 }
 
 struct Running;
@@ -61,7 +61,7 @@ pub async fn dns_lookups() {
 /// Arms the timer for whatever waits. The scheduled task calls it too, since an upgrade loses timers.
 pub async fn resume() {
     let of_addresses = cache::next().and_then(|it| it.due_at_ms());
-    let of_addresses = of_addresses.map(|due| due.max(RESTS_UNTIL.get()));
+    let of_addresses = of_addresses.map(|due| due.max(RESUMES_AT.get()));
     let Some(due) = mail_records::next().map(|_| now()).or(of_addresses) else { return };
     let seconds = due.saturating_sub(now()).div_ceil(1000);
     // If the kernel refuses, the questions stay queued for the next check or scheduled run.
@@ -86,7 +86,7 @@ pub async fn work(resolver: &impl Resolver<Failure = Failure>) -> bool {
             }
         }
         let due = cache::next().filter(|it| it.due_at_ms() <= Some(now()));
-        let Some(entry) = due.filter(|_| now() >= RESTS_UNTIL.get()) else { break };
+        let Some(entry) = due.filter(|_| now() >= RESUMES_AT.get()) else { break };
         let found = match entry.route() {
             Some(route) => Ok(route),
             None => Route::of(&entry.domain, resolver).await,
@@ -108,7 +108,7 @@ pub async fn work(resolver: &impl Resolver<Failure = Failure>) -> bool {
                 cache::record_failure(&entry.domain, &failure);
                 failures += 1;
                 if failures == MOST_FAILURES {
-                    RESTS_UNTIL.set(now() + REST_AFTER_FAILURES);
+                    RESUMES_AT.set(now() + BACKOFF);
                     break;
                 }
             }

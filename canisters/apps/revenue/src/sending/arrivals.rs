@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Mailer, author, catch_up,
-    office::Office,
     provider::{Failure, Folder, Incoming, Provider},
+    state::MailerState,
 };
 use crate::{
     domain::{
@@ -66,14 +66,14 @@ fn first_due(before: Millis) -> Option<Arrival> {
     store::first_on_lists(due_list(0)..due_list(before), 1).pop()
 }
 
-pub fn next_due(office: &Office) -> Option<Millis> {
+pub fn next_due(state: &MailerState) -> Option<Millis> {
     let due = first_due(Millis::MAX)?.due_at_ms?;
-    Some(due.max(office.sweep(Folder::Received).rests_until()))
+    Some(due.max(state.sweep(Folder::Received).resumes_at()))
 }
 
 /// Whether mail waits that could be read now. It may be an opt-out from another address.
-pub fn are_unread(office: &Office) -> bool {
-    !office.sweep(Folder::Received).is_barred && first_due(now() + 1).is_some()
+pub fn are_unread(state: &MailerState) -> bool {
+    !state.sweep(Folder::Received).is_barred && first_due(now() + 1).is_some()
 }
 
 pub fn note(id: String, from: Option<Address>, subject: &str, at_ms: Millis) -> Result<()> {
@@ -90,7 +90,8 @@ pub fn note(id: String, from: Option<Address>, subject: &str, at_ms: Millis) -> 
 
 pub async fn read_due(ends: Millis) {
     for _ in 0..IN_A_RUN {
-        let may_read = now() < ends && Office::get().sweep(Folder::Received).rests_until() <= now();
+        let may_read =
+            now() < ends && MailerState::get().sweep(Folder::Received).resumes_at() <= now();
         let Some(arrival) = first_due(now() + 1).filter(|_| may_read) else { return };
         let Some(wait) = RETRY_AFTER.get(arrival.attempts).filter(|_| arrival.filed().is_some())
         else {
@@ -135,13 +136,13 @@ impl Arrival {
                     text.unwrap_or_else(|| tidied(&html_to_text(&html.unwrap_or_default())));
                 Mail { body_text, headers, lacks_text: false, ..mail }
             }
-            None => Mail { body_text: self.apology(), lacks_text: true, ..mail },
+            None => Mail { body_text: self.placeholder(), lacks_text: true, ..mail },
         };
         // It has its place already, so there is room.
         replies::file(self.touch_id, mail, at_ms, &author(Mailer::ID)).ok();
     }
 
-    fn apology(&self) -> String {
+    fn placeholder(&self) -> String {
         let cause = self.problem.as_deref().unwrap_or("it could not be read");
         format!("[The provider has this mail's text, under the id {}: {cause}]", self.id)
     }
@@ -149,7 +150,7 @@ impl Arrival {
 
 /// Without any quote of our own link, whose address has the word "unsubscribe".
 fn tidied(text: &str) -> String {
-    let link = Office::get().access.unsubscribe_url;
+    let link = MailerState::get().access.unsubscribe_url;
     let lines = text.lines().filter(|line| link.as_ref().is_none_or(|link| !line.contains(link)));
     let text = lines.collect::<Vec<_>>().join("\n");
     let is_kept = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');

@@ -5,8 +5,8 @@ use neutron_sdk::{Millis, now};
 
 use super::{
     Mailer, events,
-    office::{Office, Rest, Sweep},
     provider::{Failure, Folder, Listing, Provider},
+    state::{Backoff, MailerState, Sweep},
 };
 use crate::domain::calendar::{DAY, HOUR, MINUTE};
 
@@ -24,7 +24,7 @@ const PAGES_IN_A_RUN: usize = 5;
 /// The sent first, since they give the ids that replies name.
 const FOLDERS: [Folder; 2] = [Folder::Sent, Folder::Received];
 
-impl Office {
+impl MailerState {
     pub fn sweep(&self, folder: Folder) -> &Sweep {
         &self.sweeps[folder as usize]
     }
@@ -46,40 +46,40 @@ impl Office {
 }
 
 impl Sweep {
-    pub fn rests_until(&self) -> Millis {
-        self.rest.as_ref().map_or(0, |rest| rest.until_ms)
+    pub fn resumes_at(&self) -> Millis {
+        self.backoff.as_ref().map_or(0, |backoff| backoff.until_ms)
     }
 
     fn due_at(&self, interval: Millis) -> Millis {
         let next = if self.under_way.is_some() { 0 } else { self.done_at_ms + interval };
-        next.max(self.rests_until())
+        next.max(self.resumes_at())
     }
 }
 
 /// Of the reading that cannot wait for the task.
-pub fn next_due(office: &Office) -> Option<Millis> {
+pub fn next_due(state: &MailerState) -> Option<Millis> {
     let due = |folder| {
-        let (sweep, interval) = (office.sweep(folder), office.interval(folder)?);
+        let (sweep, interval) = (state.sweep(folder), state.interval(folder)?);
         (interval < WITH_THE_TASK || sweep.under_way.is_some()).then(|| sweep.due_at(interval))
     };
     FOLDERS.into_iter().filter_map(due).min()
 }
 
 /// Whether every reply that could stop a letter has come in, as far as the provider lets us know.
-pub fn is_fresh(office: &Office) -> bool {
-    let sweep = office.sweep(Folder::Received);
-    office.last_sent_ms.is_none() || sweep.is_barred || now() < sweep.done_at_ms + FRESH_FOR
+pub fn is_fresh(state: &MailerState) -> bool {
+    let sweep = state.sweep(Folder::Received);
+    state.last_sent_ms.is_none() || sweep.is_barred || now() < sweep.done_at_ms + FRESH_FOR
 }
 
 pub async fn run(is_about_to_send: bool, ends: Millis) {
     for folder in FOLDERS {
         for _ in 0..PAGES_IN_A_RUN {
-            let office = Office::get();
-            let interval = office.interval(folder).map(|usual| match folder {
+            let state = MailerState::get();
+            let interval = state.interval(folder).map(|usual| match folder {
                 Folder::Received if is_about_to_send => BEFORE_SENDING,
                 _ => usual,
             });
-            let sweep = office.sweep(folder);
+            let sweep = state.sweep(folder);
             if now() >= ends || interval.is_none_or(|interval| now() < sweep.due_at(interval)) {
                 break;
             }
@@ -108,16 +108,16 @@ async fn read_page(folder: Folder, sweep: &Sweep) {
     }
     let done_at_ms = if next.is_some() { sweep.done_at_ms } else { begun };
     let sweep = Sweep { done_at_ms, under_way: next.map(|id| (begun, id)), ..Sweep::default() };
-    Office::change(|office| office.sweeps[folder as usize] = sweep);
+    MailerState::change(|state| state.sweeps[folder as usize] = sweep);
 }
 
 pub fn note_failure(folder: Folder, failure: Failure) {
-    Office::change(|office| {
-        let sweep = &mut office.sweeps[folder as usize];
+    MailerState::change(|state| {
+        let sweep = &mut state.sweeps[folder as usize];
         sweep.is_barred = matches!(failure, Failure::Barred(_));
         // Another account's key would not know the last id.
         sweep.under_way.take_if(|_| sweep.is_barred);
         let (Failure::Barred(cause) | Failure::Passing(cause)) = failure;
-        sweep.rest = Some(Rest::after(sweep.rest.take(), cause));
+        sweep.backoff = Some(Backoff::after(sweep.backoff.take(), cause));
     });
 }

@@ -8,9 +8,9 @@ use neutron_sdk::{
 
 use super::{
     Mailer, arrivals, author,
-    office::{Office, Purpose},
     provider::{Event, News, Provider, Report},
     rates, receipt, scheduler,
+    state::{MailerState, Purpose},
 };
 use crate::{
     domain::{
@@ -40,8 +40,8 @@ pub fn on_event(delivery: Delivery) -> Receipt {
 pub fn take(event: Event, at_ms: Millis) -> Result<()> {
     match event {
         Event::Sent(report) => match letter_of(&report) {
-            Some(letter) => hear(letter, report),
-            None => hear_of_lost_letter(report),
+            Some(letter) => apply(letter, report),
+            None => apply_without_letter(report),
         },
         Event::Received { id, from, subject } => arrivals::note(id, from, &subject, at_ms)?,
         Event::Other => {}
@@ -54,11 +54,11 @@ fn letter_of(Report { tag, id, to, .. }: &Report) -> Option<Letter> {
         |it: &Letter| it.transit.as_ref().is_some_and(|it| it.provider_id.as_ref() == Some(id));
     let by_id =
         || store::ids_on(&lists::people_at(to.as_ref()?)).flat_map(letters::all_to).find(has_id);
-    tag.as_ref().and_then(|tag| Office::get().sealed(Purpose::Tag, tag)).or_else(by_id)
+    tag.as_ref().and_then(|tag| MailerState::get().verify(Purpose::Tag, tag)).or_else(by_id)
 }
 
 /// Its tag shows that it was ours, and the provider has signed the event.
-fn hear_of_lost_letter(Report { tag, to, news, .. }: Report) {
+fn apply_without_letter(Report { tag, to, news, .. }: Report) {
     let reason = match news {
         News::Complaint => COMPLAINED,
         News::Ended(Fate::HardBounce, _) => BOUNCED,
@@ -69,7 +69,7 @@ fn hear_of_lost_letter(Report { tag, to, news, .. }: Report) {
     }
 }
 
-fn hear(mut letter: Letter, Report { id, message_id, news, .. }: Report) {
+fn apply(mut letter: Letter, Report { id, message_id, news, .. }: Report) {
     if letter.status() != Status::Sent {
         letter.confirm(id.clone(), now());
         ledger::conclude(&letter);
@@ -108,7 +108,7 @@ fn take_effect(letter: &Letter, news: News) {
         News::Complaint => {
             bar(&mut person, COMPLAINED);
             store::put(&person);
-            rates::judge(letter);
+            rates::pause_if_too_high(letter);
         }
         News::Ended(fate, why) => record_return(letter, person, fate, why.unwrap_or_default()),
     }
@@ -134,7 +134,7 @@ fn record_return(letter: &Letter, person: Person, fate: Fate, why: String) {
         Fate::SoftBounce | Fate::Delivered => {}
     });
     if fate == Fate::HardBounce {
-        rates::judge(letter);
+        rates::pause_if_too_high(letter);
     }
 }
 

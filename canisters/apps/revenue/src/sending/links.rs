@@ -9,9 +9,8 @@ use neutron_sdk::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    author,
-    office::{self, Office, Purpose},
-    receipt,
+    author, receipt,
+    state::{self, MailerState, Purpose},
 };
 use crate::{
     domain::{letter::Letter, person::Person, suppression::Subject},
@@ -67,12 +66,12 @@ impl Link {
 
 fn token(secret: Digest, letter_id: u64, address: Digest) -> String {
     let named = format!("{letter_id}-{address}");
-    format!("{named}-{}", office::proof(secret, &format!("link {named}")))
+    format!("{named}-{}", state::signature(secret, &format!("link {named}")))
 }
 
 /// The letter's link below `route`, unless its reader could not reach that.
 pub fn issue(secret: Digest, route: &str, letter: &Letter) -> Option<String> {
-    office::is_public(route).then(|| {
+    state::is_public(route).then(|| {
         let token = token(secret, letter.id, people::hash_of(&letter.to));
         Link::of(letter, token.clone()).keep();
         format!("{route}?token={token}")
@@ -82,20 +81,20 @@ pub fn issue(secret: Digest, route: &str, letter: &Letter) -> Option<String> {
 /// A token of format 1 can be checked only against its letter, which may go.
 pub fn keep_format_1(letter: &Letter) {
     if letter.transit.is_some() && letter.approved_at_ms().is_none() {
-        for secret in Office::get().secrets() {
-            Link::of(letter, office::seal(secret, Purpose::Unsubscribe, letter)).keep();
+        for secret in MailerState::get().secrets() {
+            Link::of(letter, state::sign(secret, Purpose::Unsubscribe, letter)).keep();
         }
     }
 }
 
 /// Tells the kernel of some links that it does not know. Says whether to go on soon.
 pub async fn announce() -> bool {
-    let mut unlisted = Office::get().unlisted_links_from;
+    let mut unlisted = MailerState::get().unlisted_links_from;
     if let Some(first) = unlisted {
         let page = Source::All.page(Some(Cursor(first)), Some(Limit(AT_ONCE)), Some);
         page.items.iter().for_each(keep_format_1);
         unlisted = page.next;
-        Office::change(|office| office.unlisted_links_from.clone_from(&unlisted));
+        MailerState::change(|state| state.unlisted_links_from.clone_from(&unlisted));
     }
     let tokens = store::keys_on(UNEXPECTED, "", AT_ONCE.into());
     let is_told = !tokens.is_empty() && ROUTE.expect(&tokens).await.is_ok();
@@ -107,12 +106,12 @@ pub async fn announce() -> bool {
 
 /// The letter's id and the hash of its address.
 fn read(given: &str) -> Option<(u64, Digest)> {
-    let (office, mut parts) = (Office::get(), given.split('-'));
+    let (state, mut parts) = (MailerState::get(), given.split('-'));
     let id = parts.next()?.parse().ok()?;
-    let is_signed = |address: &Digest| office.secrets().any(|it| token(it, id, *address) == given);
+    let is_signed = |address: &Digest| state.secrets().any(|it| token(it, id, *address) == given);
     let address = (parts.next()?.parse().ok().filter(is_signed))
         .or_else(|| store::get(given).map(|link: Link| link.address))
-        .or_else(|| Some(people::hash_of(&office.sealed(Purpose::Unsubscribe, given)?.to)))?;
+        .or_else(|| Some(people::hash_of(&state.verify(Purpose::Unsubscribe, given)?.to)))?;
     Some((id, address))
 }
 

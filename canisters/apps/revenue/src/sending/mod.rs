@@ -1,21 +1,21 @@
 //! Letters that leave through a provider, and what comes back.
 //!
 //! No tool waits for the network. An approved letter lies in the `outbox`, and the `scheduler` hands
-//! it to the `provider` as a `parcel`. `events`, `arrivals` and `links` are the ways back in, and
+//! it to the `provider` as a `submission`. `events`, `arrivals` and `links` are the ways back in, and
 //! `catch_up` asks for the events that never came.
 
 pub mod arrivals;
 pub mod catch_up;
 pub mod events;
 pub mod links;
-pub mod office;
 pub mod outbox;
-pub mod parcel;
 pub mod provider;
 mod rates;
 pub mod report;
 mod resend;
 pub mod scheduler;
+pub mod state;
+pub mod submission;
 
 use neutron_sdk::{Caller, CallerKind, brokers::Receipt};
 

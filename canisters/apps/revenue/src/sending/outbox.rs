@@ -4,7 +4,7 @@ use std::{collections::VecDeque, iter};
 
 use neutron_sdk::{Millis, now};
 
-use super::office::Office;
+use super::state::MailerState;
 use crate::{
     dns,
     domain::{Result, letter::Letter, rule, transit::Way},
@@ -39,7 +39,7 @@ fn obstacle(letter: &Letter) -> Option<&'static str> {
     if ends.any(|address| dns::is_sample(&address.domain())) {
         return Some("an address under .example is sample data");
     }
-    (!Office::get().access.has_key).then_some("no provider's key is connected")
+    (!MailerState::get().access.has_key).then_some("no provider's key is connected")
 }
 
 /// Without a key the letters can be downloaded, so a later key must not send them. Says whether
@@ -55,15 +55,15 @@ pub fn leave_to_hand() -> bool {
 }
 
 /// When the first letter may leave.
-pub fn next_due(office: &Office) -> Option<Millis> {
-    lists::all_outgoing().iter().filter_map(|group| opens_at(group, office)).min()
+pub fn next_due(state: &MailerState) -> Option<Millis> {
+    lists::all_outgoing().iter().filter_map(|group| opens_at(group, state)).min()
 }
 
-/// The earliest time at which the group's delays and rests could all be over.
-pub fn opens_at(group: &str, office: &Office) -> Option<Millis> {
+/// The earliest time at which the group's delays and backoffs could all be over.
+pub fn opens_at(group: &str, state: &MailerState) -> Option<Millis> {
     let (campaign, domain) = lists::sender_of(group)?;
-    let rested = office.rests_until().max(office.domain_rests_until(domain));
-    Some(delays::timing(campaign, domain)?.opens_at()?.max(rested))
+    let resumed = state.resumes_at().max(state.domain_resumes_at(domain));
+    Some(delays::timing(campaign, domain)?.opens_at()?.max(resumed))
 }
 
 /// The groups take turns, while they may send.
@@ -75,9 +75,9 @@ impl Turns {
     }
 
     /// The next letter whose approval and conditions all hold at this moment.
-    pub fn next(&mut self, office: &Office) -> Option<Letter> {
+    pub fn next(&mut self, state: &MailerState) -> Option<Letter> {
         for _ in 0..MOST_EXAMINED {
-            let is_open = |group: &String| opens_at(group, office).is_some_and(|at| at <= now());
+            let is_open = |group: &String| opens_at(group, state).is_some_and(|at| at <= now());
             let group = iter::from_fn(|| self.0.pop_front()).find(is_open)?;
             let Some(stored) = store::first_on::<Letter>(&group, 1).pop() else { continue };
             self.0.push_back(group);

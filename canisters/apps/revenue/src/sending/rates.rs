@@ -32,7 +32,7 @@ const LIMITS: [Limit; 2] = [
 ];
 
 /// Called only on new bad news of a letter, so a domain that a person resumed runs until there is more.
-pub fn judge(letter: &Letter) {
+pub fn pause_if_too_high(letter: &Letter) {
     let from = letter.content().from.as_ref();
     let domain = from.and_then(|address| store::get::<SendingDomain>(&address.domain()));
     let Some(mut domain) = domain.filter(|it| it.state != DomainState::Paused) else { return };

@@ -7,10 +7,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Mailer,
-    office::{self, Office},
-    outbox,
+    Mailer, outbox,
     provider::{Folder, Provider},
+    state::{self, MailerState},
 };
 use crate::{
     dns::{self, mail_records},
@@ -49,37 +48,37 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn read() -> Self {
-        let (office, count) = (Office::get(), |status| Tally::Letters.count(None, status));
-        let by_hand = count(Status::Approved) - waiting(&office);
+        let (state, count) = (MailerState::get(), |status| Tally::Letters.count(None, status));
+        let by_hand = count(Status::Approved) - waiting(&state);
         let groups = lists::all_outgoing();
         let delays = groups.iter().filter_map(|group| delay(group)).filter(|it| it != UNCONFIRMED);
         let delays = BTreeSet::from_iter(delays.take(GROUPS_SHOWN));
         Self {
             provider: Mailer::ID,
-            connected: office.access.has_key,
+            connected: state.access.has_key,
             by_hand,
-            waiting: waiting(&office),
+            waiting: waiting(&state),
             sending: count(Status::Sending),
             unknown: count(Status::Unknown),
-            next_at_ms: outbox::next_due(&office).map(|due| due.max(now())),
-            why: not_connected(&office).into_iter().chain(attention()).chain(delays).collect(),
+            next_at_ms: outbox::next_due(&state).map(|due| due.max(now())),
+            why: not_connected(&state).into_iter().chain(attention()).chain(delays).collect(),
             unheard: unheard(),
-            has_links: office.access.unsubscribe_url.as_deref().is_some_and(office::is_public),
+            has_links: state.access.unsubscribe_url.as_deref().is_some_and(state::is_public),
             opt_outs_unconfirmed: Settings::get().are_opt_outs_unconfirmed,
         }
     }
 }
 
-fn waiting(office: &Office) -> i64 {
-    if office.access.has_key { lists::outgoing_count() } else { 0 }
+fn waiting(state: &MailerState) -> i64 {
+    if state.access.has_key { lists::outgoing_count() } else { 0 }
 }
 
 fn connecting() -> String {
     format!("neutron connection add revenue {}", Mailer::ID)
 }
 
-fn not_connected(office: &Office) -> Option<String> {
-    (!office.access.has_key).then(|| {
+fn not_connected(state: &MailerState) -> Option<String> {
+    (!state.access.has_key).then(|| {
         format!("No key is connected, so letters leave by hand: an owner runs `{}`", connecting())
     })
 }
@@ -91,38 +90,39 @@ fn delay(group: &str) -> Option<String> {
 
 /// Why a reply to the provider's letters would not reach the app.
 pub fn unheard() -> Vec<String> {
-    let office = Office::get();
-    if !office.access.has_key {
+    let state = MailerState::get();
+    if !state.access.has_key {
         return Vec::new();
     }
-    let replies = office.sweep(Folder::Received);
-    let barred = replies.rest.as_ref().filter(|_| replies.is_barred);
-    let barred = barred.map(|rest| format!("Replies cannot be read: {}", rest.cause));
+    let replies = state.sweep(Folder::Received);
+    let barred = replies.backoff.as_ref().filter(|_| replies.is_barred);
+    let barred = barred.map(|backoff| format!("Replies cannot be read: {}", backoff.cause));
     let senders = store::all().into_iter().filter(|identity: &Identity| identity.active);
     let domains = BTreeSet::from_iter(senders.map(|identity| identity.address.domain()));
-    let astray = domains.iter().filter(|it| !dns::is_sample(it)).filter_map(mail_records::astray);
-    barred.into_iter().chain(astray.take(GROUPS_SHOWN)).collect()
+    let faults =
+        domains.iter().filter(|it| !dns::is_sample(it)).filter_map(mail_records::reply_fault);
+    barred.into_iter().chain(faults.take(GROUPS_SHOWN)).collect()
 }
 
 /// What a person should look at. Sending by hand with no key is no fault.
 pub fn attention() -> Vec<String> {
-    let (office, count) = (Office::get(), |status| Tally::Letters.count(None, status));
-    let (access, unknown) = (&office.access, count(Status::Unknown));
-    let by_hand = count(Status::Approved) - waiting(&office);
-    let is_behind = waiting(&office) + count(Status::Sending) > 0;
-    let replies = office.sweep(Folder::Received);
-    let is_public = access.unsubscribe_url.as_deref().is_none_or(office::is_public);
+    let (state, count) = (MailerState::get(), |status| Tally::Letters.count(None, status));
+    let (access, unknown) = (&state.access, count(Status::Unknown));
+    let by_hand = count(Status::Approved) - waiting(&state);
+    let is_behind = waiting(&state) + count(Status::Sending) > 0;
+    let replies = state.sweep(Folder::Received);
+    let is_public = access.unsubscribe_url.as_deref().is_none_or(state::is_public);
     let faults = [
         Settings::get().are_opt_outs_unconfirmed.then(|| UNCONFIRMED.into()),
         (access.has_key && access.is_sending_off).then(|| {
             "Sending through the provider is switched off, as it is after a rollback or a restore: an \
              owner switches it on under Settings → Apps".into()
         }),
-        (replies.rest.as_ref().filter(|_| is_behind && !replies.is_barred))
+        (replies.backoff.as_ref().filter(|_| is_behind && !replies.is_barred))
             .map(|it| format!("Sending waits until replies can be read: {}", it.cause)),
         access.is_task_off.then(|| "The task `sending` is switched off, so nothing leaves".into()),
         (access.are_timers_off && is_behind).then(|| "The timers are switched off, so letters wait for the task".into()),
-        office.rest.as_ref().filter(|_| is_behind && !access.is_sending_off).map(|it| format!("Sending waits: {}", it.cause)),
+        state.backoff.as_ref().filter(|_| is_behind && !access.is_sending_off).map(|it| format!("Sending waits: {}", it.cause)),
         (access.has_key && by_hand > 0).then(|| {
             format!(
                 "Approved for sending by hand: {by_hand}. Send each so, or approve it again for the \
@@ -140,8 +140,8 @@ pub fn attention() -> Vec<String> {
             format!("Letters of unknown fate: {unknown}. Look each up at the provider, and say whether it left")
         }),
     ];
-    let refused = office.domain_rests.iter().filter(|_| is_behind);
+    let refused = state.domain_backoffs.iter().filter(|_| is_behind);
     let refused =
-        refused.map(|(domain, rest)| format!("Letters from {domain} wait: {}", rest.cause));
+        refused.map(|(domain, backoff)| format!("Letters from {domain} wait: {}", backoff.cause));
     faults.into_iter().flatten().chain(refused).collect()
 }

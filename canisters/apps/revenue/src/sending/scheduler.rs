@@ -11,10 +11,10 @@ use neutron_sdk::{
 
 use super::{
     arrivals, catch_up, links,
-    office::{Access, Office},
     outbox::{self, Turns},
-    parcel::{self, Parcel},
     provider::Folder,
+    state::{Access, MailerState},
+    submission::{self, Submission},
 };
 use crate::{
     dns,
@@ -44,7 +44,7 @@ thread_local! {
     static EXPECTED_AT: Cell<Option<Millis>> = const { Cell::new(None) };
 }
 
-/// With one run at a time, no parcel is ever in two requests.
+/// With one run at a time, no submission is ever in two requests.
 struct Running;
 
 impl Running {
@@ -63,10 +63,10 @@ impl Drop for Running {
 
 /// The kernel also runs it after an upgrade or a new credential, which may have mended any fault.
 pub async fn on_schedule(_: TaskRun) {
-    Office::change(|office| {
-        office.rest = None;
-        office.domain_rests.clear();
-        office.sweeps.iter_mut().for_each(|sweep| (sweep.rest, sweep.is_barred) = (None, false));
+    MailerState::change(|state| {
+        state.backoff = None;
+        state.domain_backoffs.clear();
+        state.sweeps.iter_mut().for_each(|sweep| (sweep.backoff, sweep.is_barred) = (None, false));
     });
     // Long before the first letter, so that every backup can check its link.
     draw_secret().await.ok();
@@ -103,24 +103,24 @@ pub fn wake() {
 }
 
 async fn work(mut access: Access) {
-    if !(access.has_key && Office::get().access.has_key) {
+    if !(access.has_key && MailerState::get().access.has_key) {
         access.has_key &= outbox::leave_to_hand();
     }
-    Office::change(|office| office.access = access.clone());
+    MailerState::change(|state| state.access = access.clone());
     if access.is_task_off {
         return;
     }
     upkeep::run();
-    parcel::give_up_late(&Office::get());
+    submission::give_up_late(&MailerState::get());
     let ends = now() + LONGEST_RUN;
     let is_due =
-        || access.has_key && next_letter_due(&Office::get()).is_some_and(|due| due <= now());
+        || access.has_key && next_letter_due(&MailerState::get()).is_some_and(|due| due <= now());
     catch_up::run(is_due(), ends).await;
     arrivals::read_due(ends).await;
     if is_due() {
         match prepare(&access).await {
             Ok(()) => send_due(ends).await,
-            Err(cause) => Office::take_rest(cause),
+            Err(cause) => MailerState::back_off(cause),
         }
     }
     if links::announce().await {
@@ -136,9 +136,9 @@ async fn prepare(access: &Access) -> Result<(), String> {
 }
 
 async fn draw_secret() -> Result<(), String> {
-    if Office::get().secret.is_none() {
+    if MailerState::get().secret.is_none() {
         let drawn = Randomness.fresh_bytes().await.map_err(|refusal| refusal.message)?;
-        Office::change(|office| office.accept_secret(Digest(drawn)));
+        MailerState::change(|state| state.accept_secret(Digest(drawn)));
     }
     Ok(())
 }
@@ -147,36 +147,37 @@ async fn draw_secret() -> Result<(), String> {
 async fn send_due(ends: Millis) {
     let mut turns = Turns::new();
     for _ in 0..LETTERS_IN_A_RUN {
-        let office = Office::get();
-        let has_heard_all = catch_up::is_fresh(&office) && !arrivals::are_unread(&office);
-        if now() >= ends || now() < office.rests_until() || !has_heard_all {
+        let state = MailerState::get();
+        let has_heard_all = catch_up::is_fresh(&state) && !arrivals::are_unread(&state);
+        if now() >= ends || now() < state.resumes_at() || !has_heard_all {
             return;
         }
-        let new = || parcel::has_room().then(|| Parcel::pack(turns.next(&office)?, &office))?;
-        let Some(parcel) = Parcel::next_repeat().or_else(new) else { return };
-        parcel.send().await;
+        let new =
+            || submission::has_room().then(|| Submission::prepare(turns.next(&state)?, &state))?;
+        let Some(submission) = Submission::next_repeat().or_else(new) else { return };
+        submission.send().await;
     }
 }
 
-fn next_letter_due(office: &Office) -> Option<Millis> {
-    if !office.access.has_key {
-        return lists::all_outgoing().first().map(|_| now()).or(parcel::next_due(office));
+fn next_letter_due(state: &MailerState) -> Option<Millis> {
+    if !state.access.has_key {
+        return lists::all_outgoing().first().map(|_| now()).or(submission::next_due(state));
     }
-    let new = outbox::next_due(office).filter(|_| parcel::has_room());
-    let replies = office.sweep(Folder::Received);
-    let heard_at = if replies.is_barred { 0 } else { replies.rests_until() };
-    Some(new.into_iter().chain(parcel::next_due(office)).min()?.max(heard_at))
+    let new = outbox::next_due(state).filter(|_| submission::has_room());
+    let replies = state.sweep(Folder::Received);
+    let heard_at = if replies.is_barred { 0 } else { replies.resumes_at() };
+    Some(new.into_iter().chain(submission::next_due(state)).min()?.max(heard_at))
 }
 
 fn next_due() -> Option<Millis> {
-    let office = Office::get();
+    let state = MailerState::get();
     let dues = [
         upkeep::next_due(),
-        arrivals::next_due(&office),
-        catch_up::next_due(&office),
-        next_letter_due(&office),
+        arrivals::next_due(&state),
+        catch_up::next_due(&state),
+        next_letter_due(&state),
     ];
-    let due = dues.into_iter().flatten().min().filter(|_| !office.access.is_task_off);
+    let due = dues.into_iter().flatten().min().filter(|_| !state.access.is_task_off);
     due.filter(|due| *due < now() + HORIZON)
 }
 

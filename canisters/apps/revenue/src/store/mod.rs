@@ -176,12 +176,12 @@ pub fn change<T: Record>(
 
 pub fn put<T: Record>(record: &T) {
     let old = table().insert(record.key(), Stored(record.clone()));
-    remark(&record.key(), old.as_ref().map(|Stored(old)| old), Some(record));
+    update_marks(&record.key(), old.as_ref().map(|Stored(old)| old), Some(record));
 }
 
 pub fn remove<T: Record>(key: &(impl Key + ?Sized)) -> Option<T> {
     let Stored(old) = table().remove(&key.text())?;
-    remark(&key.text(), Some(&old), None);
+    update_marks(&key.text(), Some(&old), None);
     Some(old)
 }
 
@@ -196,7 +196,7 @@ pub fn drop_marks(prefix: &str) {
     }
 }
 
-fn remark<T: Record>(key: &str, old: Option<&T>, new: Option<&T>) {
+fn update_marks<T: Record>(key: &str, old: Option<&T>, new: Option<&T>) {
     let [before, mut after] = [old, new].map(|record| {
         let mut marks = Marks::default();
         record.inspect(|record| record.mark(&mut marks));

@@ -31,8 +31,8 @@ use crate::domain::{
 use crate::sending::{
     arrivals::Arrival,
     links::Link,
-    office::Office,
-    parcel::{self, Parcel},
+    state::MailerState,
+    submission::{self, Submission},
 };
 
 /// The one register of stable memories. A retired number is never given out again.
@@ -58,8 +58,8 @@ pub enum Region {
     Costs = 17,
     Batches = 18,
     Previews = 19,
-    Office = 20,
-    Parcels = 21,
+    MailerState = 20,
+    Submissions = 21,
     Arrivals = 22,
     MailDomains = 25,
     Rechecks = 26,
@@ -140,8 +140,8 @@ macro_rules! records {
             $(super::len::<$type>();)*
             super::len::<MailDomain>();
             super::len::<Recheck>();
-            super::len::<Office>();
-            super::len::<Parcel>();
+            super::len::<MailerState>();
+            super::len::<Submission>();
             super::len::<Arrival>();
             super::len::<Link>();
             super::count("");
@@ -219,7 +219,7 @@ records! {
                 marks.count(tallies::daily_name(what, &domain, left));
             }
         }
-    }, changes parcel::follow_letter;
+    }, changes submission::follow_letter;
     Touch: "touch" in Touches, at most 4_000_000, |it| it.id.text(), marks |it, marks| {
         marks.list(lists::touches_of(it.person_id));
         if let Some(id) = &it.message_id {

@@ -13,7 +13,7 @@ use crate::{
         rule, word,
     },
     engine::{ledger, letters, replies},
-    sending::office::Office,
+    sending::state::MailerState,
     store::{self, records::Settings},
 };
 
@@ -62,7 +62,7 @@ pub(super) fn check_handed_out(letter: &Letter) -> Result<()> {
     match letter.is_outgoing() {
         // The data may be older than its leaving.
         _ if letter.status().is_open() && Settings::get().are_opt_outs_unconfirmed => Ok(()),
-        true if Office::get().access.has_key => Err(rule(format!(
+        true if MailerState::get().access.has_key => Err(rule(format!(
             "letter {id} leaves through the provider: to send it yourself, first approve it again \
              for sending by hand"
         ))),

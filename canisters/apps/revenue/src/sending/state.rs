@@ -1,4 +1,4 @@
-//! What the kernel last said of the provider, whether the provider needs a rest, and the app's seal.
+//! What the kernel last said of the provider, how long to back off from it, and the secrets.
 
 use std::collections::BTreeMap;
 
@@ -20,8 +20,8 @@ use crate::{
 };
 
 /// After one failure in a row, two, and so on.
-const RESTS: [Millis; 5] = [10_000, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR];
-/// Of a seal: 128 bits.
+const BACKOFFS: [Millis; 5] = [10_000, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR];
+/// Of a signature: 128 bits.
 const HEX_DIGITS: usize = 32;
 const MOST_SECRETS: usize = 64;
 /// Names that only a private network resolves.
@@ -29,11 +29,11 @@ const PRIVATE: [&str; 5] = [".localhost", ".local", ".internal", ".lan", ".home.
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
-pub struct Office {
+pub struct MailerState {
     pub access: Access,
     /// Drawn once for each installation.
     pub secret: Option<Digest>,
-    /// Those that a rewind brought along. They have sealed letters too.
+    /// Those that a rewind brought along. They have signed letters too.
     other_secrets: Vec<Digest>,
     /// The key from which letters may have links of format 1 that the kernel does not know.
     pub unlisted_links_from: Option<String>,
@@ -42,9 +42,11 @@ pub struct Office {
     /// By [`Folder`](super::provider::Folder).
     pub sweeps: [Sweep; 2],
     /// Of every letter.
-    pub rest: Option<Rest>,
+    #[serde(rename = "rest")]
+    pub backoff: Option<Backoff>,
     /// Of the letters from one domain.
-    pub domain_rests: BTreeMap<String, Rest>,
+    #[serde(rename = "domain_rests")]
+    pub domain_backoffs: BTreeMap<String, Backoff>,
 }
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
@@ -67,19 +69,20 @@ pub struct Sweep {
     pub done_at_ms: Millis,
     /// When the pass that is under way began, and the last id that it saw.
     pub under_way: Option<(Millis, String)>,
-    pub rest: Option<Rest>,
-    /// Whether the cause of that rest will last until someone acts.
+    #[serde(rename = "rest")]
+    pub backoff: Option<Backoff>,
+    /// Whether the cause of that backoff will last until someone acts.
     pub is_barred: bool,
 }
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
-pub struct Rest {
+pub struct Backoff {
     pub cause: String,
     pub until_ms: Millis,
     failures: usize,
 }
 
-/// What a seal is good for. One tells nothing of another.
+/// What a token is good for. One tells nothing of another.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Idempotency,
@@ -88,9 +91,9 @@ pub enum Purpose {
     Unsubscribe,
 }
 
-impl Record for Office {
-    const NOUN: &str = "office";
-    const REGION: Region = Region::Office;
+impl Record for MailerState {
+    const NOUN: &str = "mailer state";
+    const REGION: Region = Region::MailerState;
     const MOST: u64 = 1;
 
     fn key(&self) -> String {
@@ -127,41 +130,41 @@ pub fn is_public(url: &str) -> bool {
     })
 }
 
-impl Rest {
+impl Backoff {
     pub fn after(earlier: Option<Self>, cause: String) -> Self {
         let failures = earlier.map_or(0, |it| it.failures);
-        let until_ms = now() + RESTS[failures.min(RESTS.len() - 1)];
+        let until_ms = now() + BACKOFFS[failures.min(BACKOFFS.len() - 1)];
         Self { cause, until_ms, failures: failures + 1 }
     }
 }
 
-impl Office {
+impl MailerState {
     pub fn get() -> Self {
         store::get("").unwrap_or_default()
     }
 
     pub fn change(edit: impl FnOnce(&mut Self)) {
         let before = Self::get();
-        let mut office = before.clone();
-        edit(&mut office);
-        if office != before {
-            store::put(&office);
+        let mut state = before.clone();
+        edit(&mut state);
+        if state != before {
+            store::put(&state);
         }
     }
 
-    pub fn take_rest(cause: String) {
-        Self::change(|office| office.rest = Some(Rest::after(office.rest.take(), cause)));
+    pub fn back_off(cause: String) {
+        Self::change(|state| state.backoff = Some(Backoff::after(state.backoff.take(), cause)));
     }
 
-    pub fn rests_until(&self) -> Millis {
-        self.rest.as_ref().map_or(0, |rest| rest.until_ms)
+    pub fn resumes_at(&self) -> Millis {
+        self.backoff.as_ref().map_or(0, |backoff| backoff.until_ms)
     }
 
-    pub fn domain_rests_until(&self, domain: &str) -> Millis {
-        self.domain_rests.get(domain).map_or(0, |rest| rest.until_ms)
+    pub fn domain_resumes_at(&self, domain: &str) -> Millis {
+        self.domain_backoffs.get(domain).map_or(0, |backoff| backoff.until_ms)
     }
 
-    /// The first seals what is new.
+    /// The first signs what is new.
     pub fn secrets(&self) -> impl Iterator<Item = Digest> {
         self.secret.into_iter().chain(self.other_secrets.iter().copied())
     }
@@ -189,25 +192,25 @@ impl Office {
         self.note_sending(now());
     }
 
-    pub fn sealed(&self, purpose: Purpose, given: &str) -> Option<Letter> {
+    pub fn verify(&self, purpose: Purpose, given: &str) -> Option<Letter> {
         let letter = store::get(&given.split_once('-')?.0.parse::<u64>().ok()?)?;
-        self.secrets().any(|secret| seal(secret, purpose, &letter) == given).then_some(letter)
+        self.secrets().any(|secret| sign(secret, purpose, &letter) == given).then_some(letter)
     }
 }
 
 /// The letter's id, and proof that this installation issued it.
-pub fn seal(secret: Digest, purpose: Purpose, letter: &Letter) -> String {
+pub fn sign(secret: Digest, purpose: Purpose, letter: &Letter) -> String {
     let Letter { id, to, created_at_ms, .. } = letter;
     let subject = match purpose {
         Purpose::Idempotency => format!("idempotency {created_at_ms} {}", letter.revision()),
         Purpose::Tag => format!("tag {created_at_ms}"),
         Purpose::Unsubscribe => "unsubscribe".into(),
     };
-    format!("{id}-{}", proof(secret, &format!("{subject} {id} {to}")))
+    format!("{id}-{}", signature(secret, &format!("{subject} {id} {to}")))
 }
 
 /// Half of the hash is withheld, so nobody can extend it.
-pub fn proof(secret: Digest, text: &str) -> String {
+pub fn signature(secret: Digest, text: &str) -> String {
     Digest::of(format!("{secret} {text}")).to_string()[..HEX_DIGITS].to_owned()
 }
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Mailer, links,
-    office::{Office, Purpose, Rest, seal},
     provider::{Outcome, Outgoing, Provider},
+    state::{Backoff, MailerState, Purpose, sign},
 };
 use crate::{
     domain::{
@@ -27,7 +27,7 @@ const WHILE_HELD: Millis = 30 * MINUTE;
 
 /// There is one for each letter that is `sending`.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Parcel {
+pub struct Submission {
     letter_id: u64,
     key: String,
     body: String,
@@ -37,9 +37,9 @@ pub struct Parcel {
     deadline_ms: Millis,
 }
 
-impl Record for Parcel {
-    const NOUN: &str = "parcel";
-    const REGION: Region = Region::Parcels;
+impl Record for Submission {
+    const NOUN: &str = "submission";
+    const REGION: Region = Region::Submissions;
     const MOST: u64 = 100;
 
     fn key(&self) -> String {
@@ -47,41 +47,41 @@ impl Record for Parcel {
     }
 }
 
-/// A parcel goes when its letter is settled or erased.
+/// A submission goes when its letter is settled or erased.
 pub fn follow_letter(old: Option<&Letter>, new: Option<&Letter>) {
     let is_sending = |letter: &&Letter| letter.status() == Status::Sending;
     if let (Some(letter), None) = (old.filter(is_sending), new.filter(is_sending)) {
-        store::remove::<Parcel>(&letter.id);
+        store::remove::<Submission>(&letter.id);
     }
 }
 
 pub fn has_room() -> bool {
-    store::check_room::<Parcel>(1).is_ok()
+    store::check_room::<Submission>(1).is_ok()
 }
 
 /// When one is next repeated or given up.
-pub fn next_due(office: &Office) -> Option<Millis> {
-    let due = |it: &Parcel| it.due_at_ms.max(office.rests_until()).min(it.deadline_ms);
+pub fn next_due(state: &MailerState) -> Option<Millis> {
+    let due = |it: &Submission| it.due_at_ms.max(state.resumes_at()).min(it.deadline_ms);
     store::all().iter().map(due).min()
 }
 
 /// Leaves to a person those that cannot safely be repeated.
-pub fn give_up_late(office: &Office) {
-    for parcel in store::all::<Parcel>() {
-        if !office.access.has_key {
-            parcel.give_up("the provider's key was removed");
-        } else if now() >= parcel.deadline_ms {
-            parcel.give_up("no clear answer came while a repeat was safe");
+pub fn give_up_late(state: &MailerState) {
+    for submission in store::all::<Submission>() {
+        if !state.access.has_key {
+            submission.give_up("the provider's key was removed");
+        } else if now() >= submission.deadline_ms {
+            submission.give_up("no clear answer came while a repeat was safe");
         }
     }
 }
 
-impl Parcel {
+impl Submission {
     /// Freezes a letter that is cleared to leave, and stores it as `sending`.
-    pub fn pack(mut letter: Letter, office: &Office) -> Option<Self> {
-        let (content, secret) = (letter.content(), office.secret?);
+    pub fn prepare(mut letter: Letter, state: &MailerState) -> Option<Self> {
+        let (content, secret) = (letter.content(), state.secret?);
         let (from, campaign) = (content.from.as_ref()?, store::get::<Campaign>(&letter.campaign)?);
-        let link = links::issue(secret, office.access.unsubscribe_url.as_ref()?, &letter);
+        let link = links::issue(secret, state.access.unsubscribe_url.as_ref()?, &letter);
         let mut text = format!("{}\n\n{}", content.body_text, content.footer);
         text.extend(link.iter().map(|link| format!("\n{} {link}", campaign.link_line())));
         let body = Mailer::encode(&Outgoing {
@@ -93,11 +93,11 @@ impl Parcel {
             reply_to: store::get::<SendingDomain>(&from.domain())?.reply_to.as_ref(),
             thread: &replies::thread_of(letter.person_id),
             unsubscribe_url: link.as_deref(),
-            tag: &seal(secret, Purpose::Tag, &letter),
+            tag: &sign(secret, Purpose::Tag, &letter),
         });
-        let parcel = Self {
+        let submission = Self {
             letter_id: letter.id,
-            key: seal(secret, Purpose::Idempotency, &letter),
+            key: sign(secret, Purpose::Idempotency, &letter),
             body,
             attempts: 0,
             due_at_ms: now(),
@@ -105,8 +105,8 @@ impl Parcel {
         };
         letter.hand_over(now());
         store::put(&letter);
-        Office::change(|office| office.note_sending(now()));
-        Some(parcel.attempted())
+        MailerState::change(|state| state.note_sending(now()));
+        Some(submission.attempted())
     }
 
     pub async fn send(self) {
@@ -154,7 +154,7 @@ impl Parcel {
     /// An event may have settled the letter meanwhile, or an owner erased it.
     fn record(self, outcome: Outcome) {
         let letter: Option<Letter> = store::get(&self.letter_id);
-        Office::change(|office| pace(office, letter.as_ref(), &outcome));
+        MailerState::change(|state| update_backoff(state, letter.as_ref(), &outcome));
         let Some(mut letter) = letter.filter(|it| it.status() == Status::Sending) else { return };
         // A refusal speaks only of its own request, and an earlier one may have got through.
         let is_first = self.attempts == 1;
@@ -185,21 +185,21 @@ impl Parcel {
     }
 }
 
-/// Each failure in a row makes a longer rest, so that one fault cannot run through the whole outbox.
-fn pace(office: &mut Office, letter: Option<&Letter>, outcome: &Outcome) {
+/// Each failure in a row makes a longer backoff, so that one fault cannot run through the whole outbox.
+fn update_backoff(state: &mut MailerState, letter: Option<&Letter>, outcome: &Outcome) {
     let from = letter.and_then(|it| it.content().from.as_ref());
     let domain = from.map(|address| address.domain().to_string()).unwrap_or_default();
     match outcome {
         Outcome::Accepted(_) => {
-            office.rest = None;
-            office.domain_rests.remove(&domain);
+            state.backoff = None;
+            state.domain_backoffs.remove(&domain);
         }
         Outcome::SenderRefused(why) => {
-            let rest = Rest::after(office.domain_rests.remove(&domain), why.clone());
-            office.domain_rests.insert(domain, rest);
+            let backoff = Backoff::after(state.domain_backoffs.remove(&domain), why.clone());
+            state.domain_backoffs.insert(domain, backoff);
         }
         Outcome::Refused(why) | Outcome::Postponed(why) | Outcome::InDoubt(why) => {
-            office.rest = Some(Rest::after(office.rest.take(), why.clone()));
+            state.backoff = Some(Backoff::after(state.backoff.take(), why.clone()));
         }
     }
 }
