@@ -13,16 +13,15 @@ use crate::{
         mail::Unmatched,
         person::{Person, Stop},
         sequence::Sequence,
-        suppression::Suppression,
+        suppression::{Suppression, hash_of},
         text::Slug,
     },
     engine::{ledger, letters, people, replies, sequence, upkeep},
-    sending::{
-        author,
+    mailer::{
         links::{self, Link},
         state::MailerState,
-        submission::Submission,
     },
+    sending::{author, submission},
     store::{
         self, Record, lists,
         page::{Cursor, Limit, Page, Source},
@@ -229,8 +228,7 @@ impl Rewind {
         if self.erased.is_empty() {
             return None;
         }
-        let is_erased =
-            |address: &Address| self.erased.contains(&people::hash_of(address).to_string());
+        let is_erased = |address: &Address| self.erased.contains(&hash_of(address).to_string());
         let found = page(Source::All, key, |it: Person| Some(it.lead.email).filter(is_erased));
         found.items.iter().for_each(|address| _ = people::erase(address));
         found.next
@@ -239,7 +237,7 @@ impl Rewind {
 
 /// Unless all is known, letters that read as unsent may have left, so a person must read each.
 fn reopen(knows_all: bool) {
-    store::all::<Submission>().iter().for_each(|submission| submission.give_up(REWOUND));
+    store::all().iter().for_each(|it| submission::give_up(it, REWOUND));
     Settings::change(|settings| {
         settings.rewound_at_ms = now();
         settings.are_opt_outs_unconfirmed |= !knows_all;

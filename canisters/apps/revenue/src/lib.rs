@@ -1,28 +1,35 @@
 //! The Revenue Engine: agents draft, and only people send.
 //!
-//! `domain` holds the records and their rules, `store` keeps them with their counts, `engine` carries
-//! one record's change to the others, and `tools` are the routes. `dns` and `sending` reach the
-//! network, through the kernel. `facts` is what outlives a rollback or a restore.
+//! Each module is a layer, and imports only those that are listed before it here.
+
+mod domain;
+
+mod store;
+
+mod mailer;
+
+mod engine;
 
 mod dns;
-mod domain;
-mod engine;
-mod facts;
-mod migration;
+
 mod sending;
-mod store;
+
+mod facts;
+
+mod migration;
+
+mod tools;
+
 #[cfg(test)]
 mod tests;
-mod tools;
 
 use neutron_sdk::app;
 
 use crate::{
     dns::dns_lookups,
     sending::{
-        events::on_event,
-        links::on_unsubscribe,
         scheduler::{on_schedule, on_timer},
+        webhooks::{on_event, on_unsubscribe},
     },
     tools::*,
 };

@@ -1,8 +1,9 @@
-//! Opening the data of an earlier format.
+//! Opening the data, which may be of an earlier format.
 
 use neutron_sdk::memory;
 
 use crate::{
+    dns::{cache, mail_records},
     domain::{
         deal::Deal,
         person::Person,
@@ -10,12 +11,22 @@ use crate::{
         touch::{Label, Thread},
     },
     engine::upkeep,
-    sending::state::MailerState,
+    mailer::{
+        links,
+        state::{self, MailerState},
+    },
+    sending::arrivals,
     store::{self, records},
 };
 
 pub fn start() {
-    records::open_all();
+    records::open_tables();
+    cache::open_tables();
+    mail_records::open_tables();
+    state::open_tables();
+    arrivals::open_tables();
+    links::open_tables();
+    store::open_marks();
     if memory::format_before() == Some(1) {
         from_format_1();
     }

@@ -5,14 +5,18 @@ use revenue_formats::{Domain, dns::Route};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{is_sample, resolver::Failure};
+use super::resolver::Failure;
 use crate::{
-    domain::{Result, calendar::DAY, person::Person},
+    domain::{
+        Result,
+        calendar::{DAY, MINUTE},
+        fleet::is_sample,
+        person::Person,
+    },
     engine::letters,
-    store::{self, Marks, Record, lists, records::Region, tallies::Tally},
+    store::{self, Record, lists, records::records, tallies::Tally},
 };
 
-const MINUTE: Millis = 60_000;
 const RETRY_AFTER: [Millis; 3] = [MINUTE, 30 * MINUTE, 720 * MINUTE];
 pub const PEOPLE_AT_ONCE: usize = 100;
 const PROBLEMS_SHOWN: usize = 3;
@@ -35,28 +39,17 @@ pub struct MailDomain {
     due_at_ms: Option<Millis>,
 }
 
-impl Record for MailDomain {
-    const NOUN: &str = "looked-up domain";
-    const REGION: Region = Region::MailDomains;
-    const MOST: u64 = Person::MOST;
-
-    fn key(&self) -> String {
-        self.domain.clone()
-    }
-
-    fn mark(&self, marks: &mut Marks) {
-        marks.list(match self.due_at_ms {
-            Some(due) => at(DUE, due),
-            None => at(IDLE, self.tried_at_ms),
-        });
-        if self.due_at_ms.is_some() {
+records! {
+    MailDomain: "looked-up domain" in MailDomains, at most Person::MOST, |it| it.domain.clone(), marks |it, marks| {
+        marks.list(it.due_at_ms.map_or_else(|| at(IDLE, it.tried_at_ms), |due| at(DUE, due)));
+        if it.due_at_ms.is_some() {
             marks.count(Tally::Lookups.name(None, "waiting"));
         }
-        if self.problem.is_some() {
+        if it.problem.is_some() {
             marks.count(Tally::Lookups.name(None, "failed"));
             marks.list(FAILED.into());
         }
-    }
+    };
 }
 
 /// These names sort by time.

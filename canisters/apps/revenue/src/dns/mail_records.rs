@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::resolver::Failure;
 use crate::{
     domain::{Result, fleet::SendingDomain, invalid},
-    sending::{Mailer, provider::Provider, state::MailerState},
-    store::{self, Key, Marks, Record, records::Region},
+    mailer::{Mailer, provider::Provider, state::MailerState},
+    store::{self, Key, records::records},
 };
 
 const RESEND_SELECTOR: &str = "resend";
@@ -52,20 +52,12 @@ struct Findings {
     mx: Option<Finding>,
 }
 
-impl Record for Recheck {
-    const NOUN: &str = "recheck";
-    const REGION: Region = Region::Rechecks;
-    const MOST: u64 = SendingDomain::MOST;
-
-    fn key(&self) -> String {
-        self.domain.text()
-    }
-
-    fn mark(&self, marks: &mut Marks) {
-        if self.report.pending {
+records! {
+    Recheck: "recheck" in Rechecks, at most SendingDomain::MOST, |it| it.domain.text(), marks |it, marks| {
+        if it.report.pending {
             marks.list(PENDING.into());
         }
-    }
+    };
 }
 
 pub fn request(

@@ -5,14 +5,7 @@ pub mod mail_records;
 mod resolver;
 mod worker;
 
-use revenue_formats::Domain;
-
 use self::worker::wake;
 pub use self::worker::{dns_lookups, resume};
 #[cfg(test)]
 pub use self::{resolver::Failure, worker::work};
-
-/// `.example` is reserved for sample data, such as the demo's, and is never looked up.
-pub fn is_sample(domain: &Domain) -> bool {
-    domain.as_str().ends_with(".example")
-}

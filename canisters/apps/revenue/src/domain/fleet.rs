@@ -109,3 +109,8 @@ pub struct Identity {
     pub signature: Option<Prose<1000>>,
     pub active: bool,
 }
+
+/// `.example` is reserved for sample data, such as the demo's, and is never looked up.
+pub fn is_sample(domain: &Domain) -> bool {
+    domain.as_str().ends_with(".example")
+}

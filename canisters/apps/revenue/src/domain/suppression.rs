@@ -84,3 +84,7 @@ impl Subject {
         own.chain(domains.filter(|name| name.contains('.')).map(Self::domain)).collect()
     }
 }
+
+pub fn hash_of(address: &Address) -> Digest {
+    Digest::of(address.as_str())
+}

@@ -52,3 +52,15 @@ impl Transit {
         Self { handed_at_ms: now, ..Self::default() }
     }
 }
+
+/// The request to the provider. There is one for each letter that is `sending`.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Submission {
+    pub letter_id: u64,
+    pub key: String,
+    pub body: String,
+    pub attempts: usize,
+    pub due_at_ms: Millis,
+    /// From then on a repeat could send it twice.
+    pub deadline_ms: Millis,
+}

@@ -11,15 +11,16 @@ use crate::{
         calendar::Day,
         campaign::Campaign,
         conditions::{Hold, Permission},
-        fleet::Identity,
+        fleet::{Identity, is_sample},
         letter::{Content, Letter, Status, Wording},
         person::Person,
         rule,
         sequence::Sequence,
         template::Filler,
+        transit::Way,
         word,
     },
-    sending::outbox,
+    mailer::state::MailerState,
     store::{self, lists, records::Settings},
 };
 
@@ -72,7 +73,7 @@ pub fn refresh(letter: &mut Letter) {
         compose(&wording, &person, &campaign, sender(letter, &person, &campaign).as_ref());
     let hold = hold(&content, &person, &campaign);
     letter.reconsider(content, hold);
-    letter.apply_policy(&campaign, outbox::usual_way, now());
+    letter.apply_policy(&campaign, usual_way, now());
 }
 
 fn hold(content: &Content, person: &Person, campaign: &Campaign) -> Option<Hold> {
@@ -182,13 +183,40 @@ pub fn approve(
     }
     refresh(&mut letter);
     if letter.revision() == stored.revision() {
-        letter.approve(wire, outbox::way_for(&letter, by_hand)?, now());
+        letter.approve(wire, way_for(&letter, by_hand)?, now());
     }
     match letter.held_for() {
         Some(hold) if letter == stored => return Err(kept_back(id, "is held", hold)),
         _ => store::put(&letter),
     }
     Ok(letter)
+}
+
+/// How a letter would leave if it were approved now. One that was ever approved for sending by hand
+/// may have been sent so, and changes its way only when `by_hand` says that it shall.
+fn way_for(letter: &Letter, by_hand: Option<bool>) -> Result<Way> {
+    match by_hand {
+        None => Ok(usual_way(letter)),
+        Some(true) => Ok(Way::Hand),
+        Some(false) => obstacle(letter).map_or(Ok(Way::Provider), |why| {
+            Err(rule(format!("letter {} can leave only by hand: {why}", letter.id)))
+        }),
+    }
+}
+
+fn usual_way(letter: &Letter) -> Way {
+    if letter.way() == Some(Way::Hand) || obstacle(letter).is_some() {
+        return Way::Hand;
+    }
+    Way::Provider
+}
+
+fn obstacle(letter: &Letter) -> Option<&'static str> {
+    let mut ends = letter.content().from.iter().chain([&letter.to]);
+    if ends.any(|address| is_sample(&address.domain())) {
+        return Some("an address under .example is sample data");
+    }
+    (!MailerState::get().access.has_key).then_some("no provider's key is connected")
 }
 
 /// An approved letter, if it may leave at this moment.

@@ -1,6 +1,5 @@
 //! Finding a person by their address, and removing one.
 
-use neutron_sdk::Digest;
 use revenue_formats::Address;
 
 use super::letters;
@@ -14,7 +13,7 @@ use crate::{
         suppression::{Subject, Suppression},
         touch::{Thread, Touch},
     },
-    sending::links,
+    mailer::links,
     store::{self, Record, lists},
 };
 
@@ -48,10 +47,6 @@ pub fn erase(address: &Address) -> Vec<u64> {
     store::remove_listed::<Unmatched>(&lists::unmatched_from(address));
     store::remove::<Suppression>(&Subject::address(address));
     ids
-}
-
-pub fn hash_of(address: &Address) -> Digest {
-    Digest::of(address.as_str())
 }
 
 /// The record of someone whom later data knew. If they may have been written to, one that is missing

@@ -6,11 +6,7 @@ use neutron_sdk::{Millis, now};
 use revenue_formats::Address;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Mailer, author, catch_up,
-    provider::{Failure, Folder, Incoming, Provider},
-    state::MailerState,
-};
+use super::author;
 use crate::{
     domain::{
         Result,
@@ -21,7 +17,12 @@ use crate::{
         touch::Touch,
     },
     engine::replies,
-    store::{self, Marks, Record, records::Region},
+    mailer::{
+        Mailer,
+        provider::{Failure, Folder, Incoming, Provider},
+        state::MailerState,
+    },
+    store::{self, records::records},
 };
 
 const RETRY_AFTER: [Millis; 5] = [MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, MINUTE];
@@ -43,18 +44,10 @@ pub struct Arrival {
     problem: Option<String>,
 }
 
-impl Record for Arrival {
-    const NOUN: &str = "arrival";
-    const REGION: Region = Region::Arrivals;
-    const MOST: u64 = Touch::MOST;
-
-    fn key(&self) -> String {
-        self.id.clone()
-    }
-
-    fn mark(&self, marks: &mut Marks) {
-        self.due_at_ms.into_iter().for_each(|due| marks.list(due_list(due)));
-    }
+records! {
+    Arrival: "arrival" in Arrivals, at most Touch::MOST, |it| it.id.clone(), marks |it, marks| {
+        it.due_at_ms.into_iter().for_each(|due| marks.list(due_list(due)));
+    };
 }
 
 /// These names sort by time.
@@ -110,7 +103,7 @@ pub async fn read_due(ends: Millis) {
             Err(Failure::Passing(cause)) => store::put(&Arrival { problem: Some(cause), ..tried }),
             Err(barred) => {
                 store::put(&arrival);
-                catch_up::note_failure(Folder::Received, barred);
+                MailerState::note_failure(Folder::Received, barred);
             }
         }
     }

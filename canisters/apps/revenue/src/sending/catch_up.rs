@@ -3,12 +3,15 @@
 
 use neutron_sdk::{Millis, now};
 
-use super::{
-    Mailer, events,
-    provider::{Failure, Folder, Listing, Provider},
-    state::{Backoff, MailerState, Sweep},
+use super::events;
+use crate::{
+    domain::calendar::{DAY, HOUR, MINUTE},
+    mailer::{
+        Mailer,
+        provider::{Failure, Folder, Listing, Provider},
+        state::{MailerState, Sweep},
+    },
 };
-use crate::domain::calendar::{DAY, HOUR, MINUTE};
 
 /// No letter leaves on older knowledge of the replies than this.
 const FRESH_FOR: Millis = 2 * MINUTE;
@@ -24,43 +27,29 @@ const PAGES_IN_A_RUN: usize = 5;
 /// The sent first, since they give the ids that replies name.
 const FOLDERS: [Folder; 2] = [Folder::Sent, Folder::Received];
 
-impl MailerState {
-    pub fn sweep(&self, folder: Folder) -> &Sweep {
-        &self.sweeps[folder as usize]
-    }
-
-    /// How often a folder is read, if at all.
-    fn interval(&self, folder: Folder) -> Option<Millis> {
-        let last_sent = self.last_sent_ms.filter(|_| self.access.has_key)?;
-        Some(match folder {
-            Folder::Sent if self.sweep(folder).done_at_ms > last_sent + NEWS_LIKELY_FOR => {
-                return None;
-            }
-            _ if self.access.hears_events || now() > last_sent + REPLIES_LIKELY_FOR => {
-                WITH_THE_TASK
-            }
-            Folder::Sent => HOUR,
-            Folder::Received => 15 * MINUTE,
-        })
-    }
+/// How often a folder is read, if at all.
+fn interval(state: &MailerState, folder: Folder) -> Option<Millis> {
+    let last_sent = state.last_sent_ms.filter(|_| state.access.has_key)?;
+    Some(match folder {
+        Folder::Sent if state.sweep(folder).done_at_ms > last_sent + NEWS_LIKELY_FOR => {
+            return None;
+        }
+        _ if state.access.hears_events || now() > last_sent + REPLIES_LIKELY_FOR => WITH_THE_TASK,
+        Folder::Sent => HOUR,
+        Folder::Received => 15 * MINUTE,
+    })
 }
 
-impl Sweep {
-    pub fn resumes_at(&self) -> Millis {
-        self.backoff.as_ref().map_or(0, |backoff| backoff.until_ms)
-    }
-
-    fn due_at(&self, interval: Millis) -> Millis {
-        let next = if self.under_way.is_some() { 0 } else { self.done_at_ms + interval };
-        next.max(self.resumes_at())
-    }
+fn due_at(sweep: &Sweep, interval: Millis) -> Millis {
+    let next = if sweep.under_way.is_some() { 0 } else { sweep.done_at_ms + interval };
+    next.max(sweep.resumes_at())
 }
 
 /// Of the reading that cannot wait for the task.
 pub fn next_due(state: &MailerState) -> Option<Millis> {
     let due = |folder| {
-        let (sweep, interval) = (state.sweep(folder), state.interval(folder)?);
-        (interval < WITH_THE_TASK || sweep.under_way.is_some()).then(|| sweep.due_at(interval))
+        let (sweep, interval) = (state.sweep(folder), interval(state, folder)?);
+        (interval < WITH_THE_TASK || sweep.under_way.is_some()).then(|| due_at(sweep, interval))
     };
     FOLDERS.into_iter().filter_map(due).min()
 }
@@ -75,12 +64,12 @@ pub async fn run(is_about_to_send: bool, ends: Millis) {
     for folder in FOLDERS {
         for _ in 0..PAGES_IN_A_RUN {
             let state = MailerState::get();
-            let interval = state.interval(folder).map(|usual| match folder {
+            let interval = interval(&state, folder).map(|usual| match folder {
                 Folder::Received if is_about_to_send => BEFORE_SENDING,
                 _ => usual,
             });
             let sweep = state.sweep(folder);
-            if now() >= ends || interval.is_none_or(|interval| now() < sweep.due_at(interval)) {
+            if now() >= ends || interval.is_none_or(|interval| now() < due_at(sweep, interval)) {
                 break;
             }
             read_page(folder, sweep).await;
@@ -93,7 +82,7 @@ async fn read_page(folder: Folder, sweep: &Sweep) {
     let begun = begun.unwrap_or_else(now);
     let Listing { events, next } = match Mailer::list(folder, after.as_deref()).await {
         Ok(listing) => listing,
-        Err(failure) => return note_failure(folder, failure),
+        Err(failure) => return MailerState::note_failure(folder, failure),
     };
     let overlap = match folder {
         Folder::Sent => NEWS_LIKELY_FOR,
@@ -103,21 +92,10 @@ async fn read_page(folder: Folder, sweep: &Sweep) {
     let next = next.filter(|_| events.last().is_some_and(|(at, _)| *at >= oldest));
     for (at, event) in events.into_iter().rev().filter(|(at, _)| *at >= oldest) {
         if let Err(full) = events::take(event, at) {
-            return note_failure(folder, Failure::Barred(full.message));
+            return MailerState::note_failure(folder, Failure::Barred(full.message));
         }
     }
     let done_at_ms = if next.is_some() { sweep.done_at_ms } else { begun };
     let sweep = Sweep { done_at_ms, under_way: next.map(|id| (begun, id)), ..Sweep::default() };
     MailerState::change(|state| state.sweeps[folder as usize] = sweep);
-}
-
-pub fn note_failure(folder: Folder, failure: Failure) {
-    MailerState::change(|state| {
-        let sweep = &mut state.sweeps[folder as usize];
-        sweep.is_barred = matches!(failure, Failure::Barred(_));
-        // Another account's key would not know the last id.
-        sweep.under_way.take_if(|_| sweep.is_barred);
-        let (Failure::Barred(cause) | Failure::Passing(cause)) = failure;
-        sweep.backoff = Some(Backoff::after(sweep.backoff.take(), cause));
-    });
 }

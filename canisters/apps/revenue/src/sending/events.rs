@@ -1,17 +1,8 @@
-//! The provider's webhook. An event has the same effect however often, and in whatever order, it comes.
+//! The provider's events. One has the same effect however often, and in whatever order, it comes.
 
-use neutron_sdk::{
-    Millis,
-    brokers::{Delivery, Receipt},
-    now,
-};
+use neutron_sdk::{Millis, now};
 
-use super::{
-    Mailer, arrivals, author,
-    provider::{Event, News, Provider, Report},
-    rates, receipt, scheduler,
-    state::{MailerState, Purpose},
-};
+use super::{arrivals, author, rates};
 use crate::{
     domain::{
         Result,
@@ -21,21 +12,16 @@ use crate::{
         transit::Fate,
     },
     engine::{ledger, letters, replies, sequence, suppressions},
+    mailer::{
+        Mailer,
+        provider::{Event, News, Provider, Report},
+        state::{MailerState, Purpose},
+    },
     store::{self, lists},
 };
 
 const BOUNCED: &str = "a letter bounced";
 const COMPLAINED: &str = "they marked a letter as spam";
-
-/// The account may send other mail too. Its events are acknowledged, or they would come again.
-pub fn on_event(delivery: Delivery) -> Receipt {
-    let Ok(event) = Mailer::event(&delivery.body) else {
-        return receipt(400, "This is not one of the provider's events.");
-    };
-    let taken = take(event, now());
-    scheduler::wake();
-    taken.map_or(receipt(503, "There is no room for this now."), |()| receipt(200, "Received."))
-}
 
 pub fn take(event: Event, at_ms: Millis) -> Result<()> {
     match event {

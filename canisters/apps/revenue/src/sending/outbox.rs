@@ -4,43 +4,15 @@ use std::{collections::VecDeque, iter};
 
 use neutron_sdk::{Millis, now};
 
-use super::state::MailerState;
 use crate::{
-    dns,
-    domain::{Result, letter::Letter, rule, transit::Way},
+    domain::letter::Letter,
     engine::{delays, letters},
+    mailer::state::MailerState,
     store::{self, lists},
 };
 
 /// In one message.
 const MOST_EXAMINED: usize = 200;
-
-/// How a letter would leave if it were approved now. One that was ever approved for sending by hand
-/// may have been sent so, and changes its way only when `by_hand` says that it shall.
-pub fn way_for(letter: &Letter, by_hand: Option<bool>) -> Result<Way> {
-    match by_hand {
-        None => Ok(usual_way(letter)),
-        Some(true) => Ok(Way::Hand),
-        Some(false) => obstacle(letter).map_or(Ok(Way::Provider), |why| {
-            Err(rule(format!("letter {} can leave only by hand: {why}", letter.id)))
-        }),
-    }
-}
-
-pub fn usual_way(letter: &Letter) -> Way {
-    if letter.way() == Some(Way::Hand) || obstacle(letter).is_some() {
-        return Way::Hand;
-    }
-    Way::Provider
-}
-
-fn obstacle(letter: &Letter) -> Option<&'static str> {
-    let mut ends = letter.content().from.iter().chain([&letter.to]);
-    if ends.any(|address| dns::is_sample(&address.domain())) {
-        return Some("an address under .example is sample data");
-    }
-    (!MailerState::get().access.has_key).then_some("no provider's key is connected")
-}
 
 /// Without a key the letters can be downloaded, so a later key must not send them. Says whether
 /// the outbox is empty.

@@ -6,15 +6,20 @@ use neutron_sdk::{Millis, now};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{
-    Mailer, outbox,
-    provider::{Folder, Provider},
-    state::{self, MailerState},
-};
+use super::outbox;
 use crate::{
-    dns::{self, mail_records},
-    domain::{conditions::UNCONFIRMED, fleet::Identity, letter::Status},
+    dns::mail_records,
+    domain::{
+        conditions::UNCONFIRMED,
+        fleet::{Identity, is_sample},
+        letter::Status,
+    },
     engine::delays,
+    mailer::{
+        Mailer,
+        provider::{Folder, Provider},
+        state::{self, MailerState},
+    },
     store::{self, lists, records::Settings, tallies::Tally},
 };
 
@@ -99,8 +104,7 @@ pub fn unheard() -> Vec<String> {
     let barred = barred.map(|backoff| format!("Replies cannot be read: {}", backoff.cause));
     let senders = store::all().into_iter().filter(|identity: &Identity| identity.active);
     let domains = BTreeSet::from_iter(senders.map(|identity| identity.address.domain()));
-    let faults =
-        domains.iter().filter(|it| !dns::is_sample(it)).filter_map(mail_records::reply_fault);
+    let faults = domains.iter().filter(|it| !is_sample(it)).filter_map(mail_records::reply_fault);
     barred.into_iter().chain(faults.take(GROUPS_SHOWN)).collect()
 }
 

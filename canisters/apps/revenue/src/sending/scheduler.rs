@@ -10,16 +10,19 @@ use neutron_sdk::{
 };
 
 use super::{
-    arrivals, catch_up, links,
+    arrivals, catch_up,
     outbox::{self, Turns},
-    provider::Folder,
-    state::{Access, MailerState},
-    submission::{self, Submission},
+    submission,
 };
 use crate::{
     dns,
     domain::calendar::{HOUR, MINUTE},
     engine::upkeep,
+    mailer::{
+        links,
+        provider::Folder,
+        state::{Access, MailerState},
+    },
     store::lists,
 };
 
@@ -153,9 +156,9 @@ async fn send_due(ends: Millis) {
             return;
         }
         let new =
-            || submission::has_room().then(|| Submission::prepare(turns.next(&state)?, &state))?;
-        let Some(submission) = Submission::next_repeat().or_else(new) else { return };
-        submission.send().await;
+            || submission::has_room().then(|| submission::prepare(turns.next(&state)?, &state))?;
+        let Some(submission) = submission::next_repeat().or_else(new) else { return };
+        submission::send(submission).await;
     }
 }
 

@@ -2,13 +2,7 @@
 //! change, so that the provider can tell a repeat from a new letter.
 
 use neutron_sdk::{Millis, now};
-use serde::{Deserialize, Serialize};
 
-use super::{
-    Mailer, links,
-    provider::{Outcome, Outgoing, Provider},
-    state::{Backoff, MailerState, Purpose, sign},
-};
 use crate::{
     domain::{
         calendar::{HOUR, MINUTE},
@@ -16,44 +10,20 @@ use crate::{
         conditions::Reason,
         fleet::SendingDomain,
         letter::{Letter, Status},
+        transit::Submission,
     },
     engine::{delays, ledger, letters, replies, sequence},
-    store::{self, Key, Record, records::Region},
+    mailer::{
+        Mailer, links,
+        provider::{Outcome, Outgoing, Provider},
+        state::{Backoff, MailerState, Purpose, sign},
+    },
+    store,
 };
 
 /// After the first attempt, the second, and so on. The first outlasts a request that is in flight.
 const RETRY_AFTER: [Millis; 5] = [90_000, 5 * MINUTE, 20 * MINUTE, HOUR, 3 * HOUR];
 const WHILE_HELD: Millis = 30 * MINUTE;
-
-/// There is one for each letter that is `sending`.
-#[derive(Clone, Deserialize, Serialize)]
-pub struct Submission {
-    letter_id: u64,
-    key: String,
-    body: String,
-    attempts: usize,
-    due_at_ms: Millis,
-    /// From then on a repeat could send it twice.
-    deadline_ms: Millis,
-}
-
-impl Record for Submission {
-    const NOUN: &str = "submission";
-    const REGION: Region = Region::Submissions;
-    const MOST: u64 = 100;
-
-    fn key(&self) -> String {
-        self.letter_id.text()
-    }
-}
-
-/// A submission goes when its letter is settled or erased.
-pub fn follow_letter(old: Option<&Letter>, new: Option<&Letter>) {
-    let is_sending = |letter: &&Letter| letter.status() == Status::Sending;
-    if let (Some(letter), None) = (old.filter(is_sending), new.filter(is_sending)) {
-        store::remove::<Submission>(&letter.id);
-    }
-}
 
 pub fn has_room() -> bool {
     store::check_room::<Submission>(1).is_ok()
@@ -69,118 +39,118 @@ pub fn next_due(state: &MailerState) -> Option<Millis> {
 pub fn give_up_late(state: &MailerState) {
     for submission in store::all::<Submission>() {
         if !state.access.has_key {
-            submission.give_up("the provider's key was removed");
+            give_up(&submission, "the provider's key was removed");
         } else if now() >= submission.deadline_ms {
-            submission.give_up("no clear answer came while a repeat was safe");
+            give_up(&submission, "no clear answer came while a repeat was safe");
         }
     }
 }
 
-impl Submission {
-    /// Freezes a letter that is cleared to leave, and stores it as `sending`.
-    pub fn prepare(mut letter: Letter, state: &MailerState) -> Option<Self> {
-        let (content, secret) = (letter.content(), state.secret?);
-        let (from, campaign) = (content.from.as_ref()?, store::get::<Campaign>(&letter.campaign)?);
-        let link = links::issue(secret, state.access.unsubscribe_url.as_ref()?, &letter);
-        let mut text = format!("{}\n\n{}", content.body_text, content.footer);
-        text.extend(link.iter().map(|link| format!("\n{} {link}", campaign.link_line())));
-        let body = Mailer::encode(&Outgoing {
-            from,
-            from_name: &content.from_name,
-            to: &letter.to,
-            subject: &content.subject,
-            text: &text,
-            reply_to: store::get::<SendingDomain>(&from.domain())?.reply_to.as_ref(),
-            thread: &replies::thread_of(letter.person_id),
-            unsubscribe_url: link.as_deref(),
-            tag: &sign(secret, Purpose::Tag, &letter),
-        });
-        let submission = Self {
-            letter_id: letter.id,
-            key: sign(secret, Purpose::Idempotency, &letter),
-            body,
-            attempts: 0,
-            due_at_ms: now(),
-            deadline_ms: now() + Mailer::REPEATS_FOR,
-        };
-        letter.hand_over(now());
-        store::put(&letter);
-        MailerState::change(|state| state.note_sending(now()));
-        Some(submission.attempted())
-    }
+/// Freezes a letter that is cleared to leave, and stores it as `sending`.
+pub fn prepare(mut letter: Letter, state: &MailerState) -> Option<Submission> {
+    let (content, secret) = (letter.content(), state.secret?);
+    let (from, campaign) = (content.from.as_ref()?, store::get::<Campaign>(&letter.campaign)?);
+    let link = links::issue(secret, state.access.unsubscribe_url.as_ref()?, &letter);
+    let mut text = format!("{}\n\n{}", content.body_text, content.footer);
+    text.extend(link.iter().map(|link| format!("\n{} {link}", campaign.link_line())));
+    let body = Mailer::encode(&Outgoing {
+        from,
+        from_name: &content.from_name,
+        to: &letter.to,
+        subject: &content.subject,
+        text: &text,
+        reply_to: store::get::<SendingDomain>(&from.domain())?.reply_to.as_ref(),
+        thread: &replies::thread_of(letter.person_id),
+        unsubscribe_url: link.as_deref(),
+        tag: &sign(secret, Purpose::Tag, &letter),
+    });
+    let submission = Submission {
+        letter_id: letter.id,
+        key: sign(secret, Purpose::Idempotency, &letter),
+        body,
+        attempts: 0,
+        due_at_ms: now(),
+        deadline_ms: now() + Mailer::REPEATS_FOR,
+    };
+    letter.hand_over(now());
+    store::put(&letter);
+    MailerState::change(|state| state.note_sending(now()));
+    Some(attempted(submission))
+}
 
-    pub async fn send(self) {
-        let first_sent_at = (self.attempts > 1).then(|| self.deadline_ms - Mailer::REPEATS_FOR);
-        let outcome = Mailer::send(&self.key, &self.body, first_sent_at).await;
-        self.record(outcome);
-    }
+pub async fn send(submission: Submission) {
+    let first_sent_at =
+        (submission.attempts > 1).then(|| submission.deadline_ms - Mailer::REPEATS_FOR);
+    let outcome = Mailer::send(&submission.key, &submission.body, first_sent_at).await;
+    record(submission, outcome);
+}
 
-    /// One that is in doubt, is due, and may still leave.
-    pub fn next_repeat() -> Option<Self> {
-        let is_due = |it: &Self| it.due_at_ms <= now() && now() < it.deadline_ms;
-        store::all().into_iter().filter(is_due).find_map(Self::repeated)
-    }
+/// One that is in doubt, is due, and may still leave.
+pub fn next_repeat() -> Option<Submission> {
+    let is_due = |it: &Submission| it.due_at_ms <= now() && now() < it.deadline_ms;
+    store::all().into_iter().filter(is_due).find_map(repeated)
+}
 
-    /// A repeat may be the request that sends it, so the conditions apply again.
-    fn repeated(self) -> Option<Self> {
-        let letter: Letter = store::get(&self.letter_id)?;
-        // It is itself counted in the cap.
-        let delay =
-            || delays::timing_of(&letter)?.delays().find(|it| it.reason != Reason::DailyCap);
-        match letters::hold_of(&letter).or_else(delay).map(|hold| hold.reason) {
-            Some(Reason::Suppressed) => self.give_up("the address has since been suppressed"),
-            _ if letters::is_overtaken(&letter) => self.give_up("the sequence has since moved on"),
-            Some(_) => store::put(&Self { due_at_ms: now() + WHILE_HELD, ..self }),
-            None => return Some(self.attempted()),
+/// A repeat may be the request that sends it, so the conditions apply again.
+fn repeated(submission: Submission) -> Option<Submission> {
+    let letter: Letter = store::get(&submission.letter_id)?;
+    // It is itself counted in the cap.
+    let delay = || delays::timing_of(&letter)?.delays().find(|it| it.reason != Reason::DailyCap);
+    match letters::hold_of(&letter).or_else(delay).map(|hold| hold.reason) {
+        Some(Reason::Suppressed) => give_up(&submission, "the address has since been suppressed"),
+        _ if letters::is_overtaken(&letter) => {
+            give_up(&submission, "the sequence has since moved on")
         }
-        None
+        Some(_) => store::put(&Submission { due_at_ms: now() + WHILE_HELD, ..submission }),
+        None => return Some(attempted(submission)),
     }
+    None
+}
 
-    /// Stored before the request, so that a trap or an upgrade leaves it in doubt.
-    fn attempted(mut self) -> Self {
-        self.due_at_ms = now() + RETRY_AFTER[self.attempts.min(RETRY_AFTER.len() - 1)];
-        self.attempts += 1;
-        store::put(&self);
-        self
-    }
+/// Stored before the request, so that a trap or an upgrade leaves it in doubt.
+fn attempted(mut submission: Submission) -> Submission {
+    submission.due_at_ms = now() + RETRY_AFTER[submission.attempts.min(RETRY_AFTER.len() - 1)];
+    submission.attempts += 1;
+    store::put(&submission);
+    submission
+}
 
-    pub fn give_up(&self, why: &str) {
-        let Some(mut letter) = store::get::<Letter>(&self.letter_id) else { return };
-        let last = letter.transit.as_ref().and_then(|it| it.problem.as_deref());
-        letter.doubt(format!("{}, and {why}", last.unwrap_or("its request was interrupted")));
-        store::put(&letter);
-    }
+pub fn give_up(submission: &Submission, why: &str) {
+    let Some(mut letter) = store::get::<Letter>(&submission.letter_id) else { return };
+    let last = letter.transit.as_ref().and_then(|it| it.problem.as_deref());
+    letter.doubt(format!("{}, and {why}", last.unwrap_or("its request was interrupted")));
+    store::put(&letter);
+}
 
-    /// An event may have settled the letter meanwhile, or an owner erased it.
-    fn record(self, outcome: Outcome) {
-        let letter: Option<Letter> = store::get(&self.letter_id);
-        MailerState::change(|state| update_backoff(state, letter.as_ref(), &outcome));
-        let Some(mut letter) = letter.filter(|it| it.status() == Status::Sending) else { return };
-        // A refusal speaks only of its own request, and an earlier one may have got through.
-        let is_first = self.attempts == 1;
-        match outcome {
-            Outcome::Accepted(id) => {
-                letter.confirm(id, now());
-                ledger::conclude(&letter);
+/// An event may have settled the letter meanwhile, or an owner erased it.
+fn record(submission: Submission, outcome: Outcome) {
+    let letter: Option<Letter> = store::get(&submission.letter_id);
+    MailerState::change(|state| update_backoff(state, letter.as_ref(), &outcome));
+    let Some(mut letter) = letter.filter(|it| it.status() == Status::Sending) else { return };
+    // A refusal speaks only of its own request, and an earlier one may have got through.
+    let is_first = submission.attempts == 1;
+    match outcome {
+        Outcome::Accepted(id) => {
+            letter.confirm(id, now());
+            ledger::conclude(&letter);
+        }
+        Outcome::Refused(why) if is_first => {
+            letter.fail(why);
+            ledger::conclude(&letter);
+        }
+        Outcome::Refused(why) => give_up(&submission, &format!("at a repeat {why}")),
+        Outcome::Postponed(_) | Outcome::SenderRefused(_) if is_first => {
+            letter.take_back();
+            store::put(&letter);
+            letters::review(&letter);
+            if let Some(mut person) = store::get(&letter.person_id) {
+                sequence::store_and_write(&mut person);
             }
-            Outcome::Refused(why) if is_first => {
-                letter.fail(why);
-                ledger::conclude(&letter);
-            }
-            Outcome::Refused(why) => self.give_up(&format!("at a repeat {why}")),
-            Outcome::Postponed(_) | Outcome::SenderRefused(_) if is_first => {
-                letter.take_back();
-                store::put(&letter);
-                letters::review(&letter);
-                if let Some(mut person) = store::get(&letter.person_id) {
-                    sequence::store_and_write(&mut person);
-                }
-            }
-            Outcome::Postponed(_) | Outcome::SenderRefused(_) => {}
-            Outcome::InDoubt(why) => {
-                letter.note_problem(Some(why));
-                store::put(&letter);
-            }
+        }
+        Outcome::Postponed(_) | Outcome::SenderRefused(_) => {}
+        Outcome::InDoubt(why) => {
+            letter.note_problem(Some(why));
+            store::put(&letter);
         }
     }
 }

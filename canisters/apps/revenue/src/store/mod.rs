@@ -107,6 +107,11 @@ fn list_table() -> StableBTreeSet<String, Memory> {
     StableBTreeSet::init(memory::open(Region::Lists as u8))
 }
 
+pub fn open_marks() {
+    count_table();
+    list_table();
+}
+
 pub fn get<T: Record>(key: &(impl Key + ?Sized)) -> Option<T> {
     table().get(&key.text()).map(|Stored(record)| record)
 }

@@ -1,4 +1,5 @@
-//! Each record's place, key and limit, and what it adds to counts and lists.
+//! Each record's place, key and limit, and what it adds to counts and lists. A later layer declares
+//! the records that only it and those after it know.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +8,9 @@ use revenue_formats::{Address, Country};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Key, Marks, Record, lists,
+    Key, lists,
     tallies::{self, Daily, Tally},
 };
-use crate::dns::{cache::MailDomain, mail_records::Recheck};
 use crate::domain::{
     campaign::Campaign,
     claim::Claim,
@@ -25,14 +25,8 @@ use crate::domain::{
     suppression::{Subject, Suppression},
     text::Slug,
     touch::{Thread, Touch},
-    transit::Fate,
+    transit::{Fate, Submission},
     word,
-};
-use crate::sending::{
-    arrivals::Arrival,
-    links::Link,
-    state::MailerState,
-    submission::{self, Submission},
 };
 
 /// The one register of stable memories. A retired number is never given out again.
@@ -112,12 +106,12 @@ impl Settings {
 
 macro_rules! records {
     ($(
-        $type:ty: $noun:literal in $region:ident, at most $most:literal, |$it:pat_param| $key:expr
+        $type:ty: $noun:literal in $region:ident, at most $most:expr, |$it:pat_param| $key:expr
         $(, marks |$marked:pat_param, $marks:ident| $mark:block)? $(, changes $changed:path)?;
     )*) => {
-        $(impl Record for $type {
+        $(impl $crate::store::Record for $type {
             const NOUN: &str = $noun;
-            const REGION: Region = Region::$region;
+            const REGION: $crate::store::records::Region = $crate::store::records::Region::$region;
             const MOST: u64 = $most;
 
             fn key(&self) -> String {
@@ -125,7 +119,7 @@ macro_rules! records {
                 $key
             }
 
-            $(fn mark(&self, $marks: &mut Marks) {
+            $(fn mark(&self, $marks: &mut $crate::store::Marks) {
                 let $marked = self;
                 $mark
             })?
@@ -135,20 +129,13 @@ macro_rules! records {
             })?
         })*
 
-        /// Lays out every table, which a read would otherwise do anew each time.
-        pub fn open_all() {
-            $(super::len::<$type>();)*
-            super::len::<MailDomain>();
-            super::len::<Recheck>();
-            super::len::<MailerState>();
-            super::len::<Submission>();
-            super::len::<Arrival>();
-            super::len::<Link>();
-            super::count("");
-            super::keys_on("", "", 1);
+        /// Lays out these tables, which a read would otherwise do anew each time.
+        pub fn open_tables() {
+            $($crate::store::len::<$type>();)*
         }
     };
 }
+pub(crate) use records;
 
 records! {
     Settings: "settings" in Settings, at most 1, |_| String::new();
@@ -160,6 +147,7 @@ records! {
     Budget: "budget" in Budgets, at most 1_000, |it| budget_key(it.scope_kind, &it.scope_id);
     Batch: "import" in Batches, at most 100_000, |it| it.id.text();
     Suppression: "suppression" in Suppressions, at most 2_000_000, |it| it.subject.text();
+    Submission: "submission" in Submissions, at most 100, |it| it.letter_id.text();
 
     Preview: "preview" in Previews, at most 500, |it| it.digest.to_string(), marks |it, marks| {
         marks.list(lists::previews(it.number));
@@ -219,7 +207,7 @@ records! {
                 marks.count(tallies::daily_name(what, &domain, left));
             }
         }
-    }, changes submission::follow_letter;
+    }, changes end_submission;
     Touch: "touch" in Touches, at most 4_000_000, |it| it.id.text(), marks |it, marks| {
         marks.list(lists::touches_of(it.person_id));
         if let Some(id) = &it.message_id {
@@ -296,5 +284,13 @@ fn count_in_prospect(old: Option<&Person>, new: Option<&Person>) {
         super::remove::<Prospect>(key.as_str());
     } else {
         super::put(&prospect);
+    }
+}
+
+/// A submission goes when its letter is settled or erased.
+fn end_submission(old: Option<&Letter>, new: Option<&Letter>) {
+    let is_sending = |letter: &&Letter| letter.status() == Status::Sending;
+    if let (Some(letter), None) = (old.filter(is_sending), new.filter(is_sending)) {
+        super::remove::<Submission>(&letter.id);
     }
 }

@@ -8,7 +8,7 @@ use neutron_sdk::{
 };
 
 use super::*;
-use crate::sending::{events, links, scheduler};
+use crate::sending::{scheduler, webhooks};
 
 pub const REAL_SENDER: &str = "sales@firm.test";
 
@@ -171,13 +171,13 @@ fn delivery(token: Option<&str>, body: String) -> Delivery {
 
 /// Gives the status that the reader sees.
 pub fn click(token: &str) -> u16 {
-    links::on_unsubscribe(delivery(Some(token), String::new())).status
+    webhooks::on_unsubscribe(delivery(Some(token), String::new())).status
 }
 
 fn announce(kind: &str, mut data: Value) {
     data["email_id"] = data["id"].clone();
     let body = json!({"type": format!("email.{kind}"), "data": data}).to_string();
-    assert_eq!(events::on_event(delivery(None, body)).status, 200);
+    assert_eq!(webhooks::on_event(delivery(None, body)).status, 200);
 }
 
 /// Whether the provider's webhook gets through.

@@ -13,7 +13,7 @@ use crate::{
         rule, word,
     },
     engine::{ledger, letters, replies},
-    sending::state::MailerState,
+    mailer::state::MailerState,
     store::{self, records::Settings},
 };
 

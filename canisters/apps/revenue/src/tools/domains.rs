@@ -7,13 +7,10 @@ use serde::Serialize;
 
 use super::{edited, fleet::note_fleet};
 use crate::{
-    dns::{
-        self,
-        mail_records::{self, Report},
-    },
+    dns::mail_records::{self, Report},
     domain::{
         Result, Wire,
-        fleet::{DomainState, SendingDomain},
+        fleet::{DomainState, SendingDomain, is_sample},
         rule,
         text::{Line, Slug},
     },
@@ -92,7 +89,7 @@ pub fn update(
         domain.reply_to = reply_to;
         Ok(())
     })?;
-    if are_replies_moved && !dns::is_sample(&domain) {
+    if are_replies_moved && !is_sample(&domain) {
         mail_records::request(&domain, None, None)?;
     }
     Ok(changed.into())
@@ -129,7 +126,7 @@ pub fn recheck(
     return_path: Option<Line<63>>,
 ) -> Result<Shown> {
     let stored: SendingDomain = store::need(&domain)?;
-    if dns::is_sample(&domain) {
+    if is_sample(&domain) {
         return Err(rule(format!("{domain} is a sample name, with no records on any network")));
     }
     mail_records::request(&domain, dkim_selector.as_deref(), return_path.as_deref())?;

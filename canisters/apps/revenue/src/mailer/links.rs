@@ -1,29 +1,20 @@
 //! Unsubscribe links (RFC 8058). One works for ever: its token names the address by a hash, and
 //! proves itself, so it needs no letter.
 
-use neutron_sdk::{
-    Digest, Millis,
-    brokers::{Delivery, Receipt, Webhook},
-    now,
-};
+use neutron_sdk::{Digest, Millis, brokers::Webhook, now};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    author, receipt,
-    state::{self, MailerState, Purpose},
-};
+use super::state::{self, MailerState, Purpose};
 use crate::{
-    domain::{letter::Letter, person::Person, suppression::Subject},
-    engine::{people, sequence, suppressions},
+    domain::{letter::Letter, suppression::hash_of},
     store::{
-        self, Marks, Record, lists,
+        self,
         page::{Cursor, Limit, Source},
-        records::Region,
+        records::records,
     },
 };
 
 const ROUTE: Webhook = Webhook("unsubscribe");
-const REASON: &str = "they unsubscribed";
 const UNEXPECTED: &str = "unexpected-links";
 const AT_ONCE: u16 = 1000;
 
@@ -36,25 +27,17 @@ pub struct Link {
     is_expected: bool,
 }
 
-impl Record for Link {
-    const NOUN: &str = "link";
-    const REGION: Region = Region::Links;
-    const MOST: u64 = 2 * Letter::MOST;
-
-    fn key(&self) -> String {
-        self.token.clone()
-    }
-
-    fn mark(&self, marks: &mut Marks) {
-        if !self.is_expected {
+records! {
+    Link: "link" in Links, at most 2 * Letter::MOST, |it| it.token.clone(), marks |it, marks| {
+        if !it.is_expected {
             marks.list(UNEXPECTED.into());
         }
-    }
+    };
 }
 
 impl Link {
     fn of(letter: &Letter, token: String) -> Self {
-        Self { token, address: people::hash_of(&letter.to), at_ms: now(), is_expected: false }
+        Self { token, address: hash_of(&letter.to), at_ms: now(), is_expected: false }
     }
 
     pub fn keep(self) {
@@ -72,7 +55,7 @@ fn token(secret: Digest, letter_id: u64, address: Digest) -> String {
 /// The letter's link below `route`, unless its reader could not reach that.
 pub fn issue(secret: Digest, route: &str, letter: &Letter) -> Option<String> {
     state::is_public(route).then(|| {
-        let token = token(secret, letter.id, people::hash_of(&letter.to));
+        let token = token(secret, letter.id, hash_of(&letter.to));
         Link::of(letter, token.clone()).keep();
         format!("{route}?token={token}")
     })
@@ -105,35 +88,12 @@ pub async fn announce() -> bool {
 }
 
 /// The letter's id and the hash of its address.
-fn read(given: &str) -> Option<(u64, Digest)> {
+pub fn read(given: &str) -> Option<(u64, Digest)> {
     let (state, mut parts) = (MailerState::get(), given.split('-'));
     let id = parts.next()?.parse().ok()?;
     let is_signed = |address: &Digest| state.secrets().any(|it| token(it, id, *address) == given);
     let address = (parts.next()?.parse().ok().filter(is_signed))
         .or_else(|| store::get(given).map(|link: Link| link.address))
-        .or_else(|| Some(people::hash_of(&state.verify(Purpose::Unsubscribe, given)?.to)))?;
+        .or_else(|| Some(hash_of(&state.verify(Purpose::Unsubscribe, given)?.to)))?;
     Some((id, address))
-}
-
-/// Only a POST comes here: the kernel answers a GET with its page. The token alone decides, so the
-/// body may be a mail program's or the page's.
-pub fn on_unsubscribe(delivery: Delivery) -> Receipt {
-    let token = delivery.query_params.iter().find(|(name, _)| name == "token");
-    let Some((letter_id, hash)) = token.and_then(|(_, token)| read(token)) else {
-        let advice = r#"This link is not known. Reply "unsubscribe" to the email instead."#;
-        return receipt(404, advice);
-    };
-    let by = author("the unsubscribe link");
-    match store::get(&letter_id).map(|it: Letter| it.to).filter(|to| people::hash_of(to) == hash) {
-        Some(address) => {
-            for mut person in store::listed::<Person>(&lists::people_at(&address)) {
-                sequence::stop(&mut person, REASON, None);
-                store::put(&person);
-            }
-            suppressions::add_person(&address, REASON, &by);
-        }
-        None => suppressions::add_own(Subject::hashed(hash), REASON, &by),
-    }
-    super::scheduler::wake();
-    receipt(200, "You are unsubscribed, and will get no more of these emails.")
 }

@@ -10,13 +10,16 @@ use neutron_sdk::{
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Mailer, provider::Provider};
+use super::{
+    Mailer,
+    provider::{Failure, Folder, Provider},
+};
 use crate::{
     domain::{
         calendar::{DAY, HOUR, MINUTE},
         letter::Letter,
     },
-    store::{self, Record, records::Region},
+    store::{self, records::records},
 };
 
 /// After one failure in a row, two, and so on.
@@ -39,7 +42,7 @@ pub struct MailerState {
     pub unlisted_links_from: Option<String>,
     /// When a letter last went to the provider.
     pub last_sent_ms: Option<Millis>,
-    /// By [`Folder`](super::provider::Folder).
+    /// By [`Folder`].
     pub sweeps: [Sweep; 2],
     /// Of every letter.
     #[serde(rename = "rest")]
@@ -91,14 +94,8 @@ pub enum Purpose {
     Unsubscribe,
 }
 
-impl Record for MailerState {
-    const NOUN: &str = "mailer state";
-    const REGION: Region = Region::MailerState;
-    const MOST: u64 = 1;
-
-    fn key(&self) -> String {
-        String::new()
-    }
+records! {
+    MailerState: "mailer state" in MailerState, at most 1, |_| String::new();
 }
 
 impl Access {
@@ -130,6 +127,12 @@ pub fn is_public(url: &str) -> bool {
     })
 }
 
+impl Sweep {
+    pub fn resumes_at(&self) -> Millis {
+        self.backoff.as_ref().map_or(0, |backoff| backoff.until_ms)
+    }
+}
+
 impl Backoff {
     pub fn after(earlier: Option<Self>, cause: String) -> Self {
         let failures = earlier.map_or(0, |it| it.failures);
@@ -154,6 +157,21 @@ impl MailerState {
 
     pub fn back_off(cause: String) {
         Self::change(|state| state.backoff = Some(Backoff::after(state.backoff.take(), cause)));
+    }
+
+    pub fn note_failure(folder: Folder, failure: Failure) {
+        Self::change(|state| {
+            let sweep = &mut state.sweeps[folder as usize];
+            sweep.is_barred = matches!(failure, Failure::Barred(_));
+            // Another account's key would not know the last id.
+            sweep.under_way.take_if(|_| sweep.is_barred);
+            let (Failure::Barred(cause) | Failure::Passing(cause)) = failure;
+            sweep.backoff = Some(Backoff::after(sweep.backoff.take(), cause));
+        });
+    }
+
+    pub fn sweep(&self, folder: Folder) -> &Sweep {
+        &self.sweeps[folder as usize]
     }
 
     pub fn resumes_at(&self) -> Millis {

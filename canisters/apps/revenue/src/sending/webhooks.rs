@@ -1,0 +1,57 @@
+//! The requests that come from outside: the provider's events, and clicks on unsubscribe links.
+
+use neutron_sdk::{
+    brokers::{Delivery, Receipt},
+    now,
+};
+
+use super::{author, events, scheduler};
+use crate::{
+    domain::{
+        letter::Letter,
+        person::Person,
+        suppression::{Subject, hash_of},
+    },
+    engine::{sequence, suppressions},
+    mailer::{Mailer, links, provider::Provider},
+    store::{self, lists},
+};
+
+const REASON: &str = "they unsubscribed";
+
+/// The account may send other mail too. Its events are acknowledged, or they would come again.
+pub fn on_event(delivery: Delivery) -> Receipt {
+    let Ok(event) = Mailer::event(&delivery.body) else {
+        return receipt(400, "This is not one of the provider's events.");
+    };
+    let taken = events::take(event, now());
+    scheduler::wake();
+    taken.map_or(receipt(503, "There is no room for this now."), |()| receipt(200, "Received."))
+}
+
+/// Only a POST comes here: the kernel answers a GET with its page. The token alone decides, so the
+/// body may be a mail program's or the page's.
+pub fn on_unsubscribe(delivery: Delivery) -> Receipt {
+    let token = delivery.query_params.iter().find(|(name, _)| name == "token");
+    let Some((letter_id, hash)) = token.and_then(|(_, token)| links::read(token)) else {
+        let advice = r#"This link is not known. Reply "unsubscribe" to the email instead."#;
+        return receipt(404, advice);
+    };
+    let by = author("the unsubscribe link");
+    match store::get(&letter_id).map(|it: Letter| it.to).filter(|to| hash_of(to) == hash) {
+        Some(address) => {
+            for mut person in store::listed::<Person>(&lists::people_at(&address)) {
+                sequence::stop(&mut person, REASON, None);
+                store::put(&person);
+            }
+            suppressions::add_person(&address, REASON, &by);
+        }
+        None => suppressions::add_own(Subject::hashed(hash), REASON, &by),
+    }
+    scheduler::wake();
+    receipt(200, "You are unsubscribed, and will get no more of these emails.")
+}
+
+fn receipt(status: u16, body: &str) -> Receipt {
+    Receipt { status, body: body.into() }
+}
