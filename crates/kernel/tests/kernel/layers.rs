@@ -31,9 +31,9 @@ fn paths_are_found_in_groups_too() {
     assert_eq!(named_after("crate::", source), ["a", "d", "e"]);
 }
 
-#[test]
-fn no_layer_imports_a_later_one() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+/// `exports` are the names that the crate's root gives out, each with its layer.
+fn assert_layered(source: &str, exports: &[(&str, &str)]) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
     let list = fs::read_to_string(root.join("lib.rs")).unwrap();
     let layers = named_after("mod ", &list);
     let mut seen = 0;
@@ -45,12 +45,8 @@ fn no_layer_imports_a_later_one() {
         if file.extension().is_some_and(|it| it == "rs") {
             let code = fs::read_to_string(&file).unwrap();
             let code = String::from_iter(code.lines().filter(|it| !it.trim().starts_with("//")));
-            // The root gives out two of the layers' types, for the canister.
-            let from_root = named_after("crate::", &code).into_iter().map(|name| match name {
-                "Kernel" => "ops",
-                "Identity" => "access",
-                name => name,
-            });
+            let layer_of = |name| exports.iter().find(|it| it.0 == name).map_or(name, |it| it.1);
+            let from_root = named_after("crate::", &code).into_iter().map(layer_of);
             for name in from_root.chain(named_after("super::", &code)) {
                 assert!(!layers[place + 1..].contains(&name), "{} imports {name}", file.display());
             }
@@ -58,4 +54,14 @@ fn no_layer_imports_a_later_one() {
         }
     }
     assert!(layers.len() > 5 && seen > 50, "{layers:?} have {seen} files");
+}
+
+#[test]
+fn no_layer_of_the_kernel_imports_a_later_one() {
+    assert_layered("src", &[("Kernel", "ops"), ("Identity", "access")]);
+}
+
+#[test]
+fn no_layer_of_the_revenue_engine_imports_a_later_one() {
+    assert_layered("../../canisters/apps/revenue/src", &[]);
 }
