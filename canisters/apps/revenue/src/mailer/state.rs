@@ -246,4 +246,12 @@ mod tests {
             assert!(!at(gateway), "{gateway}");
         }
     }
+
+    #[test]
+    fn backoffs_keep_their_stored_names() {
+        let stored = serde_json::json!(MailerState::default());
+        for field in ["/rest", "/domain_rests", "/sweeps/0/rest"] {
+            assert!(stored.pointer(field).is_some(), "{field}");
+        }
+    }
 }
