@@ -13,6 +13,9 @@ fn activation_names_what_blocks_it() {
         "exists",
     );
     assert_eq!(ok("campaigns.setup", id.clone())["blockers"].as_array().unwrap().len(), 3);
+    let missing = |id| ok("campaigns.setup", json!({"id": id}))["missing"].take();
+    assert_eq!(missing("spring-launch"), json!(["sequence", "postal_address", "identity"]));
+    assert_eq!(missing("c"), json!([]));
     refused(
         &owner(),
         "campaigns.activate",

@@ -107,14 +107,25 @@ pub struct Readiness {
     budget: Option<Cap>,
     /// What still blocks activation.
     blockers: Vec<&'static str>,
+    /// The same, for programs.
+    missing: Vec<Requirement>,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Requirement {
+    Sequence,
+    PostalAddress,
+    Identity,
 }
 
 /// Returns a campaign's setup, and what still blocks its activation.
 #[tool(read, name = "crm.campaigns.setup", route = "GET /api/admin/crm/campaigns/{id}/setup")]
 pub fn setup(id: Slug) -> Result<Readiness> {
     let campaign = store::need(&id)?;
-    let (blockers, budget) = (blockers(&campaign), budgets::cap(Scope::Campaign, &id));
-    Ok(Readiness { campaign: id, status: campaign.status, setup: campaign.setup, budget, blockers })
+    let ((missing, blockers), budget) = (blockers(&campaign), budgets::cap(Scope::Campaign, &id));
+    let Campaign { status, setup, .. } = campaign;
+    Ok(Readiness { campaign: id, status, setup, budget, blockers, missing })
 }
 
 #[derive(Deserialize, JsonSchema, PartialEq)]
@@ -193,7 +204,7 @@ pub fn setup_put(
 pub fn activate(id: Slug) -> Result<Campaign> {
     change(&id, |campaign| {
         campaign.status = Status::Active;
-        match blockers(campaign).join("; ") {
+        match blockers(campaign).1.join("; ") {
             blockers if blockers.is_empty() => Ok(()),
             blockers => Err(rule(format!("{id} is not ready to activate: {blockers}"))),
         }
@@ -223,14 +234,15 @@ fn steps(id: &Slug) -> Vec<Step> {
     store::get(id).map(|sequence: Sequence| sequence.steps).unwrap_or_default()
 }
 
-fn blockers(campaign: &Campaign) -> Vec<&'static str> {
-    let mut pool = campaign.setup.identity_pool.iter().filter_map(store::get::<Identity>);
-    [
-        (steps(&campaign.id).is_empty(), "it has no sequence"),
-        (campaign.setup.postal_address.is_none(), "it has no postal_address"),
-        (!pool.any(|identity| identity.active), "its identity_pool has no active identity"),
-    ]
-    .into_iter()
-    .filter_map(|(blocks, blocker)| blocks.then_some(blocker))
-    .collect()
+/// What the campaign lacks, each also in words.
+fn blockers(campaign: &Campaign) -> (Vec<Requirement>, Vec<&'static str>) {
+    use Requirement as R;
+    let Setup { postal_address, identity_pool, .. } = &campaign.setup;
+    let has_sender = identity_pool.iter().filter_map(store::get::<Identity>).any(|it| it.active);
+    let blockers = [
+        steps(&campaign.id).is_empty().then_some((R::Sequence, "it has no sequence")),
+        postal_address.is_none().then_some((R::PostalAddress, "it has no postal_address")),
+        (!has_sender).then_some((R::Identity, "its identity_pool has no active identity")),
+    ];
+    blockers.into_iter().flatten().unzip()
 }

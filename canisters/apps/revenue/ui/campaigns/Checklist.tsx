@@ -15,30 +15,20 @@ interface ChecklistProps {
 
 export function Checklist({ campaign, onWrite }: ChecklistProps): ReactNode {
   const { id } = campaign;
-  const blockers = useRead("crm.campaigns.setup", { id }).data?.blockers;
+  const missing = useRead("crm.campaigns.setup", { id }).data?.missing;
   const people = useRead("crm.campaigns.pipeline", { id }).data?.people;
-  if (!blockers || !people) return null;
-  const isClear = (word: string): boolean => !blockers.some((it) => it.includes(word));
+  if (!missing || !people) return null;
+  const has = (requirement: (typeof missing)[number]): boolean => !missing.includes(requirement);
   const items: [isDone: boolean, what: string, action: string, fix: () => unknown][] = [
-    [
-      isClear("postal_address"),
-      "Your postal address",
-      "Add the address",
-      () => setAddress(campaign),
-    ],
-    [
-      isClear("identity_pool"),
-      "An identity to send as",
-      "Choose senders",
-      () => chooseSenders(campaign),
-    ],
+    [has("postal_address"), "Your postal address", "Add the address", () => setAddress(campaign)],
+    [has("identity"), "An identity to send as", "Choose senders", () => chooseSenders(campaign)],
     [total(people) > 0, "People to write to, now or later", "Import people", () => go("people")],
-    [isClear("sequence"), "A sequence of letters", "Write it", onWrite],
+    [has("sequence"), "A sequence of letters", "Write it", onWrite],
   ];
   const activate = (
     <ActionButton
       variant="primary"
-      isDisabled={blockers.length > 0}
+      isDisabled={missing.length > 0}
       onAction={() => write("crm.campaigns.activate", { id })}
     >
       Activate
