@@ -65,6 +65,8 @@ export interface Registration {
   /** `"null"` for every frame but a background that has an origin of its own. */
   readonly origin: string;
   onConnect?(): void;
+  /** The document's script runs. A tile gets a port without this, even on an error page. */
+  onReady?(): void;
 }
 
 /** A grant that lasts while both of its frames do. */

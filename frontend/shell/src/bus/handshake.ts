@@ -41,6 +41,7 @@ export class Handshake {
     const { iframe, origin } = this.frame;
     if (!event.source || event.source !== iframe.contentWindow || event.origin !== origin) return;
     if (!isMsgBusFrameReady(event.data)) return;
+    this.frame.onReady?.();
     // A session that was cut off stays so until the frame loads again.
     if (!this.#session) this.#connect();
     else if (!this.#session.signal.aborted) this.#question(this.#session);

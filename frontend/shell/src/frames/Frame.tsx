@@ -14,6 +14,7 @@ export interface FrameProps {
   /** Keeps the document, but takes its port away. */
   asleep?: boolean;
   onConnect?(): void;
+  onReady?(): void;
   onLoad?(src: string): void;
 }
 
@@ -25,6 +26,7 @@ export function Frame({
   title,
   asleep,
   onConnect,
+  onReady,
   onLoad,
 }: FrameProps): ReactNode {
   const bus = useBus();
@@ -34,7 +36,7 @@ export function Frame({
   const workspace = surface.role === "tile" ? surface.workspace : undefined;
 
   const register = useEffectEvent((iframe: HTMLIFrameElement) =>
-    bus.register({ iframe, app, surface, origin, onConnect }),
+    bus.register({ iframe, app, surface, origin, onConnect, onReady }),
   );
   useLayoutEffect(
     () => (asleep || !ref.current ? undefined : register(ref.current)),

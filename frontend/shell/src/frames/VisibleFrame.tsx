@@ -11,9 +11,9 @@ type Progress = "loading" | "loaded" | "failed";
 
 export function VisibleFrame({ onReload, ...frame }: FrameProps & { onReload(): void }): ReactNode {
   const [fetching, setProgress] = useState<Progress>("loading");
-  // A page that has connected did arrive, even if the network went just after.
-  const [isConnected, setConnected] = useState(false);
-  const progress = isConnected ? "loaded" : fetching;
+  // A page whose script runs did arrive, even if the network went just after.
+  const [isReady, setReady] = useState(false);
+  const progress = isReady ? "loaded" : fetching;
   useEffect(() => {
     if (progress !== "loading") return;
     const timer = setTimeout(() => setProgress("failed"), PATIENCE_MS);
@@ -29,7 +29,7 @@ export function VisibleFrame({ onReload, ...frame }: FrameProps & { onReload(): 
 
   return (
     <div className="frame" data-progress={progress}>
-      <Frame {...frame} onLoad={check} onConnect={() => setConnected(true)} />
+      <Frame {...frame} onLoad={check} onReady={() => setReady(true)} />
       {progress === "loading" && <Spinner label="Loading…" />}
       {progress === "failed" && (
         <EmptyState
