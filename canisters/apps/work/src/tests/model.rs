@@ -92,7 +92,11 @@ fn changed(old: &Value, name: &str, tool: &str, given: &Value) -> Result<Value, 
         ("items.move", _) => given["to_status"].clone(),
         ("items.update", _) if given["title"] == " " => return Err(Code::InvalidArguments),
         ("items.update", _) => {
-            new["assignee"] = given["assignee"].clone();
+            match given["assignee"].as_str() {
+                None => {}
+                Some("") => new["assignee"] = Value::Null,
+                Some(assignee) => new["assignee"] = assignee.into(),
+            }
             given["status"].clone()
         }
         ("items.claim", "in_progress") if holder.is_some() => return Err(Code::Conflict),
@@ -117,7 +121,8 @@ fn changed(old: &Value, name: &str, tool: &str, given: &Value) -> Result<Value, 
 
 fn random_call(rng: &mut StdRng, model: &mut Model) -> (&'static str, Value) {
     let project = ["site", "site", "shop", "shop", "nowhere"].choose(rng);
-    let (status, assignee) = (COLUMNS.choose(rng), NAMES.get(rng.random_range(0..4)));
+    let status = COLUMNS.choose(rng);
+    let assignee = [NAMES[0], NAMES[1], ""].get(rng.random_range(0..4));
     let title = ["a", "a", "a", " "].choose(rng);
     let (tool, mut given) = match rng.random_range(0..16) {
         0 => {
