@@ -6,7 +6,8 @@ const NO_ERROR: u16 = 0;
 const SERVER_FAILURE: u16 = 2;
 const NO_SUCH_NAME: u16 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum RecordType {
     A = 1,
     Cname = 5,
@@ -17,13 +18,7 @@ pub enum RecordType {
 
 impl RecordType {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::A => "A",
-            Self::Cname => "CNAME",
-            Self::Mx => "MX",
-            Self::Txt => "TXT",
-            Self::Aaaa => "AAAA",
-        }
+        self.into()
     }
 }
 

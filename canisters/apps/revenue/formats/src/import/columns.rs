@@ -25,7 +25,7 @@ impl Columns {
         let is_sought = |field: &Field| {
             !mapping.contains_key(field) && (*field != Field::Consent || has_evidence)
         };
-        for field in Field::ALL.into_iter().filter(is_sought) {
+        for field in Field::ALL.iter().copied().filter(is_sought) {
             let free = || (0..keys.len()).filter(|column| !columns.uses(*column));
             let best = free().filter_map(|column| field.rank(&keys[column])).min();
             let fitting: Vec<usize> = match best {
@@ -93,7 +93,7 @@ fn keys(table: &Table) -> Vec<String> {
         && (keys.iter().any(|key| key == "connectedon")
             || table.records.iter().any(|record| record.cell(url).contains("linkedin.com/in/")))
     {
-        keys[url] = key(Field::LinkedinUrl.as_str());
+        keys[url] = key(Field::LinkedinUrl.as_ref());
     }
     keys
 }

@@ -1,9 +1,10 @@
 //! The fields of a lead, and the headers that exports give them.
 
-use std::{collections::BTreeMap, fmt, str::FromStr};
+use std::{collections::BTreeMap, str::FromStr};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, Display, VariantArray, VariantNames};
 
 use crate::text::key;
 
@@ -13,8 +14,15 @@ pub type Mapping = BTreeMap<Field, String>;
 /// In place of `""`, for `opt_out` and `subscribed`: some clients send that for all they leave alone.
 pub const UNREAD: &str = "(none)";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+// The same words, for messages and for matching headers.
+#[derive(AsRefStr, Display, VariantArray, VariantNames)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+// Inline, so that a `Mapping` is a plain object with a property for each field.
+#[schemars(inline)]
 pub enum Field {
     Email,
     FirstName,
@@ -31,37 +39,7 @@ pub enum Field {
 }
 
 impl Field {
-    pub const ALL: [Self; 12] = [
-        Self::Email,
-        Self::FirstName,
-        Self::LastName,
-        Self::FullName,
-        Self::Company,
-        Self::Title,
-        Self::Website,
-        Self::LinkedinUrl,
-        Self::Country,
-        Self::Consent,
-        Self::OptOut,
-        Self::Subscribed,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Email => "email",
-            Self::FirstName => "first_name",
-            Self::LastName => "last_name",
-            Self::FullName => "full_name",
-            Self::Company => "company",
-            Self::Title => "title",
-            Self::Website => "website",
-            Self::LinkedinUrl => "linkedin_url",
-            Self::Country => "country",
-            Self::Consent => "consent",
-            Self::OptOut => "opt_out",
-            Self::Subscribed => "subscribed",
-        }
-    }
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
 
     /// How well a header fits this field, by its key: 0 is best. Two that tie raise a question.
     pub(super) fn rank(self, key: &str) -> Option<usize> {
@@ -145,33 +123,12 @@ impl Field {
     }
 }
 
-impl fmt::Display for Field {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.as_str())
-    }
-}
-
 impl FromStr for Field {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::ALL.into_iter().find(|field| key(field.as_str()) == key(text)).ok_or_else(|| {
-            format!("{text:?} is not a field: use {}", Self::ALL.map(Self::as_str).join(", "))
+        Self::ALL.iter().copied().find(|field| key(field.as_ref()) == key(text)).ok_or_else(|| {
+            format!("{text:?} is not a field: use {}", <Self as VariantNames>::VARIANTS.join(", "))
         })
-    }
-}
-
-/// Inline, so that a [`Mapping`] is a plain object with a property for each field.
-impl JsonSchema for Field {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        "Field".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": "string", "enum": Self::ALL.map(Self::as_str)})
     }
 }
