@@ -28,9 +28,6 @@ pub const PROTOCOL: &str = "neutron-repo-v1";
 pub const DOCUMENT_CONTENT_TYPE: &str = "application/json";
 pub const DOCUMENT_CACHE_CONTROL: &str = "public, max-age=0, must-revalidate";
 pub const PACKAGE_CONTENT_TYPE: &str = "application/vnd.neutron.package";
-/// What a reader takes for a package, since a stock asset canister may be the source.
-pub const ACCEPTED_PACKAGE_CONTENT_TYPES: [&str; 3] =
-    [PACKAGE_CONTENT_TYPE, "application/octet-stream", "application/x-neutron"];
 pub const PACKAGE_CACHE_CONTROL: &str = "public, max-age=31536000, immutable, no-transform";
 
 /// A whole setup link, or a link in a document.
