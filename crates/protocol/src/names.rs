@@ -1,6 +1,6 @@
 //! App ids, and the physical Candid names that derive from them.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use candid::Principal;
 
@@ -86,13 +86,7 @@ impl FromStr for AppId {
     }
 }
 
-impl fmt::Display for AppId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-travels_as_text!(AppId);
+travels_as_text!(AppId(String));
 
 words! {
     pub enum IngressMode {

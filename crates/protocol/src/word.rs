@@ -4,7 +4,17 @@
 //! the vocabularies that will grow are `text` on the wire and enums in Rust.
 
 /// Makes a type with `Display` and `FromStr` a string in JSON and `text` in Candid.
+/// `Name(String)` also gives the `Display`.
 macro_rules! travels_as_text {
+    ($name:ident(String)) => {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+
+        $crate::word::travels_as_text!($name);
+    };
     ($name:ident) => {
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

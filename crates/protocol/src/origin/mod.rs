@@ -3,7 +3,7 @@
 mod derived;
 mod frame;
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use candid::Principal;
 use url::Url;
@@ -50,13 +50,7 @@ impl From<Digest> for Nonce {
     }
 }
 
-impl fmt::Display for Nonce {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-travels_as_text!(Nonce);
+travels_as_text!(Nonce(String));
 
 /// What turns HTTP requests into calls to canisters.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Where a repository keeps each resource, and the ids that those paths are made of.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use crate::{AppId, Code, Digest, Refusal, word::travels_as_text};
 
@@ -38,13 +38,7 @@ impl FromStr for ManifestId {
     }
 }
 
-impl fmt::Display for ManifestId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-travels_as_text!(ManifestId);
+travels_as_text!(ManifestId(String));
 
 pub fn parse_digest(text: &str) -> Result<Digest, Refusal> {
     text.parse().map_err(|rule| Code::InvalidDigest.because(format!("{rule}: copy it again")))
