@@ -35,17 +35,17 @@ pub fn member(manifest: &[u8], name: &str) -> Result<Value, Faults> {
 
 /// Checks a manifest's `capabilities` against each other, and against nothing else.
 pub fn check_composition(capabilities: &[u8]) -> Result<(), Faults> {
-    shaped(capabilities, Shape::Ruled(&CAPABILITIES, rules::check_composition)).map(drop)
+    Shape::Ruled(&CAPABILITIES, rules::check_composition).read(read::text(capabilities)?).map(drop)
 }
 
 /// Checks a JSON string.
 pub fn check_asset_path(path: &[u8]) -> Result<(), Faults> {
-    shaped(path, ASSET_PATH).map(drop)
+    ASSET_PATH.read(read::text(path)?).map(drop)
 }
 
 /// Checks a kernel's list of the providers and scopes that `connections` may name.
 pub fn check_provider_support(catalogue: &[u8]) -> Result<(), Faults> {
-    let written = shaped(catalogue, SUPPORT)?;
+    let written = SUPPORT.read(read::text(catalogue)?)?;
     let mut sorted = written.clone();
     SUPPORT.normalise(&mut sorted);
     if sorted != written {
@@ -72,13 +72,4 @@ pub fn catalogue() -> Value {
         .map(|(id, it)| json!({ "id": id, "api": api(it), "declaration": declaration_behind(id) }))
         .collect();
     json!({ "kinds": kinds, "interfaces": interfaces })
-}
-
-fn shaped(bytes: &[u8], shape: Shape) -> Result<Value, Faults> {
-    let text = read::text(bytes)?;
-    let value = read::json(text)?;
-    let mut report = Report::default();
-    shape.check(&value, &mut report);
-    report.finish(&value, text)?;
-    Ok(value)
 }

@@ -8,13 +8,11 @@ use serde_json::Value;
 
 use super::{Entry, Plan, kinds, shape_in_plan};
 use crate::{
-    Faults,
     catalogue::INTERFACES,
     json::Json,
     layout::COUNTER,
     manifest::checked,
     patterns::{APP_ID, SYMBOL},
-    read,
     report::{Report, quoted},
     rules,
     shape::{
@@ -44,7 +42,7 @@ impl Plan {
         if text.len() > MOST_PLAN_BYTES {
             return Err(invalid(format!("it has more than {MOST_PLAN_BYTES} bytes")));
         }
-        let wire = read_shaped(text).map_err(|faults| invalid(faults.0[0].to_string()))?;
+        let wire = PLAN.read(text).map_err(|faults| invalid(faults.0[0].to_string()))?;
         let mut entries = Vec::new();
         for kind in kinds() {
             let Some(written) = wire["entries"].items().iter().find(|it| it["id"] == kind.id)
@@ -81,14 +79,6 @@ impl Plan {
             None => Ok(()),
         }
     }
-}
-
-fn read_shaped(text: &str) -> Result<Value, Faults> {
-    let wire = read::json(text)?;
-    let mut report = Report::default();
-    PLAN.check(&wire, &mut report);
-    report.finish(&wire, text)?;
-    Ok(wire)
 }
 
 fn check_config<'a>(entry: &'a Value, report: &mut Report<'a>) {

@@ -6,9 +6,21 @@ use neutron_protocol::{Version, text};
 use serde_json::{Map, Value};
 
 use super::{Key, Member, Order, Pattern, Presence, Shape, Span};
-use crate::report::{Report, quoted, suggest};
+use crate::{
+    Faults, read,
+    report::{Report, quoted, suggest},
+};
 
 impl Shape {
+    /// The JSON in `text`, if it has this shape.
+    pub fn read(&self, text: &str) -> Result<Value, Faults> {
+        let value = read::json(text)?;
+        let mut report = Report::default();
+        self.check(&value, &mut report);
+        report.finish(&value, text)?;
+        Ok(value)
+    }
+
     pub fn check<'a>(&self, value: &'a Value, report: &mut Report<'a>) {
         match (*self, value) {
             _ if report.is_full() => {}
