@@ -44,16 +44,42 @@ pub async fn read<E: From<Refusal>, F: Future<Output = Result<Reply, E>>>(
     }
     let mut reply = fetch(0).await?;
     let Some((digest, first)) = certified_chunk(&trust(), key, &reply)? else { return Ok(None) };
-    let mut assembly = Assembly::begin(key, limits, digest, first)?;
-    for index in 1..assembly.chunks {
+    let chunks = u64::try_from(&first.chunks.0).ok();
+    let chunks = chunks.filter(|count| (1..=limits.chunks).contains(count)).ok_or_else(|| {
+        Code::SizeLimit.because(format!("{key} must come in 1 to {} chunks", limits.chunks))
+    })?;
+
+    let mut content = Vec::new();
+    // Each chunk must agree with what the first reply said.
+    let mut add = |certified: Digest, chunk: &Asset| {
+        if certified != digest {
+            return Err(
+                Code::HashMismatch.because(format!("{key} changed while it was being read"))
+            );
+        }
+        if chunk.chunks != chunks {
+            return Err(Code::InvalidResponse
+                .because(format!("the replies disagree on how many chunks {key} has")));
+        }
+        within(&format!("a chunk of {key}"), chunk.content.len(), limits.chunk_bytes)?;
+        within(key, content.len() + chunk.content.len(), limits.total_bytes)?;
+        content.extend_from_slice(&chunk.content);
+        Ok(())
+    };
+    add(digest, first)?;
+    for index in 1..chunks {
         reply = fetch(index).await?;
         let (digest, chunk) = certified_chunk(&trust(), key, &reply)?.ok_or_else(|| {
             Code::PresenceMismatch.because(format!("{key} was removed while it was being read"))
         })?;
-        assembly.add(digest, chunk)?;
+        add(digest, chunk)?;
+    }
+    if Digest::of(&content) != digest {
+        let why = format!("{key} does not have the digest that is certified");
+        return Err(Code::HashMismatch.because(why).into());
     }
     let (certificate, witness) = (reply.certificate.into_vec(), reply.witness.into_vec());
-    Ok(Some(Resource { content: assembly.finish()?, certificate, witness }))
+    Ok(Some(Resource { content, certificate, witness }))
 }
 
 /// The reply's chunk, and the digest that is certified for the whole resource.
@@ -67,57 +93,5 @@ fn certified_chunk<'a>(
         (None, None) => Ok(None),
         _ => Err(Code::PresenceMismatch
             .because(format!("the reply and its witness disagree on whether {key} exists"))),
-    }
-}
-
-/// The chunks so far, which must agree with what the first reply said.
-struct Assembly<'a> {
-    key: &'a str,
-    limits: ReadLimits,
-    digest: Digest,
-    chunks: u64,
-    content: Vec<u8>,
-}
-
-impl<'a> Assembly<'a> {
-    fn begin(
-        key: &'a str,
-        limits: ReadLimits,
-        digest: Digest,
-        first: &Asset,
-    ) -> Result<Self, Refusal> {
-        let chunks = u64::try_from(&first.chunks.0).ok();
-        let chunks =
-            chunks.filter(|count| (1..=limits.chunks).contains(count)).ok_or_else(|| {
-                Code::SizeLimit.because(format!("{key} must come in 1 to {} chunks", limits.chunks))
-            })?;
-        let mut assembly = Self { key, limits, digest, chunks, content: Vec::new() };
-        assembly.add(digest, first)?;
-        Ok(assembly)
-    }
-
-    fn add(&mut self, digest: Digest, chunk: &Asset) -> Result<(), Refusal> {
-        let key = self.key;
-        if digest != self.digest {
-            return Err(
-                Code::HashMismatch.because(format!("{key} changed while it was being read"))
-            );
-        }
-        if chunk.chunks != self.chunks {
-            return Err(Code::InvalidResponse
-                .because(format!("the replies disagree on how many chunks {key} has")));
-        }
-        within(&format!("a chunk of {key}"), chunk.content.len(), self.limits.chunk_bytes)?;
-        within(key, self.content.len() + chunk.content.len(), self.limits.total_bytes)?;
-        self.content.extend_from_slice(&chunk.content);
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Vec<u8>, Refusal> {
-        if Digest::of(&self.content) != self.digest {
-            return Err(Code::HashMismatch
-                .because(format!("{} does not have the digest that is certified", self.key)));
-        }
-        Ok(self.content)
     }
 }
