@@ -34,6 +34,20 @@ pub struct Settings {
     wasm_memory_threshold: u64,
 }
 
+/// The three visibilities are types of their own, with the same cases.
+macro_rules! shows {
+    ($name:ident, $field:ident: $kind:ident) => {
+        pub fn $name(&self, viewer: &Principal) -> bool {
+            self.controllers.contains(viewer)
+                || match &self.$field {
+                    $kind::Controllers => false,
+                    $kind::Public => true,
+                    $kind::AllowedViewers(viewers) => viewers.contains(viewer),
+                }
+        }
+    };
+}
+
 impl Settings {
     pub fn new(controller: Principal) -> Self {
         Self {
@@ -115,32 +129,9 @@ impl Settings {
         self.heap_limit().saturating_sub(heap_bytes) < self.wasm_memory_threshold
     }
 
-    pub fn shows_logs_to(&self, viewer: &Principal) -> bool {
-        self.controllers.contains(viewer)
-            || match &self.log_visibility {
-                LogVisibility::Controllers => false,
-                LogVisibility::Public => true,
-                LogVisibility::AllowedViewers(viewers) => viewers.contains(viewer),
-            }
-    }
-
-    pub fn shows_status_to(&self, viewer: &Principal) -> bool {
-        self.controllers.contains(viewer)
-            || match &self.status_visibility {
-                StatusVisibility::Controllers => false,
-                StatusVisibility::Public => true,
-                StatusVisibility::AllowedViewers(viewers) => viewers.contains(viewer),
-            }
-    }
-
-    pub fn shows_snapshots_to(&self, viewer: &Principal) -> bool {
-        self.controllers.contains(viewer)
-            || match &self.snapshot_visibility {
-                SnapshotVisibility::Controllers => false,
-                SnapshotVisibility::Public => true,
-                SnapshotVisibility::AllowedViewers(viewers) => viewers.contains(viewer),
-            }
-    }
+    shows!(shows_logs_to, log_visibility: LogVisibility);
+    shows!(shows_status_to, status_visibility: StatusVisibility);
+    shows!(shows_snapshots_to, snapshot_visibility: SnapshotVisibility);
 
     pub fn controller_list(&self) -> Vec<Principal> {
         self.controllers.iter().copied().collect()

@@ -159,23 +159,15 @@ impl Registry {
     }
 
     fn forward(&self, config: HttpGatewayConfig) -> Result<HttpGatewayInfo, Refusal> {
-        let HttpGatewayConfig {
-            forward_to,
-            ip_addr,
-            port,
-            domains,
-            https_config,
-            domain_custom_provider_local_file,
-        } = config;
-        let HttpGatewayBackend::PocketIcInstance(id) = forward_to else {
+        let HttpGatewayBackend::PocketIcInstance(id) = config.forward_to else {
             return Err(Refusal::not_implemented("a gateway to another replica"));
         };
         let config = InstanceHttpGatewayConfig {
-            ip_addr,
-            port,
-            domains,
-            https_config,
-            domain_custom_provider_local_file,
+            ip_addr: config.ip_addr,
+            port: config.port,
+            domains: config.domains,
+            https_config: config.https_config,
+            domain_custom_provider_local_file: config.domain_custom_provider_local_file,
         };
         self.open_gateway(id, &*self.instance(id)?, config)
     }

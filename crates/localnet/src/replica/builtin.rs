@@ -7,7 +7,7 @@ use ic_management_canister_types::CanisterSettings;
 use serde::Deserialize;
 
 use super::message::Request;
-use super::{Replica, UserCall, canister_id};
+use super::{Replica, canister_id};
 use crate::encoding::{from_candid, to_candid};
 use crate::reject::{Reject, Response};
 use crate::settings::at_most;
@@ -70,11 +70,7 @@ impl Replica {
         self.respond(request.origin, response, request.cycles);
     }
 
-    pub(super) fn query_builtin(&self, call: &UserCall) -> Response {
-        self.read_builtin(call.canister, &call.method)
-    }
-
-    fn read_builtin(&self, canister: Principal, method: &str) -> Response {
+    pub(super) fn read_builtin(&self, canister: Principal, method: &str) -> Response {
         match (canister, method) {
             (MINTER, "get_default_subnets") => Ok(to_candid(vec![self.keys.subnet_id])),
             _ => Err(Reject::not_implemented(format_args!("`{method}` of {canister}"))),

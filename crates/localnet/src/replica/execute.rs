@@ -2,6 +2,7 @@
 
 use candid::Principal;
 
+use super::ingress::size;
 use super::message::{CallContext, Callback, Message, Origin, Request};
 use super::{Canister, MANAGEMENT, Replica};
 use crate::cost;
@@ -45,9 +46,7 @@ impl Replica {
         let Some(Callback { context, closures, .. }) = canister.callbacks.remove(&callback) else {
             return;
         };
-        let bytes =
-            response.as_ref().map_or_else(|reject| reject.message.len(), |reply| reply.len());
-        let transmission = cost::response(bytes.min(RESPONSE_BYTES));
+        let transmission = cost::response(size(&response).min(RESPONSE_BYTES));
         canister.meter.message_fees += transmission;
         canister.deposit(refund);
         canister.deposit(cost::response(RESPONSE_BYTES) - transmission);

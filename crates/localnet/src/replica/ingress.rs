@@ -98,7 +98,7 @@ impl History {
     }
 }
 
-fn size(response: &Response) -> usize {
+pub(super) fn size(response: &Response) -> usize {
     response.as_ref().map_or_else(|reject| reject.message.len(), |reply| reply.len())
 }
 

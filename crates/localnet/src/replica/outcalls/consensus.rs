@@ -9,7 +9,7 @@ use crate::encoding::{Hash, sha256, to_candid};
 use crate::outcall::{
     Attempt, MAX_REJECT_BYTES, Transform, fatal, message_bytes, price, transient,
 };
-use crate::reject::{Reject, Response, reject};
+use crate::reject::{Reject, Response, reject, require};
 use crate::replica::{MANAGEMENT, Replica};
 use crate::wasm::{Entry, Input, MethodKind, Mode};
 
@@ -27,11 +27,8 @@ impl Purse {
         let paid = fee.min(self.left);
         self.left -= paid;
         self.spent += paid;
-        if paid == fee {
-            Ok(())
-        } else {
-            Err(reject!(CanisterRejectedMessage, "Insufficient cycles"))
-        }
+        require!(paid == fee, CanisterRejectedMessage, "Insufficient cycles");
+        Ok(())
     }
 }
 
