@@ -52,29 +52,20 @@ thread_local! {
 }
 
 pub fn add_document(path: &str, document: &[u8]) {
-    let file = File {
-        content_type: repository::DOCUMENT_CONTENT_TYPE.into(),
-        headers: DOCUMENT_HEADERS,
-        outline: Outline::of(document),
-        source: Source::Document { path: path.into() },
-        exceptions: Vec::new(),
-    };
-    add(path, Digest::of(document), file);
+    add(path, Digest::of(document), Outline::of(document), Source::Document { path: path.into() });
 }
 
 pub fn add_package(sha256: Digest, offset: u64, outline: Outline) {
-    let file = File {
-        content_type: repository::PACKAGE_CONTENT_TYPE.into(),
-        headers: PACKAGE_HEADERS,
-        outline,
-        source: Source::Archive { offset },
-        exceptions: Vec::new(),
-    };
-    add(&repository::package_path(&sha256), sha256, file);
+    add(&repository::package_path(&sha256), sha256, outline, Source::Archive { offset });
 }
 
-fn add(path: &str, digest: Digest, file: File<Source>) {
-    let resource = Resource { digest, size: file.outline.size, source: file.source.clone() };
+fn add(path: &str, digest: Digest, outline: Outline, source: Source) {
+    let (content_type, headers) = match source {
+        Source::Document { .. } => (repository::DOCUMENT_CONTENT_TYPE.into(), DOCUMENT_HEADERS),
+        Source::Archive { .. } => (repository::PACKAGE_CONTENT_TYPE.into(), PACKAGE_HEADERS),
+    };
+    let resource = Resource { digest, size: outline.size, source: source.clone() };
+    let file = File { content_type, headers, outline, source, exceptions: Vec::new() };
     RESOURCES.with_borrow_mut(|resources| resources.insert(path.into(), resource));
     SITE.with_borrow_mut(|site| site.insert(path, file));
 }
