@@ -114,3 +114,20 @@ fn no_row_is_taken_for_a_header_or_a_note() {
     assert_eq!(outline("Owner,bo@us.example\nEmail,Note\nann@a.example,x"), ["3 ann@a.example"]);
     assert_eq!(sheet("No.,Kontakt\n1,ann@a.example").questions[0].candidates, ["Kontakt"]);
 }
+
+#[test]
+fn a_field_has_one_name_in_the_schema_in_json_and_in_messages() {
+    let names = "email first_name last_name full_name company title website linkedin_url country \
+        consent opt_out subscribed";
+    let schema = schemars::schema_for!(Vec<Field>).to_value();
+    assert_eq!(
+        schema["items"],
+        json!({"type": "string", "enum": Vec::from_iter(names.split(' '))})
+    );
+    for name in names.split(' ') {
+        let field: Field = name.parse().unwrap();
+        assert_eq!((json!(field), field.to_string()), (json!(name), name.into()));
+    }
+    let refusal = format!("\"fax\" is not a field: use {}", names.replace(' ', ", "));
+    assert_eq!("fax".parse::<Field>(), Err(refusal));
+}
