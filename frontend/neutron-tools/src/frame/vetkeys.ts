@@ -42,7 +42,7 @@ export async function requestVetKeys(
       "Give newHolder as a principal's text",
     );
   }
-  return ask(
+  return ask<VetKeysLifecycleResult>(
     "request",
     payload,
     timeout,

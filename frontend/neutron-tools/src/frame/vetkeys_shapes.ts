@@ -8,15 +8,8 @@ import {
   nullable,
   oneOf,
   type Guard,
+  type Guarded,
 } from "../json/shape.ts";
-import type {
-  VetKeyDeriveChallenge,
-  VetKeyGenerationSummary,
-  VetKeyPublicInfo,
-  VetKeysLifecycleResult,
-  VetKeysListResult,
-  VetKeySlotSummary,
-} from "../types/vetkeys.ts";
 
 const KEY_NAMES = { production: "key_1", local: "test_key_1" } as const;
 
@@ -34,27 +27,30 @@ export function bytes(length: number): Guard<number[]> {
   return listOf(between(0, 255), length, length);
 }
 
-export const isChallenge = exactly<VetKeyDeriveChallenge>({
+export const isChallenge = exactly({
   type: oneOf("challenge"),
   challengeId: isChallengeId,
   expiresAt: isDecimal,
 });
 
+export const isPublicInfo = exactly({
+  canisterPrincipal: isPrincipalText,
+  slot: isText,
+  generation: isText,
+  suite: oneOf("bls12_381_g2"),
+  keyName: isKeyName,
+  publicKey: bytes(96),
+  publicFingerprint: bytes(32),
+  derivationInput: bytes(32),
+});
+
 /** Public material, and for the key that was asked for. */
-export function publicInfoOf(key: { slot: string; generation: string }): Guard<VetKeyPublicInfo> {
-  return exactly<VetKeyPublicInfo>({
-    canisterPrincipal: isPrincipalText,
-    slot: oneOf(key.slot),
-    generation: oneOf(key.generation),
-    suite: oneOf("bls12_381_g2"),
-    keyName: isKeyName,
-    publicKey: bytes(96),
-    publicFingerprint: bytes(32),
-    derivationInput: bytes(32),
-  });
+export function publicInfoOf(key: { slot: string; generation: string }): typeof isPublicInfo {
+  return (value): value is Guarded<typeof isPublicInfo> =>
+    isPublicInfo(value) && value.slot === key.slot && value.generation === key.generation;
 }
 
-const hasSummaryShape = exactly<VetKeySlotSummary>({
+const hasSummaryShape = exactly({
   slot: isSlot,
   purpose: isText,
   keyHolder: isPrincipalText,
@@ -63,7 +59,7 @@ const hasSummaryShape = exactly<VetKeySlotSummary>({
   currentGeneration: isGeneration,
   previousGeneration: nullable(isGeneration),
   generations: listOf(
-    exactly<VetKeyGenerationSummary>({
+    exactly({
       generation: isGeneration,
       status: oneOf("current", "previous"),
       keyName: isKeyName,
@@ -80,7 +76,7 @@ const hasSummaryShape = exactly<VetKeySlotSummary>({
 });
 
 /** A previous generation keeps its master key, so that an app can move its data off a test key. */
-function isSummary(value: unknown): value is VetKeySlotSummary {
+export function isSummary(value: unknown): value is Guarded<typeof hasSummaryShape> {
   return (
     hasSummaryShape(value) &&
     value.generations.every(
@@ -89,12 +85,6 @@ function isSummary(value: unknown): value is VetKeySlotSummary {
   );
 }
 
-export const isSlotList = exactly<VetKeysListResult>({ slots: listOf(isSummary, 0, Infinity) });
-export const isChanged = exactly<VetKeysLifecycleResult>({
-  slot: isSummary,
-  retired: oneOf(false),
-});
-export const isRetired = exactly<VetKeysLifecycleResult>({
-  slot: oneOf(null),
-  retired: oneOf(true),
-});
+export const isSlotList = exactly({ slots: listOf(isSummary, 0, Infinity) });
+export const isChanged = exactly({ slot: isSummary, retired: oneOf(false) });
+export const isRetired = exactly({ slot: oneOf(null), retired: oneOf(true) });

@@ -2,6 +2,8 @@
 import { isJsonObject } from "./value.ts";
 
 export type Guard<T> = (value: unknown) => value is T;
+/** The type that a guard proves, so that a shape is written once. */
+export type Guarded<G> = G extends Guard<infer T> ? T : never;
 
 export const isText: Guard<string> = (value) => typeof value === "string";
 

@@ -1,5 +1,5 @@
 // The cache's stored records: their form, when they are dead, and how a secret is sealed into one.
-import { between, exactly, matching, oneOf, type Guard } from "../json/shape.ts";
+import { between, exactly, matching, oneOf, type Guard, type Guarded } from "../json/shape.ts";
 
 export const BROWSER_SECRET_CACHE_MAX_RECORDS = 8;
 export const BROWSER_SECRET_CACHE_MAX_TTL_MS = 7 * 24 * 60 * 60 * 1000;
@@ -14,17 +14,8 @@ export type BrowserSecretCachePut = BrowserSecretCacheKey & {
   expiresAtMs: number;
 };
 
-export type KeyRecord = { kind: "kek"; schema: 1; key: CryptoKey };
-export type SecretRecord = {
-  kind: "secret";
-  schema: 1;
-  id: string;
-  binding: ArrayBuffer;
-  iv: ArrayBuffer;
-  ciphertext: ArrayBuffer;
-  createdAtMs: number;
-  expiresAtMs: number;
-};
+export type KeyRecord = Guarded<typeof isKeyRecord>;
+export type SecretRecord = Guarded<typeof isSecretRecord>;
 
 const isId = matching(/^[\w.:/-]{1,160}$/);
 const isTime = between(0, Number.MAX_SAFE_INTEGER);
@@ -46,7 +37,7 @@ export function sameBytes(left: Uint8Array, right: Uint8Array): boolean {
   return left.length === right.length && left.every((byte, index) => byte === right[index]);
 }
 
-export const isKeyRecord = exactly<KeyRecord>({
+export const isKeyRecord = exactly({
   kind: oneOf("kek"),
   schema: oneOf(1),
   key: (key): key is CryptoKey =>
@@ -58,7 +49,7 @@ export const isKeyRecord = exactly<KeyRecord>({
     key.usages.includes("decrypt"),
 });
 
-const isSecretRecord = exactly<SecretRecord>({
+const isSecretRecord = exactly({
   kind: oneOf("secret"),
   schema: oneOf(1),
   id: isId,

@@ -1,7 +1,7 @@
 // Calls to canisters, and the reservations that let a backend make them.
 import type { JsonObject, JsonValue } from "../json/value.ts";
 import type { SelfCallValue } from "../wire/self_call.ts";
-import type { JsonSchemaDocument } from "./tools.ts";
+import type { JsonSchemaDocument, ScopedKernelClient } from "./tools.ts";
 
 export type KernelSchemaPayload = { canister: string; method: string };
 export type KernelCallPayload = KernelSchemaPayload & { args?: JsonValue[] };
@@ -10,11 +10,7 @@ export type MethodSchemaJson = { input: JsonObject; output: JsonObject };
 export type NeutronCanisterClient = {
   canister: string;
   methodSchema(method: string, timeout?: number): Promise<MethodSchemaJson>;
-  callDialog<T = SelfCallValue>(
-    method: string,
-    args?: SelfCallValue[],
-    timeout?: number,
-  ): Promise<T>;
+  callDialog: ScopedKernelClient["updateSelf"];
 };
 
 export type BackendCallReservationScope =

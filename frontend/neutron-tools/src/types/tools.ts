@@ -58,18 +58,13 @@ export type MsgBusClient = {
   listEndpoints(timeout?: number): Promise<JsonValue>;
 };
 
-export type ScopedKernelClient = MsgBusClient & {
-  querySelf<T = SelfCallValue>(
-    method: string,
-    args?: SelfCallValue[],
-    timeout?: number,
-  ): Promise<T>;
-  updateSelf<T = SelfCallValue>(
-    method: string,
-    args?: SelfCallValue[],
-    timeout?: number,
-  ): Promise<T>;
-};
+type SelfCall = <T = SelfCallValue>(
+  method: string,
+  args?: SelfCallValue[],
+  timeout?: number,
+) => Promise<T>;
+
+export type ScopedKernelClient = MsgBusClient & { querySelf: SelfCall; updateSelf: SelfCall };
 
 export type MsgBusToolContext = {
   /** Vouched for by the shell. */

@@ -1,4 +1,6 @@
 // Key slots, their derivation and its errors.
+import type { isChallenge, isPublicInfo, isSummary } from "../frame/vetkeys_shapes.ts";
+import type { Guarded } from "../json/shape.ts";
 
 export const VET_KEYS_ERROR_CODES = [
   "not_declared",
@@ -29,43 +31,12 @@ export function isVetKeysError(value: unknown): value is VetKeysError {
   );
 }
 
-export type VetKeysEnvironment = "production" | "local";
-export type VetKeySlotStatus = "enabled" | "disabled" | "manifest_suspended";
-export type VetKeyGenerationStatus = "current" | "previous";
-
-export type VetKeyGenerationSummary = {
-  generation: string;
-  status: VetKeyGenerationStatus;
-  keyName: "key_1" | "test_key_1";
-  publicFingerprint: number[] | null;
-};
-
-export type VetKeySlotSummary = {
-  slot: string;
-  purpose: string;
-  keyHolder: string;
-  status: VetKeySlotStatus;
-  environment: VetKeysEnvironment;
-  currentGeneration: string;
-  previousGeneration: string | null;
-  generations: VetKeyGenerationSummary[];
-  createdAt: string;
-  updatedAt: string;
-  lastUsedAt: string | null;
-  totalDerivations: string;
-  approximateCycleSpend: string;
-};
-
-export type VetKeyPublicInfo = {
-  canisterPrincipal: string;
-  slot: string;
-  generation: string;
-  suite: "bls12_381_g2";
-  keyName: "key_1" | "test_key_1";
-  publicKey: number[];
-  publicFingerprint: number[];
-  derivationInput: number[];
-};
+export type VetKeySlotSummary = Guarded<typeof isSummary>;
+export type VetKeysEnvironment = VetKeySlotSummary["environment"];
+export type VetKeySlotStatus = VetKeySlotSummary["status"];
+export type VetKeyGenerationSummary = VetKeySlotSummary["generations"][number];
+export type VetKeyGenerationStatus = VetKeyGenerationSummary["status"];
+export type VetKeyPublicInfo = Guarded<typeof isPublicInfo>;
 
 export type VetKeysLifecycleRequest =
   | { action: "reserve" | "enable" | "disable" | "rotate" | "retireSlot"; slot: string }
@@ -81,7 +52,7 @@ export type VetKeyDeriveRequest = {
   transportPublicKey: Uint8Array | number[];
   requestNonce: Uint8Array | number[];
 };
-export type VetKeyDeriveChallenge = { type: "challenge"; challengeId: string; expiresAt: string };
+export type VetKeyDeriveChallenge = Guarded<typeof isChallenge>;
 export type VetKeyDeriveOptions = {
   /** Must call `approveVetKeyDerivation` at once. If it fails, so does the derivation. */
   onChallenge(challenge: VetKeyDeriveChallenge): unknown;

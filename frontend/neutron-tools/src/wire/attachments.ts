@@ -1,29 +1,20 @@
 // Attachments: what a tool declares, and whether a message keeps to it.
 import { between, exactly, isText, listOf, matching, oneOf, optional } from "../json/shape.ts";
+import type { Guarded } from "../json/shape.ts";
 import type { JsonValue } from "../json/value.ts";
 import type { MsgBusToolDescriptor } from "../types/tools.ts";
 
 export const ATTACHMENTS_ANNOTATION = "neutron:attachments";
 export const ATTACHMENT_MAX_BYTES = 16 * 1024 * 1024;
 
-export type AttachmentDeclaration = {
-  name: string;
-  mediaTypes: string[];
-  maxBytes: number;
-  required: true;
-};
+export type AttachmentDeclaration = Guarded<typeof isDeclaration>;
 export type AttachmentContract = {
   version: 1;
   input?: AttachmentDeclaration;
   output?: AttachmentDeclaration;
 };
 /** Sending one transfers `data`, so the sender loses it. */
-export type AppToolAttachment = {
-  name: string;
-  mediaType: string;
-  byteLength: number;
-  data: ArrayBuffer;
-};
+export type AppToolAttachment = Guarded<typeof isAttachment>;
 export type AttachmentCallResult = { value: JsonValue; attachments: AppToolAttachment[] };
 export type AttachmentToolResult = { value: JsonValue; attachments?: AppToolAttachment[] };
 
@@ -66,7 +57,7 @@ const isMediaType = matching(
   /^[a-z0-9][a-z0-9!#$&^_.+-]{0,126}\/[a-z0-9][a-z0-9!#$&^_.+-]{0,126}$/,
 );
 const isMediaTypeList = listOf(isMediaType, 1, 16);
-const isDeclaration = exactly<AttachmentDeclaration>({
+const isDeclaration = exactly({
   name: isName,
   mediaTypes: (value): value is string[] =>
     isMediaTypeList(value) && new Set(value).size === value.length,
@@ -78,7 +69,7 @@ const isContract = exactly<AttachmentContract>({
   input: optional(isDeclaration),
   output: optional(isDeclaration),
 });
-const isAttachment = exactly<AppToolAttachment>({
+const isAttachment = exactly({
   name: isName,
   mediaType: isText,
   byteLength: between(0, Number.MAX_SAFE_INTEGER),

@@ -1,5 +1,5 @@
 // The messages on a port, and the limits that they keep to.
-import { between, exactly, matching, oneOf, optional } from "../json/shape.ts";
+import { between, exactly, matching, oneOf, optional, type Guarded } from "../json/shape.ts";
 import { isJsonObject, isJsonValue, type JsonValue } from "../json/value.ts";
 import type { MsgBusInvocationMetadata, MsgBusTransportContext } from "../types/tools.ts";
 import { KernelPolicyError } from "./errors.ts";
@@ -23,37 +23,28 @@ export type ResponseEnvelope = { type: "response"; id: number } & (
   { ok: JsonValue } | { error: JsonValue }
 );
 export type ProgressEnvelope = { type: "progress"; id: number; value: JsonValue };
-export type MsgBusConnectEnvelope = {
-  type: "neutron:msgbus:connect";
-  version: 1;
-  sessionId: string;
-};
-export type TileViewEnvelope = { type: "neutron:tile:view"; version: 1; view: string };
-export type AppStateChangeEnvelope = {
-  type: "neutron:app:state";
-  version: 1;
-  topic: string;
-  revision: string;
-};
+export type MsgBusConnectEnvelope = Guarded<typeof isMsgBusConnectEnvelope>;
+export type TileViewEnvelope = Guarded<typeof isTileViewEnvelope>;
+export type AppStateChangeEnvelope = Guarded<typeof isAppStateChangeEnvelope>;
 
 export const isRequestId = between(1, Number.MAX_SAFE_INTEGER);
 export const isStateTopic = matching(/^[a-z][a-z0-9_.-]{0,63}$/);
 export const isStateRevision = matching(/^(0|[1-9][0-9]{0,127})$/);
 export const isTileView = matching(/^[a-z][a-z0-9_/-]{0,63}$/);
 
-export const isMsgBusConnectEnvelope = exactly<MsgBusConnectEnvelope>({
+export const isMsgBusConnectEnvelope = exactly({
   type: oneOf("neutron:msgbus:connect"),
   version: oneOf(1),
   sessionId: matching(/^[\w-]{16,128}$/),
 });
 
-export const isTileViewEnvelope = exactly<TileViewEnvelope>({
+export const isTileViewEnvelope = exactly({
   type: oneOf("neutron:tile:view"),
   version: oneOf(1),
   view: isTileView,
 });
 
-export const isAppStateChangeEnvelope = exactly<AppStateChangeEnvelope>({
+export const isAppStateChangeEnvelope = exactly({
   type: oneOf("neutron:app:state"),
   version: oneOf(1),
   topic: isStateTopic,

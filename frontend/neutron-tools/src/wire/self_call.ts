@@ -1,5 +1,5 @@
 // Self calls: byte strings travel beside the JSON, each with the path of the null that it replaces.
-import { between, demand, exactly, listOf, matching, oneOf } from "../json/shape.ts";
+import { between, demand, exactly, listOf, matching, oneOf, type Guarded } from "../json/shape.ts";
 import { assertBoundedJson, isJsonObject, type JsonValue } from "../json/value.ts";
 import type { MsgBusTransportContext } from "../types/tools.ts";
 import { parseContext } from "./envelopes.ts";
@@ -21,11 +21,7 @@ export type SelfCallObject = { [key: string]: SelfCallValue };
 export type SelfCallValue =
   null | boolean | number | string | Uint8Array | ArrayBuffer | SelfCallValue[] | SelfCallObject;
 export type SelfCallBlobPathSegment = string | number;
-export type SelfCallWireBlob = {
-  path: SelfCallBlobPathSegment[];
-  byteLength: number;
-  data: ArrayBuffer;
-};
+export type SelfCallWireBlob = Guarded<typeof isBlob>;
 export type SplitValue = { value: JsonValue; blobs: SelfCallWireBlob[] };
 
 export type SelfCallRequest = {
@@ -52,15 +48,12 @@ const isKey = matching(/^.{1,256}$/su);
 const isIndex = between(0, SELF_CALL_VALUE_MAX_CONTAINER_ELEMENTS - 1);
 const isSegment = (value: unknown): value is SelfCallBlobPathSegment =>
   isKey(value) || isIndex(value);
-const isBlobList = listOf(
-  exactly<SelfCallWireBlob>({
-    path: listOf(isSegment, 0, SELF_CALL_VALUE_MAX_DEPTH),
-    byteLength: between(0, Number.MAX_SAFE_INTEGER),
-    data: (value) => value instanceof ArrayBuffer,
-  }),
-  0,
-  SELF_CALL_BINARY_MAX_COUNT,
-);
+const isBlob = exactly({
+  path: listOf(isSegment, 0, SELF_CALL_VALUE_MAX_DEPTH),
+  byteLength: between(0, Number.MAX_SAFE_INTEGER),
+  data: (value) => value instanceof ArrayBuffer,
+});
+const isBlobList = listOf(isBlob, 0, SELF_CALL_BINARY_MAX_COUNT);
 
 /** The blobs are copies, so transferring them leaves the caller's buffers usable. */
 export function encodeSelfCallValues(root: unknown): SplitValue {

@@ -11,21 +11,16 @@ import {
 import { attempt, checkLimit, ensure } from "./error.ts";
 import { provenLeaf } from "./proof.ts";
 
-export interface CertifiedAssetLimits {
-  maxChunks: number;
-  maxChunkBytes: number;
-  maxEncodedBytes: number;
-  maxCertificateBytes: number;
-  maxWitnessBytes: number;
-}
-
-export const CERTIFIED_ASSET_DEFAULT_LIMITS: Readonly<CertifiedAssetLimits> = {
+const DEFAULT_LIMITS = {
   maxChunks: 64,
   maxChunkBytes: 2 ** 20,
   maxEncodedBytes: 32 * 2 ** 20,
   maxCertificateBytes: 64 * 2 ** 10,
   maxWitnessBytes: 2 ** 20,
 };
+
+export type CertifiedAssetLimits = typeof DEFAULT_LIMITS;
+export const CERTIFIED_ASSET_DEFAULT_LIMITS: Readonly<CertifiedAssetLimits> = DEFAULT_LIMITS;
 
 /** As Candid decodes it. */
 export interface CertifiedAssetReply {
@@ -59,10 +54,10 @@ export function createCertifiedAssetReader(
   options: CertifiedAssetReaderOptions,
 ): CertifiedAssetReader {
   const { readChunk, rootKey } = options;
-  const limits = { ...CERTIFIED_ASSET_DEFAULT_LIMITS, ...options.limits };
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
   for (const [name, limit] of Object.entries(limits)) {
     ensure(
-      name in CERTIFIED_ASSET_DEFAULT_LIMITS,
+      name in DEFAULT_LIMITS,
       "invalid_configuration",
       `there is no limit ${name}`,
     );
