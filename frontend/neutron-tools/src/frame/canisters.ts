@@ -9,7 +9,7 @@ import type {
 } from "../types/canisters.ts";
 import { canisterIdFromUrl } from "../urls/parent.ts";
 import type { SelfCallValue } from "../wire/self_call.ts";
-import { callSelf, callTool } from "./client.ts";
+import { callKernel, callSelf } from "./client.ts";
 
 const isCanisterId = matching(/^[a-z0-9-]+$/);
 
@@ -41,20 +41,14 @@ export async function callCanisterDialog<T = SelfCallValue>(
   if (canister === canisterIdFromUrl(window.location.href))
     return callSelfDialog(method, args, timeout);
   assertBoundedJson(args, "A call to another canister (give bytes as hex text)");
-  return callTool(
-    { target: "kernel", name: "canister.call_dialog", arguments: { canister, method, args } },
-    timeout,
-  );
+  return callKernel("canister.call_dialog", { canister, method, args }, timeout);
 }
 
 export function requestMethodSchema(
   { canister, method }: KernelSchemaPayload,
   timeout = 0,
 ): Promise<JsonValue> {
-  return callTool(
-    { target: "kernel", name: "canister.schema", arguments: { canister, method } },
-    timeout,
-  );
+  return callKernel("canister.schema", { canister, method }, timeout);
 }
 
 export function createCanisterClient(canister: string): NeutronCanisterClient {
@@ -72,9 +66,9 @@ export function requestBackendCallReservations<T = SelfCallValue>({
 }: BackendCallReservationsRequest): Promise<T> {
   const name = "backend_calls.request";
   if (call) return callSelf({ tool: name, method: call.method, actions }, call.args, 0);
-  return callTool({ target: "kernel", name, arguments: { actions } }, 0);
+  return callKernel(name, { actions }, 0);
 }
 
 export function listBackendCallReservations(timeout = 10): Promise<JsonValue> {
-  return callTool({ target: "kernel", name: "backend_calls.list" }, timeout);
+  return callKernel("backend_calls.list", {}, timeout);
 }

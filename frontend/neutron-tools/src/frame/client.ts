@@ -63,6 +63,10 @@ export function createMsgBusClient(): ScopedKernelClient {
   return clientWithin(undefined);
 }
 
+export function callKernel<T>(name: string, args: JsonObject, timeout: number): Promise<T> {
+  return callTool({ target: "kernel", name, arguments: args }, timeout);
+}
+
 export function callPayload(call: MsgBusToolCall): JsonObject {
   const { target, name, arguments: args = {}, idempotencyKey } = call;
   assertToolName(name);

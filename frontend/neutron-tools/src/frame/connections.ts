@@ -7,7 +7,7 @@ import type {
   ConnectionSummary,
   SensitiveCredential,
 } from "../types/shell.ts";
-import { exec } from "./port.ts";
+import { ask } from "./port.ts";
 
 const PROMPTED_SECONDS = 900;
 const UNPROMPTED_SECONDS = 30;
@@ -23,26 +23,22 @@ function summaryOf(provider: string | undefined): Guard<ConnectionSummary> {
   });
 }
 
-export function requestConnection(
+export async function requestConnection(
   { provider }: ConnectionRequest,
   { timeout = PROMPTED_SECONDS }: ConnectionCallOptions = {},
 ): Promise<ConnectionSummary> {
-  return ask("request", { provider }, timeout, summaryOf(provider));
+  return ask("connections.request", named(provider), timeout, summaryOf(provider));
 }
 
-export function listConnections(
+export async function listConnections(
   provider?: string,
   { timeout = UNPROMPTED_SECONDS }: ConnectionCallOptions = {},
 ): Promise<ConnectionSummary[]> {
-  return ask(
-    "list",
-    provider === undefined ? {} : { provider },
-    timeout,
-    listOf(summaryOf(provider), 0, Infinity),
-  );
+  const payload = provider === undefined ? {} : named(provider);
+  return ask("connections.list", payload, timeout, listOf(summaryOf(provider), 0, Infinity));
 }
 
-export function acquireConnectionCredential(
+export async function acquireConnectionCredential(
   provider: string,
   { timeout = UNPROMPTED_SECONDS }: ConnectionCallOptions = {},
 ): Promise<SensitiveCredential> {
@@ -50,33 +46,17 @@ export function acquireConnectionCredential(
     provider: oneOf(provider),
     credential: matching(/^.{1,4096}$/s),
   });
-  return ask("acquire", { provider }, timeout, isCredential);
+  return ask("connections.acquire", named(provider), timeout, isCredential);
 }
 
-export function disconnectConnection(
+export async function disconnectConnection(
   provider: string,
   { timeout = PROMPTED_SECONDS }: ConnectionCallOptions = {},
 ): Promise<ConnectionSummary> {
-  return ask("disconnect", { provider }, timeout, summaryOf(provider));
+  return ask("connections.disconnect", named(provider), timeout, summaryOf(provider));
 }
 
-async function ask<T>(
-  verb: string,
-  payload: { provider?: string },
-  timeout: number,
-  isReply: Guard<T>,
-): Promise<T> {
-  if ("provider" in payload) {
-    demand(
-      isProvider,
-      payload.provider,
-      "A provider is 2 to 32 small letters, digits or '_', and starts with a letter",
-    );
-  }
-  const action = `connections.${verb}`;
-  return demand(
-    isReply,
-    await exec(action, payload, timeout),
-    `The shell's reply to ${action} is malformed`,
-  );
+function named(provider: string): { provider: string } {
+  const refusal = "A provider is 2 to 32 small letters, digits or '_', and starts with a letter";
+  return { provider: demand(isProvider, provider, refusal) };
 }

@@ -9,7 +9,7 @@ import type {
   OpenAppTileResult,
   TrayState,
 } from "../types/shell.ts";
-import { callTool } from "./client.ts";
+import { callKernel } from "./client.ts";
 import { exec } from "./port.ts";
 
 const isFlag = oneOf(true, false);
@@ -25,17 +25,14 @@ export function openAppTile(request: OpenAppTileRequest, timeout = 60): Promise<
   const given = Object.fromEntries(
     Object.entries(request).filter(([, value]) => value !== undefined),
   );
-  return callTool({ target: "kernel", name: "workspace.open_tile", arguments: given }, timeout);
+  return callKernel("workspace.open_tile", given, timeout);
 }
 
 export function offerAppInstall(
   { kind, url }: AppInstallOfferRequest,
   timeout = 300,
 ): Promise<AppInstallOfferResult> {
-  return callTool(
-    { target: "kernel", name: "apps.install_offer", arguments: { kind, url } },
-    timeout,
-  );
+  return callKernel("apps.install_offer", { kind, url }, timeout);
 }
 
 /** Call it directly from a click handler. */

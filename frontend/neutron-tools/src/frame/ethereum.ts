@@ -3,21 +3,18 @@ import { demand, exactly, isText, matching, nullable } from "../json/shape.ts";
 import type { EthereumProviderConnection } from "../types/shell.ts";
 import { exec } from "./port.ts";
 
-type Info = EthereumProviderConnection["info"];
-
 const REQUEST_SECONDS = 300;
 const CLOSE_SECONDS = 10;
 
-const isSession = exactly<{ sessionId: string; provider: Info }>({
+const isSession = exactly({
   sessionId: matching(/^[0-9a-f]{32}$/),
-  provider: exactly<Info>({ name: matching(/^.{1,80}$/u), rdns: nullable(isText) }),
+  provider: exactly({ name: matching(/^.{1,80}$/u), rdns: nullable(isText) }),
 });
 
 export async function connectEthereumProvider(timeout = 30): Promise<EthereumProviderConnection> {
-  const session = await exec("ethereum_provider.begin", {}, timeout);
   const { sessionId, provider: info } = demand(
     isSession,
-    session,
+    await exec("ethereum_provider.begin", {}, timeout),
     "The shell's wallet session is malformed",
   );
   let isOpen = true;

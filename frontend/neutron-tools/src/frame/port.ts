@@ -1,4 +1,5 @@
 // This frame's port to the shell, and the calls that wait for there to be one.
+import { demand, type Guard } from "../json/shape.ts";
 import type { JsonValue } from "../json/value.ts";
 import type { MsgBusCallOptions } from "../types/tools.ts";
 import { AttachmentProtocolError } from "../wire/attachments.ts";
@@ -50,6 +51,17 @@ export function exec<T = JsonValue>(
   options: number | MsgBusCallOptions = 0,
 ): Promise<T> {
   return withChannel((channel) => channel.exec<T>(action, payload, callOptions(options)));
+}
+
+/** Like `exec`, but refuses a reply of another shape. */
+export async function ask<T>(
+  action: string,
+  payload: JsonValue,
+  options: number | MsgBusCallOptions,
+  isReply: Guard<T>,
+): Promise<T> {
+  const reply = await exec(action, payload, options);
+  return demand(isReply, reply, `The shell's reply to ${action} is malformed`);
 }
 
 function nextPort(seconds: number): Promise<void> {

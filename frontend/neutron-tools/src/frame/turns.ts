@@ -25,17 +25,12 @@ const isDecision = exactly<AgentConsentDecision>({
 });
 
 /** Runs a handler, as part of a turn if the call carries an invocation. */
-export function inTurn<T>(
+export async function inTurn<T>(
   invocation: MsgBusInvocationMetadata | undefined,
   run: (context: TurnContext) => T | Promise<T>,
-): T | Promise<T> {
-  return invocation ? takePart(invocation, run) : run({ agentMode: false });
-}
-
-async function takePart<T>(
-  { rootId, agentConsent }: MsgBusInvocationMetadata,
-  run: (context: TurnContext) => T | Promise<T>,
 ): Promise<T> {
+  if (!invocation) return run({ agentMode: false });
+  const { rootId, agentConsent } = invocation;
   const part: Part = { rootId, controller: new AbortController() };
   const context: TurnContext = { agentMode: true, signal: part.controller.signal };
   if (agentConsent) context.agentConsent = registrationFor(part);

@@ -1,7 +1,6 @@
 // vetKeys: an app names a slot, and the kernel decides everything else about the key.
-import { demand, exactly, oneOf, type Guard } from "../json/shape.ts";
+import { demand, exactly, oneOf } from "../json/shape.ts";
 import type { JsonObject } from "../json/value.ts";
-import type { MsgBusCallOptions } from "../types/tools.ts";
 import type {
   VetKeyDeriveOptions,
   VetKeyDeriveRequest,
@@ -11,7 +10,7 @@ import type {
   VetKeysLifecycleResult,
   VetKeysListResult,
 } from "../types/vetkeys.ts";
-import { exec } from "./port.ts";
+import { ask } from "./port.ts";
 import * as shape from "./vetkeys_shapes.ts";
 
 type KeyName = { slot: string; generation: string | bigint };
@@ -43,7 +42,7 @@ export async function requestVetKeys(
     );
   }
   return ask<VetKeysLifecycleResult>(
-    "request",
+    "vetkeys.request",
     payload,
     timeout,
     request.action === "retireSlot" ? shape.isRetired : shape.isChanged,
@@ -51,7 +50,7 @@ export async function requestVetKeys(
 }
 
 export function listVetKeys(timeout = 10): Promise<VetKeysListResult> {
-  return ask("list", {}, timeout, shape.isSlotList);
+  return ask("vetkeys.list", {}, timeout, shape.isSlotList);
 }
 
 export async function getVetKeyPublicKey(
@@ -59,7 +58,7 @@ export async function getVetKeyPublicKey(
   timeout = 300,
 ): Promise<VetKeyPublicInfo> {
   const key = keyOf(request);
-  return ask("publicKey", key, timeout, shape.publicInfoOf(key));
+  return ask("vetkeys.publicKey", key, timeout, shape.publicInfoOf(key));
 }
 
 /** Fails unless the shell sends exactly one challenge before the key. */
@@ -86,7 +85,7 @@ export function deriveVetKey(
       );
     };
     const onProgress = (value: unknown): void => void challenge(value).catch(reject);
-    ask("derive.begin", payload, { timeout, onProgress }, isResult).then((result) => {
+    ask("vetkeys.derive.begin", payload, { timeout, onProgress }, isResult).then((result) => {
       if (challenges === 1) resolve(result);
       else reject(new Error("The shell sent a key without exactly one challenge"));
     }, reject);
@@ -100,24 +99,10 @@ export async function approveVetKeyDerivation(
 ): Promise<void> {
   demand(shape.isChallengeId, challengeId, "Give the challengeId that onChallenge received");
   await ask(
-    "derive.approve",
+    "vetkeys.derive.approve",
     { challengeId },
     timeout,
-    exactly<{ approved: true }>({ approved: oneOf(true) }),
-  );
-}
-
-async function ask<T>(
-  verb: string,
-  payload: JsonObject,
-  options: number | MsgBusCallOptions,
-  isReply: Guard<T>,
-): Promise<T> {
-  const action = `vetkeys.${verb}`;
-  return demand(
-    isReply,
-    await exec(action, payload, options),
-    `The shell's reply to ${action} is malformed`,
+    exactly({ approved: oneOf(true) }),
   );
 }
 
