@@ -1,5 +1,5 @@
 // `neutron-tools/wasm_metadata`: a Wasm module's custom sections.
-import { isJsonObject } from "./json/value.ts";
+import { sameJson } from "./json/value.ts";
 import { callBytes, callJson, Refusal } from "./tooling/rust.ts";
 
 /** How a build record notes that a module tells gateways to expect HTTP certification version 2. */
@@ -32,10 +32,5 @@ export function assertSupportedCertificateVersionsMetadata(
   value: unknown,
   label = "the metadata",
 ): asserts value is SupportedCertificateVersionsMetadata {
-  const members = Object.entries(METADATA);
-  const isSame =
-    isJsonObject(value) &&
-    Object.keys(value).length === members.length &&
-    members.every(([name, expected]) => value[name] === expected);
-  if (!isSame) throw new Refusal("invalid_module", `${label} must be ${JSON.stringify(METADATA)}`);
+  if (!sameJson(METADATA, value)) throw new Refusal("invalid_module", `${label} must be ${JSON.stringify(METADATA)}`);
 }

@@ -22,8 +22,12 @@ export function isJsonObject(value: unknown): value is JsonObject {
 }
 
 export function isJsonValue(value: unknown): value is JsonValue {
+  return isJsonWithin(value, MAX_MEASURED_BYTES);
+}
+
+export function isJsonWithin(value: unknown, maximumBytes: number): value is JsonValue {
   try {
-    measureJson(value, "Value", MAX_MEASURED_BYTES);
+    measureJson(value, "Value", maximumBytes);
     return true;
   } catch {
     return false;
@@ -43,61 +47,51 @@ export function assertBoundedJson(
 }
 
 /** The value's size as UTF-8 JSON. Throws as soon as it proves too large, or not to be JSON. */
-export function measureJson(value: unknown, label: string, maximumBytes: number): number {
-  const meter = new Meter(label, maximumBytes);
-  meter.value(value, 0);
-  return meter.bytes;
-}
+export function measureJson(root: unknown, label: string, maximumBytes: number): number {
+  let bytes = 0;
 
-class Meter {
-  bytes = 0;
-  readonly #label: string;
-  readonly #maximum: number;
-
-  constructor(label: string, maximum: number) {
-    this.#label = label;
-    this.#maximum = maximum;
+  function refuse(fault: string): never {
+    throw new Error(`${label} ${fault}`);
   }
 
-  value(value: unknown, depth: number): void {
-    if (typeof value === "string") return this.#text(value);
+  function add(more: number): void {
+    bytes += more;
+    if (bytes > maximumBytes) refuse(`exceeds ${maximumBytes} bytes`);
+  }
+
+  function addText(text: string): void {
+    const plain = text.length + 2;
+    add(plain);
+    if (NOT_ONE_BYTE.test(text)) add(utf8.encode(JSON.stringify(text)).length - plain);
+  }
+
+  function addValue(value: unknown, depth: number): void {
+    if (typeof value === "string") return addText(value);
     if (value === null || typeof value === "boolean" || Number.isFinite(value)) {
-      return this.#add(String(value).length);
+      return add(String(value).length);
     }
-    if (depth >= MAX_DEPTH) this.#refuse(`is cyclic, or nests deeper than ${MAX_DEPTH} levels`);
+    if (depth >= MAX_DEPTH) refuse(`is cyclic, or nests deeper than ${MAX_DEPTH} levels`);
     if (Array.isArray(value)) {
-      this.#add(Math.max(value.length + 1, 2));
+      add(Math.max(value.length + 1, 2));
       // A port also carries an array's named properties, which no schema or dialog would see.
       if (Object.values(value).length !== value.length) {
-        this.#refuse("must be JSON, but holds an array with gaps or named properties");
+        refuse("must be JSON, but holds an array with gaps or named properties");
       }
-      for (const item of value) this.value(item, depth + 1);
+      for (const item of value) addValue(item, depth + 1);
     } else if (isJsonObject(value)) {
       const keys = Object.keys(value);
-      this.#add(Math.max(2 * keys.length + 1, 2));
+      add(Math.max(2 * keys.length + 1, 2));
       for (const key of keys) {
-        this.#text(key);
-        this.value(value[key], depth + 1);
+        addText(key);
+        addValue(value[key], depth + 1);
       }
     } else {
-      this.#refuse(`must be JSON, but holds ${describe(value)}`);
+      refuse(`must be JSON, but holds ${describe(value)}`);
     }
   }
 
-  #text(text: string): void {
-    const plain = text.length + 2;
-    this.#add(plain);
-    if (NOT_ONE_BYTE.test(text)) this.#add(utf8.encode(JSON.stringify(text)).length - plain);
-  }
-
-  #add(bytes: number): void {
-    this.bytes += bytes;
-    if (this.bytes > this.#maximum) this.#refuse(`exceeds ${this.#maximum} bytes`);
-  }
-
-  #refuse(fault: string): never {
-    throw new Error(`${this.#label} ${fault}`);
-  }
+  addValue(root, 0);
+  return bytes;
 }
 
 function describe(value: unknown): string {

@@ -1,6 +1,7 @@
 // Errors, and how they cross a port.
+import { isText } from "../json/shape.ts";
 import { isJsonObject, isRecord, type JsonObject, type JsonValue } from "../json/value.ts";
-import { measureJson, MSG_BUS_MAX_PAYLOAD_BYTES } from "../json/value.ts";
+import { isJsonWithin, MSG_BUS_MAX_PAYLOAD_BYTES } from "../json/value.ts";
 
 export type KernelPolicyErrorCode =
   | "UI_BUSY"
@@ -38,6 +39,13 @@ export class KernelPolicyError extends Error {
 const MESSAGE_KEYS = ["message", "error", "reason", "detail", "details"];
 const MAX_MESSAGE_LENGTH = 65_536;
 const MAX_MESSAGE_DEPTH = 4;
+const FACTS: Record<string, (fact: unknown) => boolean> = {
+  name: isText,
+  code: (code) => isText(code) || Number.isFinite(code),
+  retryAfterMs: Number.isFinite,
+  retryAfterSeconds: isText,
+  details: (details) => details !== undefined,
+};
 
 /** The value as it arrived is kept as the error's `cause`. */
 export function toError(value: unknown, fallback = "Request failed"): Error {
@@ -54,7 +62,7 @@ export function serializeError(error: unknown): JsonValue {
     const facts = factsOf(error);
     return { ...facts, message: String(error.message).slice(0, MAX_MESSAGE_LENGTH) };
   }
-  return fits(error, MSG_BUS_MAX_PAYLOAD_BYTES)
+  return isJsonWithin(error, MSG_BUS_MAX_PAYLOAD_BYTES)
     ? error
     : { name: "Error", message: "Request failed" };
 }
@@ -73,29 +81,10 @@ function messageIn(value: unknown, depth: number): string | undefined {
 }
 
 function factsOf(source: object): JsonObject {
-  const { name, code, retryAfterMs, retryAfterSeconds, details } = source as Record<
-    string,
-    unknown
-  >;
-  const candidates = {
-    name: typeof name === "string" ? name : undefined,
-    code: typeof code === "string" || typeof code === "number" ? code : undefined,
-    retryAfterMs: typeof retryAfterMs === "number" ? retryAfterMs : undefined,
-    retryAfterSeconds: typeof retryAfterSeconds === "string" ? retryAfterSeconds : undefined,
-    details,
-  };
   const facts: JsonObject = {};
-  for (const [key, fact] of Object.entries(candidates)) {
-    if (fact !== undefined && fits(fact, MAX_MESSAGE_LENGTH)) facts[key] = fact;
+  for (const [key, isFact] of Object.entries(FACTS)) {
+    const fact: unknown = Reflect.get(source, key);
+    if (isFact(fact) && isJsonWithin(fact, MAX_MESSAGE_LENGTH)) facts[key] = fact;
   }
   return facts;
-}
-
-function fits(value: unknown, maximumBytes: number): value is JsonValue {
-  try {
-    measureJson(value, "Error", maximumBytes);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,5 +1,5 @@
 // Requests that await a reply: their numbers, their progress and their deadlines.
-import { assertBoundedJson, type JsonValue } from "../json/value.ts";
+import { isJsonWithin, type JsonValue } from "../json/value.ts";
 import { MSG_BUS_MAX_PROGRESS_BYTES, MSG_BUS_MAX_PROGRESS_EVENTS } from "./envelopes.ts";
 
 export interface WaitOptions {
@@ -66,11 +66,7 @@ export class Pending {
     const waiting = this.#waiting.get(id);
     if (!waiting?.options.onProgress) return true;
     if (++waiting.progressEvents > MSG_BUS_MAX_PROGRESS_EVENTS) return true;
-    try {
-      assertBoundedJson(value, "Progress", MSG_BUS_MAX_PROGRESS_BYTES);
-    } catch {
-      return false;
-    }
+    if (!isJsonWithin(value, MSG_BUS_MAX_PROGRESS_BYTES)) return false;
     waiting.options.onProgress(value);
     return true;
   }

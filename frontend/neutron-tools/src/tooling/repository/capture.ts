@@ -1,4 +1,5 @@
 // Takes a setup out of the address bar, and holds it for an hour so that it survives signing in.
+import { between, exactly, isText, oneOf, type Guarded } from "../../json/shape.ts";
 import { RepositoryProtocolError } from "./error.ts";
 import {
   parseInternalSetupFragment,
@@ -13,11 +14,12 @@ const RESERVED_KEYS = ["repo", "manifest", "digest", "claim"];
 
 export type RepositorySetupStorage = Pick<Storage, "getItem" | "setItem" | "removeItem">;
 
-export interface PendingRepositorySetup {
-  format: 1;
-  captured_at_ms: number;
-  reference: RepositorySetupReference;
-}
+const isPending = exactly({
+  format: oneOf(1),
+  captured_at_ms: between(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+  reference: exactly<RepositorySetupReference>({ repo: isText, manifest: isText, digest: isText }),
+});
+export type PendingRepositorySetup = Guarded<typeof isPending>;
 
 export interface RepositorySetupCaptureOptions {
   mode: "provider" | "internal";
@@ -103,16 +105,8 @@ function pendingSetup(unchecked: RepositorySetupReference, now: number): Pending
 
 function parseStored(text: string): PendingRepositorySetup | undefined {
   try {
-    const stored = JSON.parse(text) as PendingRepositorySetup;
-    const isClosed = [stored, stored.reference].every((it) => Object.keys(it).length === 3);
-    const isText = [
-      stored.reference.repo,
-      stored.reference.manifest,
-      stored.reference.digest,
-    ].every((it) => typeof it === "string");
-    const isSound =
-      isClosed && isText && stored.format === 1 && Number.isSafeInteger(stored.captured_at_ms);
-    return isSound ? pendingSetup(stored.reference, stored.captured_at_ms) : undefined;
+    const stored: unknown = JSON.parse(text);
+    return isPending(stored) ? pendingSetup(stored.reference, stored.captured_at_ms) : undefined;
   } catch {
     return undefined;
   }
