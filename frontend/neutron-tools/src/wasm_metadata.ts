@@ -32,5 +32,6 @@ export function assertSupportedCertificateVersionsMetadata(
   value: unknown,
   label = "the metadata",
 ): asserts value is SupportedCertificateVersionsMetadata {
-  if (!sameJson(METADATA, value)) throw new Refusal("invalid_module", `${label} must be ${JSON.stringify(METADATA)}`);
+  if (!sameJson(METADATA, value))
+    throw new Refusal("invalid_module", `${label} must be ${JSON.stringify(METADATA)}`);
 }

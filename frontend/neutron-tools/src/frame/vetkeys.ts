@@ -98,12 +98,7 @@ export async function approveVetKeyDerivation(
   timeout = 10,
 ): Promise<void> {
   demand(shape.isChallengeId, challengeId, "Give the challengeId that onChallenge received");
-  await ask(
-    "vetkeys.derive.approve",
-    { challengeId },
-    timeout,
-    exactly({ approved: oneOf(true) }),
-  );
+  await ask("vetkeys.derive.approve", { challengeId }, timeout, exactly({ approved: oneOf(true) }));
 }
 
 function slotOf({ slot }: { slot: string }): string {

@@ -56,11 +56,7 @@ export function createCertifiedAssetReader(
   const { readChunk, rootKey } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   for (const [name, limit] of Object.entries(limits)) {
-    ensure(
-      name in DEFAULT_LIMITS,
-      "invalid_configuration",
-      `there is no limit ${name}`,
-    );
+    ensure(name in DEFAULT_LIMITS, "invalid_configuration", `there is no limit ${name}`);
     checkLimit(name, limit);
   }
   ensure(
