@@ -9,6 +9,7 @@ import {
   decodeCertifiedAssetBytes,
   decodeCertifiedAssetJson,
 } from "../src/certified_asset.ts";
+import { decodeCbor } from "../src/tooling/certified/cbor.ts";
 import {
   bytes,
   canisterId,
@@ -73,6 +74,22 @@ for (const [why, options, code, fault] of [
       return error.code === code;
     }));
 }
+
+test("CBOR nests 256 deep, and holds only what the SDK's decoder reads the same way", () => {
+  const decode = (hex) => decodeCbor(bytes(Buffer.from(hex, "hex")));
+  assert.deepEqual(decode(`${"81".repeat(256)}07`).flat(256), [7]);
+  assert.deepEqual(decode("d9d9f7bf61619f1801f6ffff"), { a: [1, null] });
+  assert.equal(decode("1bffffffffffffffff"), 2n ** 64n - 1n);
+  for (const [hex, fault] of [
+    [`${"81".repeat(257)}07`, /nests deeper/],
+    ["f90000", /unknown kind/],
+    ["81ff", /unknown kind/],
+    ["bf6161ff", /unknown kind/],
+    ["c100", /unknown tag/],
+  ]) {
+    assert.throws(() => decode(hex), fault);
+  }
+});
 
 const hidden = { files: [1, PRUNED, file("/repo/v1/manifests.json", "")] };
 for (const [code, why, replies, limits] of [
