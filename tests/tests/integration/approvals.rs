@@ -2,8 +2,8 @@
 
 use neutron_protocol::{
     Code,
-    admin::{MintRequest, Pulse},
-    approval::{Approval, ApprovalDetail, ApprovalRequest, Decision, PreviewLine, State},
+    admin::Pulse,
+    approval::{ApprovalDetail, ApprovalRequest, Decision, PreviewLine, State},
     call::Target,
     identity::{CallerKind, Scope},
 };
@@ -11,13 +11,10 @@ use neutron_tests::{
     cli::{Dev, error_of, json_of, neutron, stdout_of},
     draft::Draft,
     instance::{Actor, Instance},
-    module,
 };
 use serde_json::{Value, json};
 
 use crate::{HOUR, READ_WRITE, SCRIPTS};
-
-const DECIDES: &[Scope] = &[Scope::Read, Scope::Write, Scope::Approvals];
 
 fn ask(instance: &Instance, actor: &Actor, tool: &str, arguments: Value) -> Result<u64, Code> {
     let (target, arguments) = (Target::Tool(tool.into()), arguments.to_string());
@@ -99,22 +96,6 @@ fn an_agent_is_told_how_to_ask_and_later_hears_the_result_or_the_reason() {
 }
 
 #[test]
-fn decisions_made_at_once_run_the_call_once() {
-    let (instance, agent) = with_agent();
-    let id = ask(&instance, &agent, "hold", json!({})).unwrap();
-    let submit = || {
-        let decision = candid::encode_one(decision(&instance.owner.into(), id, true)).unwrap();
-        instance.pic.submit_call(instance.kernel, instance.owner, "approval_decide", decision)
-    };
-    let messages = [submit().unwrap(), submit().unwrap(), submit().unwrap()];
-    instance.tick_until(|| instance.run("count", json!({})) == 1);
-    assert_eq!(state(&instance, id), State::Running);
-    instance.call_function::<()>("probe", "release", ()).unwrap();
-    messages.into_iter().for_each(|message| _ = instance.pic.await_call(message).unwrap());
-    assert_eq!((state(&instance, id), instance.run("count", json!({}))), (State::Done, json!(1)));
-}
-
-#[test]
 fn a_call_that_breaks_or_is_never_answered_is_not_tried_again() {
     let (instance, agent) = with_agent();
     let crash = ask(&instance, &agent, "crash", json!({})).unwrap();
@@ -148,32 +129,6 @@ fn what_changed_after_its_preview_is_not_done() {
 }
 
 #[test]
-fn approving_confers_no_more_than_the_approver_holds_or_was_told() {
-    let (instance, agent) = with_agent();
-    let token = |name, scopes| instance.holding(&instance.token(name, scopes));
-    let (reader, clerk, chief) =
-        (token("reader", &[Scope::Read]), token("clerk", DECIDES), token("chief", Scope::ALL));
-    let [send, reset] = ["send", "reset"].map(|it| ask(&instance, &agent, it, json!({})).unwrap());
-    assert_eq!(approve(&instance, reader.clone(), send), Err(Code::NotFound));
-    assert_eq!(approve(&instance, clerk.clone(), send), Err(Code::NeedsWire));
-    assert_eq!(approve(&instance, chief.clone(), reset), Err(Code::OwnerOnly));
-    assert_eq!(approve(&instance, instance.frame_of("probe", true), send), Err(Code::NotFound));
-    assert_eq!(approve(&instance, chief.clone(), send), Ok(State::Done));
-    assert_eq!(approve(&instance, instance.owner, reset), Ok(State::Done));
-
-    let own = ask(&instance, &chief, "send", json!({})).unwrap();
-    assert_eq!(approve(&instance, chief, own), Err(Code::Refused));
-    let bump = ask(&instance, &reader, "bump", json!({})).unwrap();
-    assert_eq!(approve(&instance, clerk, bump), Ok(State::Done));
-
-    // The first is shown as an ordinary write, so it is not made with `wire`.
-    for (requester, ending) in [(&reader, State::Failed), (&agent, State::Done)] {
-        let id = ask(&instance, requester, "send_if_armed", json!({})).unwrap();
-        assert_eq!(approve(&instance, instance.owner, id), Ok(ending));
-    }
-}
-
-#[test]
 fn only_an_owner_decides_for_an_app_or_a_frame() {
     let (instance, _) = Instance::with_probe();
     let chief = instance.holding(&instance.token("chief", Scope::ALL));
@@ -195,8 +150,7 @@ fn requests_outlast_the_kernels_upgrade_and_die_with_time_their_target_or_their_
     let upgraded = ask(&instance, &agent, "send", json!({})).unwrap();
     let revoked = ask(&instance, &other, "notes_create", note()).unwrap();
     let forgotten = ask(&instance, &agent, "notes_create", note()).unwrap();
-    let (kernel, owner) = (instance.kernel, Some(instance.owner));
-    instance.pic.upgrade_canister(kernel, module("kernel"), Vec::new(), owner).unwrap();
+    instance.upgrade(instance.kernel, "kernel");
     let states = || [upgraded, revoked, forgotten].map(|id| state(&instance, id));
     assert_eq!(states(), [State::Pending; 3]);
 
@@ -208,35 +162,6 @@ fn requests_outlast_the_kernels_upgrade_and_die_with_time_their_target_or_their_
     for id in [upgraded, revoked, forgotten] {
         assert_eq!(approve(&instance, instance.owner, id), Err(Code::Conflict));
     }
-}
-
-#[test]
-fn what_cannot_be_shown_or_reached_cannot_be_asked_for() {
-    let (instance, agent) = with_agent();
-    let apps = Some(vec!["notes".parse().unwrap()]);
-    let narrow = MintRequest { name: "narrow".into(), apps, ..Default::default() };
-    let narrow = instance.holding(&instance.mint(narrow));
-    let long = json!({"title": "Long", "body": "é".repeat(40_000)});
-    for (actor, tool, arguments, code) in [
-        (&agent, "run", json!({"script": "return 1"}), Code::Refused),
-        (&agent, "nonsense", json!({}), Code::UnknownTool),
-        (&agent, "notes_create", json!({"title": []}), Code::InvalidArguments),
-        (&agent, "notes_create", long, Code::TooLarge),
-        (&narrow, "send", json!({}), Code::NotGranted),
-        (&instance.frame_of("notes", false), "send", json!({}), Code::NotGranted),
-        (&instance.owner.into(), "send", json!({}), Code::Refused),
-    ] {
-        assert_eq!(ask(&instance, actor, tool, arguments), Err(code), "{tool}");
-    }
-
-    let flood = |n: u32| ask(&instance, &agent, "notes_delete", json!({"id": n}));
-    assert!((0..32).all(|n| flood(n).is_ok()));
-    assert_eq!(flood(32), Err(Code::LimitReached));
-    let id = ask(&instance, &narrow, "notes_delete", json!({"id": 1})).unwrap();
-    assert_eq!(read(&instance, agent, id).err(), Some(Code::NotFound));
-    let listed: Vec<Approval> =
-        instance.query(narrow.signer, "approval_list", (narrow.credential,)).unwrap();
-    assert_eq!(listed.len(), 1);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The audit log: what it keeps, what it never keeps, and that a change shows.
 
 use neutron_protocol::{
-    Code, Digest,
+    Digest,
     audit::{Outcome, Subject},
     identity::CallerKind,
 };
@@ -13,7 +13,7 @@ use pocket_ic::common::rest::BlobCompression;
 use serde_bytes::ByteBuf;
 use serde_json::json;
 
-use crate::{HOUR, READ_WRITE};
+use crate::READ_WRITE;
 
 #[test]
 fn a_call_leaves_one_row_with_who_what_and_a_hash_of_the_arguments() {
@@ -81,26 +81,6 @@ fn no_entry_holds_a_bearer_or_an_argument() {
         log.contains("GET /api/nck_…") && !log.contains(&secret[4..]) && !log.contains("private")
     );
     assert_eq!(instance.rows_for("check_pin")[0].subject.arguments_sha256, None);
-}
-
-#[test]
-fn repeated_refusals_become_a_count_and_cannot_flood_the_log() {
-    let instance = Instance::start();
-    let agent = instance.holding(&instance.token("agent", READ_WRITE));
-    let before = instance.rows().len();
-    let names =
-        std::iter::repeat_n("missing".to_owned(), 5).chain((0..40).map(|n| format!("missing{n}")));
-    for name in names {
-        assert_eq!(instance.call(agent.clone(), &name, json!({})), Err(Code::UnknownTool));
-    }
-    let counts = || instance.rows()[before..].iter().map(|row| row.count).collect::<Vec<_>>();
-    let expected = [vec![5], vec![1; 15], vec![25]].concat();
-    assert_eq!(counts(), expected);
-
-    // The hourly round writes the counts into the chain, and a new hour gets new rows.
-    instance.pass(HOUR);
-    assert_eq!(instance.call(agent, "missing", json!({})), Err(Code::UnknownTool));
-    assert_eq!(counts(), [expected, vec![1]].concat());
 }
 
 #[test]

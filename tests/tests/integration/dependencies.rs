@@ -1,15 +1,12 @@
 //! Functions, and the apps that depend on them.
 
 use neutron_protocol::{Code, audit::Outcome, identity::CallerKind};
-use neutron_tests::{TRILLION, draft::Draft, instance::Instance, raw_app::RawApp};
-use serde_json::{Value, json};
-
-fn needing(app: &str, min_version: u64, function: &str) -> Value {
-    json!({"counter": {"app": app, "min_version": min_version, "functions": [function]}})
-}
+use neutron_tests::{TRILLION, draft::Draft, instance::Instance};
+use serde_json::json;
 
 fn dependent() -> Draft {
-    Draft::probe().with("dependencies", needing("tally", 100, "tally_add"))
+    let counter = json!({"app": "tally", "min_version": 100, "functions": ["tally_add"]});
+    Draft::probe().with("dependencies", json!({"counter": counter}))
 }
 
 #[test]
@@ -35,31 +32,6 @@ fn an_app_calls_what_it_declared_through_the_kernel_and_nothing_else() {
         assert_eq!(instance.rows_for(function).last().unwrap().code, Some(Code::NotGranted));
     }
     assert_eq!(instance.run("tally_add", json!({"amount": 0})), 4);
-}
-
-#[test]
-fn dependencies_are_checked_at_install_upgrade_and_removal() {
-    let instance = Instance::start();
-    instance.pic.add_cycles(instance.kernel, TRILLION);
-    let refusal = |draft: Draft| {
-        let refusal = instance.try_install(&draft).unwrap_err();
-        assert_eq!(refusal.code, Code::Dependency, "{refusal}");
-        refusal.message
-    };
-    let wanting = |dependencies| Draft::empty("pages").with("dependencies", dependencies);
-    assert!(refusal(dependent()).contains("tally"));
-    instance.install(&Draft::tally());
-    assert!(refusal(wanting(needing("tally", 200, "tally_add"))).contains("0.2.0"));
-    assert!(refusal(wanting(needing("tally", 100, "tally_reset"))).contains("tally_reset"));
-
-    instance.install(&wanting(needing("tally", 100, "tally_add")));
-    assert!(refusal(RawApp::new("tally", json!([])).draft().version(101)).contains("pages"));
-    let remove = |app: &str| instance.admin::<()>("app_remove", (app,)).map_err(|no| no.code);
-    assert_eq!(remove("tally"), Err(Code::Dependency));
-    assert_eq!(
-        [remove("pages"), remove("tally"), remove("tally")],
-        [Ok(()), Ok(()), Err(Code::NotFound)]
-    );
 }
 
 #[test]

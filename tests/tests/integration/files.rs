@@ -7,7 +7,7 @@ use neutron_protocol::{
     origin::{Dedicated, nonce_prefix},
     runtime_config::{self, RuntimeConfig},
 };
-use neutron_tests::{draft::Draft, instance::Instance, module, noise};
+use neutron_tests::{draft::Draft, instance::Instance, noise};
 use reqwest::{
     Method,
     blocking::{Client, RequestBuilder, Response},
@@ -108,10 +108,7 @@ fn large_files_arrive_whole_after_upgrades_of_the_app_and_the_kernel() {
     });
     instance.install(&Draft::empty("pages").file("web/old.txt", "Old"));
     instance.install(&pages.version(101));
-    instance
-        .pic
-        .upgrade_canister(instance.kernel, module("kernel"), Vec::new(), Some(instance.owner))
-        .unwrap();
+    instance.upgrade(instance.kernel, "kernel");
     instance.pass(HOUR / 60);
 
     let browser = Browser::at(&mut instance);

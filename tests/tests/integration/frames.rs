@@ -1,66 +1,15 @@
-//! What the kernel lets a frame do, whatever the shell in front of it does.
+//! The queries that frames and the shell live on.
 
 use neutron_protocol::{
     Code,
-    admin::{Grant, MintRequest, Minted, Pulse, Status},
-    call::{CallRequest, CallResult, Credential, FunctionCall, Target},
-    identity::CallerKind,
+    admin::{Grant, Pulse, Status},
+    call::{CallRequest, CallResult, FunctionCall, Target},
 };
-use neutron_tests::{
-    draft::Draft,
-    instance::{Actor, Instance},
-};
+use neutron_tests::instance::{Actor, Instance};
 use serde_bytes::ByteBuf;
 use serde_json::json;
 
-use crate::{HOUR, READ_WRITE, person};
-
-#[test]
-fn a_frame_has_its_own_apps_tools_and_others_only_by_leave() {
-    let (instance, _) = Instance::with_probe();
-    let (own, consented) = (instance.frame_of("probe", false), instance.frame_of("probe", true));
-    let call = |actor: &Actor, tool| instance.call(actor.clone(), tool, json!({}));
-    let caller = call(&own, "whoami").unwrap();
-    assert_eq!((&caller["kind"], &caller["scopes"]), (&json!("frame"), &json!(["read", "write"])));
-    let subject = instance.rows_for("whoami").remove(0).subject;
-    assert_eq!((subject.actor_kind, subject.via), (CallerKind::Frame, Some(instance.owner)));
-
-    for (tool, code) in [
-        ("send", Code::NeedsWire),
-        ("send_if_armed", Code::NeedsWire),
-        ("reset", Code::OwnerOnly),
-        ("run", Code::MissingScope),
-    ] {
-        assert_eq!(call(&consented, tool), Err(code));
-    }
-    assert_eq!(call(&own, "notes_search"), Err(Code::NotGranted));
-    assert!(call(&consented, "notes_search").is_ok());
-    instance.admin::<()>("app_grant", ("probe", "notes_search")).unwrap();
-    assert!(call(&own, "notes_search").is_ok());
-
-    instance.install(&Draft::probe().version(101));
-    assert_eq!(call(&own, "whoami"), Err(Code::Unauthenticated));
-}
-
-#[test]
-fn a_frame_calls_only_its_own_functions_and_only_an_owner_names_a_frame() {
-    let (instance, _) = Instance::with_probe();
-    let bump_from = |app| {
-        let Some(Credential::Frame(frame)) = instance.frame_of(app, true).credential else {
-            unreachable!()
-        };
-        let call = FunctionCall::new("probe", "bump", candid::encode_args(()).unwrap());
-        let call = FunctionCall { frame: Some(frame), ..call };
-        instance.admin::<ByteBuf>("function_call", (call,)).map(drop).map_err(|no| no.code)
-    };
-    assert_eq!([bump_from("probe"), bump_from("notes")], [Ok(()), Err(Code::OwnerOnly)]);
-
-    let bound =
-        MintRequest { name: "bound".into(), principal: Some(person(1)), ..Default::default() };
-    instance.admin::<Minted>("token_mint", (bound,)).unwrap();
-    let forged = Actor { signer: person(1), ..instance.frame_of("probe", true) };
-    assert_eq!(instance.call(forged, "count", json!({})), Err(Code::Unauthenticated));
-}
+use crate::{HOUR, READ_WRITE};
 
 #[test]
 fn only_reads_of_the_own_app_are_queries_and_they_leave_no_row() {

@@ -12,7 +12,7 @@ use neutron_protocol::{
 use neutron_tests::instance::{Actor, Instance};
 use serde_json::{Value, json};
 
-use crate::{READ_WRITE, endings, person, start_hold};
+use crate::{READ_WRITE, endings, person};
 
 /// One call for each kind of mark: read, write, wire, wire by arguments, wire by state, owner.
 fn calls() -> [(&'static str, Value); 6] {
@@ -27,53 +27,11 @@ fn calls() -> [(&'static str, Value); 6] {
 }
 
 const OK: Option<Code> = None;
-const SCOPE: Option<Code> = Some(MissingScope);
 const WIRE: Option<Code> = Some(NeedsWire);
 const OWNER: Option<Code> = Some(OwnerOnly);
 
-const BY_SCOPES: [(&[Scope], [Option<Code>; 6]); 8] = [
-    (&[Scope::Read], [OK, SCOPE, SCOPE, SCOPE, SCOPE, OWNER]),
-    (&[Scope::Write], [SCOPE, OK, WIRE, WIRE, WIRE, OWNER]),
-    (&[Scope::Scripts], [SCOPE, SCOPE, SCOPE, SCOPE, SCOPE, OWNER]),
-    (&[Scope::Wire], [SCOPE, SCOPE, SCOPE, SCOPE, SCOPE, OWNER]),
-    (&[Scope::Approvals], [SCOPE, SCOPE, SCOPE, SCOPE, SCOPE, OWNER]),
-    (READ_WRITE, [OK, OK, WIRE, WIRE, WIRE, OWNER]),
-    (&[Scope::Write, Scope::Wire], [SCOPE, OK, OK, OK, OK, OWNER]),
-    (Scope::ALL, [OK, OK, OK, OK, OK, OWNER]),
-];
-
 fn code_of(word: &Value) -> Option<Code> {
     word.as_str().map(|word| word.parse().unwrap())
-}
-
-#[test]
-fn each_way_of_holding_a_token_meets_each_scope_alike() {
-    let (instance, _) = Instance::with_probe();
-    for (number, (scopes, expected)) in (0..).zip(BY_SCOPES) {
-        let name = format!("bearer{number}");
-        let bearer = instance.token(&name, scopes);
-        let through_mcp = calls().map(|(tool, arguments)| {
-            code_of(&instance.mcp_call(&bearer, tool, arguments)["_meta"]["neutron/code"])
-        });
-        assert_eq!(through_mcp, expected, "a bearer with {scopes:?}");
-
-        let bound = MintRequest {
-            name: format!("bound{number}"),
-            scopes: Some(scopes.iter().copied().collect()),
-            principal: Some(person(number)),
-            ..MintRequest::default()
-        };
-        assert_eq!(instance.admin::<Minted>("token_mint", (bound,)).unwrap().bearer, None);
-        let by_name =
-            Actor { signer: instance.owner, credential: Some(Credential::TokenName(name)) };
-        for actor in [person(number).into(), by_name] {
-            let actual = calls()
-                .map(|(tool, arguments)| instance.call(actor.clone(), tool, arguments).err());
-            assert_eq!(actual, expected, "{:?} with {scopes:?}", actor.credential);
-        }
-    }
-    // Two sets of scopes reach `send` and `send_if_armed`, in three ways each. No refusal wrote.
-    assert_eq!(instance.run("count", json!({})), 12);
 }
 
 #[test]
@@ -181,23 +139,6 @@ fn a_token_with_every_scope_is_still_no_owner() {
 
     let borrowed = Actor { signer: agent, credential: Some(Credential::TokenName("other".into())) };
     assert_eq!(instance.call(borrowed, "notes_search", json!({})), Err(Unauthenticated));
-}
-
-#[test]
-fn revoking_in_mid_call_withholds_the_result_and_records_the_write() {
-    let (instance, _) = Instance::with_probe();
-    let bearer = instance.token("agent", READ_WRITE);
-    let message = start_hold(&instance, instance.holding(&bearer), None);
-    assert_eq!(endings(&instance, "hold"), [(Outcome::Running, None)]);
-
-    instance.admin::<()>("token_revoke", ("agent",)).unwrap();
-    // A new token of the same name is another caller.
-    instance.token("agent", READ_WRITE);
-    instance.call_function::<()>("probe", "release", ()).unwrap();
-
-    assert_eq!(instance.finish(message).unwrap_err().code, RevokedAfterDispatch);
-    assert_eq!(endings(&instance, "hold"), [(Outcome::Ok, Some(RevokedAfterDispatch))]);
-    assert_eq!(instance.call(instance.holding(&bearer), "count", json!({})), Err(Unauthenticated));
 }
 
 #[test]

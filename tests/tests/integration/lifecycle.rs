@@ -1,10 +1,10 @@
 //! Upgrading the kernel and the proxy.
 
-use neutron_protocol::{Code, admin::TokenInfo, audit::Outcome};
-use neutron_tests::{draft::Draft, instance::Instance, module};
+use neutron_protocol::{Code, admin::TokenInfo};
+use neutron_tests::{draft::Draft, instance::Instance, mcp::tool_call};
 use serde_json::json;
 
-use crate::{HOUR, READ_WRITE, endings, start_hold};
+use crate::{HOUR, READ_WRITE, assert_upgrade_is_refused, upgrade_unstopped};
 
 #[test]
 fn upgrading_each_canister_loses_nothing() {
@@ -38,22 +38,17 @@ fn upgrading_each_canister_loses_nothing() {
 }
 
 #[test]
-fn an_upgrade_closes_open_rows_as_unknown() {
+fn the_proxy_refuses_an_upgrade_with_no_stop_while_a_call_is_out() {
     let (instance, _) = Instance::with_probe();
-    start_hold(&instance, instance.owner, None);
-    let entries = || {
-        instance
-            .query::<Vec<serde_bytes::ByteBuf>>(instance.owner, "audit_entries", (0_u64,))
-            .unwrap()
-    };
-    let before = entries().len();
-    // Not stopped first, which is how a row comes to be open.
-    let kernel = module("kernel");
-    instance
-        .pic
-        .upgrade_canister(instance.kernel, kernel, Vec::new(), Some(instance.owner))
-        .unwrap();
+    let bearer = instance.token("agent", READ_WRITE);
+    let held = instance.submit_mcp(&bearer, &tool_call("hold", json!({}))).unwrap();
+    instance.tick_until(|| instance.run("count", json!({})) == 1);
+    assert_upgrade_is_refused(&instance, instance.proxy, "mcp");
 
-    assert_eq!(endings(&instance, "hold"), [(Outcome::Unknown, None)]);
-    assert_eq!(entries().len(), before + 1);
+    instance.call_function::<()>("probe", "release", ()).unwrap();
+    let (status, reply) = instance.finish_mcp(held);
+    assert_eq!((status, &reply["result"]["structuredContent"]), (200, &json!({"result": 1})));
+
+    upgrade_unstopped(&instance, instance.proxy, "mcp").unwrap();
+    assert_eq!(instance.mcp_call(&bearer, "bump", json!({}))["structuredContent"]["result"], 2);
 }

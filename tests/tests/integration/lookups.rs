@@ -6,7 +6,6 @@ use neutron_protocol::broker::{Kind, ResourceName};
 use neutron_tests::{
     draft::Draft,
     instance::{Instance, Template},
-    module,
     outcalls::{Answer, Outcall, header, reply, unreachable},
 };
 use pocket_ic::common::rest::MockCanisterHttpResponse;
@@ -150,8 +149,7 @@ fn a_question_outlasts_the_owners_switch_and_upgrades() {
     instance.install(&Draft::revenue().version(999));
     assert!(asked(&instance, Duration::ZERO, has_mx).is_empty());
     // This loses the timer that the app has just armed.
-    let Instance { pic, kernel, owner, .. } = &instance;
-    pic.upgrade_canister(*kernel, module("kernel"), Vec::new(), Some(*owner)).unwrap();
+    instance.upgrade(instance.kernel, "kernel");
     let questions = [TIMER; 2].map(|time| asked(&instance, time, |_| status(3))).concat();
     assert_eq!(questions, ["MX a.test", "MX b.test"]);
     assert_eq!(standing(&instance), [json!({"INVALID": 2}), Value::Null]);

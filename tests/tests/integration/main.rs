@@ -47,8 +47,11 @@ use std::time::Duration;
 
 use candid::Principal;
 use neutron_protocol::{Code, audit::Outcome, identity::Scope};
-use neutron_tests::instance::{Actor, Instance};
-use pocket_ic::common::rest::RawMessageId;
+use neutron_tests::{
+    instance::{Actor, Instance},
+    module,
+};
+use pocket_ic::{RejectResponse, common::rest::RawMessageId};
 use serde_json::{Value, json};
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -85,4 +88,18 @@ fn start_hold(instance: &Instance, actor: impl Into<Actor>, key: Option<&str>) -
     let message = instance.submit(actor, "hold", json!({}), key);
     instance.tick_until(|| instance.run("count", json!({})) != before);
     message
+}
+
+fn upgrade_unstopped(
+    instance: &Instance,
+    canister: Principal,
+    name: &str,
+) -> Result<(), RejectResponse> {
+    instance.pic.upgrade_canister(canister, module(name), Vec::new(), Some(instance.owner))
+}
+
+#[track_caller]
+fn assert_upgrade_is_refused(instance: &Instance, canister: Principal, name: &str) {
+    let refusal = upgrade_unstopped(instance, canister, name).unwrap_err().reject_message;
+    assert!(refusal.contains("stop it first"), "{refusal}");
 }

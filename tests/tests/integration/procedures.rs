@@ -8,7 +8,6 @@ use neutron_tests::{
     draft::Draft,
     instance::Instance,
     mcp::rpc,
-    module,
 };
 use serde_json::json;
 
@@ -118,10 +117,7 @@ fn procedures_follow_their_release_and_outlast_the_apps_own_changes() {
 
     instance.run("offer", json!({"name": "version"}));
     assert_eq!(instance.app("probe").withheld[0].tool, "version");
-    instance
-        .pic
-        .upgrade_canister(instance.kernel, module("kernel"), Vec::new(), Some(instance.owner))
-        .unwrap();
+    instance.upgrade(instance.kernel, "kernel");
     assert_eq!(instance.run("version", json!({})), 101);
 
     instance.admin::<()>("app_remove", ("probe",)).unwrap();

@@ -7,7 +7,7 @@ use neutron_protocol::{
     audit::Outcome,
     identity::Bearer,
 };
-use neutron_tests::{BILLION, TRILLION, instance::Instance, mcp::rpc, module};
+use neutron_tests::{BILLION, TRILLION, instance::Instance, mcp::rpc};
 use serde_bytes::ByteBuf;
 use serde_json::{Value, json};
 
@@ -239,21 +239,4 @@ fn no_row_log_or_result_holds_a_bearer_or_a_source() {
     }
     assert!(seen.contains("procedure.run") && seen.contains("\"Key\""), "{seen}");
     assert!(!seen.contains("telltale") && !seen.contains(&bearer.expose()[4..]), "{seen}");
-}
-
-#[test]
-fn an_upgrade_of_the_kernel_in_mid_run_keeps_the_writes_on_the_row() {
-    let (instance, _) = Instance::with_probe();
-    let script = with_client("c:tool('bump') c:tool('hold')");
-    instance.submit(instance.owner, "run", json!({"script": script}), None);
-    instance.tick_until(|| instance.run("count", json!({})) == 2);
-    instance
-        .pic
-        .upgrade_canister(instance.kernel, module("kernel"), Vec::new(), Some(instance.owner))
-        .unwrap();
-
-    let row = instance.rows_for("run").remove(0);
-    let outcomes: Vec<_> = row.writes.iter().map(|write| write.outcome).collect();
-    assert_eq!((row.outcome, outcomes), (Outcome::Unknown, vec![Outcome::Ok, Outcome::Unknown]));
-    assert_eq!(lua(&instance, instance.owner, "return (c:tool('count'))"), 2);
 }

@@ -1,10 +1,10 @@
-//! A token's own limits: apps, expiry and budget.
+//! A token's secret, expiry and budget, at the proxy and at the gate.
 
 use neutron_protocol::{
     Code,
     admin::{MintRequest, Minted, TokenInfo},
 };
-use neutron_tests::{BILLION, draft::Draft, instance::Instance, mcp::rpc};
+use neutron_tests::{BILLION, instance::Instance, mcp::rpc};
 use serde_json::json;
 
 use crate::{HOUR, READ_WRITE, SCRIPTS, with_client};
@@ -26,66 +26,6 @@ fn a_new_token_reads_and_writes_and_only_its_hash_is_kept() {
         let memory = instance.pic.get_stable_memory(canister);
         let memory = String::from_utf8_lossy(&memory);
         assert!(memory.contains(&bearer.digest().to_string()) && !memory.contains(bearer.expose()));
-    }
-}
-
-#[test]
-fn a_bad_request_for_a_token_names_its_fault() {
-    let instance = Instance::start();
-    instance.mint(named("taken"));
-    let cases = [
-        (named("taken"), Code::Conflict),
-        (named("two words"), Code::InvalidArguments),
-        (named("nck_0123"), Code::InvalidArguments),
-        (MintRequest { scopes: Some([].into()), ..named("a") }, Code::InvalidArguments),
-        (MintRequest { expires_at_ms: Some(1), ..named("a") }, Code::InvalidArguments),
-        (MintRequest { apps: Some(vec!["nodes".parse().unwrap()]), ..named("a") }, Code::NotFound),
-        (MintRequest { principal: Some(instance.owner), ..named("a") }, Code::Conflict),
-    ];
-    for (request, code) in cases {
-        assert_eq!(
-            instance.admin::<Minted>("token_mint", (&request,)).unwrap_err().code,
-            code,
-            "{request:?}"
-        );
-    }
-}
-
-#[test]
-fn a_token_sees_and_reaches_only_its_apps() {
-    let (instance, _) = Instance::with_probe();
-    let bearer =
-        instance.mint(MintRequest { apps: Some(vec!["notes".parse().unwrap()]), ..named("agent") });
-    let agent = instance.holding(&bearer);
-    assert_eq!(instance.call(agent.clone(), "count", json!({})), Err(Code::NotGranted));
-    let names = instance.tool_names(agent);
-    assert_eq!(
-        names,
-        [
-            "notes_create",
-            "notes_create_many",
-            "notes_delete",
-            "notes_gather",
-            "notes_get",
-            "notes_search",
-            "notes_update"
-        ]
-    );
-}
-
-#[test]
-fn a_token_does_not_reach_another_app_under_the_same_id() {
-    let (instance, _) = Instance::with_probe();
-    let apps = Some(vec!["probe".parse().unwrap()]);
-    let agent = instance.holding(&instance.mint(MintRequest { apps, ..named("agent") }));
-    instance.install(&Draft::probe().version(999));
-    assert_eq!(instance.call(agent.clone(), "count", json!({})), Ok(json!(0)));
-
-    instance.admin::<()>("app_remove", ("probe",)).unwrap();
-    instance.pic.add_cycles(instance.kernel, 1000 * BILLION);
-    instance.install(&Draft::probe());
-    for tool in ["count", "notes_search"] {
-        assert_eq!(instance.call(agent.clone(), tool, json!({})), Err(Code::NotGranted));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Live discovery, and tools that change while an app runs.
 
-use neutron_protocol::{Code, audit::Outcome, identity::Scope};
-use neutron_tests::{instance::Instance, mcp::rpc, raw_app::RawApp};
+use neutron_protocol::{Code, audit::Outcome};
+use neutron_tests::{instance::Instance, mcp::rpc};
 use serde_json::json;
 
 use crate::{READ_WRITE, endings};
@@ -45,19 +45,6 @@ fn a_new_prefix_or_listing_waits_for_an_owner_who_approves_what_they_saw() {
 }
 
 #[test]
-fn a_taken_name_or_route_is_refused_and_never_shadowed() {
-    let (instance, _) = Instance::with_probe();
-    instance.run("offer", json!({"name": "notes_search"}));
-    instance.run("offer", json!({"name": "squat", "route": "GET /api/notes/all"}));
-    instance.admin::<()>("app_approve", ("probe", instance.app("probe").tools_digest)).unwrap();
-
-    let reasons: Vec<_> =
-        instance.app("probe").withheld.into_iter().map(|held| held.reason).collect();
-    assert_eq!(reasons, ["the name is taken by notes", "/api/notes is taken by notes"]);
-    assert_eq!(instance.run("notes_search", json!({})), json!({"matches": []}));
-}
-
-#[test]
 fn a_call_gated_on_stale_descriptors_does_not_run_and_is_gated_again() {
     let (instance, _) = Instance::with_probe();
     let agent = instance.holding(&instance.token("agent", READ_WRITE));
@@ -73,21 +60,6 @@ fn a_call_gated_on_stale_descriptors_does_not_run_and_is_gated_again() {
 }
 
 #[test]
-fn a_stale_digest_is_invisible_to_a_call_that_it_does_not_affect() {
-    let (instance, _) = Instance::with_probe();
-    instance.call_function::<()>("probe", "mark_bump_as_wire", ()).unwrap();
-    assert_eq!(instance.run("send", json!({})), 1);
-}
-
-#[test]
-fn discovery_asks_the_live_app() {
-    let (instance, _) = Instance::with_probe();
-    assert!(instance.tool_names(instance.owner).contains(&"bump".into()));
-    instance.call_function::<()>("probe", "mark_bump_as_wire", ()).unwrap();
-    assert!(!instance.tool_names(instance.owner).contains(&"bump".into()));
-}
-
-#[test]
 fn discovery_leaves_out_and_names_an_app_that_does_not_answer() {
     let (instance, _) = Instance::with_probe();
     let bearer = instance.token("agent", READ_WRITE);
@@ -98,31 +70,4 @@ fn discovery_leaves_out_and_names_an_app_that_does_not_answer() {
     let (_, list) =
         instance.finish_mcp(instance.submit_mcp(&bearer, &rpc("tools/list", json!({}))).unwrap());
     assert_eq!(list["result"]["_meta"]["neutron/unavailable"][0]["app"], "notes");
-}
-
-#[test]
-fn a_token_is_shown_only_what_it_could_call() {
-    let (instance, _) = Instance::with_probe();
-    let shown = |name, scopes| {
-        let names = instance.tool_names(instance.holding(&instance.token(name, scopes)));
-        ["count", "bump", "schedule", "send", "reset"].map(|tool| names.contains(&tool.into()))
-    };
-    assert_eq!(shown("reader", &[Scope::Read]), [true, false, false, false, false]);
-    assert_eq!(shown("writer", READ_WRITE), [true, true, true, false, false]);
-    assert_eq!(shown("sender", Scope::ALL), [true, true, true, true, false]);
-}
-
-#[test]
-fn a_listed_tool_with_an_odd_schema_is_refused_when_it_registers() {
-    let instance = Instance::start();
-    let (object, listed) = (json!({"type": "object"}), json!({"neutron:listed": true}));
-    let tools = json!([
-        {"name": "odd_input", "inputSchema": {"anyOf": [object]}, "annotations": listed},
-        {"name": "odd_output", "inputSchema": object, "outputSchema": {"type": "array"}, "annotations": listed},
-        {"name": "plain", "inputSchema": object},
-    ]);
-    let app = instance.install(&RawApp::new("rawapp", json!([])).running(&tools, "{}").draft());
-    let refused: Vec<_> =
-        app.withheld.iter().map(|held| (held.tool.as_str(), held.awaits_owner)).collect();
-    assert_eq!((app.tools, refused), (1, vec![("odd_input", false), ("odd_output", false)]));
 }

@@ -1,8 +1,7 @@
 //! Upgrading an app, and going back.
 
-use neutron_protocol::{Code, Digest, admin::AppInfo, audit::Outcome, install::Origin};
-use neutron_tests::{TRILLION, draft::Draft, instance::Instance, module, raw_app::RawApp};
-use pocket_ic::CanisterInstallMode;
+use neutron_protocol::{Code, admin::AppInfo, audit::Outcome, install::Origin};
+use neutron_tests::{TRILLION, draft::Draft, instance::Instance, raw_app::RawApp};
 use serde_json::{Value, json};
 
 use crate::{HOUR, endings, start_hold};
@@ -122,29 +121,4 @@ fn an_app_that_will_not_stop_is_left_as_it_was() {
         (instance.run("count", json!({})), instance.app("probe").version.packed()),
         (json!(1), 100)
     );
-}
-
-#[test]
-fn an_upgrade_of_the_kernel_in_the_middle_takes_the_change_back() {
-    let (instance, note) = with_a_note();
-    let hash =
-        || instance.pic.canister_status(instance.notes, Some(instance.kernel)).unwrap().module_hash;
-    let old = hash();
-    // The second app's install keeps the batch open once `notes` has been overwritten.
-    let uploads = [vandal("").draft().version(101), Draft::tally()];
-    let uploads = uploads.map(|draft| instance.review(&draft.archive(), Origin::File).unwrap());
-    // The kernel's own chunk store is in use during an install.
-    let Instance { pic, kernel, proxy: store, .. } = &instance;
-    let (owner, code) = (Some(instance.owner), module("kernel"));
-    let chunks = code.chunks(1 << 20).map(|it| pic.upload_chunk(*store, owner, it.into()).unwrap());
-    let (chunks, digest) = (chunks.collect(), Digest::of(&code).0.into());
-
-    instance.submit_confirmation(&uploads);
-    instance.tick_until(|| hash() != old);
-    let upgrade = CanisterInstallMode::Upgrade(None);
-    pic.install_chunked_canister(*kernel, owner, upgrade, *store, chunks, digest, vec![]).unwrap();
-
-    instance.pass(HOUR / 60);
-    assert_eq!(instance.run("notes_get", json!({"id": 1})), note);
-    assert_eq!((instance.app_ids(), hash()), (vec!["notes".to_owned()], old));
 }

@@ -1,7 +1,38 @@
 //! The kernel's policy, on a platform that the tests play.
 
+mod actor;
+mod app;
+mod installing;
+mod network;
+mod world;
+
+mod approvals;
+mod audit;
+mod dependencies;
+mod frames;
+mod gate;
 mod interleaving;
 mod layers;
-mod network;
+mod limits;
+mod mid_call;
 mod policy;
-mod world;
+mod tokens;
+mod tools;
+
+use std::time::Duration;
+
+use candid::Principal;
+use neutron_protocol::{Code, identity::Scope};
+
+const SECOND: Duration = Duration::from_secs(1);
+const HOUR: Duration = Duration::from_secs(3600);
+const READ_WRITE: &[Scope] = &[Scope::Read, Scope::Write];
+const SCRIPTS: &[Scope] = &[Scope::Read, Scope::Write, Scope::Scripts];
+
+fn person(number: u16) -> Principal {
+    Principal::self_authenticating(number.to_le_bytes())
+}
+
+fn refusal<T>(reply: neutron_kernel::Result<T>) -> Option<Code> {
+    reply.err().map(|refusal| refusal.code)
+}

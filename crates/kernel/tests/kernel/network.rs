@@ -30,6 +30,7 @@ pub struct Network {
     pub time: Cell<Duration>,
     pub balance: Cell<u128>,
     pub in_flight: RefCell<Vec<Message>>,
+    pub outcalls: RefCell<Vec<oneshot::Sender<OutcallReply>>>,
     /// When each is due, and its delay.
     pub alarms: RefCell<BTreeMap<Alarm, (Duration, Duration)>>,
 }
@@ -91,8 +92,10 @@ impl Platform for Network {
         Box::pin(async { answer.await.unwrap() })
     }
 
-    fn fetch<'a>(&'a self, request: &'a Request) -> Pending<'a, OutcallReply> {
-        panic!("no app here declares {}", request.url)
+    fn fetch<'a>(&'a self, _: &'a Request) -> Pending<'a, OutcallReply> {
+        let (reply, answer) = oneshot::channel();
+        self.outcalls.borrow_mut().push(reply);
+        Box::pin(async { Ok(answer.await.unwrap()) })
     }
 
     fn certify(&self, _: [u8; 32]) {}

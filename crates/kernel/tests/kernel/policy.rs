@@ -1,7 +1,5 @@
 //! Budgets, cycles, expiry and approvals, one rule at a time.
 
-use std::time::Duration;
-
 use candid::Principal;
 use neutron_protocol::{
     Code,
@@ -13,11 +11,10 @@ use neutron_protocol::{
 use serde_json::json;
 
 use crate::{
+    HOUR,
     network::{BILLION, CONTROLLER as OWNER},
     world::{World, install, owner, request, script, token},
 };
-
-const HOUR: Duration = Duration::from_secs(3600);
 
 pub fn asking(token: &str, arguments: &serde_json::Value) -> ApprovalRequest {
     let CallRequest { credential, target, arguments, .. } = request(token, "send", arguments);

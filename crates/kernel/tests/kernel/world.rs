@@ -1,4 +1,4 @@
-//! A kernel with a proxy, a runner and the app `tally`, all played by the test.
+//! A kernel with a proxy, a runner and apps, all played by the test.
 
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
 
@@ -10,20 +10,25 @@ use neutron_kernel::{
     Identity, Kernel, Result,
     platform::{Failure, Platform, RejectCode},
 };
-use neutron_package::{module_path, sections, write_archive};
 use neutron_protocol::{
     Code, Digest,
     admin::{AppInfo, Configuration, MintRequest},
     audit::{Row, RowQuery, Verifier},
     call::{CallRequest, Credential, Target},
-    dispatch::{Answer, Dispatch, Invocation, Output},
+    dispatch::{Dispatch, Invocation},
     identity::Scope,
-    install::{Chunk, Offer, Origin},
+    names::{TOOLS_QUERY, TOOLS_UPDATE},
     run::{LeaseCall, LeaseRequest, RunReply, RunRequest},
 };
 use serde_json::{Value, json};
 
-use crate::network::{BILLION, CONTROLLER as OWNER, Message, Network};
+use crate::{
+    app::{Backend, Draft},
+    installing::upload,
+    network::{BILLION, CONTROLLER as OWNER, Message, Network},
+};
+
+pub const PROXY: Principal = Principal::from_slice(b"proxy");
 
 /// What a message to the kernel came to. An upgrade of the kernel leaves it empty for good.
 pub type Heard<T> = Rc<RefCell<Option<T>>>;
@@ -38,33 +43,13 @@ pub enum Fate {
 pub struct World {
     pub network: Rc<Network>,
     pub kernel: Rc<Kernel>,
-    /// Every write that the app has made.
+    pub backends: BTreeMap<String, Backend>,
+    /// The method and arguments of each call. Its place here is the id of whatever it made.
+    pub answered: Vec<(String, Vec<u8>)>,
+    /// Every write that an app has made.
     pub written: Vec<Invocation>,
     memory: DefaultMemoryImpl,
     pool: LocalPool,
-    serial: u64,
-}
-
-fn tools() -> String {
-    let tool = |name, marks| json!({"name": name, "inputSchema": {"type": "object"}, "annotations": marks});
-    let wire = json!({"neutron:wire": {"reason": "it sends"}});
-    json!([
-        tool("count", json!({"readOnlyHint": true})),
-        tool("bump", json!({})),
-        tool("send", wire)
-    ])
-    .to_string()
-}
-
-fn package(version: u64) -> Vec<u8> {
-    let mut module = wat::parse_str("(module (memory 1))").unwrap();
-    sections::append(&mut module, sections::TOOLS, tools().as_bytes());
-    let entry = Digest::of(&module);
-    let manifest =
-        json!({"format": 3, "id": "tally", "name": "Tally", "version": version, "entry": entry});
-    let files =
-        [("neutron.json".into(), manifest.to_string().into()), (module_path(&entry), module)];
-    write_archive(&BTreeMap::from(files)).unwrap()
 }
 
 pub fn owner(kernel: &Kernel) -> Identity {
@@ -72,20 +57,18 @@ pub fn owner(kernel: &Kernel) -> Identity {
 }
 
 pub async fn install(kernel: &Kernel, version: u64) -> Result<Vec<AppInfo>> {
-    let archive = package(version);
-    let sha256 = Digest::of(&archive);
-    kernel.uploads.begin(Offer { sha256, size: archive.len() as u64, origin: Origin::File })?;
-    kernel.uploads.accept(&Chunk { sha256, index: 0, content: archive.into() })?;
-    let review = kernel.review(&owner(kernel), vec![sha256]).await?.remove(0);
+    let packages = vec![upload(kernel, &Draft::tally().version(version))];
+    let review = kernel.review(&owner(kernel), packages).await?.remove(0);
     kernel.install(&owner(kernel), vec![review.confirmation()]).await
 }
 
-/// A call as the token of this name. The tool `run` takes the name of the one tool that it calls.
+/// A call as the token of this name.
 pub fn request(token: &str, tool: &str, arguments: &Value) -> CallRequest {
     let credential = Some(Credential::TokenName(token.into()));
     CallRequest { credential, ..CallRequest::new(Target::Tool(tool.into()), arguments.to_string()) }
 }
 
+/// Each line of a script is a tool and its arguments.
 pub fn script(tool: &str, arguments: &Value) -> Value {
     json!({"script": format!("{tool} {arguments}")})
 }
@@ -97,6 +80,10 @@ pub fn token(name: &str) -> MintRequest {
 
 impl World {
     pub fn new() -> Self {
+        Self::with(&[Draft::tally()])
+    }
+
+    pub fn with(apps: &[Draft]) -> Self {
         let (network, memory) = (Rc::new(Network::default()), DefaultMemoryImpl::default());
         network.time.set(Duration::from_secs(20_000 * 86_400));
         network.balance.set(10_000 * BILLION);
@@ -105,17 +92,18 @@ impl World {
         let mut world = Self {
             network,
             kernel,
+            backends: BTreeMap::new(),
+            answered: Vec::new(),
             written: Vec::new(),
             memory,
             pool: LocalPool::new(),
-            serial: 0,
         };
-        let proxy = Some(Principal::from_slice(b"proxy"));
+        let proxy = Some(PROXY);
         world
             .run(async move |it| it.configure(Configuration { proxy, ..Default::default() }).await)
             .unwrap();
         world.run(async |it| it.install_runner(Vec::new()).await).unwrap();
-        world.run(async |it| install(it, 100).await).unwrap();
+        apps.iter().for_each(|app| _ = world.install(app).unwrap());
         world
     }
 
@@ -126,7 +114,8 @@ impl World {
 
     /// Without stopping it first, so calls in flight still arrive, and their replies go nowhere.
     pub fn upgrade_kernel(&mut self) {
-        self.pool = LocalPool::new();
+        // An upgrade runs no destructor.
+        std::mem::forget(std::mem::take(&mut self.pool));
         self.network.alarms.take();
         self.kernel = Self::open(&self.network, &self.memory);
         self.kernel.start_upgraded(OWNER, None).unwrap();
@@ -160,6 +149,13 @@ impl World {
     pub fn call(&mut self, token: &str, tool: &str, arguments: Value) -> Result<(), Code> {
         let request = request(token, tool, &arguments);
         self.run(async |it| it.calls.call(OWNER, request).await).map(drop).map_err(|no| no.code)
+    }
+
+    /// Answers calls, oldest first, until `done`.
+    pub fn deliver_until(&mut self, done: impl Fn(&Self) -> bool) {
+        while !done(self) {
+            self.deliver(0, Fate::Answered);
+        }
     }
 
     /// Answers every call, and rings every alarm that is due.
@@ -210,10 +206,6 @@ impl World {
 
     fn play_run(&mut self, Message { to: runner, arguments, reply, .. }: Message, is_lost: bool) {
         let RunRequest { lease, source, .. } = decode_one(&arguments).unwrap();
-        let (tool, arguments) = source.split_once(' ').unwrap();
-        let calls =
-            vec![LeaseCall { target: Target::Tool(tool.into()), arguments: arguments.into() }];
-        let request = LeaseRequest { lease, calls };
         let mut reply = Some(reply);
         if is_lost {
             _ = reply
@@ -222,8 +214,17 @@ impl World {
                 .send(Err(Failure::Rejected(RejectCode::SysUnknown, "lost".into())));
         }
         self.begin(async move |kernel| {
-            let result =
-                kernel.calls.call_on_lease(runner, request).await.and_then(|mut all| all.remove(0));
+            let calls = async {
+                let mut last = Err(Code::ScriptFailed.because("the script is empty"));
+                for (tool, arguments) in source.lines().map(|it| it.split_once(' ').unwrap()) {
+                    let (target, arguments) = (Target::Tool(tool.into()), arguments.into());
+                    let calls = vec![LeaseCall { target, arguments }];
+                    let request = LeaseRequest { lease, calls };
+                    last = Ok(kernel.calls.call_on_lease(runner, request).await?.remove(0)?);
+                }
+                last
+            };
+            let result = calls.await;
             let report = RunReply { result, printed: String::new(), instructions: 1_000_000 };
             reply.map(|reply| reply.send(Ok(encode_one(report).unwrap())))
         });
@@ -240,8 +241,8 @@ impl World {
         struct Threshold {
             freezing_threshold: Nat,
         }
-        self.serial += 1;
-        let id = self.serial.to_be_bytes().to_vec();
+        let id = self.answered.len().to_be_bytes().to_vec();
+        self.answered.push((method.clone(), arguments.clone()));
         match method.as_str() {
             "raw_rand" => encode_one(Digest::of(id).0.to_vec()),
             "create_canister" => {
@@ -258,24 +259,19 @@ impl World {
                 settings: Threshold { freezing_threshold: Nat::default() },
             }),
             "set_screen" => encode_one(Result::<()>::Ok(())),
-            _ if method.starts_with("app_tally__") => {
-                encode_one(self.play_app(decode_one(arguments).unwrap()))
-            }
-            _ => encode_one(()),
+            _ => match method.strip_prefix("app_").and_then(|it| it.rsplit_once("__")) {
+                Some((app, export @ (TOOLS_QUERY | TOOLS_UPDATE))) => {
+                    let dispatch: Dispatch = decode_one(arguments).unwrap();
+                    let answer = self.backends[app].answer(&dispatch);
+                    if export == TOOLS_UPDATE && !answer.results.is_empty() {
+                        self.written.extend(dispatch.calls);
+                    }
+                    encode_one(answer)
+                }
+                _ => encode_one(()),
+            },
         }
         .unwrap()
-    }
-
-    /// A call takes as many instructions as its `work` says.
-    fn play_app(&mut self, Dispatch { digest, calls }: Dispatch) -> Answer {
-        if digest != Digest::of(tools()) {
-            return Answer { descriptors: Some(tools()), ..Answer::default() };
-        }
-        let work = |call: &Invocation| call.arguments.parse::<Value>().unwrap()["work"].as_u64();
-        let instructions = Some(calls.iter().filter_map(work).sum());
-        let results = vec![Ok(Output { json: "{}".into(), replayed: false }); calls.len()];
-        self.written.extend(calls.into_iter().filter(|call| call.tool != "count"));
-        Answer { results, instructions, ..Answer::default() }
     }
 
     /// Checks the chain too. Newest first.

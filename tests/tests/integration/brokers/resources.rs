@@ -23,10 +23,13 @@ use serde_json::{Value, json};
 use super::{
     callee::Callee,
     delivering::{LEAVE, unsigned},
-    internet::{get, post},
+    internet::{answered, get, post},
     rig::{KEY, Rig, code, drop_item, item, name},
 };
-use crate::{READ_WRITE, SECOND, cycles::leave_liquid, endings, person};
+use crate::{
+    READ_WRITE, SECOND, assert_upgrade_is_refused, cycles::leave_liquid, endings, person,
+    upgrade_unstopped,
+};
 
 impl Rig {
     fn draw(&self) -> Result<Vec<u8>, Code> {
@@ -167,18 +170,25 @@ fn a_request_in_flight_is_nothing_to_the_app_that_replaces_its_own() {
 }
 
 #[test]
-fn a_kernel_upgraded_in_mid_request_leaves_it_unknown_and_frees_its_place() {
+fn the_kernel_refuses_an_upgrade_with_no_stop_while_a_request_is_out() {
     let rig = Rig::start();
     rig.connect_resend();
-    let _cut_off = rig.fetch(post("mail", "{}"));
+    let sending = rig.fetch(post("mail", "{}"));
     let request = rig.next_outcall();
-    // Not stopped first, which is how a request comes to be in flight.
-    let module = neutron_tests::module("kernel");
-    rig.pic.upgrade_canister(rig.kernel, module, Vec::new(), Some(rig.owner)).unwrap();
+    assert_upgrade_is_refused(&rig, rig.kernel, "kernel");
     rig.answer(&request, reply(200, "sent"));
+    assert_eq!(answered(sending.finish()), (200, "sent".into()));
+
+    // An alarm that the request set would be a call too.
     rig.pass(SECOND);
-    assert_eq!(rig.journal().errands, [Err(Code::OutcomeUnknown)]);
+    upgrade_unstopped(&rig, rig.kernel, "kernel").unwrap();
+    rig.pass(SECOND);
     rig.exchange(get("mail", ""), reply(200, "")).unwrap();
+    let runs = || rig.counts(ScheduledTasks, "often").0;
+    let before = runs();
+    rig.envoy::<Reply<u64>>("arm", ("later", "fired", 10_u64)).unwrap();
+    rig.pass(15 * SECOND);
+    assert_eq!((runs(), rig.journal().fired), (before + 1, vec!["later".to_owned()]));
 }
 
 #[test]

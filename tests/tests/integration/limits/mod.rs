@@ -1,12 +1,11 @@
-//! The limits that only a canister enforces, each at its value and one past it. The brokers' are in
+//! The limits that the platform has a part in, each at its value and one past it. The brokers' are in
 //! `brokers/`.
 
-mod approvals;
 mod apps;
 mod calls;
-mod people;
 mod replies;
 mod revenue;
+mod tokens;
 mod waits;
 
 use neutron_protocol::Code;

@@ -1,20 +1,10 @@
-//! How long the kernel waits, and how long it keeps what waits for a person.
+//! How long the kernel waits.
 
-use neutron_protocol::{
-    Code, Digest,
-    admin::Pairing,
-    approval::{ApprovalDetail, State},
-    call::Credential,
-    install::Origin,
-};
+use neutron_protocol::{Code, install::Origin};
 use neutron_tests::{draft::Draft, instance::Instance};
 use serde_json::json;
 
-use super::{
-    approvals::{agent, ask, request},
-    apps::{holds, offer},
-};
-use crate::{HOUR, SECOND, person, start_hold, with_client};
+use crate::{SECOND, start_hold, with_client};
 
 #[test]
 fn a_call_to_an_app() {
@@ -47,39 +37,4 @@ fn an_app_that_is_stopping() {
     let status = || instance.pic.canister_status(probe, Some(instance.kernel)).unwrap();
     instance.tick_until(|| json!(status().status) == "stopping");
     instance.assert_lasts(60 * SECOND, || instance.pic.ingress_status(message.clone()).is_none());
-}
-
-#[test]
-fn a_pairing_link() {
-    let instance = Instance::start();
-    let begin = || instance.admin::<Pairing>("pair_begin", ()).unwrap().link;
-    let mut links = vec![begin(), begin()];
-    instance.assert_lasts(HOUR, || {
-        let link = links.pop().unwrap();
-        let code = candid::encode_one(link.split_once("#pair=").unwrap().1).unwrap();
-        instance.pic.submit_call(instance.kernel, person(1), "pair_claim", code).is_ok()
-    });
-}
-
-#[test]
-fn a_request_for_approval() {
-    let instance = Instance::start();
-    let deletion = request(&agent(&instance, "agent"), "notes_delete", json!({"id": 1}));
-    let id = ask(&instance, deletion).unwrap();
-    instance.assert_lasts(72 * HOUR, || {
-        let detail = instance.query(instance.owner, "approval_get", (None::<Credential>, id));
-        detail.is_ok_and(|it: ApprovalDetail| it.approval.state == State::Pending)
-    });
-}
-
-#[test]
-fn an_upload() {
-    let instance = Instance::start();
-    let [older, newer] = ["older", "newer"].map(Digest::of);
-    offer(&instance, older, 1);
-    instance.pass(2 * SECOND);
-    offer(&instance, newer, 1);
-    // The hourly round, which drops them, has then just become due.
-    instance.pass(HOUR - SECOND);
-    assert_eq!([newer, older].map(|it| holds(&instance, it)), [true, false]);
 }

@@ -31,11 +31,12 @@ fn provision(instance: &Instance, draft: &Draft) {
 pub fn outdated() -> (Instance, Bearer) {
     let instance = Instance::start();
     instance.pic.add_cycles(instance.kernel, 3 * TRILLION);
-    for (canister, name) in [(instance.kernel, "kernel"), (instance.proxy, "mcp")] {
-        instance
-            .pic
-            .upgrade_canister(canister, earlier(name), vec![], Some(instance.owner))
-            .unwrap();
+    let (pic, owner) = (&instance.pic, Some(instance.owner));
+    // The proxy first, since an upgraded kernel calls it at once.
+    for (canister, name) in [(instance.proxy, "mcp"), (instance.kernel, "kernel")] {
+        pic.stop_canister(canister, owner).unwrap();
+        pic.upgrade_canister(canister, earlier(name), vec![], owner).unwrap();
+        pic.start_canister(canister, owner).unwrap();
     }
     instance.pass(HOUR / 3600);
     instance.admin::<()>("runner_install", (ByteBuf::from(earlier("runner")),)).unwrap();

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
+use candid::{CandidType, Principal};
 use localnet::Chaos;
 use neutron_protocol::install::Origin;
 use neutron_tests::{
@@ -9,9 +10,11 @@ use neutron_tests::{
     instance::{Instance, insist},
     module,
 };
+use pocket_ic::common::rest::RawEffectivePrincipal;
 use serde_json::{Value, json};
 
 use super::{Engine, TIMER, address, resend::Fault, set_up};
+use crate::assert_upgrade_is_refused;
 
 const LETTERS: usize = 500;
 const SUPPRESSED: usize = 499;
@@ -45,14 +48,27 @@ impl Engine {
         }
     }
 
-    /// With no stop before it, so that the kernel forgets a request that the provider then carries out.
+    /// The stop waits for the request that is out, and turns away those that follow it.
     fn upgrade_kernel_in_mid_send(&self) {
+        #[derive(CandidType)]
+        struct Stop {
+            canister_id: Principal,
+        }
         self.send_until(300);
         let Instance { pic, kernel, owner, .. } = &*self.rig;
-        let request = self.rig.next_outcall();
+        assert_upgrade_is_refused(&self.rig, *kernel, "kernel");
+
+        let stop = pic.submit_call_with_effective_principal(
+            Principal::management_canister(),
+            RawEffectivePrincipal::CanisterId(kernel.as_slice().into()),
+            *owner,
+            "stop_canister",
+            candid::encode_one(Stop { canister_id: *kernel }).unwrap(),
+        );
+        let serve = |outcall: &_| self.resend.borrow_mut().answer(outcall);
+        pic.await_call(self.rig.serve_until_done(stop.unwrap(), serve)).unwrap();
         pic.upgrade_canister(*kernel, module("kernel"), Vec::new(), Some(*owner)).unwrap();
-        let answer = self.resend.borrow_mut().answer(&request);
-        self.rig.answer(&request, answer);
+        pic.start_canister(*kernel, Some(*owner)).unwrap();
     }
 }
 

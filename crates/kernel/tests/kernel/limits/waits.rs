@@ -1,0 +1,54 @@
+//! How long the kernel keeps what waits for a person.
+
+use std::time::Duration;
+
+use neutron_protocol::{Digest, approval::State};
+use serde_json::json;
+
+use super::{
+    apps::{holds, offer},
+    people::{is_open, pairing_link},
+};
+use crate::{
+    HOUR, SECOND,
+    actor::{OWNER, named},
+    world::World,
+};
+
+/// Checks that something holds a second before `time` has passed, and not a second after.
+#[track_caller]
+fn assert_lasts(mut world: World, time: Duration, holds: impl Fn(&World) -> bool) {
+    world.pass(time - SECOND);
+    assert!(holds(&world), "it ended before {time:?}");
+    world.pass(2 * SECOND);
+    assert!(!holds(&world), "it outlasted {time:?}");
+}
+
+#[test]
+fn a_pairing_link() {
+    let mut world = World::new();
+    let link = pairing_link(&mut world);
+    assert_lasts(world, HOUR, |world| is_open(world, &link));
+}
+
+#[test]
+fn a_request_for_approval() {
+    let mut world = World::new();
+    let agent = world.holder(named("agent"));
+    let id = world.ask(&agent, "bump", json!({})).unwrap();
+    assert_lasts(world, 72 * HOUR, |world| {
+        world.approval(OWNER, id).is_ok_and(|it| it.approval.state == State::Pending)
+    });
+}
+
+#[test]
+fn an_upload() {
+    let mut world = World::new();
+    let [older, newer] = ["older", "newer"].map(Digest::of);
+    offer(&world, older, 1);
+    world.pass(2 * SECOND);
+    offer(&world, newer, 1);
+    // The hourly round, which drops them, has then just become due.
+    world.pass(HOUR - SECOND);
+    assert_eq!([newer, older].map(|it| holds(&world, it)), [true, false]);
+}
