@@ -17,7 +17,7 @@ export function Banners(): ReactNode {
   if (belowReserve) {
     return (
       <Notice tone="danger">
-        Cycles are below the reserve, so agents and installs are refused, and soon letters too.{" "}
+        Cycles are below the reserve, so agents and installs are refused, and soon apps' outside requests too.{" "}
         {cycles}.
       </Notice>
     );

@@ -67,7 +67,7 @@ export function RollBack({ app, onClose }: QuestionProps): ReactNode {
         <p>
           Its data goes back too, to <strong>{formatDateTime(previous.replaced_at_ms)}</strong>.
           What it has stored since is set aside, and is lost at its next update. Only what it
-          declares must outlive a rollback, such as opt-outs, comes along.
+          declares must outlive a rollback comes along.
         </p>
       )}
       <p>Until its next update, rolling back again returns to {versionOf(app)}.</p>
