@@ -276,6 +276,22 @@ lint() {
   find packaging revenue-engine -name '*.sh' -exec shellcheck --external-sources --source-path=SCRIPTDIR x .ci/run {} +
 }
 
+# Vite becomes the instance's gateway, so that pairing links name it and frames trust it.
+shell() {
+  [[ -f dist/neutron ]] || build
+  need_node
+  local port=${1:-8000}
+  export NEUTRON_DIR=${NEUTRON_DIR:-dist/shell-instance} NEUTRON_READY
+  exec 3< <(exec dist/neutron dev --port 0 --json "${@:2}")
+  instance=$!
+  trap 'kill $instance 2>/dev/null' EXIT
+  read -r NEUTRON_READY <&3
+  [[ $NEUTRON_READY == *shell_url* ]] || die "the instance did not start: $NEUTRON_READY"
+  dist/neutron setup --gateway "http://localhost:$port" >/dev/null
+  dist/neutron pair
+  node_modules/.bin/vite frontend/shell --config frontend/shell/vite.dev.config.ts --port "$port" --logLevel warn
+}
+
 task=${1:-help}
 shift || true
 case $task in
@@ -323,6 +339,7 @@ case $task in
     NEUTRON_SEED=${1:-$RANDOM} NEUTRON_OPERATIONS=${2:-100000} integration --profile dist soak -- --nocapture
     ;;
   fuzz) fuzz "$@" ;;
+  shell) shell "$@" ;;
   record)
     before_tests
     case ${1-} in
@@ -341,6 +358,7 @@ case $task in
   *)
     cat <<'HELP'
 ./x dev [OPTIONS]   build, then run a local instance (options: ./x dev --help)
+./x shell [PORT]    run an instance whose shell follows its source (options of dev may follow PORT)
 ./x check           rustfmt, clippy and the native Rust tests, with no Wasm built
 ./x test [FILTER]   build, then run every test, or the Rust tests that match
 ./x test --lint     every test, and ./x lint in the time that the browser tests leave
