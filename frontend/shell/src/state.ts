@@ -16,11 +16,6 @@ export interface InstallOffer {
   readonly url: string;
 }
 
-export interface Toast {
-  readonly id: string;
-  readonly text: string;
-}
-
 interface Shared {
   readonly session?: Session;
   readonly apps: readonly InstalledApp[];
@@ -28,7 +23,7 @@ interface Shared {
   /** The last poll got no answer. */
   readonly unreachable: boolean;
   readonly offer?: InstallOffer;
-  readonly toasts: readonly Toast[];
+  readonly toasts: readonly { readonly id: string; readonly text: string }[];
 }
 
 const TOAST_MS = 5_000;

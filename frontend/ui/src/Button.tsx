@@ -1,6 +1,6 @@
 // Buttons.
-import { Check, Copy, type LucideIcon } from "lucide-react";
-import { type ReactNode, type Ref, useEffect, useState } from "react";
+import { type LucideIcon, X } from "lucide-react";
+import type { ReactNode, Ref } from "react";
 import { Button as AriaButton, type ButtonProps as AriaButtonProps } from "react-aria-components";
 
 import { Spinner } from "./feedback.tsx";
@@ -29,41 +29,6 @@ export function Button(props: ButtonProps): ReactNode {
   );
 }
 
-interface CopyButtonProps {
-  text: string;
-  /** The accessible name, such as "Copy the token". */
-  label?: string;
-  /** A frame has no clipboard of its own, and passes the SDK's. */
-  write?(text: string): Promise<unknown>;
-}
-
-export function CopyButton({
-  text,
-  label = "Copy",
-  write = toClipboard,
-}: CopyButtonProps): ReactNode {
-  const [outcome, setOutcome] = useState<"Copied" | "Not copied">();
-  useEffect(() => {
-    const timer = setTimeout(() => setOutcome(undefined), 2_000);
-    return () => clearTimeout(timer);
-  }, [outcome]);
-  const copy = () =>
-    write(text).then(
-      () => setOutcome("Copied"),
-      () => setOutcome("Not copied"),
-    );
-  return (
-    <Button
-      size="small"
-      icon={outcome === "Copied" ? Check : Copy}
-      aria-label={label}
-      onPress={copy}
-    >
-      <span aria-live="polite">{outcome ?? "Copy"}</span>
-    </Button>
-  );
-}
-
-function toClipboard(text: string): Promise<void> {
-  return navigator.clipboard.writeText(text);
+export function CloseButton(props: ButtonProps): ReactNode {
+  return <Button variant="quiet" size="small" icon={X} aria-label="Close" {...props} />;
 }

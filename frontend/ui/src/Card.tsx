@@ -2,32 +2,23 @@
 import { type ReactNode, useId } from "react";
 
 interface CardProps {
-  title?: ReactNode;
+  title: ReactNode;
   description?: ReactNode;
   actions?: ReactNode;
-  className?: string;
   children?: ReactNode;
 }
 
-export function Card({
-  title,
-  description,
-  actions,
-  className = "",
-  children,
-}: CardProps): ReactNode {
+export function Card({ title, description, actions, children }: CardProps): ReactNode {
   const id = useId();
   return (
-    <section className={`card stack ${className}`} aria-labelledby={title ? id : undefined}>
-      {title && (
-        <div className="row">
-          <div className="card-heading">
-            <h2 id={id}>{title}</h2>
-            {description && <p className="muted">{description}</p>}
-          </div>
-          {actions}
+    <section className="card stack" aria-labelledby={id}>
+      <div className="row">
+        <div className="card-heading">
+          <h2 id={id}>{title}</h2>
+          {description && <p className="muted">{description}</p>}
         </div>
-      )}
+        {actions}
+      </div>
       {children}
     </section>
   );

@@ -1,5 +1,4 @@
 // Modal dialogs. They are native, so the browser draws them above every frame and makes the rest inert.
-import { X } from "lucide-react";
 import {
   type ComponentProps,
   type ComponentType,
@@ -13,10 +12,10 @@ import {
   useState,
 } from "react";
 
-import { Button, type ButtonProps } from "./Button.tsx";
-import { messageOf } from "./errors.ts";
+import { Button, type ButtonProps, CloseButton } from "./Button.tsx";
 import { Notice } from "./feedback.tsx";
 import { TypedFields } from "./typed.ts";
+import { useAction } from "./useAction.ts";
 
 interface ModalProps extends Omit<
   ComponentProps<"dialog">,
@@ -138,7 +137,7 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
         <h2 id={id} className="grow">
           {title}
         </h2>
-        <CancelButton variant="quiet" size="small" icon={X} aria-label="Close" />
+        <CancelButton as={CloseButton} />
       </div>
       <div className="dialog-body stack" tabIndex={0}>
         {children}
@@ -159,19 +158,12 @@ interface ConfirmProps {
 }
 
 export function Confirm(props: ConfirmProps): ReactNode {
-  const [isPending, setPending] = useState(false);
-  const [failure, setFailure] = useState<string>();
-
-  async function confirm(): Promise<void> {
-    setPending(true);
-    try {
+  const { run, isPending, failure } = useAction();
+  const confirm = (): Promise<void> =>
+    run(async () => {
       await props.onConfirm();
       props.onClose();
-    } catch (error) {
-      setFailure(messageOf(error));
-      setPending(false);
-    }
-  }
+    });
 
   const actions = (
     <>

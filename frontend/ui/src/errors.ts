@@ -38,3 +38,7 @@ function textOf(error: Error & { code?: unknown }): string {
 function firstLine(text: string): string {
   return text.trim().replace(/:?\n.*/s, "");
 }
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}

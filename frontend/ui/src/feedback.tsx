@@ -76,7 +76,7 @@ interface EmptyStateProps {
 export function EmptyState({ icon: Icon, title, action, children }: EmptyStateProps): ReactNode {
   return (
     <div className="empty-state">
-      <Icon />
+      <Icon className="emblem" />
       <strong>{title}</strong>
       {children && <div className="muted">{children}</div>}
       {action && <div className="row">{action}</div>}

@@ -18,11 +18,15 @@ interface TextProps extends Labelled, Omit<Aria.TextFieldProps, "children" | "cl
   placeholder?: string;
   /** In a dialog, it gets the focus. */
   isFirst?: boolean;
+  /** Makes it a text area. */
+  rows?: number;
   className?: string;
 }
 
-function Field(props: TextProps & { children: ReactNode }): ReactNode {
-  const { label, hideLabel, description, error, className = "", children, ...rest } = props;
+export function TextField(props: TextProps): ReactNode {
+  const { label, hideLabel, description, error, className = "", ...others } = props;
+  const { placeholder, isFirst, rows, ...rest } = others;
+  const input = { className: "input", placeholder, "data-autofocus": isFirst || undefined };
   const noteTyping = useTyping(props.value);
   function onChange(text: string): void {
     noteTyping(text);
@@ -37,7 +41,7 @@ function Field(props: TextProps & { children: ReactNode }): ReactNode {
       className={`field ${className}`}
     >
       <Aria.Label className={hideLabel ? "visually-hidden" : ""}>{label}</Aria.Label>
-      {children}
+      {rows ? <Aria.TextArea {...input} rows={rows} /> : <Aria.Input {...input} />}
       {description && (
         <Aria.Text slot="description" className="muted small">
           {description}
@@ -48,34 +52,8 @@ function Field(props: TextProps & { children: ReactNode }): ReactNode {
   );
 }
 
-export function TextField({ placeholder, isFirst, ...props }: TextProps): ReactNode {
-  return (
-    <Field {...props}>
-      <Aria.Input
-        className="input"
-        placeholder={placeholder}
-        data-autofocus={isFirst || undefined}
-      />
-    </Field>
-  );
-}
-
-export function TextArea({
-  placeholder,
-  isFirst,
-  rows = 3,
-  ...props
-}: TextProps & { rows?: number }): ReactNode {
-  return (
-    <Field {...props}>
-      <Aria.TextArea
-        className="input"
-        placeholder={placeholder}
-        data-autofocus={isFirst || undefined}
-        rows={rows}
-      />
-    </Field>
-  );
+export function TextArea(props: TextProps): ReactNode {
+  return <TextField rows={3} {...props} />;
 }
 
 interface SelectProps<Value extends string> extends Labelled {

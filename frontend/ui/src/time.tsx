@@ -21,7 +21,7 @@ export function formatDateTime(at: Milliseconds): string {
   });
 }
 
-export function formatRelative(at: Milliseconds, now: number = Date.now()): string {
+function formatRelative(at: Milliseconds, now: number): string {
   const ahead = Number(at) - now;
   const unit = UNITS.find(([, length]) => Math.abs(ahead) >= length);
   return unit ? relative.format(Math.round(ahead / unit[1]), unit[0]) : "just now";

@@ -4,13 +4,13 @@ import {
   CancelButton,
   Dialog,
   Failed,
-  messageOf,
   Notice,
   Spinner,
   TextField,
   Time,
+  useAction,
 } from "neutron-ui";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import useSWR from "swr";
 
 import { answer, type ApprovalDetail, optional } from "../kernel/client.ts";
@@ -21,7 +21,7 @@ import { Visible } from "../prompts/Visible.tsx";
 import { go } from "../route.ts";
 import { useKernel, usePrincipal, usePulse } from "../state.ts";
 import { ApprovalFacts } from "./ApprovalFacts.tsx";
-import { REFRESH_MS, stateWording } from "./states.ts";
+import { LIVE, stateWording } from "./states.ts";
 
 const MAX_REASON = 500;
 
@@ -34,10 +34,7 @@ export function ApprovalDialog({ id }: { id: string }): ReactNode {
       throw new Error("This link names no request. Check that all of it was copied.");
     return answer(actor.approval_get([], BigInt(id)));
   }
-  const { data, error, mutate } = useSWR<ApprovalDetail, unknown>(["approval", id], read, {
-    refreshInterval: REFRESH_MS,
-    dedupingInterval: 0,
-  });
+  const { data, error, mutate } = useSWR<ApprovalDetail, unknown>(["approval", id], read, LIVE);
 
   if (data?.approval.state === "pending") {
     return (
@@ -67,27 +64,17 @@ function Pending({
   const { actor } = useKernel();
   const others = useOthersWaiting(id);
   const [reason, setReason] = useState("");
-  const [sending, setSending] = useState<"approve" | "reject">();
-  const [failure, setFailure] = useState<string>();
-  // State changes too late to stop a second press in the same instant.
-  const isSending = useRef(false);
+  const [chosen, setChosen] = useState<"approve" | "reject">();
+  const { run, isPending, failure } = useAction();
+  const sending = isPending ? chosen : undefined;
   const isTooLong = [...reason.trim()].length > MAX_REASON;
 
   async function decide(choice: "approve" | "reject"): Promise<void> {
-    if (isSending.current) return;
-    isSending.current = true;
-    setSending(choice);
+    setChosen(choice);
     const approve = choice === "approve";
     const given = optional((!approve && reason.trim()) || undefined);
-    try {
-      onDecided(
-        await answer(actor.approval_decide({ credential: [], id, approve, reason: given })),
-      );
-    } catch (error) {
-      setFailure(messageOf(error));
-      setSending(undefined);
-      isSending.current = false;
-    }
+    const decision = actor.approval_decide({ credential: [], id, approve, reason: given });
+    await onDecided(await answer(decision));
   }
 
   const aside = (
@@ -116,7 +103,7 @@ function Pending({
       <Choice
         isPending={sending === "reject"}
         isDisabled={isTooLong || sending === "approve"}
-        onPress={() => decide("reject")}
+        onPress={() => run(() => decide("reject"))}
       >
         Reject
       </Choice>
@@ -124,7 +111,7 @@ function Pending({
         variant="primary"
         isPending={sending === "approve"}
         isDisabled={sending === "reject"}
-        onPress={() => decide("approve")}
+        onPress={() => run(() => decide("approve"))}
       >
         Approve
       </Choice>

@@ -9,18 +9,11 @@ import { Part } from "../prompts/parts.tsx";
 import { Visible } from "../prompts/Visible.tsx";
 import { go } from "../route.ts";
 import { useKernel } from "../state.ts";
-import { REFRESH_MS, stateWording } from "./states.ts";
+import { LIVE, stateWording } from "./states.ts";
 
 export function Inbox(): ReactNode {
   const { actor } = useKernel();
-  const { data, error, mutate } = useSWR<Approval[], unknown>(
-    "approvals",
-    () => answer(actor.approval_list([])),
-    {
-      refreshInterval: REFRESH_MS,
-      dedupingInterval: 0,
-    },
-  );
+  const { data, error, mutate } = useSWR("approvals", () => answer(actor.approval_list([])), LIVE);
   const pending = data?.filter(({ state }) => state === "pending") ?? [];
   const decided = data?.filter(({ state }) => state !== "pending") ?? [];
 

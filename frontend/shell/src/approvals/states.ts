@@ -35,5 +35,5 @@ export function stateWording(state: string): StateWording {
   return STATES.get(state) ?? { label: state, tone: "neutral" };
 }
 
-/** How often an open inbox or request is read again: another owner or an agent may decide it. */
-export const REFRESH_MS = 2_000;
+/** An open inbox or request is read again and again: another owner or an agent may decide it. */
+export const LIVE = { refreshInterval: 2_000, dedupingInterval: 0 };

@@ -54,7 +54,7 @@ export function AccountMenu(): ReactNode {
             Every app in this browser closes, and loses what it keeps here, such as the chat and any
             text that is not saved yet. Agents with a token keep working.
           </p>
-          {isLocal && (
+          {isLocal() && (
             <p>
               This browser also forgets its key. To come back, you need a new link from{" "}
               <code>neutron pair</code>.

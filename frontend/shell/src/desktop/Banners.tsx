@@ -17,8 +17,8 @@ export function Banners(): ReactNode {
   if (belowReserve) {
     return (
       <Notice tone="danger">
-        Cycles are below the reserve, so agents and installs are refused, and soon apps' outside requests too.{" "}
-        {cycles}.
+        Cycles are below the reserve, so agents and installs are refused, and soon apps' outside
+        requests too. {cycles}.
       </Notice>
     );
   }

@@ -1,6 +1,6 @@
 // Finds a tile and opens it.
-import { Search, SearchX, X } from "lucide-react";
-import { Badge, Button, EmptyState, Modal } from "neutron-ui";
+import { Search, SearchX } from "lucide-react";
+import { Badge, CloseButton, EmptyState, Modal } from "neutron-ui";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 
 import type { InstalledApp } from "../kernel/installed.ts";
@@ -68,7 +68,7 @@ export function Launcher({ placement }: { placement?: Placement }): ReactNode {
           value={query}
           onChange={(event) => setQuery(event.target.value)}
         />
-        <Button variant="quiet" size="small" icon={X} aria-label="Close" onPress={close} />
+        <CloseButton onPress={close} />
       </div>
       <div className="launcher-results">
         {tiles.map(({ app, tile }) => (

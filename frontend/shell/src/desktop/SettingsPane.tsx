@@ -3,8 +3,7 @@ import { CloudOff } from "lucide-react";
 import { Button, EmptyState, messageOf, Spinner } from "neutron-ui";
 import { Component, lazy, type ReactNode, Suspense } from "react";
 
-import { go, type SettingsPage } from "../route.ts";
-import { setOffer, useOffer } from "../state.ts";
+import type { SettingsPage } from "../route.ts";
 
 const Settings = lazy(() => import("../settings/Settings.tsx"));
 
@@ -27,17 +26,11 @@ class Boundary extends Component<{ children: ReactNode }, { problem?: string }> 
 }
 
 export function SettingsPane({ page }: { page: SettingsPage }): ReactNode {
-  const offer = useOffer();
   return (
     <div className="settings-pane">
       <Boundary>
         <Suspense fallback={<Spinner label="Loading…" />}>
-          <Settings
-            page={page}
-            onNavigate={(next) => go(`settings/${next}`)}
-            offer={offer}
-            onOfferDone={() => setOffer(undefined)}
-          />
+          <Settings page={page} />
         </Suspense>
       </Boundary>
     </div>

@@ -1,11 +1,10 @@
 // The gap between two halves, which resizes them by pointer or arrow keys.
 import type { ReactNode } from "react";
 
-import { amend } from "../layout/desk.ts";
 import type { Divider, Point } from "../layout/geometry.ts";
 import { MIN_RATIO, resize } from "../layout/tree.ts";
 import { follow, placed } from "./pointer.ts";
-import { useDesk } from "./store.ts";
+import { changeWorkspace } from "./store.ts";
 
 const KEY_STEPS: Record<string, number> = {
   ArrowLeft: -0.05,
@@ -17,7 +16,7 @@ const KEY_STEPS: Record<string, number> = {
 export function Splitter({ axis, ratio, path, area }: Divider): ReactNode {
   const size = axis === "x" ? "width" : "height";
   const setRatio = (next: number) =>
-    useDesk.setState((desk) => amend(desk, ({ tree }) => ({ tree: resize(tree, path, next) })));
+    changeWorkspace(({ tree }) => ({ tree: resize(tree, path, next) }));
   const onMove = (point: Point) => setRatio((point[axis] - area[axis]) / area[size]);
   return (
     <div

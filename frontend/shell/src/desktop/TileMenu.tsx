@@ -12,13 +12,13 @@ import {
 } from "lucide-react";
 import { Button } from "neutron-ui";
 import type { ReactNode } from "react";
-import { Separator } from "react-aria-components";
+import { Separator, SubmenuTrigger } from "react-aria-components";
 
-import { amend, carryTile, freeWorkspace, workspacesInUse } from "../layout/desk.ts";
+import { carryTile, freeWorkspace, workspacesInUse } from "../layout/desk.ts";
 import { arrange, neighbour } from "../layout/geometry.ts";
 import { move, type TileNode, type Tree } from "../layout/tree.ts";
-import { Action, ActionMenu, Submenu } from "./menus.tsx";
-import { openLauncher, orToast, useDesk } from "./store.ts";
+import { Action, ActionMenu, Actions } from "./menus.tsx";
+import { changeWorkspace, openLauncher, orToast, useDesk } from "./store.ts";
 
 const MOVES = [
   ["left", ArrowLeft],
@@ -42,9 +42,7 @@ export function TileMenu({ node, title, tree, onReload }: TileMenuProps): ReactN
   const carry = (number: number) =>
     orToast(() => useDesk.setState((now) => carryTile(now, node, number)));
   const swap = (target: string) =>
-    useDesk.setState((now) =>
-      amend(now, ({ tree }) => ({ tree: move(tree, instanceId, { target, side: "swap" }) })),
-    );
+    changeWorkspace(({ tree }) => ({ tree: move(tree, instanceId, { target, side: "swap" }) }));
 
   return (
     <ActionMenu
@@ -67,14 +65,17 @@ export function TileMenu({ node, title, tree, onReload }: TileMenuProps): ReactN
           )
         );
       })}
-      <Submenu icon={Layers} label="Move to workspace">
-        {workspacesInUse(desk)
-          .filter((number) => number !== desk.active)
-          .map((number) => (
-            <Action key={number} onAction={() => carry(number)}>{`Workspace ${number}`}</Action>
-          ))}
-        {free && <Action onAction={() => carry(free)}>New workspace</Action>}
-      </Submenu>
+      <SubmenuTrigger>
+        <Action icon={Layers}>Move to workspace</Action>
+        <Actions>
+          {workspacesInUse(desk)
+            .filter((number) => number !== desk.active)
+            .map((number) => (
+              <Action key={number} onAction={() => carry(number)}>{`Workspace ${number}`}</Action>
+            ))}
+          {free && <Action onAction={() => carry(free)}>New workspace</Action>}
+        </Actions>
+      </SubmenuTrigger>
       <Separator />
       <Action icon={RotateCw} onAction={onReload}>
         Reload

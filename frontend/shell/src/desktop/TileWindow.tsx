@@ -1,16 +1,16 @@
 // One tile: its title bar and its frame.
-import { Maximize2, Minimize2, X } from "lucide-react";
-import { Button, Confirm, noteUnsaved, useUnsaved } from "neutron-ui";
+import { Maximize2, Minimize2 } from "lucide-react";
+import { Button, CloseButton, Confirm, noteUnsaved, useUnsaved } from "neutron-ui";
 import { type PointerEvent, type ReactNode, useEffect, useState } from "react";
 
 import { VisibleFrame } from "../frames/VisibleFrame.tsx";
 import type { InstalledApp, Tile } from "../kernel/installed.ts";
-import { amend, closeTile, type Workspace } from "../layout/desk.ts";
+import { closeTile, type Workspace } from "../layout/desk.ts";
 import { arrange, dropAt, type Rect, WHOLE } from "../layout/geometry.ts";
 import { isSplit, move, type TileNode } from "../layout/tree.ts";
 import { AppIcon } from "./AppIcon.tsx";
 import { follow, placed } from "./pointer.ts";
-import { focusTile, useDesk } from "./store.ts";
+import { changeWorkspace, focusTile, useDesk } from "./store.ts";
 import { TileMenu } from "./TileMenu.tsx";
 
 interface TileWindowProps {
@@ -38,12 +38,10 @@ export function TileWindow({ node, app, tile, area, workspace }: TileWindowProps
   const reload = () => end("Reload", () => setLoads(loads + 1));
   const close = () => end("Close", () => useDesk.setState((desk) => closeTile(desk, instanceId)));
   const toggleMaximised = () =>
-    useDesk.setState((desk) =>
-      amend(desk, ({ maximised }) => ({
-        focused: instanceId,
-        maximised: hasCompany && !maximised,
-      })),
-    );
+    changeWorkspace(({ maximised }) => ({
+      focused: instanceId,
+      maximised: hasCompany && !maximised,
+    }));
 
   function drag(press: PointerEvent<HTMLElement>): void {
     focusTile(instanceId);
@@ -58,9 +56,7 @@ export function TileWindow({ node, app, tile, area, workspace }: TileWindowProps
       onEnd(released) {
         setDropArea(undefined);
         if (!released) return;
-        useDesk.setState((desk) =>
-          amend(desk, ({ tree }) => (drop ? { tree: move(tree, instanceId, drop) } : {})),
-        );
+        changeWorkspace(({ tree }) => (drop ? { tree: move(tree, instanceId, drop) } : {}));
       },
     });
   }
@@ -97,13 +93,7 @@ export function TileWindow({ node, app, tile, area, workspace }: TileWindowProps
               onPress={toggleMaximised}
             />
           )}
-          <Button
-            variant="quiet"
-            size="small"
-            icon={X}
-            aria-label={`Close ${tile.title}`}
-            onPress={close}
-          />
+          <CloseButton aria-label={`Close ${tile.title}`} onPress={close} />
         </div>
         {loads > 0 && (
           <VisibleFrame

@@ -1,6 +1,5 @@
 // Apps' buttons in the top bar. A tray's frame exists only while its popover is open.
-import { X } from "lucide-react";
-import { Button } from "neutron-ui";
+import { Button, CloseButton } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import { VisibleFrame } from "../frames/VisibleFrame.tsx";
@@ -59,13 +58,7 @@ function TrayPopover({ app, tray }: TrayProps): ReactNode {
           <AppIcon app={app} icon={tray.icon} />
           <strong className="truncate">{tray.title}</strong>
           <code className="grow truncate muted">{app.id}</code>
-          <Button
-            variant="quiet"
-            size="small"
-            icon={X}
-            aria-label={`Close ${tray.title}`}
-            onPress={close}
-          />
+          <CloseButton aria-label={`Close ${tray.title}`} onPress={close} />
         </div>
         <VisibleFrame
           key={instanceId}

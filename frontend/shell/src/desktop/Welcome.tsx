@@ -21,7 +21,7 @@ export function Welcome(): ReactNode {
         </p>
       </div>
       <section className="card stack">
-        <LayoutGrid />
+        <LayoutGrid className="emblem" />
         <h3>Work in an app</h3>
         <p className="muted grow">
           Apps open as tiles, side by side. Each runs in its own sandbox, and asks before it reaches
@@ -38,7 +38,7 @@ export function Welcome(): ReactNode {
         </div>
       </section>
       <section className="card stack">
-        <Bot />
+        <Bot className="emblem" />
         <h3>Connect an agent</h3>
         <p className="muted grow">
           Give any MCP client your apps' tools. Its token says which it may use, and you can revoke

@@ -7,7 +7,7 @@ import {
   type MenuItemProps,
   MenuTrigger,
   Popover,
-  SubmenuTrigger,
+  type PopoverProps,
 } from "react-aria-components";
 
 import { useOverlays } from "./store.ts";
@@ -26,9 +26,9 @@ export function ActionMenu({
   return (
     <MenuTrigger isOpen={isOpen} onOpenChange={setOpen}>
       {trigger}
-      <Popover className="popover" placement="bottom end" offset={6}>
-        <Menu className="menu">{children}</Menu>
-      </Popover>
+      <Actions placement="bottom end" offset={6}>
+        {children}
+      </Actions>
     </MenuTrigger>
   );
 }
@@ -46,21 +46,10 @@ export function Action({
   );
 }
 
-export function Submenu({
-  icon,
-  label,
-  children,
-}: {
-  icon: LucideIcon;
-  label: string;
-  children: ReactNode;
-}): ReactNode {
+export function Actions({ children, ...props }: PopoverProps & { children: ReactNode }): ReactNode {
   return (
-    <SubmenuTrigger>
-      <Action icon={icon}>{label}</Action>
-      <Popover className="popover">
-        <Menu className="menu">{children}</Menu>
-      </Popover>
-    </SubmenuTrigger>
+    <Popover {...props} className="popover">
+      <Menu className="menu">{children}</Menu>
+    </Popover>
   );
 }

@@ -3,7 +3,7 @@ import { messageOf } from "neutron-ui";
 import { create } from "zustand";
 
 import type { AgentState } from "../bus/contract.ts";
-import { addTile, amend, type Desk } from "../layout/desk.ts";
+import { addTile, amend, type Desk, type Workspace } from "../layout/desk.ts";
 import { keepDesk, keptDesk } from "../layout/keeping.ts";
 import { type Placement, type TileNode, tilesOf } from "../layout/tree.ts";
 import type { OpenPrompt } from "../prompts/questions.ts";
@@ -48,8 +48,13 @@ export function showWorkspace(active: number): void {
   go("");
 }
 
+/** Changes the active workspace. */
+export function changeWorkspace(change: (workspace: Workspace) => Partial<Workspace>): void {
+  useDesk.setState((desk) => amend(desk, change));
+}
+
 export function focusTile(focused: string): void {
-  useDesk.setState((desk) => amend(desk, () => ({ focused })));
+  changeWorkspace(() => ({ focused }));
 }
 
 /** Focuses the tile, or opens it. A placement always opens another. Throws when there is no room. */

@@ -64,7 +64,7 @@ function Pair({ principal, since }: Extract<Standing, { is: "stranger" }>): Reac
       <Copyable text={principal} label="Your principal" />
       <div className="row">
         <Button onPress={() => enter()}>Check again</Button>
-        {!isLocal && (
+        {!isLocal() && (
           <Button variant="quiet" onPress={signOut}>
             Sign out
           </Button>
@@ -79,7 +79,7 @@ function Failed({ problem }: { problem: string }): ReactNode {
     <>
       <h1>This Neutron did not open</h1>
       <p className="muted">
-        {isLocal ? "Check that neutron dev is still running" : "Check your connection"}, then try
+        {isLocal() ? "Check that neutron dev is still running" : "Check your connection"}, then try
         again.
       </p>
       <details>

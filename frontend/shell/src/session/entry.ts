@@ -47,10 +47,10 @@ async function attempt(): Promise<void> {
   const keys = (keyring ??= await openKeyring());
   const identity = await keys.identity();
   if (!identity) return stand({ is: "signed_out" });
-  const host = isLocal ? location.origin : "https://icp-api.io";
+  const host = isLocal() ? location.origin : "https://icp-api.io";
   const kernel = connectKernel(
     kernelId(),
-    await HttpAgent.create({ identity, host, shouldFetchRootKey: isLocal }),
+    await HttpAgent.create({ identity, host, shouldFetchRootKey: isLocal() }),
   );
   const principal = identity.getPrincipal().toText();
 
@@ -63,7 +63,7 @@ async function attempt(): Promise<void> {
   pairingCode = undefined;
   if (!pulse) return stand({ is: "stranger", principal, since });
 
-  const { ended } = await runSession({ kernel, principal, pulse, keyring: keys });
+  const { ended } = await runSession({ kernel, principal }, pulse, keys);
   void ended.then(async (cause) => {
     if (cause !== "removal")
       return stand({ is: "signed_out", problem: "Your sign-in has expired." });
@@ -98,7 +98,7 @@ export function signIn(): void {
 export async function signOut(): Promise<void> {
   const kernel = useShared.getState().session?.kernel;
   // A local key cannot come back, so its place among the owners goes too. Signing out works without that.
-  if (isLocal && kernel)
+  if (isLocal() && kernel)
     await Promise.allSettled([kernel.actor.owner_remove(await kernel.agent.getPrincipal())]);
   forgetBearers();
   await keyring?.forget();

@@ -37,6 +37,6 @@ async function internetIdentity(): Promise<Keyring> {
 }
 
 export async function openKeyring(): Promise<Keyring> {
-  if (!isLocal) return internetIdentity();
+  if (!isLocal()) return internetIdentity();
   return { identity: localIdentity, signIn: localIdentity, forget: () => del(OWNER_KEY) };
 }

@@ -1,7 +1,7 @@
 // Which Neutron this page belongs to, and on which network.
 import { canisterIdFromUrl } from "neutron-tools/src/runtime.js";
 
-export const isLocal: boolean = location.hostname.endsWith(".localhost");
+export const isLocal = (): boolean => location.hostname.endsWith(".localhost");
 
 export function kernelId(): string {
   // The origin alone: a link's `?canisterId=` must not point the owner's key at another canister.

@@ -1,7 +1,8 @@
 // Keeps the desktop in step with the kernel.
+import { hasCode } from "neutron-ui/errors";
 import { mutate } from "swr";
 
-import { answer, type Kernel, type Pulse, Refused } from "../kernel/client.ts";
+import { answer, type Kernel, type Pulse } from "../kernel/client.ts";
 import { revokeUnseenTokens } from "../kernel/minting.ts";
 import { refreshApps, type Session, toast, useShared } from "../state.ts";
 import type { Keyring } from "./keyring.ts";
@@ -15,8 +16,7 @@ export async function ownersPulse(kernel: Kernel): Promise<Pulse | undefined> {
   try {
     return await answer(kernel.actor.pulse());
   } catch (error) {
-    if (error instanceof Refused && ["unauthenticated", "owner_only"].includes(error.code))
-      return undefined;
+    if (hasCode(error, "unauthenticated", "owner_only")) return undefined;
     throw error;
   }
 }

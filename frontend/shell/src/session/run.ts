@@ -5,26 +5,19 @@ import { forgetBearers } from "../bus/agent/bearers.ts";
 import type { Bus } from "../bus/contract.ts";
 import { createBus } from "../bus/index.ts";
 import { closeTray, setBadge, showTile, useDesk, useOverlays } from "../desktop/store.ts";
-import type { Kernel, Pulse } from "../kernel/client.ts";
+import type { Pulse } from "../kernel/client.ts";
 import { listInstalled } from "../kernel/installed.ts";
 import { showApproval } from "../route.ts";
-import { refreshApps, setOffer, toast, useShared } from "../state.ts";
+import { refreshApps, type Session, setOffer, toast, useShared } from "../state.ts";
 import type { Keyring } from "./keyring.ts";
 import { type Ending, followPulse } from "./pulse.ts";
 
-interface Owner {
-  readonly kernel: Kernel;
-  readonly principal: string;
-  readonly pulse: Pulse;
-  readonly keyring: Keyring;
-}
-
-export async function runSession({
-  kernel,
-  principal,
-  pulse,
-  keyring,
-}: Owner): Promise<{ ended: Promise<Ending> }> {
+export async function runSession(
+  owner: Omit<Session, "bus">,
+  pulse: Pulse,
+  keyring: Keyring,
+): Promise<{ ended: Promise<Ending> }> {
+  const { kernel } = owner;
   const apps = await listInstalled(kernel);
   let agentChanges = 0;
   const bus: Bus = createBus({
@@ -46,7 +39,7 @@ export async function runSession({
       bus.publishState(appId, "agent_mode", String(++agentChanges));
     },
   });
-  const session = { kernel, principal, bus };
+  const session = { ...owner, bus };
   useShared.setState({ session, apps, pulse, unreachable: false });
 
   const ended = followPulse(session, keyring).finally(() => {

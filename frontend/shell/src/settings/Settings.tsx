@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { SWRConfig, type SWRConfiguration } from "swr";
 
 import type { SettingsPage } from "../route.ts";
-import type { InstallOffer } from "../state.ts";
+import { useOffer } from "../state.ts";
 import { AccessPage } from "./access/AccessPage.tsx";
 import { AppsPage } from "./apps/AppsPage.tsx";
 import { AuditPage } from "./audit/AuditPage.tsx";
@@ -34,19 +34,8 @@ const READ_WHEN_ASKED: SWRConfiguration = {
   shouldRetryOnError: false,
 };
 
-interface SettingsProps {
-  page: SettingsPage;
-  onNavigate(page: SettingsPage): void;
-  offer?: InstallOffer;
-  onOfferDone(): void;
-}
-
-export default function Settings({
-  page,
-  onNavigate,
-  offer,
-  onOfferDone,
-}: SettingsProps): ReactNode {
+export default function Settings({ page }: { page: SettingsPage }): ReactNode {
+  const offer = useOffer();
   const { Page } = PAGES[page];
   return (
     <SWRConfig value={READ_WHEN_ASKED}>
@@ -58,10 +47,6 @@ export default function Settings({
               key={name}
               href={`#settings/${name}`}
               aria-current={name === page ? "page" : undefined}
-              onClick={(event) => {
-                event.preventDefault();
-                onNavigate(name as SettingsPage);
-              }}
             >
               <Icon />
               {title}
@@ -71,7 +56,7 @@ export default function Settings({
         <div className="settings-page stack">
           <Page />
         </div>
-        {offer && <OfferedInstall key={offer.url} offer={offer} onClose={onOfferDone} />}
+        {offer && <OfferedInstall key={offer.url} offer={offer} />}
       </div>
     </SWRConfig>
   );

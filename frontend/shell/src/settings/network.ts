@@ -2,6 +2,7 @@
 import { HttpAgent } from "@icp-sdk/core/agent";
 
 import type { Kernel } from "../kernel/client.ts";
+import { isLocal } from "../session/place.ts";
 
 export const ANONYMOUS: RequestInit = {
   credentials: "omit",
@@ -9,10 +10,6 @@ export const ANONYMOUS: RequestInit = {
   cache: "no-store",
   redirect: "error",
 };
-
-export function isLocal(): boolean {
-  return location.hostname.endsWith(".localhost");
-}
 
 export function canisterOrigin(canister: string): string {
   return isLocal()

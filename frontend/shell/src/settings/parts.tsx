@@ -1,9 +1,18 @@
 // Small pieces that several pages share.
-import { Button, Failed, Notice, Spinner, TextField } from "neutron-ui";
-import { type FormEvent, type ReactNode } from "react";
+import { RefreshCw } from "lucide-react";
+import {
+  type Action,
+  Button,
+  CancelButton,
+  Dialog,
+  Failed,
+  Notice,
+  Spinner,
+  TextField,
+  useAction,
+} from "neutron-ui";
+import { type FormEvent, type ReactNode, useId } from "react";
 import type { SWRResponse } from "swr";
-
-import type { Action } from "./useAction.ts";
 
 interface LoadedProps<Data> {
   read: SWRResponse<Data, unknown>;
@@ -28,17 +37,16 @@ export function Failure({ of }: { of: Action }): ReactNode {
   return of.failure && <Notice tone="danger">{of.failure}</Notice>;
 }
 
-export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
-  const known = Object.entries(facts).filter(([, value]) => value !== undefined);
+export function Refresh({
+  reads,
+}: {
+  reads: Pick<SWRResponse, "isValidating" | "mutate">[];
+}): ReactNode {
+  const refresh = (): void => reads.forEach((read) => void read.mutate());
   return (
-    <dl className="facts">
-      {known.map(([name, value]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
+    <Button icon={RefreshCw} isPending={reads.some((it) => it.isValidating)} onPress={refresh}>
+      Refresh
+    </Button>
   );
 }
 
@@ -58,18 +66,14 @@ interface OneFieldFormProps {
   description?: string;
   value: string;
   onChange(text: string): void;
-  action: Action;
-  onSubmit(): Promise<unknown>;
+  onSubmit(): unknown;
 }
 
 export function OneFieldForm(props: OneFieldFormProps): ReactNode {
-  const { button, action, onChange, onSubmit, ...field } = props;
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    action.run(onSubmit);
-  }
+  const { button, onChange, onSubmit, ...field } = props;
+  const action = useAction();
   return (
-    <form className="one-field" noValidate onSubmit={submit}>
+    <form className="one-field" noValidate onSubmit={submitting(action, onSubmit)}>
       <TextField
         {...field}
         className="grow"
@@ -89,4 +93,51 @@ export function OneFieldForm(props: OneFieldFormProps): ReactNode {
       </span>
     </form>
   );
+}
+
+interface FormDialogProps {
+  title: string;
+  button: string;
+  action: Action;
+  isDisabled: boolean;
+  /** Stands above the buttons. */
+  notice?: ReactNode;
+  onSubmit(): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** It stays open while it is being submitted. */
+export function FormDialog({ title, action, onClose, ...props }: FormDialogProps): ReactNode {
+  const form = useId();
+  const { isPending } = action;
+  const actions = (
+    <>
+      {props.notice}
+      <CancelButton isDisabled={isPending}>Cancel</CancelButton>
+      <Button
+        variant="primary"
+        type="submit"
+        form={form}
+        isDisabled={props.isDisabled}
+        isPending={isPending}
+      >
+        {props.button}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} onClose={() => isPending || onClose()} actions={actions}>
+      <form id={form} className="stack" noValidate onSubmit={submitting(action, props.onSubmit)}>
+        {props.children}
+      </form>
+    </Dialog>
+  );
+}
+
+function submitting(action: Action, work: () => unknown): (event: FormEvent) => void {
+  return (event) => {
+    event.preventDefault();
+    void action.run(work);
+  };
 }

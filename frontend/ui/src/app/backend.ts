@@ -86,7 +86,3 @@ export function backendOf<Tools extends Signatures<Tools>>(appId: string): Backe
 
   return { read, write, useRead, usePages };
 }
-
-export function hasCode(error: unknown, code: string): boolean {
-  return error instanceof Error && "code" in error && error.code === code;
-}

@@ -5,7 +5,7 @@ import { Button } from "../Button.tsx";
 import { CancelButton, Dialog } from "../Dialog.tsx";
 import { Notice } from "../feedback.tsx";
 import { Checkbox, Locked, Select, TextArea, TextField } from "../fields.tsx";
-import { useAction } from "./actions.tsx";
+import { useAction } from "../useAction.ts";
 import { words } from "./layout.tsx";
 import { openDialog } from "./root.tsx";
 

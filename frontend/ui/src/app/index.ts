@@ -1,7 +1,10 @@
 // `neutron-ui/app`: what the screens of a bundled app share. Importing it starts the SDK.
-export { ActionButton, attempt, useAction } from "./actions.tsx";
-export { backendOf, hasCode, type Pages, type Read } from "./backend.ts";
+export { hasCode } from "../errors.ts";
+export { Facts } from "../Facts.tsx";
+export { useAction } from "../useAction.ts";
+export { ActionButton, attempt } from "./actions.tsx";
+export { backendOf, type Pages, type Read } from "./backend.ts";
 export { DataTable, Pager } from "./DataTable.tsx";
 export { ask, type FormSpec, given, optionsOf } from "./forms.tsx";
-export { Facts, Loaded, Tabs, useSettled, words } from "./layout.tsx";
+export { Loaded, Tabs, useSettled, words } from "./layout.tsx";
 export { mount, openDialog, tell } from "./root.tsx";

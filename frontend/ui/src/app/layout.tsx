@@ -42,23 +42,6 @@ export function Loaded<T>(props: { read: Read<T>; children(data: T): ReactNode }
   );
 }
 
-/** Leaves out a fact with no value. */
-export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
-  return (
-    <dl className="fact-list">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <div key={name}>
-              <dt className="muted">{name}</dt>
-              <dd className="prose">{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
-}
-
 interface TabsProps {
   label: string;
   tabs: Record<string, { title: string; count?: number; content: ReactNode }>;

@@ -2,13 +2,12 @@
 import "../theme.css";
 import "./app.css";
 
-import { X } from "lucide-react";
 import { setUnsaved } from "neutron-tools/app";
 import { Fragment, type ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { create } from "zustand";
 
-import { Button } from "../Button.tsx";
+import { Button, CloseButton } from "../Button.tsx";
 import { Failed } from "../Failed.tsx";
 import { Notice, type Tone } from "../feedback.tsx";
 import { useUnsaved } from "../unsaved.ts";
@@ -77,7 +76,7 @@ function Root({ children }: { children: ReactNode }): ReactNode {
           Try again
         </Button>
       )}
-      <Button variant="quiet" size="small" icon={X} aria-label="Dismiss" onPress={dismiss} />
+      <CloseButton aria-label="Dismiss" onPress={dismiss} />
     </>
   );
   return (

@@ -1,19 +1,15 @@
 // What apps may ask of other apps.
-import { Badge, Button, Card } from "neutron-ui";
+import { Badge, Button, Card, useAction } from "neutron-ui";
 import { type ReactNode, useReducer } from "react";
 
+import type { SessionGrant } from "../../bus/contract.ts";
 import { answer, type Done } from "../../kernel/client.ts";
 import { refreshApps, useApps, useBus, useKernel } from "../../state.ts";
 import { Failure } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
 
-interface Granted {
-  readonly caller: string;
-  readonly target: string;
-  /** Absent for leave to list. */
-  readonly tool?: string;
+interface Granted extends SessionGrant {
   readonly kind: "Canister tool" | "Frame tool" | "While both are open";
-  revoke(): Promise<void>;
+  revoke(): unknown;
 }
 
 export function Grants(): ReactNode {
@@ -23,26 +19,24 @@ export function Grants(): ReactNode {
 
   const lasting = apps.flatMap(({ id, grants, frame_grants }) => [
     ...grants.map(({ app, tool }): Granted => ({
-      caller: id,
-      target: app,
+      callerApp: id,
+      targetApp: app,
       tool,
       kind: "Canister tool",
       revoke: () => stored(actor.app_ungrant(id, tool)),
     })),
     ...frame_grants.map(({ app, tool }): Granted => ({
-      caller: id,
-      target: app,
+      callerApp: id,
+      targetApp: app,
       tool,
       kind: "Frame tool",
       revoke: () => stored(actor.app_set_frame_grant(id, { app, tool }, false)),
     })),
   ]);
   const passing = bus.sessionGrants().map((grant): Granted => ({
-    caller: grant.callerApp,
-    target: grant.targetApp,
-    tool: grant.tool,
+    ...grant,
     kind: "While both are open",
-    async revoke() {
+    revoke() {
       grant.revoke();
       redraw();
     },
@@ -58,7 +52,7 @@ export function Grants(): ReactNode {
       ) : (
         <ul className="items">
           {grants.map((grant, index) => (
-            <GrantRow key={`${grant.caller} ${grant.tool} ${index}`} grant={grant} />
+            <GrantRow key={`${grant.callerApp} ${grant.tool} ${index}`} grant={grant} />
           ))}
         </ul>
       )}
@@ -70,7 +64,7 @@ function GrantRow({ grant }: { grant: Granted }): ReactNode {
   const apps = useApps();
   const revoking = useAction();
   const nameOf = (id: string): string => apps.find((app) => app.id === id)?.name ?? id;
-  const { caller, target, tool, kind } = grant;
+  const { callerApp: caller, targetApp: target, tool, kind } = grant;
   return (
     <li className="stack">
       <div className="item">

@@ -1,13 +1,12 @@
 // The form for a new token.
-import { Button, CancelButton, Checkbox, Dialog, Notice, Select, TextField } from "neutron-ui";
-import { type FormEvent, type ReactNode, useId, useState } from "react";
+import { Checkbox, Notice, Select, TextField, useAction } from "neutron-ui";
+import { type ReactNode, useState } from "react";
 
 import type { Minted } from "../../kernel/client.ts";
 import { mintToken } from "../../kernel/minting.ts";
 import { useApps, useKernel } from "../../state.ts";
-import { Failure } from "../parts.tsx";
+import { Failure, FormDialog } from "../parts.tsx";
 import { DAY_MS, parseCycles } from "../units.ts";
-import { useAction } from "../useAction.ts";
 import { SCOPES } from "./scopes.ts";
 
 const LIFETIMES = [
@@ -22,7 +21,6 @@ const LIFETIMES = [
 export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): void }): ReactNode {
   const kernel = useKernel();
   const installed = useApps();
-  const form = useId();
   const minting = useAction();
   const [name, setName] = useState("");
   const [scopes, setScopes] = useState(["read", "write"]);
@@ -42,87 +40,67 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
     props.onMinted(minted);
   }
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    minting.run(mint);
-  }
-
-  const actions = (
-    <>
-      <div className="full-width">
-        <Failure of={minting} />
-      </div>
-      <CancelButton isDisabled={minting.isPending}>Cancel</CancelButton>
-      <Button
-        variant="primary"
-        type="submit"
-        form={form}
-        isDisabled={apps?.length === 0}
-        isPending={minting.isPending}
-      >
-        Mint
-      </Button>
-    </>
-  );
   return (
-    <Dialog
+    <FormDialog
       title="New token"
-      onClose={() => minting.isPending || props.onClose()}
-      actions={actions}
+      button="Mint"
+      action={minting}
+      isDisabled={apps?.length === 0}
+      notice={<Failure of={minting} />}
+      onSubmit={mint}
+      onClose={props.onClose}
     >
-      <form id={form} className="stack mint" noValidate onSubmit={submit}>
-        <TextField
-          label="Name"
-          description="What the audit log will call it. Letters, digits, _ . and -"
-          autoComplete="off"
-          autoFocus
-          value={name}
-          onChange={setName}
-        />
-        <fieldset className="stack">
-          <legend>Scopes</legend>
-          {Object.entries(SCOPES).map(([scope, { meaning, warning }]) => (
-            <div key={scope} className="stack">
-              <Checkbox
-                description={meaning}
-                isSelected={scopes.includes(scope)}
-                onChange={() => setScopes(toggled(scopes, scope))}
-              >
-                {scope}
-              </Checkbox>
-              {warning && scopes.includes(scope) && <Notice tone="warning">{warning}</Notice>}
-            </div>
+      <TextField
+        label="Name"
+        description="What the audit log will call it. Letters, digits, _ . and -"
+        autoComplete="off"
+        autoFocus
+        value={name}
+        onChange={setName}
+      />
+      <fieldset className="stack">
+        <legend>Scopes</legend>
+        {Object.entries(SCOPES).map(([scope, { meaning, warning }]) => (
+          <div key={scope} className="stack">
+            <Checkbox
+              description={meaning}
+              isSelected={scopes.includes(scope)}
+              onChange={() => setScopes(toggled(scopes, scope))}
+            >
+              {scope}
+            </Checkbox>
+            {warning && scopes.includes(scope) && <Notice tone="warning">{warning}</Notice>}
+          </div>
+        ))}
+      </fieldset>
+      <fieldset className="stack">
+        <legend>Apps</legend>
+        <Checkbox isSelected={!apps} onChange={(all) => setApps(all ? undefined : [])}>
+          All apps, now and later
+        </Checkbox>
+        {apps &&
+          installed.map(({ id, name }) => (
+            <Checkbox
+              key={id}
+              isSelected={apps.includes(id)}
+              onChange={() => setApps(toggled(apps, id))}
+            >
+              {name}
+            </Checkbox>
           ))}
-        </fieldset>
-        <fieldset className="stack">
-          <legend>Apps</legend>
-          <Checkbox isSelected={!apps} onChange={(all) => setApps(all ? undefined : [])}>
-            All apps, now and later
-          </Checkbox>
-          {apps &&
-            installed.map(({ id, name }) => (
-              <Checkbox
-                key={id}
-                isSelected={apps.includes(id)}
-                onChange={() => setApps(toggled(apps, id))}
-              >
-                {name}
-              </Checkbox>
-            ))}
-          {apps?.length === 0 && <p className="muted small">Pick at least one.</p>}
-        </fieldset>
-        <div className="pair">
-          <Select label="Expires" options={LIFETIMES} value={days} onChange={setDays} />
-          <TextField
-            label="Daily budget, in cycles"
-            placeholder="500B"
-            description="A small call costs about 50M."
-            value={budget}
-            onChange={setBudget}
-          />
-        </div>
-      </form>
-    </Dialog>
+        {apps?.length === 0 && <p className="muted small">Pick at least one.</p>}
+      </fieldset>
+      <div className="pair">
+        <Select label="Expires" options={LIFETIMES} value={days} onChange={setDays} />
+        <TextField
+          label="Daily budget, in cycles"
+          placeholder="500B"
+          description="A small call costs about 50M."
+          value={budget}
+          onChange={setBudget}
+        />
+      </div>
+    </FormDialog>
   );
 }
 

@@ -1,15 +1,23 @@
 // The principals who may do everything.
 import { Principal } from "@icp-sdk/core/principal";
 import { Link } from "lucide-react";
-import { Badge, Button, Card, Confirm, Dialog, formatDateTime, Notice } from "neutron-ui";
+import {
+  Badge,
+  Button,
+  Card,
+  Confirm,
+  Dialog,
+  formatDateTime,
+  Notice,
+  useAction,
+} from "neutron-ui";
 import { type ReactNode, useState } from "react";
 import useSWR from "swr";
 
 import { Copyable } from "../../Copyable.tsx";
-import { answer, type Pairing, Refused } from "../../kernel/client.ts";
+import { answer, type Pairing } from "../../kernel/client.ts";
 import { toast, useKernel, usePrincipal } from "../../state.ts";
 import { Failure, Loaded, OneFieldForm } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
 
 export function Owners(): ReactNode {
   const { actor } = useKernel();
@@ -18,7 +26,7 @@ export function Owners(): ReactNode {
   const [typed, setTyped] = useState("");
   const [asking, setAsking] = useState<{ to: "add" | "remove"; principal: Principal }>();
   const [pairing, setPairing] = useState<Pairing>();
-  const [reading, inviting] = [useAction(), useAction()];
+  const inviting = useAction();
 
   async function add(principal: Principal): Promise<void> {
     await answer(actor.owner_add(principal));
@@ -75,8 +83,7 @@ export function Owners(): ReactNode {
         button="Add owner"
         value={typed}
         onChange={setTyped}
-        action={reading}
-        onSubmit={async () => setAsking({ to: "add", principal: parsePrincipal(typed) })}
+        onSubmit={() => setAsking({ to: "add", principal: parsePrincipal(typed) })}
       />
       {asking?.to === "add" && (
         <Confirm
@@ -122,7 +129,6 @@ function parsePrincipal(typed: string): Principal {
   try {
     return Principal.fromText(typed.replace(/[\s\p{Cf}]/gu, "").toLowerCase());
   } catch {
-    const message = "That is not a principal. Copy the whole of it, with its dashes.";
-    throw new Refused({ code: "invalid_principal", message });
+    throw new Error("That is not a principal. Copy the whole of it, with its dashes.");
   }
 }

@@ -6,11 +6,9 @@ import { type ChangeEvent, type ReactNode, useState } from "react";
 import type { Work } from "../install/InstallDialog.tsx";
 import { reviewFile } from "../install/upload.ts";
 import { OneFieldForm } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
 
 export function AddApp({ onStart }: { onStart(start: Work): void }): ReactNode {
   const [typed, setTyped] = useState("");
-  const opening = useAction();
 
   async function openLink(): Promise<void> {
     const link = (await import("../install/setup.ts")).parseLink(typed);
@@ -32,7 +30,6 @@ export function AddApp({ onStart }: { onStart(start: Work): void }): ReactNode {
         placeholder="https://…/#repo=…&manifest=…&digest=…"
         value={typed}
         onChange={setTyped}
-        action={opening}
         onSubmit={openLink}
       />
       <div className="file-drop">

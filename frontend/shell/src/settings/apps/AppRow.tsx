@@ -1,15 +1,14 @@
 // One installed app: a line about it, and its details and controls when opened.
 import { ChevronDown, ChevronUp, Trash2, Undo2 } from "lucide-react";
-import { Badge, Button, messageOf, Notice } from "neutron-ui";
+import { Badge, Button, Facts, messageOf, Notice } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import { answer } from "../../kernel/client.ts";
 import type { InstalledApp } from "../../kernel/installed.ts";
 import { refreshApps, toast, useKernel } from "../../state.ts";
 import type { Finding, Update } from "../install/updates.ts";
-import { Facts, OneFieldForm } from "../parts.tsx";
+import { OneFieldForm } from "../parts.tsx";
 import { count, formatCycles, parseCycles } from "../units.ts";
-import { useAction } from "../useAction.ts";
 import { ApproveTools, RemoveApp, RollBack } from "./confirmations.tsx";
 import { Reservations } from "./Reservations.tsx";
 import { Resources } from "./Resources.tsx";
@@ -145,7 +144,6 @@ function Details({ app, finding }: Omit<AppRowProps, "onUpdate">): ReactNode {
 function DailyCap({ app }: { app: InstalledApp }): ReactNode {
   const { actor } = useKernel();
   const [typed, setTyped] = useState<string>();
-  const saving = useAction();
 
   async function save(): Promise<void> {
     const cap = typed === undefined ? app.daily_cap : parseCycles(typed);
@@ -161,7 +159,6 @@ function DailyCap({ app }: { app: InstalledApp }): ReactNode {
       description={`It has spent ${formatCycles(app.spent_today)} today. At the cap, calls to it stop until midnight UTC.`}
       value={typed ?? formatCycles(app.daily_cap)}
       onChange={setTyped}
-      action={saving}
       onSubmit={save}
     />
   );

@@ -1,5 +1,5 @@
 // The installed apps, and the ways to add to them.
-import { Blocks, RefreshCw } from "lucide-react";
+import { Blocks } from "lucide-react";
 import { Button, Card, EmptyState, messageOf, Notice } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 import useSWR from "swr";
@@ -7,6 +7,7 @@ import useSWR from "swr";
 import { refreshApps, useApps } from "../../state.ts";
 import { InstallDialog, type Work } from "../install/InstallDialog.tsx";
 import type { Finding, Update } from "../install/updates.ts";
+import { Refresh } from "../parts.tsx";
 import { AddApp } from "./AddApp.tsx";
 import { AppRow } from "./AppRow.tsx";
 
@@ -19,8 +20,6 @@ export function AppsPage(): ReactNode {
   const checks = useSWR<Map<string, Finding>, unknown>(
     sourced.length > 0 && ["updates", ...sourced.map((app) => `${app.id} ${app.release}`)],
     async () => (await import("../install/updates.ts")).checkSources(sourced),
-    // By default any two Maps count as equal, and a refresh would show nothing new.
-    { compare: Object.is },
   );
   const updates = [...(checks.data?.values() ?? [])].filter((found) => found.kind === "update");
   const error = reread.error ?? checks.error;
@@ -40,13 +39,7 @@ export function AppsPage(): ReactNode {
           Update all
         </Button>
       )}
-      <Button
-        icon={RefreshCw}
-        isPending={reread.isValidating || checks.isValidating}
-        onPress={() => void Promise.all([reread.mutate(), checks.mutate()])}
-      >
-        Refresh
-      </Button>
+      <Refresh reads={[reread, checks]} />
     </>
   );
   return (

@@ -1,5 +1,5 @@
 // The canisters and methods that one app's backend may call.
-import { Button, Time } from "neutron-ui";
+import { Button, Time, useAction } from "neutron-ui";
 import type { ReactNode } from "react";
 import useSWR from "swr";
 
@@ -8,7 +8,6 @@ import type { InstalledApp } from "../../kernel/installed.ts";
 import { ScopeWords } from "../../prompts/brokers.tsx";
 import { useKernel } from "../../state.ts";
 import { Failure, Loaded } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
 
 export function Reservations({ app }: { app: InstalledApp }): ReactNode {
   const { actor } = useKernel();

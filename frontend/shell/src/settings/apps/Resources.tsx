@@ -1,5 +1,5 @@
 // What the kernel's brokers do for one app: how much of each was used, and the owner's switch.
-import { Badge, Time } from "neutron-ui";
+import { Badge, Time, useAction } from "neutron-ui";
 import type { ReactNode } from "react";
 import useSWR from "swr";
 
@@ -7,7 +7,6 @@ import { answer, type Resource } from "../../kernel/client.ts";
 import type { InstalledApp } from "../../kernel/installed.ts";
 import { useKernel } from "../../state.ts";
 import { Failure, Loaded } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
 import { describeName, describeTerms, describeUsage } from "./resource-words.ts";
 
 export function Resources({ app }: { app: InstalledApp }): ReactNode {

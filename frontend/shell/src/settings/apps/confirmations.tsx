@@ -2,7 +2,7 @@
 import { Confirm, formatDateTime } from "neutron-ui";
 import type { ReactNode } from "react";
 
-import { answer, Refused } from "../../kernel/client.ts";
+import { answer } from "../../kernel/client.ts";
 import type { InstalledApp } from "../../kernel/installed.ts";
 import { refreshApps, toast, useKernel } from "../../state.ts";
 import { versionOf } from "./words.ts";
@@ -46,8 +46,7 @@ export function RollBack({ app, onClose }: QuestionProps): ReactNode {
     const current = (await answer(actor.app_list())).find(({ id }) => id === app.id);
     if (current?.release !== app.release) {
       await refreshApps();
-      const message = `${app.name} has changed since you looked: close this and look again.`;
-      throw new Refused({ code: "conflict", message });
+      throw new Error(`${app.name} has changed since you looked: close this and look again.`);
     }
     const restored = await answer(actor.app_rollback(app.id));
     await refreshApps();

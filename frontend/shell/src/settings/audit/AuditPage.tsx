@@ -1,12 +1,12 @@
 // The audit log, a page at a time.
-import { RefreshCw, ScrollText } from "lucide-react";
+import { ScrollText } from "lucide-react";
 import { Button, Card, EmptyState, Select, TextField } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 import useSWR from "swr";
 
 import { answer, type Kernel, optional, type RowPage } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
-import { Loaded } from "../parts.tsx";
+import { Loaded, Refresh } from "../parts.tsx";
 import { AuditRow, OUTCOMES } from "./AuditRow.tsx";
 import { Verify } from "./Verify.tsx";
 
@@ -40,18 +40,13 @@ export function AuditPage(): ReactNode {
     setCursors([]);
   }
 
-  const refresh = (
-    <Button icon={RefreshCw} isPending={page.isValidating} onPress={() => void page.mutate()}>
-      Refresh
-    </Button>
-  );
   return (
     <>
       <Verify />
       <Card
         title="Activity"
         description="Every call, run, refusal, decision and owner's action, newest first."
-        actions={refresh}
+        actions={<Refresh reads={[page]} />}
       >
         <div className="pair">
           <TextField

@@ -1,10 +1,9 @@
 // One row of the audit log, which opens to show all that is kept of it.
-import { Badge, Button, formatDateTime, Time, type Tone } from "neutron-ui";
+import { Badge, Button, Facts, formatDateTime, Time, type Tone } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import type { Row, Step } from "../../kernel/client.ts";
 import { usePrincipal } from "../../state.ts";
-import { Facts } from "../parts.tsx";
 import { count, formatBytes } from "../units.ts";
 
 export const OUTCOMES: Readonly<Record<string, { label: string; tone: Tone }>> = {

@@ -10,7 +10,7 @@ import {
 import { Principal } from "@icp-sdk/core/principal";
 import { bytesToHex } from "@noble/hashes/utils.js";
 
-import { answer, type Kernel, Refused } from "../../kernel/client.ts";
+import { answer, type Kernel } from "../../kernel/client.ts";
 import { rootKey } from "../network.ts";
 import type { Head } from "./chain.ts";
 
@@ -22,8 +22,7 @@ export async function readCertifiedHead(kernel: Kernel): Promise<Head> {
     rootKey: rootKey(kernel),
     principal: { canisterId },
   }).catch(() => {
-    const message = "The audit head's certificate is not valid, or this device's clock is wrong.";
-    throw new Refused({ code: "invalid_certificate", message });
+    throw new Error("The audit head's certificate is not valid, or this device's clock is wrong.");
   });
 
   const tree = Cbor.decode<HashTree>(witness);
@@ -32,8 +31,7 @@ export async function readCertifiedHead(kernel: Kernel): Promise<Head> {
     !holds(lookupResultToBuffer(certified), bytesToHex(await reconstruct(tree))) ||
     !holds(lookupResultToBuffer(lookup_path(["audit"], tree)), leafInHex(head))
   ) {
-    const message = "The audit head is not the one that the subnet certified.";
-    throw new Refused({ code: "certified_data_mismatch", message });
+    throw new Error("The audit head is not the one that the subnet certified.");
   }
   return head;
 }

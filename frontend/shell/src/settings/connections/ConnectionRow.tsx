@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 
 import { answer, type Connection } from "../../kernel/client.ts";
 import { toast, useApps, useKernel } from "../../state.ts";
-import { type Secret, SecretDialog } from "./SecretDialog.tsx";
+import { type DialogProps, type Secret, SecretDialog } from "./SecretDialog.tsx";
 import { KeyPanel, WebhookPanel } from "./panels.tsx";
 
 interface RowProps {
@@ -61,8 +61,7 @@ function stateOf(missing: readonly Secret[], holdsAny: boolean): [Tone, string] 
   return ["warning", missing.includes("key") ? "Needs a key" : "Needs a signing secret"];
 }
 
-function Disconnect(props: RowProps & { appName: string; onClose(): void }): ReactNode {
-  const { connection, appName, reread, onClose } = props;
+function Disconnect({ connection, appName, reread, onClose }: DialogProps): ReactNode {
   const { app, provider, uses } = connection;
   const { actor } = useKernel();
 

@@ -1,13 +1,13 @@
 // The outside services that apps name, and the keys that the kernel holds for them.
 import { Plug } from "lucide-react";
-import { Card, EmptyState } from "neutron-ui";
+import { Card, EmptyState, Facts } from "neutron-ui";
 import { type ReactNode, useEffect } from "react";
 import useSWR from "swr";
 
 import { CHANNEL, type Message } from "../../connections/channel.ts";
 import { answer, type Connection } from "../../kernel/client.ts";
 import { useApps, useKernel } from "../../state.ts";
-import { Facts, Loaded } from "../parts.tsx";
+import { Loaded } from "../parts.tsx";
 import { ConnectionRow } from "./ConnectionRow.tsx";
 
 const WHO_CAN_SEE = {

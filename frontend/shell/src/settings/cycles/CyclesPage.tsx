@@ -1,13 +1,12 @@
 // What the instance has to run on, and how long that will last.
-import { RefreshCw } from "lucide-react";
-import { Badge, Button, Card, Notice } from "neutron-ui";
+import { Badge, Card, Facts, Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { Copyable } from "../../Copyable.tsx";
 import type { Status } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
 import { topUpCommand } from "../network.ts";
-import { Loaded } from "../parts.tsx";
+import { Loaded, Refresh } from "../parts.tsx";
 import { formatCycles } from "../units.ts";
 import { useStatus } from "../useStatus.ts";
 import { History } from "./History.tsx";
@@ -22,17 +21,12 @@ const OWN_CANISTERS = new Map([
 export function CyclesPage(): ReactNode {
   const { id } = useKernel();
   const status = useStatus();
-  const refresh = (
-    <Button icon={RefreshCw} isPending={status.isValidating} onPress={() => void status.mutate()}>
-      Refresh
-    </Button>
-  );
   return (
     <>
       <Card
         title="Balance"
         description="Cycles pay for computing and storage. Refreshing these figures costs a few."
-        actions={refresh}
+        actions={<Refresh reads={[status]} />}
       >
         <Loaded read={status} what="each canister's balance">
           {(data) => <Overview status={data} />}
@@ -72,14 +66,7 @@ function Overview({ status: { funding, history, below_reserve } }: { status: Sta
           </Notice>
         )
       )}
-      <dl className="figures">
-        {Object.entries(figures).map(([name, figure]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{figure}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts className="figures" facts={figures} />
       <History samples={history} />
     </>
   );

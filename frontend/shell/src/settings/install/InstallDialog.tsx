@@ -1,10 +1,10 @@
 // Walks the owner from a source of packages to the kernel's review of them.
-import { Button, Dialog, messageOf, Notice } from "neutron-ui";
+import { Button, Dialog, Facts, messageOf, Notice } from "neutron-ui";
 import { type ReactNode, useEffect, useState } from "react";
 
 import { Refused, type Review } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
-import { Facts, Progress } from "../parts.tsx";
+import { Progress } from "../parts.tsx";
 import { PickDialog } from "./PickDialog.tsx";
 import { ReviewDialog } from "./ReviewDialog.tsx";
 import type { Link, Setup } from "./setup.ts";

@@ -1,15 +1,14 @@
 // An install that an app has offered, and that the owner has agreed to look at.
 import type { ReactNode } from "react";
 
-import type { InstallOffer } from "../../state.ts";
+import { type InstallOffer, setOffer } from "../../state.ts";
 import { InstallDialog, type Work } from "./InstallDialog.tsx";
 import { reviewOfferedUrl } from "./upload.ts";
 
-export function OfferedInstall(props: { offer: InstallOffer; onClose(): void }): ReactNode {
-  const { kind, url } = props.offer;
+export function OfferedInstall({ offer: { kind, url } }: { offer: InstallOffer }): ReactNode {
   const start: Work = async (job) =>
     kind === "package_url"
       ? { reviews: await reviewOfferedUrl(job, url) }
       : { link: (await import("./setup.ts")).parseLink(url) };
-  return <InstallDialog start={start} onClose={props.onClose} />;
+  return <InstallDialog start={start} onClose={() => setOffer(undefined)} />;
 }

@@ -1,13 +1,12 @@
 // The kernel's account of what packages may do, and the owner's confirmation of exactly that.
 import { Check, type LucideIcon, Minus, Plus } from "lucide-react";
-import { Badge, Button, Dialog, type Tone } from "neutron-ui";
+import { Badge, Button, Dialog, Facts, type Tone, useAction } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { answer, type Review } from "../../kernel/client.ts";
 import { refreshApps, toast, useKernel } from "../../state.ts";
 import { describeOrigin, versionOf } from "../apps/words.ts";
-import { Facts, Failure } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
+import { Failure } from "../parts.tsx";
 
 export function ReviewDialog(props: { reviews: readonly Review[]; onClose(): void }): ReactNode {
   const { reviews, onClose } = props;

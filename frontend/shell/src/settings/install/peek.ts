@@ -7,18 +7,15 @@ import {
 
 import { Refused } from "../../kernel/client.ts";
 import { MIB } from "../units.ts";
-import type { Need } from "./choice.ts";
+import type { Choice } from "./choice.ts";
 import { readUpTo } from "./download.ts";
 
 const MOST_ENTRIES = 4096;
 const MANIFEST_BYTES = MIB;
 
-export interface Contents {
-  readonly id: string;
-  readonly version: number;
+export interface Contents extends Choice {
   readonly name: string;
   readonly description?: string;
-  readonly needs: readonly Need[];
   readonly entries: number;
   readonly unpackedBytes: number;
 }

@@ -8,7 +8,7 @@ import {
 import { hashContent } from "neutron-tools/src/hash.js";
 
 import { Refused, type Review } from "../../kernel/client.ts";
-import { isLocal } from "../network.ts";
+import { isLocal } from "../../session/place.ts";
 import { MIB } from "../units.ts";
 import { type Contents, peek } from "./peek.ts";
 import { mapPooled } from "./pool.ts";

@@ -1,11 +1,10 @@
 // What the kernel records of a reserved key.
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { Badge, Time } from "neutron-ui";
+import { Badge, Facts, Time } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import type { KeyGeneration, KeySlot } from "../../kernel/client.ts";
 import { usePrincipal } from "../../state.ts";
-import { Facts } from "../parts.tsx";
 import { count, formatCycles } from "../units.ts";
 
 const FINGERPRINT_DIGITS = 16;

@@ -1,6 +1,6 @@
 // One key: how it stands, and the changes that are open to this owner.
 import { Principal } from "@icp-sdk/core/principal";
-import { Badge, Button, Notice, type Tone } from "neutron-ui";
+import { Badge, Button, Notice, type Tone, useAction } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import { describeChange } from "../../bus/vetkeys/wording.tsx";
@@ -8,7 +8,6 @@ import { answer, type KeyAction } from "../../kernel/client.ts";
 import { Visible } from "../../prompts/Visible.tsx";
 import { useKernel, usePrincipal } from "../../state.ts";
 import { Failure } from "../parts.tsx";
-import { useAction } from "../useAction.ts";
 import { ChangeDialog } from "./ChangeDialog.tsx";
 import { KeyFacts } from "./KeyFacts.tsx";
 import type { Key } from "./keys.ts";
