@@ -1,10 +1,11 @@
 // The private actions by which a background obtains, reads and gives up a provider's key.
 import type { ConnectionSummary, JsonValue } from "neutron-tools/protocol";
+import { hasCode } from "neutron-ui/errors";
 
 import { frameOf, whileCurrent } from "../canisters/frame.ts";
 import { flowFor } from "../connections/flows.ts";
 import { openPopup, sendToProvider } from "../connections/popup.ts";
-import { answer, type Connection, nanoseconds, Refused } from "../kernel/client.ts";
+import { answer, type Connection, nanoseconds } from "../kernel/client.ts";
 import type { Invocation } from "./agent/invocation.ts";
 import { invalid, undeclared } from "./errors.ts";
 import { inFlightLimit } from "./in-flight.ts";
@@ -139,8 +140,7 @@ async function whileConnected<T>(provider: string, caller: Session, reply: Promi
   try {
     return await whileCurrent(caller, reply);
   } catch (error) {
-    const isMissing = error instanceof Refused && error.code === "not_connected";
-    throw isMissing ? notConnected(provider) : error;
+    throw hasCode(error, "not_connected") ? notConnected(provider) : error;
   }
 }
 

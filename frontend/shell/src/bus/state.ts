@@ -51,12 +51,7 @@ function deliver(change: Change, session: Session): void {
   session.notify(change.envelope);
 }
 
-function keepNewest<Value>(
-  map: Map<string, Value>,
-  key: string,
-  value: Value,
-  limit: number,
-): void {
+export function keepNewest<T>(map: Map<string, T>, key: string, value: T, limit: number): void {
   map.delete(key);
   map.set(key, value);
   const [oldest = key] = map.keys();

@@ -46,7 +46,7 @@ export function fromJson(
         if (typeof value !== "string") refuse(path, "must be a string");
         return value.isWellFormed() ? value : refuse(path, "holds half of a surrogate pair");
       case "principal":
-        return parse(value, path, "a principal as text", parsePrincipal);
+        return parsePrincipal(value) ?? refuse(path, "must be a principal as text");
       case "float32":
       case "float64": {
         if (typeof value !== "number") refuse(path, "must be a number");
@@ -132,9 +132,13 @@ export function fromJson(
 }
 
 /** The textual form of a principal ignores case. */
-export function parsePrincipal(text: string): Principal {
-  if (!/^[a-z2-7-]{1,63}$/i.test(text.trim())) throw new CandidError("This is no principal.");
-  return Principal.fromText(text.trim().toLowerCase());
+export function parsePrincipal(text: unknown): Principal | undefined {
+  if (typeof text !== "string" || !/^[a-z2-7-]{1,63}$/i.test(text.trim())) return undefined;
+  try {
+    return Principal.fromText(text.trim().toLowerCase());
+  } catch {
+    return undefined;
+  }
 }
 
 function jsonBlob(value: unknown, path: Path): Uint8Array {

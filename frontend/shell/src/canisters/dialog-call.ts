@@ -3,6 +3,7 @@ import { Principal } from "@icp-sdk/core/principal";
 import { type JsonObject, type JsonValue, KernelPolicyError } from "neutron-tools/protocol";
 
 import type { Caller } from "../bus/contract.ts";
+import { invalid } from "../bus/errors.ts";
 import { encode } from "../candid/codec.ts";
 import { fromJson, parsePrincipal } from "../candid/from-json.ts";
 import { schemasOf } from "../candid/schema.ts";
@@ -41,8 +42,7 @@ export async function callWithDialog(
 ): Promise<JsonValue> {
   const { canister, method } = targetOf(payload);
   if (canister.toText() === kernel.id) {
-    const message = "The kernel cannot be called this way. Use callSelfDialog for your backend.";
-    throw new KernelPolicyError("INVALID_REQUEST", message);
+    throw invalid("The kernel cannot be called this way. Use callSelfDialog for your backend.");
   }
   const { args = [] } = payload;
   if (!Array.isArray(args)) throw new CandidError("args must be an array.");
@@ -65,12 +65,8 @@ function targetOf({ canister: text, method }: JsonObject): Target {
   if (typeof method !== "string" || !METHOD.test(method)) {
     throw new CandidError("method must be a name of 1 to 192 visible characters.");
   }
-  let canister;
-  try {
-    canister = parsePrincipal(text as string);
-  } catch {
-    throw new CandidError("canister must be a canister id.");
-  }
+  const canister = parsePrincipal(text);
+  if (!canister) throw new CandidError("canister must be a canister id.");
   if (canister.compareTo(Principal.managementCanister()) === "eq") {
     throw new KernelPolicyError("OWNER_REQUIRED", "Apps may not call the management canister.");
   }

@@ -93,11 +93,9 @@ function readScope(scope: unknown, declaredKinds: readonly string[]): Reservatio
 }
 
 function readPrincipal(text: unknown): Principal {
-  try {
-    return parsePrincipal(text as string);
-  } catch {
-    throw new Error("A scope's principal must be a canister id.");
-  }
+  const principal = parsePrincipal(text);
+  if (principal) return principal;
+  throw new Error("A scope's principal must be a canister id.");
 }
 
 function readMethod(name: unknown): string {

@@ -1,11 +1,12 @@
 // The question at the head of the queue.
-import { messageOf, Notice, Select, useNow } from "neutron-ui";
+import { Notice, Select, useAction, useNow } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import { useOverlays } from "../desktop/store.ts";
 import { Ask, Choice } from "./Ask.tsx";
+import { Parties } from "./parts.tsx";
 import type { OpenPrompt } from "./questions.ts";
-import { wordingOf } from "./wording.tsx";
+import { party, wordingOf } from "./wording.tsx";
 
 const PAUSES = [
   { value: "0", label: "Pause this app…" },
@@ -21,19 +22,17 @@ export function PromptDialog(): ReactNode {
 
 function Prompt({ prompt }: { prompt: OpenPrompt }): ReactNode {
   const [pauseMs, setPauseMs] = useState("0");
-  const [failure, setFailure] = useState<string>();
-  const { title, body, choices, onAllow } = wordingOf(prompt.asker, prompt.question);
+  const { run, failure } = useAction();
+  const from = party(prompt.asker);
+  const { title, to, body, choices, onAllow } = wordingOf(from, prompt.question);
   const reject = () => prompt.reject(Number(pauseMs));
   const isPausing = pauseMs !== "0";
 
-  function allow(answer: Parameters<OpenPrompt["allow"]>[0]): void {
-    try {
+  const allow = (answer: Parameters<OpenPrompt["allow"]>[0]) =>
+    run(() => {
       onAllow?.();
       prompt.allow(answer);
-    } catch (error) {
-      setFailure(messageOf(error));
-    }
-  }
+    });
 
   const actions = (
     <>
@@ -73,6 +72,8 @@ function Prompt({ prompt }: { prompt: OpenPrompt }): ReactNode {
       actions={actions}
       onEscape={reject}
     >
+      {/* A stored request names its parties itself, as it does in the inbox. */}
+      {prompt.question.kind !== "approval" && <Parties from={from} to={to} />}
       {body}
     </Ask>
   );

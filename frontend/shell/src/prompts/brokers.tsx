@@ -3,29 +3,19 @@ import { Badge, Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import type { Connection, ReservationScope } from "../kernel/client.ts";
-import { Part, Parties, type Party } from "./parts.tsx";
-import type { ReservationChange } from "./questions.ts";
+import { Part, type Party } from "./parts.tsx";
+import type { Of } from "./questions.ts";
 import { Visible } from "./Visible.tsx";
 
-interface ConnectionProps {
-  from: Party;
-  connection: Connection;
-}
-
-function providerOf({ provider }: Connection): Party {
+export function providerOf({ provider }: Connection): Party {
   const [origin] = provider.authorization_origin;
   return { name: provider.name, kind: origin ? "at" : "provider", id: origin ?? provider.id };
 }
 
-export function Connect({
-  from,
-  connection,
-  scopes,
-}: ConnectionProps & { scopes: readonly string[] }): ReactNode {
+export function Connect({ connection, scopes }: Of<"connect">): ReactNode {
   const { name, description } = connection.provider;
   return (
     <>
-      <Parties from={from} to={providerOf(connection)} />
       <p>
         {description} You sign in at {name} in a new window, and Neutron stores the key that it
         issues.
@@ -39,16 +29,13 @@ export function Connect({
   );
 }
 
-export function Disconnect({ from, connection }: ConnectionProps): ReactNode {
+export function Disconnect({ connection }: Of<"disconnect">): ReactNode {
   const { name } = connection.provider;
   return (
-    <>
-      <Parties from={from} to={providerOf(connection)} />
-      <Notice tone="neutral" title="Neutron erases its copy of the key">
-        {connection.webhook_secret_at_ms.length > 0 && "The webhooks' signing secret goes too. "}
-        The key still works until you revoke it at {name}. Other apps keep their own connections.
-      </Notice>
-    </>
+    <Notice tone="neutral" title="Neutron erases its copy of the key">
+      {connection.webhook_secret_at_ms.length > 0 && "The webhooks' signing secret goes too. "}
+      The key still works until you revoke it at {name}. Other apps keep their own connections.
+    </Notice>
   );
 }
 
@@ -62,13 +49,7 @@ export function ScopeWords({ scope }: { scope: ReservationScope }): ReactNode {
   );
 }
 
-export function Reservations({
-  description,
-  changes,
-}: {
-  description: string;
-  changes: readonly ReservationChange[];
-}): ReactNode {
+export function Reservations({ description, changes }: Of<"backend_access">): ReactNode {
   const reserved = changes.filter(({ kind }) => kind === "reserve").map(({ scope }) => scope);
   const isBroad = reserved.some(({ principal, method }) => !principal[0] || !method[0]);
   return (

@@ -1,5 +1,5 @@
 // Every question that the shell puts to its owner for an app, and the answers that each can get.
-import type { JsonValue } from "neutron-tools/protocol";
+import type { JsonValue, MsgBusToolDescriptor } from "neutron-tools/protocol";
 
 import type { ApprovalDetail, Connection, KeyAction, ReservationScope } from "../kernel/client.ts";
 
@@ -16,9 +16,7 @@ export interface BlobSummary {
   readonly sha256: string;
 }
 
-export interface ToolTarget {
-  readonly appId: string;
-  readonly appName: string;
+export interface ToolTarget extends Omit<Asker, "role"> {
   readonly role: Asker["role"] | "backend";
 }
 
@@ -42,11 +40,7 @@ export type Question =
       readonly kind: "call_tool";
       readonly target: ToolTarget;
       /** The name `*` stands for every tool of the target. */
-      readonly tool: {
-        readonly name: string;
-        readonly title?: string;
-        readonly description?: string;
-      };
+      readonly tool: Pick<MsgBusToolDescriptor, "name" | "title" | "description">;
       readonly arguments?: JsonValue;
       readonly attachment?: { readonly mediaType: string; readonly bytes: number };
       /** Present for a tool that takes or returns an attachment. */
@@ -89,6 +83,8 @@ export type Question =
   | { readonly kind: "agent_mode"; readonly entrypoint: string; readonly token: string }
   | { readonly kind: "install_offer"; readonly url: string }
   | { readonly kind: "choose_wallet"; readonly wallets: readonly string[] };
+
+export type Of<Kind extends Question["kind"]> = Extract<Question, { kind: Kind }>;
 
 export type Duration = "once" | "session" | "always";
 

@@ -3,22 +3,29 @@ import { Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { ApprovalFacts } from "../approvals/ApprovalFacts.tsx";
-import { keyChangeWording } from "../bus/vetkeys/wording.tsx";
-import { Connect, Disconnect, Reservations } from "./brokers.tsx";
-import { Act, Irrevocable, Parties, type Party, Values } from "./parts.tsx";
-import type { Answers, Asker, CanisterCall, Duration, Question, ToolTarget } from "./questions.ts";
+import { Consequences, describeChange } from "../bus/vetkeys/wording.tsx";
+import { Connect, Disconnect, providerOf, Reservations } from "./brokers.tsx";
+import { Act, Irrevocable, type Party, Values } from "./parts.tsx";
+import type {
+  Answers,
+  Asker,
+  CanisterCall,
+  Duration,
+  Of,
+  Question,
+  ToolTarget,
+} from "./questions.ts";
 import { Visible } from "./Visible.tsx";
 
 interface Wording {
   readonly title: string;
+  readonly to?: Party;
   readonly body: ReactNode;
   /** The narrowest comes first. */
   readonly choices: readonly { label: ReactNode; answer: Answers[Question["kind"]] }[];
   /** Runs within the press that allows. If it throws, the question stays open and says why. */
   readonly onAllow?: () => void;
 }
-
-type Of<Kind extends Question["kind"]> = Extract<Question, { kind: Kind }>;
 
 const DURATIONS: Record<Duration, string> = {
   once: "Allow once",
@@ -36,37 +43,38 @@ function bytes(count: number): string {
   return count < 2 ** 20 ? exact : `${(count / 2 ** 20).toFixed(1)} MiB (${exact})`;
 }
 
-function party({ appId, appName, role }: Asker | ToolTarget): Party {
+export function party({ appId, appName, role }: Asker | ToolTarget): Party {
   return { name: appName, kind: `${role} of`, id: appId };
 }
 
-export function wordingOf(asker: Asker, question: Question): Wording {
-  const from = party(asker);
+export function wordingOf(from: Party, question: Question): Wording {
   switch (question.kind) {
     case "list_tools":
       return {
         title: "Let this app see another's tools?",
         choices: lasting(["once", "session"]),
+        to: party(question.target),
         body: (
-          <>
-            <Parties from={from} to={party(question.target)} />
-            <Notice tone="neutral" title="This changes nothing">
-              It learns the tools' names and descriptions. To call one, it has to ask again.
-            </Notice>
-          </>
+          <Notice tone="neutral" title="This changes nothing">
+            It learns the tools' names and descriptions. To call one, it has to ask again.
+          </Notice>
         ),
       };
     case "call_tool":
       return {
         title: "Let this app call another?",
         choices: lasting(question.durations),
-        body: <ToolCall from={from} {...question} />,
+        to: party(question.target),
+        body: <ToolCall {...question} />,
       };
     case "canister_call":
       return {
         title: "Sign this canister call?",
         choices: APPROVE,
-        body: <SignedCall from={from} {...question} />,
+        to: question.canister
+          ? { name: "Another canister", kind: "canister", id: question.canister }
+          : ownBackend(from),
+        body: <CallFacts {...question} />,
       };
     case "backend_access":
       return {
@@ -75,20 +83,23 @@ export function wordingOf(asker: Asker, question: Question): Wording {
             ? "Change what this app's backend may call?"
             : "Sign this canister call?",
         choices: APPROVE,
-        body: <BackendAccess from={from} {...question} />,
+        to: ownBackend(from),
+        body: <BackendAccess {...question} />,
       };
     case "connect":
       return {
         title: `Connect this app to ${question.connection.provider.name}?`,
         choices: [{ label: `Continue to ${question.connection.provider.name}`, answer: true }],
         onAllow: question.open,
-        body: <Connect from={from} {...question} />,
+        to: providerOf(question.connection),
+        body: <Connect {...question} />,
       };
     case "disconnect":
       return {
         title: `Disconnect this app from ${question.connection.provider.name}?`,
         choices: [{ label: "Disconnect", answer: true }],
-        body: <Disconnect from={from} {...question} />,
+        to: providerOf(question.connection),
+        body: <Disconnect {...question} />,
       };
     case "approval":
       return {
@@ -100,25 +111,34 @@ export function wordingOf(asker: Asker, question: Question): Wording {
       return {
         title: "Let this app open a tile?",
         choices: ALLOW,
+        to: { name: question.tileTitle, kind: "tile of", id: question.appId },
+        body: (
+          <Notice tone="neutral">It opens in this workspace, and you can close it again.</Notice>
+        ),
+      };
+    case "key_change": {
+      const { title, verb } = describeChange(question.action);
+      return {
+        title,
+        choices: [{ label: verb, answer: true }],
         body: (
           <>
-            <Parties
-              from={from}
-              to={{ name: question.tileTitle, kind: "tile of", id: question.appId }}
+            <Act
+              label="Key"
+              name={question.slot}
+              description={`The app says: ${question.purpose}`}
             />
-            <Notice tone="neutral">It opens in this workspace, and you can close it again.</Notice>
+            <Consequences action={question.action} />
           </>
         ),
       };
-    case "key_change":
-      return keyChangeWording(from, question);
+    }
     case "agent_mode":
       return {
         title: "Let this app act as an agent?",
         choices: [{ label: "Turn on Agent Mode", answer: true }],
         body: (
           <>
-            <Parties from={from} />
             <Notice tone="warning" title="It reads and changes your apps' data without asking">
               Each time you start <code>{question.entrypoint}</code> from its tile, it may use every
               app's tools for up to five minutes. It can pass what it reads to its model's provider.
@@ -137,7 +157,6 @@ export function wordingOf(asker: Asker, question: Question): Wording {
         choices: ALLOW,
         body: (
           <>
-            <Parties from={from} />
             <Values label="Address" value={question.url} />
             <Notice tone="neutral" title="Nothing is installed yet">
               If you allow this, Neutron fetches the offer and shows what it may do. You decide
@@ -154,30 +173,19 @@ export function wordingOf(asker: Asker, question: Question): Wording {
           answer,
         })),
         body: (
-          <>
-            <Parties from={from} />
-            <Notice tone="neutral">
-              The wallets name themselves, and choosing one sends nothing. It asks you about each
-              transaction.
-            </Notice>
-          </>
+          <Notice tone="neutral">
+            The wallets name themselves, and choosing one sends nothing. It asks you about each
+            transaction.
+          </Notice>
         ),
       };
   }
 }
 
-function ToolCall({
-  from,
-  target,
-  tool,
-  attachment,
-  durations,
-  arguments: values,
-}: Of<"call_tool"> & { from: Party }): ReactNode {
+function ToolCall({ tool, attachment, durations, arguments: values }: Of<"call_tool">): ReactNode {
   const isEveryTool = tool.name === "*";
   return (
     <>
-      <Parties from={from} to={party(target)} />
       <Notice tone="neutral">The app gets the result. Neutron cannot undo what a tool does.</Notice>
       {isEveryTool ? (
         <Notice tone="warning" title="This covers every tool of the target" />
@@ -205,26 +213,9 @@ function ownBackend({ id }: Party): Party {
   return { name: "Its own backend", kind: "backend of", id };
 }
 
-function SignedCall({ from, canister, ...call }: CanisterCall & { from: Party }): ReactNode {
-  const to = canister
-    ? { name: "Another canister", kind: "canister", id: canister }
-    : ownBackend(from);
+function BackendAccess({ call, ...asked }: Of<"backend_access">): ReactNode {
   return (
     <>
-      <Parties from={from} to={to} />
-      <CallFacts {...call} />
-    </>
-  );
-}
-
-function BackendAccess({
-  from,
-  call,
-  ...asked
-}: Of<"backend_access"> & { from: Party }): ReactNode {
-  return (
-    <>
-      <Parties from={from} to={ownBackend(from)} />
       {asked.changes.length > 0 && <Reservations {...asked} />}
       {call && asked.changes.length > 0 && <h3>It then calls its own backend</h3>}
       {call && <CallFacts {...call} />}

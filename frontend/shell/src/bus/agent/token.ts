@@ -1,38 +1,24 @@
 // The token that an agent works under. Its bearer stays with the shell, and no frame sees it.
-import { Actor, type ActorMethod } from "@icp-sdk/core/agent";
-import type { IDL } from "@icp-sdk/core/candid";
 import type { Principal } from "@icp-sdk/core/principal";
 import type { JsonObject } from "neutron-tools/protocol";
 
 import {
   answer,
+  connectKernel,
   type Kernel,
   Refused,
-  type Request,
-  type Response,
   type TokenInfo,
 } from "../../kernel/client.ts";
-import { idlFactory } from "../../kernel/generated/kernel.did.ts";
 import { keepBearer, keptBearer } from "./bearers.ts";
 import { revoked } from "./limits.ts";
 
 const LIFETIME_MS = 12 * 3_600_000;
 const PROTOCOL = "2025-11-25";
 
-interface Proxy {
-  http_request_update: ActorMethod<[Request], Response>;
-}
-
 interface RpcReply {
   readonly result?: JsonObject;
   readonly error?: string | { readonly message: string };
 }
-
-/** The proxy answers HTTP with the same method as the kernel. */
-const proxyInterface: IDL.InterfaceFactory = (idl) => {
-  const methods = Object.fromEntries(idlFactory(idl)._fields);
-  return idl.IDL.Service({ http_request_update: methods.http_request_update as IDL.FuncClass });
-};
 
 export function tokenName(appId: string): string {
   return `agent-mode.${appId.replaceAll("_", "-")}`;
@@ -97,7 +83,8 @@ export class AgentToken {
     const { agent, actor } = this.#kernel;
     this.#proxy ??= (await answer(actor.status())).proxy[0];
     if (!this.#proxy) throw new Error("This Neutron has no MCP proxy. Run `neutron setup`.");
-    const proxy = Actor.createActor<Proxy>(proxyInterface, { agent, canisterId: this.#proxy });
+    // The proxy answers HTTP with the same method as the kernel.
+    const proxy = connectKernel(this.#proxy.toText(), agent).actor;
     const sending = proxy.http_request_update({
       method: "POST",
       url: "/mcp",

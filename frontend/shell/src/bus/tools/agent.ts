@@ -4,9 +4,7 @@ import { isJsonObject, type JsonObject } from "neutron-tools/protocol";
 import { whileCurrent } from "../../canisters/frame.ts";
 import type { Invocation } from "../agent/invocation.ts";
 import { invalid } from "../errors.ts";
-import { arrayOf, effects, kernelTool, object, TEXT } from "./tool.ts";
-
-const OBJECT = { type: "object" };
+import { arrayOf, effects, kernelTool, OBJECT, object, TEXT } from "./tool.ts";
 
 function rootOf(invocation: Invocation | undefined): Invocation {
   if (invocation?.isRoot) return invocation;

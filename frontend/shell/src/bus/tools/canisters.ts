@@ -1,9 +1,7 @@
 // Kernel tools that reach canisters. The code that speaks Candid is loaded on first use.
 import { kernelCallPayloadSchema, kernelSchemaPayloadSchema } from "neutron-tools/protocol";
 
-import { arrayOf, effects, type KernelTool, object, TEXT } from "./tool.ts";
-
-const OBJECT = { type: "object" };
+import { arrayOf, effects, type KernelTool, OBJECT, object, TEXT } from "./tool.ts";
 
 function lazily(name: "methodSchema" | "callWithDialog"): KernelTool["run"] {
   return async (args, caller, { host }, invocation) => {

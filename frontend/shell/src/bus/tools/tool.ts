@@ -24,6 +24,7 @@ export function kernelTool<Args extends JsonObject>(tool: KernelTool<Args>): Ker
 }
 
 export const TEXT = { type: "string" };
+export const OBJECT = { type: "object" };
 export const INTEGER = { type: "integer" };
 export const BOOLEAN = { type: "boolean" };
 export const APP_ID = { type: "string", minLength: 4, maxLength: 30, pattern: "^[a-z0-9_]+$" };

@@ -4,6 +4,7 @@ import type { VetKeyDeriveChallenge } from "neutron-tools/protocol";
 import type { Caller } from "../contract.ts";
 import { inFlightLimit } from "../in-flight.ts";
 import { randomId } from "../shapes.ts";
+import { keepNewest } from "../state.ts";
 import { refusal } from "./errors.ts";
 
 const LIFETIME_MS = 60_000;
@@ -47,7 +48,8 @@ export class Challenges {
       };
       const abandon = (): void => finish(() => reject(refusal("source_gone")));
       const expire = (): void => {
-        this.#remember(challengeId, caller);
+        const forgetAt = Date.now() + REMEMBERED_MS;
+        keepNewest(this.#expired, challengeId, { caller, forgetAt }, MAX_REMEMBERED);
         finish(() => reject(refusal("challenge_expired")));
       };
       const start = (): void => {
@@ -80,11 +82,5 @@ export class Challenges {
     if (own.includes(caller) || own.length >= MAX_PER_APP || callers.length >= MAX_OVERALL) {
       throw refusal("busy");
     }
-  }
-
-  #remember(challengeId: string, caller: Caller): void {
-    this.#expired.set(challengeId, { caller, forgetAt: Date.now() + REMEMBERED_MS });
-    const [oldest = challengeId] = this.#expired.keys();
-    if (this.#expired.size > MAX_REMEMBERED) this.#expired.delete(oldest);
   }
 }

@@ -3,8 +3,6 @@ import { Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import type { KeyAction } from "../../kernel/client.ts";
-import { Act, Parties, type Party } from "../../prompts/parts.tsx";
-import type { Question } from "../../prompts/questions.ts";
 
 interface Change {
   readonly title: string;
@@ -82,22 +80,4 @@ export function Consequences({ action }: { action: KeyAction }): ReactNode {
       <p>{effect}</p>
     </>
   );
-}
-
-export function keyChangeWording(
-  from: Party,
-  { slot, purpose, action }: Extract<Question, { kind: "key_change" }>,
-): { title: string; body: ReactNode; choices: { label: string; answer: true }[] } {
-  const { title, verb } = describeChange(action);
-  return {
-    title,
-    choices: [{ label: verb, answer: true }],
-    body: (
-      <>
-        <Parties from={from} />
-        <Act label="Key" name={slot} description={`The app says: ${purpose}`} />
-        <Consequences action={action} />
-      </>
-    ),
-  };
 }
