@@ -5,7 +5,7 @@ import { memo, type ReactNode } from "react";
 import Markdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 
-import type { Entry } from "./transcript.ts";
+import type { Entry, Status } from "./transcript.ts";
 
 /** An address that a model was talked into writing could carry data away, so each is only shown. */
 const INERT: Components = {
@@ -20,13 +20,7 @@ const INERT: Components = {
   img: ({ alt, src }) => `${alt ?? ""} (${String(src)})`,
 };
 
-export function Entries({
-  entries,
-  running,
-}: {
-  entries: readonly Entry[];
-  running: boolean;
-}): ReactNode {
+export function Entries({ entries, running }: Pick<Status, "entries" | "running">): ReactNode {
   const turnStart = entries.findLastIndex(({ kind }) => kind === "person");
   return (
     <div className="scroller" tabIndex={0}>

@@ -13,13 +13,12 @@ import {
 } from "neutron-ui";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 
-import { deleteNote, overLimit } from "./backend.ts";
+import { deleteNote, nullIfMissing, overLimit } from "./backend.ts";
 import { announceWrite } from "./changes.ts";
 import { Clash } from "./Clash.tsx";
 import { type Key, show } from "./desk.ts";
 import { tellDraft } from "./drafts/useDraft.ts";
 import { deleteSealed } from "./encryption/sealed.ts";
-import { nullIfMissing } from "./refusals.ts";
 import { type Editing, useEditing } from "./useEditing.ts";
 
 export function Editor({ open }: { open: Key }): ReactNode {

@@ -1,8 +1,7 @@
 // The app's canister and its background, reached through the shell.
 import { callTool, type JsonObject, type JsonValue } from "neutron-tools/app";
+import { hasCode } from "neutron-ui/errors";
 import pLimit from "p-limit";
-
-import { nullIfMissing } from "./refusals.ts";
 
 export const LIMITS = { title: 200, body: 50_000, query: 200 };
 
@@ -53,4 +52,9 @@ export function overLimit(text: string, field: keyof typeof LIMITS): string | un
   const excess = text.length > LIMITS[field] ? [...text].length - LIMITS[field] : 0;
   if (excess <= 0) return undefined;
   return `This is ${excess.toLocaleString()} over the limit of ${LIMITS[field].toLocaleString()} characters.`;
+}
+
+export function nullIfMissing(error: unknown): null {
+  if (hasCode(error, "not_found")) return null;
+  throw error;
 }

@@ -5,23 +5,18 @@ import { useEffect } from "react";
 import { SAVED_TOPIC } from "./drafts/draft.ts";
 import { KEYS_TOPIC } from "./encryption/slot.ts";
 
-const ownWrites = new EventTarget();
+const readers = new Set<() => unknown>();
 
 /** The shell announces this tile's writes too, but only at its next poll. */
 export function announceWrite(): void {
-  ownWrites.dispatchEvent(new Event("write"));
+  for (const reread of readers) reread();
 }
+
+for (const topic of ["backend", SAVED_TOPIC, KEYS_TOPIC]) onAppStateChange(topic, announceWrite);
 
 export function useRereadOnWrite(reread: () => unknown): void {
   useEffect(() => {
-    const listener = (): void => void reread();
-    const subscriptions = ["backend", SAVED_TOPIC, KEYS_TOPIC].map((topic) =>
-      onAppStateChange(topic, listener),
-    );
-    ownWrites.addEventListener("write", listener);
-    return () => {
-      for (const unsubscribe of subscriptions) unsubscribe();
-      ownWrites.removeEventListener("write", listener);
-    };
+    readers.add(reread);
+    return () => void readers.delete(reread);
   }, [reread]);
 }

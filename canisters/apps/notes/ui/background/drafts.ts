@@ -1,9 +1,8 @@
 // Saves drafts. The background does so because it outlives a tile, and has storage.
-import { isUnanswered, messageOf } from "neutron-ui/errors";
+import { hasCode, isUnanswered, messageOf } from "neutron-ui/errors";
 
 import type { Note, Stamp, Text } from "../backend.ts";
 import { BLANK, type Draft, sameText, type Typed, type Unsaved } from "../drafts/draft.ts";
-import { hasCode } from "../refusals.ts";
 
 const TYPING_PAUSE_MS = 1_000;
 const RETRY_MS = 5_000;

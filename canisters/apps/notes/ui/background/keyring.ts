@@ -5,6 +5,7 @@ import {
   type BrowserSecretCacheKey,
   createBrowserSecretCache,
 } from "neutron-tools/browser_secret_cache";
+import pLimit from "p-limit";
 
 import { type Generation, readSlot, type Slot } from "../encryption/slot.ts";
 import { derive } from "./derive.ts";
@@ -20,7 +21,8 @@ const DISABLED = "The key of Notes is disabled. Enable it under Keys in Settings
 const cache = createBrowserSecretCache();
 /** By fingerprint. In a browser that refuses storage, this alone saves a derivation for each use. */
 const held = new Map<string, Key>();
-let lastTurn: Promise<unknown> = Promise.resolve();
+/** An app gets one derivation at a time, and whoever waited finds the key already held. */
+const inTurn = pLimit(1);
 
 export function currentKey(): Promise<Key> {
   return inTurn(async () => obtain((await enabledSlot()).current));
@@ -38,13 +40,6 @@ export function keyWith(fingerprint: string): Promise<Key> {
 /** Forgets whatever an owner has disabled or retired. */
 export async function checkSlot(): Promise<void> {
   await inTurn(currentSlot);
-}
-
-/** An app gets one derivation at a time, and whoever waited finds the key already held. */
-function inTurn<T>(task: () => Promise<T>): Promise<T> {
-  const turn = lastTurn.then(task, task);
-  lastTurn = turn;
-  return turn;
 }
 
 async function currentSlot(): Promise<Slot | undefined> {

@@ -19,28 +19,34 @@ const OBJECT = { type: "object" };
 
 const cipher = () => import("./cipher.ts");
 
-function privateTool(description: string, properties: JsonObject) {
-  return {
-    description,
-    inputSchema: { type: "object", properties, required: Object.keys(properties) },
-    annotations: { "neutron:visibility": "same_app", "neutron:audit": "metadata_only" },
-  };
+function privateTool<Args>(
+  name: string,
+  description: string,
+  properties: JsonObject,
+  run: (args: Args) => unknown,
+): void {
+  const inputSchema = { type: "object", properties, required: Object.keys(properties) };
+  const annotations = { "neutron:visibility": "same_app", "neutron:audit": "metadata_only" };
+  exposeTool(name, { description, inputSchema, annotations }, async (args) => {
+    const result = await run(args as Args);
+    return result ? plain(result) : null;
+  });
 }
 
-exposeTool("seal", privateTool("Encrypts a note.", { title: TEXT, body: TEXT }), async (text) =>
-  (await cipher()).seal(text as Text),
+privateTool("seal", "Encrypts a note.", { title: TEXT, body: TEXT }, async (text: Text) =>
+  (await cipher()).seal(text),
 );
-
-exposeTool(
+privateTool(
   "unseal",
-  privateTool("Decrypts a note.", { key: TEXT, title: TEXT, body: TEXT }),
-  async (ciphertext) => (await cipher()).unseal(ciphertext as Ciphertext),
+  "Decrypts a note.",
+  { key: TEXT, title: TEXT, body: TEXT },
+  async (it: Ciphertext) => (await cipher()).unseal(it),
 );
-
-exposeTool(
+privateTool(
   "unseal_titles",
-  privateTool("Decrypts those titles that it can.", { titles: { type: "array" } }),
-  async ({ titles }) => (await cipher()).unsealTitles(titles as SealedTitle[]),
+  "Decrypts those titles that it can.",
+  { titles: { type: "array" } },
+  async ({ titles }: { titles: SealedTitle[] }) => (await cipher()).unsealTitles(titles),
 );
 
 const due = new Set<string>();
@@ -60,33 +66,21 @@ function announce(what: "changed" | "saved"): void {
 const drafts = new Drafts({ prepare, send, read, keep: keepDraft, erase: eraseDraft, announce });
 inheritDrafts<Kept<Write>>((draft) => drafts.adopt(draft)).catch(console.error);
 
-function draftTool<Args>(
-  name: string,
-  description: string,
-  properties: JsonObject,
-  run: (args: Args) => unknown,
-): void {
-  exposeTool(name, privateTool(description, properties), async (args) => {
-    const result = await run(args as Args);
-    return result ? plain(result) : null;
-  });
-}
-
 type Named = { id: string };
 
-draftTool("drafts_unsaved", "Lists what is not saved yet.", {}, () =>
+privateTool("drafts_unsaved", "Lists what is not saved yet.", {}, () =>
   drafts.unsaved().map((it) => ({ ...it, isStored: isStorageWorking() })),
 );
-draftTool("draft_find", "Finds a draft, or a note's.", { id: {} }, ({ id }: Named) =>
+privateTool("draft_find", "Finds a draft, or a note's.", { id: {} }, ({ id }: Named) =>
   drafts.find(id),
 );
-draftTool("draft_type", "Takes what was typed.", { id: TEXT, text: OBJECT }, (typed: Typed) =>
+privateTool("draft_type", "Takes what was typed.", { id: TEXT, text: OBJECT }, (typed: Typed) =>
   drafts.type(typed),
 );
-draftTool("draft_save", "Saves it now.", { id: TEXT }, ({ id }: Named) => drafts.save(id));
-draftTool("draft_fork", "Makes it a new note.", { id: TEXT }, ({ id }: Named) => drafts.fork(id));
-draftTool("draft_discard", "Forgets it.", { id: TEXT }, ({ id }: Named) => drafts.discard(id));
-draftTool(
+privateTool("draft_save", "Saves it now.", { id: TEXT }, ({ id }: Named) => drafts.save(id));
+privateTool("draft_fork", "Makes it a new note.", { id: TEXT }, ({ id }: Named) => drafts.fork(id));
+privateTool("draft_discard", "Forgets it.", { id: TEXT }, ({ id }: Named) => drafts.discard(id));
+privateTool(
   "draft_overwrite",
   "Saves it over another's change.",
   { id: TEXT, theirs: OBJECT },

@@ -1,6 +1,6 @@
 // After a rotation, moves the encrypted notes to the key's new generation.
-import { Button, messageOf, Notice } from "neutron-ui";
-import { type ReactNode, useState } from "react";
+import { Button, Notice, useAction } from "neutron-ui";
+import type { ReactNode } from "react";
 import useSWR from "swr";
 
 import { useRereadOnWrite } from "../changes.ts";
@@ -10,24 +10,17 @@ import { findOutdated, openSealed, reseal } from "./sealed.ts";
 export function Rotation(): ReactNode {
   const { data: outdated = [], mutate } = useSWR("outdated", findOutdated, { dedupingInterval: 0 });
   useRereadOnWrite(mutate);
-  const [isMoving, setMoving] = useState(false);
-  const [failure, setFailure] = useState<string>();
+  const { run, isPending, failure } = useAction();
   if (outdated.length === 0) return null;
 
   async function moveAll(): Promise<void> {
-    setMoving(true);
-    setFailure(undefined);
-    try {
-      for (const id of outdated) {
-        const note = await openSealed({ id, ...BLANK });
-        if (note?.lockedBecause) setFailure(note.lockedBecause);
-        else if (note) await reseal(note);
-      }
-    } catch (error) {
-      setFailure(messageOf(error));
+    let lockedBecause: string | undefined;
+    for (const id of outdated) {
+      const note = await openSealed({ id, ...BLANK });
+      if (note?.lockedBecause) lockedBecause = note.lockedBecause;
+      else if (note) await reseal(note);
     }
-    await mutate();
-    setMoving(false);
+    if (lockedBecause) throw new Error(lockedBecause);
   }
 
   const [notes, them] =
@@ -38,7 +31,11 @@ export function Rotation(): ReactNode {
     <div className="rotation">
       <Notice tone={failure ? "danger" : "warning"} title={`${notes} the old key`}>
         <p>{failure ?? `Re-encrypt ${them} before that key is retired.`}</p>
-        <Button size="small" isPending={isMoving} onPress={moveAll}>
+        <Button
+          size="small"
+          isPending={isPending}
+          onPress={() => run(() => moveAll().finally(mutate))}
+        >
           Re-encrypt
         </Button>
       </Notice>

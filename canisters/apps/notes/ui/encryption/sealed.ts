@@ -2,8 +2,14 @@
 import { isVetKeysError, requestVetKeys } from "neutron-tools/app";
 import { isUnanswered, messageOf } from "neutron-ui/errors";
 
-import { askBackground, call, type Note, type Stamp, type Text } from "../backend.ts";
-import { nullIfMissing } from "../refusals.ts";
+import {
+  askBackground,
+  call,
+  type Note,
+  nullIfMissing,
+  type Stamp,
+  type Text,
+} from "../backend.ts";
 import { type Ciphertext, readSlot, type SealedTitle, SLOT } from "./slot.ts";
 
 type Stored = { stamp: Stamp; ciphertext: Ciphertext };
