@@ -1,5 +1,6 @@
 // An app's canister tools, which the bus offers at `app:<id>:backend`.
 import type { JsonObject, JsonValue, MsgBusToolDescriptor } from "neutron-tools/protocol";
+import { hasCode } from "neutron-ui/errors";
 
 import type { Caller } from "../bus/contract.ts";
 import {
@@ -15,9 +16,8 @@ import { callWithApproval } from "./approval.ts";
 import { type Attempt, attempting } from "./attempts.ts";
 import { frameOf, whileCurrent } from "./frame.ts";
 
-/** By app, the tools that the kernel would not run as queries. */
+/** By app, the tools whose descriptors lack `readOnlyHint`. It is empty until they have come. */
 const writers = new Map<string, { digest: string; names: Set<string> }>();
-const MAX_WRITERS = 1_024;
 
 export async function listBackendTools(
   kernel: Kernel,
@@ -69,28 +69,40 @@ export async function callBackendTool(
   };
   const write = (attempt: Attempt) =>
     send("call", idempotencyKey ?? attempt.key).catch((error: unknown) => {
-      if (!isRefusal(error, "needs_wire", "owner_only")) throw error;
+      if (!hasCode(error, "needs_wire", "owner_only")) throw error;
       return callWithApproval(kernel, caller, app, request, attempt);
     });
 
-  const known = writersOf(app);
-  if (app.id === caller.app.id && !known.has(name)) {
+  if (app.id === caller.app.id && !writersOf(app)?.has(name)) {
+    // A background starts with every page load, and most only read.
+    if (caller.surface.role !== "background") listWriters(kernel, caller, app);
     try {
       return await send("call_query");
     } catch (error) {
-      if (!isRefusal(error, "not_a_query", "needs_wire", "owner_only")) throw error;
-      if (isRefusal(error, "not_a_query") && known.size < MAX_WRITERS) known.add(name);
+      // The tools have changed, or it is a procedure.
+      if (!hasCode(error, "not_a_query", "needs_wire", "owner_only")) throw error;
+      listWriters(kernel, caller, app);
     }
   }
   return attempting(caller, JSON.stringify([app.id, name, args, idempotencyKey]), write);
 }
 
-function writersOf({ id, tools_digest: digest }: InstalledApp): Set<string> {
-  let entry = writers.get(id);
-  if (entry?.digest !== digest) writers.set(id, (entry = { digest, names: new Set() }));
-  return entry.names;
+function writersOf({ id, tools_digest }: InstalledApp): Set<string> | undefined {
+  const known = writers.get(id);
+  return known?.digest === tools_digest ? known.names : undefined;
 }
 
-function isRefusal(error: unknown, ...codes: string[]): boolean {
-  return error instanceof Refused && codes.includes(error.code);
+/** Listing takes an update, which is far slower than a query, so no call waits for it. */
+function listWriters(kernel: Kernel, caller: Caller, app: InstalledApp): void {
+  if (writersOf(app)) return;
+  const entry = { digest: app.tools_digest, names: new Set<string>() };
+  writers.set(app.id, entry);
+  listBackendTools(kernel, caller, app, false).then(
+    (tools) => {
+      for (const { name, annotations } of tools) {
+        if (annotations?.readOnlyHint !== true) entry.names.add(name);
+      }
+    },
+    () => writers.get(app.id) === entry && writers.delete(app.id),
+  );
 }

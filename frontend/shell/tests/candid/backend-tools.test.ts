@@ -1,6 +1,7 @@
 // Canister tools: the choice of query or update, and the life of a frame's approval request.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 
 import { callBackendTool, listBackendTools } from "../../src/canisters/backend.ts";
 import { frame } from "./support.ts";
@@ -38,20 +39,53 @@ function setUp(replies) {
   const methods = () => calls.splice(0).map(({ method }) => method);
   const decisions = () =>
     calls.filter(({ method }) => method === "approval_decide").map(({ approve }) => approve);
-  return { actor, caller, calls, call, methods, decisions };
+  return { actor, caller, tool, calls, call, methods, decisions };
 }
 
-test("an own tool is tried as a query, until it is known to write", async () => {
-  const reader = setUp({ call_query: result("1") });
-  assert.equal(await reader.call(), 1);
-  assert.deepEqual(reader.methods(), ["call_query"]);
+/** Makes each listing wait, and gives the function that answers the latest. */
+function listings({ actor, calls, tool }) {
+  let latest;
+  actor.tools = () => (calls.push({ method: "tools" }), (latest = Promise.withResolvers()).promise);
+  return (annotations) => {
+    const tools = [{ app: "vault", descriptor: JSON.stringify({ name: tool, annotations }) }];
+    latest.resolve(annotations ? { Ok: { tools, unavailable: [] } } : refuse("busy"));
+    return setImmediate();
+  };
+}
 
-  const { call, caller, methods } = setUp({ call: result("2") });
-  assert.deepEqual([await call(), await call()], [2, 2]);
-  assert.deepEqual(methods(), ["call_query", "call", "call"]);
+test("an own tool's descriptor says whether it is a query, and no call waits for that", async () => {
+  const desk = setUp({ call_query: result("1"), call: result("2") });
+  const [{ call, caller, methods }, describe] = [desk, listings(desk)];
+  assert.deepEqual([await call(), methods()], [1, ["tools", "call_query"]]);
+  await describe({ readOnlyHint: true });
+  assert.deepEqual([await call(), methods()], [1, ["call_query"]]);
+
   caller.app.tools_digest = "changed";
-  await call();
-  assert.deepEqual(methods(), ["call_query", "call"]);
+  assert.deepEqual([await call(), methods()], [1, ["tools", "call_query"]]);
+  await describe({});
+  assert.deepEqual([await call(), methods()], [2, ["call"]]);
+});
+
+test("a refused query becomes an update, and a failed listing is made again", async () => {
+  const desk = setUp({ call: result("2") });
+  const [{ call, methods }, describe] = [desk, listings(desk)];
+  assert.deepEqual([await call(), methods()], [2, ["tools", "call_query", "call"]]);
+  await describe(undefined);
+  assert.deepEqual([await call(), methods()], [2, ["tools", "call_query", "call"]]);
+  await describe({ readOnlyHint: true });
+  assert.deepEqual([await call(), methods()], [2, ["call_query", "call"]]);
+});
+
+test("a background's tools are listed only once it writes", async () => {
+  let reply = result("1");
+  const desk = setUp({ call_query: () => reply, call: result("2") });
+  const [{ call, caller, methods }, describe] = [desk, listings(desk)];
+  caller.surface = { role: "background" };
+  assert.deepEqual([await call(), methods()], [1, ["call_query"]]);
+  reply = refuse("not_a_query");
+  assert.deepEqual([await call(), methods()], [2, ["call_query", "tools", "call"]]);
+  await describe({});
+  assert.deepEqual([await call(), methods()], [2, ["call"]]);
 });
 
 test("another app's tool is called as the frame, and a refusal keeps its code", async () => {
@@ -87,11 +121,13 @@ for (const code of ["needs_wire", "owner_only"]) {
 
 test("after a lost reply to Approve, a retry gets that result and asks nobody", async () => {
   let isDecided = false;
-  const { call, caller, methods } = setUp({
+  const desk = setUp({
     approval_get: () => (isDecided ? approval("done", {}, ["3"]) : approval("pending")),
     approval_decide: () => ((isDecided = true), Promise.reject(new Error("lost"))),
   });
+  const [{ call, caller, methods }, describe] = [desk, listings(desk)];
   await assert.rejects(call(), /lost/);
+  await describe({});
   methods();
   assert.deepEqual(
     [await call(), methods(), caller.asked.length],

@@ -13,6 +13,7 @@ let releases = 0n;
 export function frame(manifest = {}, id = "vault") {
   const caller = {
     app: { id, name: id, release: ++releases, tools_digest: `digest${releases}`, manifest },
+    surface: { role: "tile" },
     asked: [],
     stale: false,
     owner: async () => true,
