@@ -10,7 +10,6 @@
 
 mod answers;
 pub mod audit;
-pub mod decode;
 mod fixed;
 pub mod reader;
 pub mod site;

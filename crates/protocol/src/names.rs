@@ -4,10 +4,7 @@ use std::str::FromStr;
 
 use candid::Principal;
 
-use crate::{
-    Code, Refusal,
-    word::{travels_as_text, words},
-};
+use crate::{Code, Refusal, word::travels_as_text};
 
 /// The function that runs an app's reading tools and describes all of them.
 pub const TOOLS_QUERY: &str = "tools_query";
@@ -53,25 +50,6 @@ impl AppId {
     pub fn physical_name(&self, function: &str) -> String {
         format!("app_{self}__{function}")
     }
-
-    /// [`Self::physical_name`], for a name that nothing has checked yet.
-    pub fn checked_physical_name(&self, function: &str) -> Result<String, Refusal> {
-        Ok(self.physical_name(symbol(function)?))
-    }
-
-    /// The one method through which strangers reach the app's routes of a protocol and mode.
-    pub fn ingress_name(&self, protocol: &str, mode: IngressMode) -> Result<String, Refusal> {
-        Ok(self.physical_name(&format!("{}_{mode}", ingress_word(protocol)?)))
-    }
-
-    /// Names the app, or something that it owns, in generated code. The lengths keep stems apart.
-    pub fn stem(&self, owned: Option<&str>) -> Result<String, Refusal> {
-        let app = format!("a{}_{self}", self.0.len());
-        match owned {
-            Some(name) => Ok(format!("{app}_r{}_{}", name.len(), symbol(name)?)),
-            None => Ok(app),
-        }
-    }
 }
 
 impl FromStr for AppId {
@@ -87,13 +65,6 @@ impl FromStr for AppId {
 }
 
 travels_as_text!(AppId(String));
-
-words! {
-    pub enum IngressMode {
-        Query = "query",
-        Update = "update",
-    }
-}
 
 /// The name by which the kernel knows a public route.
 pub fn ingress_resource_id(protocol: &str, route: &str) -> Result<String, Refusal> {
@@ -112,13 +83,6 @@ fn ingress_word(word: &str) -> Result<&str, Refusal> {
         Code::InvalidArguments.because(
             "write a protocol or route as a small letter, then up to 62 of those, digits and `_`",
         )
-    })
-}
-
-fn symbol(name: &str) -> Result<&str, Refusal> {
-    is_symbol(name).then_some(name).ok_or_else(|| {
-        Code::InvalidArguments
-            .because("write the name as a letter or `_`, then up to 127 of those and digits")
     })
 }
 

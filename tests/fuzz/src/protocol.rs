@@ -3,10 +3,8 @@
 use neutron_protocol::{
     AppId, Version,
     descriptor::{Contract, Descriptor},
-    origin::{TileContext, canister_id_from_url, parent_origin},
     path::{self, ApiPath},
     repository::{Index, Info, Link, Release, SetupManifest},
-    runtime_config::RuntimeConfig,
     text,
 };
 use serde_json::{Value, json};
@@ -24,13 +22,12 @@ pub fn document(input: &[u8]) -> bool {
             })),*]
         };
     }
-    round_trip!(Index, Info, Release, RuntimeConfig, SetupManifest).contains(&true)
+    round_trip!(Index, Info, Release, SetupManifest).contains(&true)
 }
 
 pub fn name(input: &[u8]) -> bool {
     let Ok(text) = str::from_utf8(input) else { return false };
-    let _ = (text.parse::<AppId>(), TileContext::from_url(text), text::safe(text, 100));
-    let _ = (canister_id_from_url(text), parent_origin(text));
+    let _ = (text.parse::<AppId>(), text::safe(text, 100));
     assert!(!text::one_line(text, 100).contains(text::is_hidden));
     if let Ok(version) = text.parse::<Version>() {
         assert_eq!(version.to_string().parse().ok(), Some(version));

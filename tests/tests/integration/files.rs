@@ -4,8 +4,8 @@ use neutron_protocol::{
     Digest,
     admin::Configuration,
     limits::MIB,
-    origin::{Dedicated, nonce_prefix},
-    runtime_config::{self, RuntimeConfig},
+    origin::{dedicated_query, nonce_prefix},
+    runtime_config,
 };
 use neutron_tests::{draft::Draft, instance::Instance, noise};
 use reqwest::{
@@ -130,8 +130,8 @@ fn the_shell_is_served_on_the_kernels_own_host_and_cannot_be_framed() {
     assert!(policy.contains("frame-ancestors 'none'") && !policy.contains("'unsafe-eval'"));
     assert_eq!(browser.get("anotesa--", "/").status(), 404);
 
-    let config = browser.get("anotesa--", runtime_config::PATH).bytes().unwrap();
-    assert_eq!(RuntimeConfig::parse(&config).unwrap().canister, instance.kernel);
+    let config: Value = browser.get("anotesa--", runtime_config::PATH).json().unwrap();
+    assert_eq!(config["canister_id"], instance.kernel.to_text());
     let gateways: Value = browser.get("anotesa--", "/system/gateways.json").json().unwrap();
     assert_eq!(gateways["gateways"], json!(["https://icp0.io"]));
 }
@@ -153,9 +153,8 @@ fn a_dedicated_background_leaves_the_sandbox_only_as_a_frame_on_its_own_host() {
     instance.admin::<()>("configure", (Configuration { gateways, ..Default::default() },)).unwrap();
 
     let mode = "persistent_dedicated_v1";
-    let dedicated =
-        Dedicated::parse(&app.installation.to_string(), mode, &app.nonce.to_string(), "1");
-    let (query, own) = (dedicated.unwrap().query(&app.id), nonce_prefix(&app.nonce) + "--");
+    let query = dedicated_query(&app.id, app.installation, mode, &app.nonce);
+    let own = nonce_prefix(&app.nonce) + "--";
     let browser = Browser::at(&mut instance);
     let is_sandboxed = |prefix: &str, page: &str, query: &str, destination: &str| {
         let request = browser.request(Method::GET, prefix, &format!("/app/keeper/{page}?{query}"));

@@ -2,7 +2,6 @@
 
 mod audit;
 mod certificates;
-mod decode;
 mod network;
 mod reader;
 mod responses;

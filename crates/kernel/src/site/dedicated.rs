@@ -4,7 +4,7 @@
 //! certified together with the request, and not even a dishonest node can give it elsewhere.
 
 use neutron_certified::site::Exception;
-use neutron_protocol::origin::{self, Dedicated};
+use neutron_protocol::origin;
 use serde_json::Value;
 
 use super::{Headers, UNSANDBOXED};
@@ -23,13 +23,8 @@ pub fn page(base: &Base, app: &App, plan: &str) -> Option<(String, Vec<Exception
     let plan: Value = serde_json::from_str(plan).ok()?;
     let entries = plan["entries"].as_array()?;
     let config = &entries.iter().find(|entry| entry["id"] == "background_endpoint")?["config"];
-    let dedicated = Dedicated {
-        installation_uid: app.installation.try_into().ok()?,
-        mode: config["frame_security"].as_str()?.parse().ok()?,
-        nonce: app.nonce(),
-        authority_epoch: std::num::NonZeroU64::MIN,
-    };
-    let query = dedicated.query(&app.id);
+    let mode = config["frame_security"].as_str().filter(|mode| mode.ends_with("_dedicated_v1"))?;
+    let query = origin::dedicated_query(&app.id, app.installation, mode, &app.nonce());
     let at =
         |host: String| {
             let request_headers = vec![("host", host), ("sec-fetch-dest", "iframe".into())];
@@ -37,7 +32,7 @@ pub fn page(base: &Base, app: &App, plan: &str) -> Option<(String, Vec<Exception
                 Exception { request_headers: request_headers.clone(), query, headers }
             })
         };
-    let hosts = base.hosts(&origin::nonce_prefix(&dedicated.nonce));
+    let hosts = base.hosts(&origin::nonce_prefix(&app.nonce()));
     let path = format!("/app/{}/{}", app.id, config["path"].as_str()?);
     Some((path, hosts.into_iter().flat_map(at).collect()))
 }
