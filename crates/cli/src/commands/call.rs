@@ -36,7 +36,7 @@ pub struct Call {
     acting: Acting,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Acting {
     /// Act as a token, given by its name or its bearer
     #[arg(long = "as", value_name = "TOKEN", global = true)]

@@ -4,8 +4,8 @@ import { DataTable, given, Loaded, openDialog, tell, useAction, words } from "ne
 import { type ReactNode, useCallback, useState } from "react";
 
 import type { Output } from "../backend.ts";
-import { type Part, partsOf } from "./file.ts";
-import { type Choices, commit, type Preview, preview } from "./importing.ts";
+import { textOf } from "./file.ts";
+import { type Choices, type Preview, preview } from "./importing.ts";
 import { nameOf } from "./Person.tsx";
 import { Question, SkippedRows, usePreview } from "./previews.tsx";
 
@@ -22,29 +22,29 @@ export function startImport(file: File, campaigns: Campaigns, chosen?: string): 
   const open = campaigns.filter(({ status }) => status !== "archived");
   const campaign = (open.find(({ id }) => id === chosen) ?? open[0])?.id;
   if (!campaign) return tell("People belong to a campaign, so create one first.", "warning");
-  const props = { parts: partsOf(file), campaigns: open, first: { campaign, filename: file.name } };
+  const props = { csv: textOf(file), campaigns: open, first: { campaign, filename: file.name } };
   // The dialog reports the failure, once it has opened.
-  props.parts.catch(() => undefined);
+  props.csv.catch(() => undefined);
   openDialog((close) => <Import {...props} onClose={close} />);
 }
 
 interface ImportProps {
-  parts: Promise<Part[]>;
+  csv: Promise<string>;
   campaigns: Campaigns;
   first: Choices;
   onClose(): void;
 }
 
-function Import({ parts, campaigns, first, onClose }: ImportProps): ReactNode {
+function Import({ csv, campaigns, first, onClose }: ImportProps): ReactNode {
   const [choices, setChoices] = useState(first);
   const { outcome, ready, isStale } = usePreview(
-    useCallback(async () => preview(await parts, choices), [parts, choices]),
+    useCallback(async () => preview(await csv, choices), [csv, choices]),
   );
   const { run, isPending, failure } = useAction();
   const change = (changes: Partial<Choices>): void => setChoices({ ...choices, ...changes });
   async function write(previewed: Preview): Promise<void> {
     tell(
-      `Imported ${(await commit(previewed)).toLocaleString()} of ${previewed.rows.toLocaleString()} rows.`,
+      `Imported ${(await previewed.commit()).toLocaleString()} of ${previewed.rows.toLocaleString()} rows.`,
     );
     onClose();
   }
@@ -54,7 +54,7 @@ function Import({ parts, campaigns, first, onClose }: ImportProps): ReactNode {
       <CancelButton>Cancel</CancelButton>
       <Button
         variant="primary"
-        isDisabled={!ready?.calls.length}
+        isDisabled={!ready?.accepted && !ready?.suppressed}
         isPending={isPending || isStale}
         onPress={() => ready && run(() => write(ready))}
       >
@@ -98,7 +98,7 @@ interface ReportProps {
 }
 
 function Report({ report, chosen, onMap }: ReportProps): ReactNode {
-  const { mapping, marks, ignored, questions, rows, accepted, skipped, sample, calls } = report;
+  const { mapping, marks, ignored, questions, rows, accepted, skipped, sample } = report;
   const used: Record<string, string | undefined> = { ...mapping, ...chosen };
   const asked = questions.flatMap(({ candidates }) => candidates);
   const headers = new Set(
@@ -129,8 +129,6 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
         <Notice tone={accepted > 0 ? "info" : "warning"}>
           {accepted.toLocaleString()} of {rows.toLocaleString()} rows would be imported. Nothing is
           written yet.
-          {calls.length > 1 &&
-            " In a file this large, a repeated address may be counted twice here."}
         </Notice>
       )}
       {report.suppressed > 0 && (

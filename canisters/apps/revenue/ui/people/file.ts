@@ -1,20 +1,5 @@
-// From a dropped file to parts that each fit one call.
-import splitterUrl from "../generated/splitter.wasm?url";
-
-export interface Part {
-  readonly csv: string;
-  /** Added to a line of this part, it gives the line in the whole file. */
-  readonly lineOffset: number;
-}
-
-interface Splitter {
-  readonly memory: WebAssembly.Memory;
-  buffer(length: number): number;
-  split(): number;
-}
-
+// From a dropped file to its text.
 const MAX_BYTES = 64 * 2 ** 20;
-const MAX_PARTS = 500;
 const ADVICE = 'In Excel, choose File → Save As, and the type "CSV UTF-8".';
 /** By a file's first two bytes. */
 const WORKBOOKS = [0x504b, 0xd0cf];
@@ -32,22 +17,4 @@ export async function textOf(file: File): Promise<string> {
   } catch {
     throw new Error(`${file.name} is not UTF-8 text. ${ADVICE}`);
   }
-}
-
-export async function partsOf(file: File): Promise<Part[]> {
-  const text = new TextEncoder().encode(await textOf(file));
-  const { instance } = await WebAssembly.instantiate(
-    await (await fetch(splitterUrl)).arrayBuffer(),
-  );
-  const splitter = instance.exports as unknown as Splitter;
-  function view(length: number): Uint8Array {
-    const address = splitter.buffer(length) >>> 0;
-    return new Uint8Array(splitter.memory.buffer, address, length);
-  }
-  view(text.length).set(text);
-  const answer = new TextDecoder().decode(view(splitter.split()));
-  const { parts, error } = JSON.parse(answer) as { parts?: Part[]; error?: string };
-  if (!parts) throw new Error(error);
-  if (parts.length > MAX_PARTS) throw new Error(`${file.name} has too many rows. Cut it in two.`);
-  return parts;
 }

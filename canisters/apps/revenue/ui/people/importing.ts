@@ -1,8 +1,8 @@
-// Previews a file part by part, and writes exactly what was previewed.
+// Makes the calls that the import's driver names. It is the one that `neutron import` has, as Wasm.
 import { messageOf } from "neutron-ui";
 
 import { type Input, type Output, read, write } from "../backend.ts";
-import type { Part } from "./file.ts";
+import importerUrl from "../generated/importer.wasm?url";
 
 type Arguments = Input<"people_import">;
 type Report = Output<"people_import">;
@@ -10,44 +10,44 @@ type Report = Output<"people_import">;
 export type Choices = Omit<Arguments, "csv" | "dry_run" | "all_skipped">;
 
 export interface Preview extends Report {
-  readonly calls: readonly Arguments[];
+  /** Writes exactly what was previewed, and gives the number of people. */
+  commit(): Promise<number>;
 }
 
-export async function preview(parts: readonly Part[], choices: Choices): Promise<Preview> {
-  let whole: Preview | undefined;
-  for (const { csv, lineOffset } of parts) {
-    // Later parts use the same columns, whatever their own rows suggest.
-    const call = { ...choices, csv, mapping: { ...choices.mapping, ...whole?.mapping } };
-    const report = await read("people_import", { ...call, all_skipped: true });
-    if (report.questions.length > 0) return { ...report, calls: [] };
-    const skipped = report.skipped.map((row) => ({ ...row, line: row.line + lineOffset }));
-    const counts = { rows: 0, accepted: 0, with_consent: 0, suppressed: 0 };
-    const before: Preview = whole ?? { ...report, ...counts, skipped: [], calls: [] };
-    whole = {
-      ...before,
-      rows: before.rows + report.rows,
-      accepted: before.accepted + report.accepted,
-      with_consent: before.with_consent + report.with_consent,
-      suppressed: before.suppressed + report.suppressed,
-      marks: [...new Set([...before.marks, ...report.marks])],
-      skipped: before.skipped.concat(skipped),
-      calls: report.accepted + report.suppressed > 0 ? [...before.calls, call] : before.calls,
-    };
-  }
-  if (!whole) throw new Error("The file has no rows.");
-  return whole;
+interface Importer {
+  readonly memory: WebAssembly.Memory;
+  buffer(length: number): number;
+  step(): number;
 }
 
-/** Gives the number of people written. */
-export async function commit({ calls }: Preview): Promise<number> {
-  let imported = 0;
-  for (const call of calls) {
-    try {
-      imported += (await write("people_import", { ...call, dry_run: false })).accepted;
-    } catch (cause) {
-      const rest = "Import the file again for the rest: nobody is added twice.";
-      throw new Error(`${messageOf(cause)} Imported so far: ${imported}. ${rest}`, { cause });
-    }
+export async function preview(csv: string, choices: Choices): Promise<Preview> {
+  const module = await (await fetch(importerUrl)).arrayBuffer();
+  const importer = (await WebAssembly.instantiate(module)).instance.exports as unknown as Importer;
+  function view(length: number): Uint8Array {
+    const address = importer.buffer(length) >>> 0;
+    return new Uint8Array(importer.memory.buffer, address, length);
   }
-  return imported;
+  function step(request: unknown): { call?: Arguments; report: Report } {
+    const json = new TextEncoder().encode(JSON.stringify(request));
+    view(json.length).set(json);
+    const answer = JSON.parse(new TextDecoder().decode(view(importer.step())));
+    if (answer.error) throw new Error(answer.error);
+    return answer;
+  }
+  async function drive(request: unknown, send: typeof write): Promise<Report> {
+    let { call } = step(request);
+    while (call) ({ call } = step({ answer: await send("people_import", call) }));
+    return step("report").report;
+  }
+  const commit = (): Promise<number> =>
+    drive("confirm", write).then(
+      ({ accepted }) => accepted,
+      (cause: unknown) => {
+        const rest = "Import the file again for the rest: nobody is added twice.";
+        const done = step("report").report.accepted;
+        throw new Error(`${messageOf(cause)} Imported so far: ${done}. ${rest}`, { cause });
+      },
+    );
+  const report = await drive({ start: [csv, choices] }, read);
+  return { ...report, questions: report.questions ?? [], commit };
 }

@@ -4,12 +4,14 @@ mod columns;
 mod countries;
 mod field;
 mod header;
+mod job;
 mod leads;
 pub mod list;
 mod marks;
 mod parts;
 mod quotes;
 mod records;
+mod report;
 mod table;
 mod words;
 
@@ -18,8 +20,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     field::{Field, Mapping},
+    job::{Choices, Job},
     leads::{Row, Sheet, read},
     parts::{Part, split},
+    report::{Report, Skipped},
 };
 
 pub const MOST_ROWS: usize = 5000;

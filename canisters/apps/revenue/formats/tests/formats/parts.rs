@@ -42,3 +42,28 @@ fn a_small_file_stays_whole_and_a_huge_row_is_named() {
     let fault = split(&format!("{csv}bo@b.example,{}", "x".repeat(500_000))).unwrap_err();
     assert!(fault.to_string().contains("line 4"), "{fault}");
 }
+
+#[test]
+fn a_job_has_at_most_500_parts_and_writes_only_those_with_something_new() {
+    use revenue_formats::import::{Job, Part};
+    use serde_json::{from_value, json};
+
+    let job = |count: u64| {
+        let part = |line_offset| Part { csv: "email\nann@a.example\n".into(), line_offset };
+        let choices = from_value(json!({"campaign": "c", "filename": "a.csv"})).unwrap();
+        Job::new((0..count).map(part).collect(), choices)
+    };
+    assert!(job(501).err().unwrap().to_string().contains("too many rows"));
+    let mut job = job(500).unwrap();
+    let drive = |job: &mut Job| {
+        let mut calls = 0;
+        while job.next_call().is_some() {
+            job.answer(from_value(json!({"rows": 1, "accepted": 1})).unwrap()).unwrap();
+            calls += 1;
+        }
+        (calls, job.report().accepted, job.report().skipped.len())
+    };
+    assert_eq!(drive(&mut job), (500, 1, 499));
+    job.confirm();
+    assert_eq!(drive(&mut job), (1, 1, 499));
+}
