@@ -1,8 +1,10 @@
 //! Unsubscribe links (RFC 8058). One works for ever: its token names the address by a hash, and
 //! proves itself, so it needs no letter.
 
+use hmac::{Hmac, Mac};
 use neutron_sdk::{Digest, Millis, brokers::Webhook, now};
 use serde::{Deserialize, Serialize};
+use sha2::Sha256;
 
 use super::state::{self, MailerState, Purpose};
 use crate::{
@@ -49,7 +51,8 @@ impl Link {
 
 fn token(secret: Digest, letter_id: u64, address: Digest) -> String {
     let named = format!("{letter_id}-{address}");
-    format!("{named}-{}", state::signature(secret, &format!("link {named}")))
+    let mac = Hmac::<Sha256>::new_from_slice(&secret.0).expect("a key has any length");
+    format!("{named}-{:.32x}", mac.chain_update(&named).finalize().into_bytes())
 }
 
 /// The letter's link below `route`, unless its reader could not reach that.

@@ -224,12 +224,10 @@ pub fn sign(secret: Digest, purpose: Purpose, letter: &Letter) -> String {
         Purpose::Tag => format!("tag {created_at_ms}"),
         Purpose::Unsubscribe => "unsubscribe".into(),
     };
-    format!("{id}-{}", signature(secret, &format!("{subject} {id} {to}")))
-}
-
-/// Half of the hash is withheld, so nobody can extend it.
-pub fn signature(secret: Digest, text: &str) -> String {
-    Digest::of(format!("{secret} {text}")).to_string()[..HEX_DIGITS].to_owned()
+    // Letters that are out carry these, so the form is fixed. Half of the hash is withheld, so
+    // nobody can extend it.
+    let hash = Digest::of(format!("{secret} {subject} {id} {to}")).to_string();
+    format!("{id}-{}", &hash[..HEX_DIGITS])
 }
 
 #[cfg(test)]
