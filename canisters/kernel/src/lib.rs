@@ -1,25 +1,21 @@
 //! The kernel as a canister. All that it decides is in `neutron-kernel`.
 
+mod alarms;
 mod endpoints;
 mod heap;
-mod lifecycle;
+pub mod lifecycle;
 mod outcalls;
 mod platform;
 
-use std::rc::Rc;
+use std::cell::OnceCell;
 
 use neutron_kernel::Kernel;
-use neutron_protocol::stored::memory_manager;
 
-/// The shell's files, which `build.rs` compresses into the module.
-const SHELL: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shell.rs"));
+thread_local! {
+    /// The one place that holds the state.
+    static KERNEL: OnceCell<&'static Kernel> = const { OnceCell::new() };
+}
 
-/// The one place that holds the state. An install or an upgrade is the first to ask for it.
 fn kernel() -> &'static Kernel {
-    thread_local! {
-        static KERNEL: &'static Kernel = heap::lasting(|| {
-            Box::leak(Kernel::open(Rc::new(platform::Ic::default()), memory_manager(), SHELL).into())
-        });
-    }
-    KERNEL.with(|kernel| *kernel)
+    KERNEL.with(|kernel| *kernel.get().expect("an install or an upgrade has opened it"))
 }

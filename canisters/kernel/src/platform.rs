@@ -1,20 +1,16 @@
 //! The Internet Computer, as the kernel's platform.
 
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
+use std::time::Duration;
 
 use candid::Principal;
 use ic_cdk::{api, call::Error};
-use ic_cdk_timers::TimerId;
 use neutron_broker::outcall::Request;
 use neutron_kernel::platform::{Alarm, Call, Failure, Pending, Platform, RejectCode, Service};
-use neutron_protocol::broker::OutcallReply;
+use neutron_protocol::{broker::OutcallReply, upgrade::counted};
 
-use crate::{heap, kernel, outcalls};
+use crate::{alarms, heap, outcalls};
 
-#[derive(Default)]
-pub struct Ic {
-    timers: Rc<RefCell<BTreeMap<Alarm, TimerId>>>,
-}
+pub struct Ic;
 
 impl Platform for Ic {
     fn id(&self) -> Principal {
@@ -35,23 +31,15 @@ impl Platform for Ic {
 
     fn set_alarm(&self, alarm: Alarm, delay: Duration) {
         // A query may not set a timer, and all else that it changes is discarded too.
-        if !api::in_replicated_execution() {
-            return;
+        if api::in_replicated_execution() {
+            alarms::set(alarm, delay);
         }
-        self.clear_alarm(&alarm);
-        let (timers, rung) = (self.timers.clone(), alarm.clone());
-        let timer = match alarm.repeats() {
-            true => ic_cdk_timers::set_timer_interval(delay, move || kernel().ring(rung.clone())),
-            false => ic_cdk_timers::set_timer(delay, async move {
-                timers.borrow_mut().remove(&rung);
-                kernel().ring(rung).await;
-            }),
-        };
-        self.timers.borrow_mut().insert(alarm, timer);
     }
 
     fn clear_alarm(&self, alarm: &Alarm) {
-        self.timers.borrow_mut().remove(alarm).into_iter().for_each(ic_cdk_timers::clear_timer);
+        if api::in_replicated_execution() {
+            alarms::clear(alarm);
+        }
     }
 
     fn balance(&self) -> u128 {
@@ -95,12 +83,12 @@ impl Platform for Ic {
             None => ic_cdk::call::Call::unbounded_wait(canister, method),
         };
         let call = call.with_raw_args(arguments).with_cycles(cycles);
-        Box::pin(async { Ok(call.await.map_err(failure)?.into_bytes()) })
+        Box::pin(async { Ok(counted(call).await.map_err(failure)?.into_bytes()) })
     }
 
     fn fetch<'a>(&'a self, request: &'a Request) -> Pending<'a, OutcallReply> {
         Box::pin(async {
-            let reply = outcalls::prepare(request).send().await.map_err(failure)?;
+            let reply = counted(outcalls::prepare(request).send()).await.map_err(failure)?;
             let status = reply.status.0.try_into().unwrap_or(u16::MAX);
             Ok(OutcallReply { status, body: reply.body.into() })
         })

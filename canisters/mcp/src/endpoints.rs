@@ -6,10 +6,10 @@ use ic_cdk::{
         accept_message, canister_self, cost_call, is_controller, msg_arg_data, msg_caller,
         msg_method_name,
     },
-    init, inspect_message, post_upgrade, query, update,
+    init, inspect_message, post_upgrade, pre_upgrade, query, trap, update,
 };
 use ic_cdk_management_canister::{CanisterIdRecord, canister_status};
-use neutron_protocol::{Code, Refusal, admin::Funds, screen::Screen};
+use neutron_protocol::{Code, Refusal, admin::Funds, screen::Screen, upgrade};
 
 use crate::{
     api,
@@ -24,6 +24,11 @@ use crate::{
 fn init() {
     screen::load();
     fixed::certify_all();
+}
+
+#[pre_upgrade]
+fn pre_upgrade() {
+    upgrade::check().unwrap_or_else(|no| trap(no));
 }
 
 #[post_upgrade]
@@ -73,7 +78,8 @@ fn set_screen(screen: Screen) -> Result<(), Refusal> {
 #[update]
 async fn funds() -> Result<Funds, Refusal> {
     require_kernel()?;
-    let status = canister_status(&CanisterIdRecord { canister_id: canister_self() }).await;
+    let own = CanisterIdRecord { canister_id: canister_self() };
+    let status = upgrade::counted(canister_status(&own)).await;
     let status = status.map_err(|_| Code::LowCycles.because("the proxy cannot pay for a call"))?;
     let threshold = status.settings.freezing_threshold;
     // The status was taken while its own call held cycles.

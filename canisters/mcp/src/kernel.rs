@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use candid::{CandidType, utils::ArgumentEncoder};
 use ic_cdk::call::{Call, CallErrorExt};
-use neutron_protocol::{Code, Refusal, call::Credential, identity::Bearer, run::LEASE_SECONDS};
+use neutron_protocol::{
+    Code, Refusal, call::Credential, identity::Bearer, run::LEASE_SECONDS, upgrade::counted,
+};
 use serde::de::DeserializeOwned;
 
 use crate::screen;
@@ -60,7 +62,7 @@ impl neutron_mcp_tools::Kernel for Kernel {
         if ic_cdk::api::canister_liquid_cycle_balance() < call.get_cost() + WORKING_ROOM {
             return Err(busy());
         }
-        let reply = call
+        let reply = counted(call)
             .await
             .map_err(|failure| if failure.is_clean_reject() { busy() } else { unknown() })?;
         // The kernel's tariff allows for a request's ordinary headers and envelope.

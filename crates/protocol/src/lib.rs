@@ -28,6 +28,7 @@ pub mod screen;
 pub mod stored;
 pub mod text;
 pub mod time;
+pub mod upgrade;
 pub mod upload;
 pub mod version;
 pub mod vetkeys;

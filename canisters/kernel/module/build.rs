@@ -3,7 +3,7 @@ use std::{env, error::Error, fs, io::Read, path::Path};
 use flate2::{Compression, read::GzEncoder};
 use walkdir::WalkDir;
 
-const SHELL: &str = "../../dist/shell";
+const SHELL: &str = "../../../dist/shell";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = env::var("OUT_DIR")?;
