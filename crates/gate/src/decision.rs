@@ -69,7 +69,7 @@ pub(crate) fn resolve(
     let found = registry.route(method, path.path()).filter(|(tool, _)| authority.sees(tool));
     let (tool, mut parameters) = found.ok_or_else(|| {
         let path = one_line(path.path(), 200);
-        Code::UnknownRoute.because(format!("no route is {method} {path}: api_describe lists them"))
+        Code::UnknownRoute.because(format!("no route is {method} {path}: look the routes up"))
     })?;
     parameters.extend(path.query_pairs().into_owned());
     Ok((tool, parameters))

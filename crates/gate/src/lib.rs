@@ -8,7 +8,6 @@ pub mod budget;
 mod decision;
 mod lease;
 mod registry;
-mod script;
 mod surface;
 mod tool;
 pub mod traffic;
@@ -16,10 +15,11 @@ mod words;
 
 pub use self::{
     approval::{Frozen, check_may_decide, freeze},
+    arguments::merge as merge_arguments,
     authority::Authority,
     decision::{Admitted, Denied, decide},
     lease::Lease,
-    registry::{Approval, Registration, Registry},
+    registry::{Approval, Registration, Registry, TOKENS_PATH},
     tool::{Kind, Tool},
     words::{describe_procedure, describe_tools},
 };

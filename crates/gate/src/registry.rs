@@ -16,22 +16,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Kind, Tool, script,
+    Kind, Tool,
     surface::{Surface, prefix_of},
 };
 
-pub(crate) const TOKENS_PATH: &str = "/api/admin/tokens";
+pub const TOKENS_PATH: &str = "/api/admin/tokens";
 /// The HTTP gateway keeps the first three for the platform's own API.
 const RESERVED_PREFIXES: [&str; 4] = ["/api/v2", "/api/v3", "/api/v4", TOKENS_PATH];
-const RESERVED_NAMES: [&str; 7] = [
-    "api_request",
-    "admin_request",
-    "api_describe",
-    RUN,
-    "approval_request",
-    "approvals_inbox",
-    "approval_decide",
-];
 
 type PathParameters = Vec<(String, String)>;
 
@@ -55,22 +46,12 @@ pub struct Registration {
 
 #[derive(Clone)]
 pub struct Registry {
+    /// The names of the tools that the proxy offers itself.
+    reserved: &'static [&'static str],
     apps: BTreeMap<AppId, Section>,
     by_name: BTreeMap<String, Rc<Tool>>,
     by_prefix: BTreeMap<String, AppId>,
     directory: OnceCell<(Digest, Rc<str>)>,
-}
-
-impl Default for Registry {
-    fn default() -> Self {
-        let by_name = [(RUN.to_owned(), Rc::new(script::tool()))].into();
-        Self {
-            apps: BTreeMap::new(),
-            by_name,
-            by_prefix: BTreeMap::new(),
-            directory: OnceCell::new(),
-        }
-    }
 }
 
 /// One app's part of the index.
@@ -102,6 +83,12 @@ impl Section {
 }
 
 impl Registry {
+    pub fn new(reserved: &'static [&'static str]) -> Self {
+        let by_name = [(RUN.to_owned(), Rc::new(Tool::script()))].into();
+        let (apps, by_prefix, directory) = Default::default();
+        Self { reserved, apps, by_name, by_prefix, directory }
+    }
+
     /// The digest of the descriptors that the app's index was built from.
     pub fn digest(&self, app: &AppId) -> Digest {
         self.apps.get(app).map(|section| section.digest).unwrap_or_default()
@@ -243,7 +230,7 @@ impl Registry {
     /// An approved prefix or listed name stays its app's even while the app is not using it.
     fn check_free(&self, tool: &Descriptor) -> Result<(), String> {
         let name = &tool.name;
-        if RESERVED_NAMES.contains(&name.as_str()) {
+        if name == RUN || self.reserved.contains(&name.as_str()) {
             return Err("the name is reserved".into());
         }
         let holds_name = |section: &Section| {

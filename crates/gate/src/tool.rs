@@ -5,8 +5,10 @@ use std::{cell::OnceCell, collections::BTreeSet};
 use neutron_protocol::{
     AppId, Code, Refusal,
     admin::Grant,
-    descriptor::{Contract, Descriptor},
+    descriptor::{Annotations, Audit, Contract, Descriptor},
+    run::RUN,
 };
+use serde_json::json;
 
 /// Where a tool runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,28 @@ pub struct Tool {
 impl Tool {
     pub fn new(app: AppId, kind: Kind, descriptor: Descriptor) -> Self {
         Self { app, kind, descriptor, contract: OnceCell::new() }
+    }
+
+    /// `run`, the kernel's own tool.
+    pub(crate) fn script() -> Self {
+        let descriptor = Descriptor {
+            name: RUN.into(),
+            title: None,
+            description: Some("Runs a script as its caller, and returns what it returns.".into()),
+            input_schema: json!({
+                "type": "object",
+                "properties": {"script": {"type": "string"}},
+                "required": ["script"],
+                "additionalProperties": false,
+            }),
+            output_schema: None,
+            annotations: Annotations {
+                listed: true,
+                audit: Some(Audit::MetadataOnly),
+                ..Annotations::default()
+            },
+        };
+        Self::new(AppId::kernel(), Kind::Script, descriptor)
     }
 
     pub fn name(&self) -> &str {

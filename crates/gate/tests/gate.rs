@@ -25,7 +25,7 @@ fn register(registry: &mut Registry, app: &str, tools: Value, approval: Approval
 }
 
 fn registry(tools: Value) -> Registry {
-    let mut registry = Registry::default();
+    let mut registry = Registry::new(&["api_request"]);
     assert_eq!(register(&mut registry, "first", tools, Approval::Given).withheld, []);
     registry
 }
@@ -144,15 +144,16 @@ fn widening_waits_for_an_owner() {
 #[test]
 fn a_stored_registration_restores_the_index() {
     let tools = json!([routed("get", "/api/a/{id}")]);
-    let stored = json!(register(&mut Registry::default(), "first", tools, Approval::Given));
-    let mut restored = Registry::default();
+    let stored =
+        json!(register(&mut Registry::new(&["api_request"]), "first", tools, Approval::Given));
+    let mut restored = Registry::new(&["api_request"]);
     restored.restore(&"first".parse().unwrap(), serde_json::from_value(stored).unwrap()).unwrap();
     assert_eq!(call(&restored, "/api/a/3", json!({})), Ok(("get".into(), json!({"id": 3}))));
 }
 
 #[test]
 fn descriptors_that_are_no_list_or_too_slow_leave_an_app_without_tools() {
-    let (mut registry, app) = (Registry::default(), "first".parse().unwrap());
+    let (mut registry, app) = (Registry::new(&["api_request"]), "first".parse().unwrap());
     assert_eq!(withheld(&registry.register(&app, "{", Approval::Given, || false)), [("*", false)]);
     let one = json!([tool("slow", json!({}))]).to_string();
     assert_eq!(

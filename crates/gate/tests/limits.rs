@@ -10,7 +10,7 @@ use neutron_protocol::{
 use serde_json::{Value, json};
 
 fn registry(descriptors: &str) -> Registry {
-    let mut registry = Registry::default();
+    let mut registry = Registry::new(&["api_request"]);
     registry.register(&"first".parse().unwrap(), descriptors, Approval::Given, || false);
     registry
 }

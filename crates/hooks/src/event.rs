@@ -1,12 +1,15 @@
 //! What a harness tells a hook, and the call to an instance that it describes.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use neutron_mcp_tools::{ADMIN_REQUEST, API_REQUEST, RouteRequest};
-use neutron_protocol::path::{ApiPath, Method};
+use neutron_protocol::{
+    descriptor::{Descriptor, IDEMPOTENCY_KEY},
+    path::{ApiPath, Method},
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, from_value};
 
-use crate::marks::Tool;
+use crate::marks::Sources;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
@@ -32,10 +35,12 @@ pub enum Moment {
 
 /// A call as the gate will see it, whether it named a tool or a route.
 pub struct Call {
-    /// Nothing for a tool that only reads, or that no bundled app has.
-    pub tool: Option<&'static Tool>,
-    /// The body first, and then one object for each pair in the query.
-    pub arguments: Vec<Value>,
+    /// Nothing for a tool that no file of marks has.
+    pub tool: Option<Descriptor>,
+    pub body: Map<String, Value>,
+    /// From the path and the query.
+    pub parameters: Vec<(String, String)>,
+    pub mints: bool,
 }
 
 impl Event {
@@ -63,9 +68,9 @@ impl Event {
         self.session_id.as_deref().filter(|id| !id.is_empty()).context("its input names no session")
     }
 
-    /// The tool, if VS Code names it as one of a server that begins with `neutron`.
-    pub fn tool_in_vs_code(&self) -> Option<&str> {
-        Some(self.tool_name.strip_prefix("mcp_neutron")?.split_once('_')?.1)
+    /// The server and the tool, if VS Code names one of a server that begins with `neutron`.
+    pub fn server_and_tool_in_vs_code(&self) -> Option<(&str, &str)> {
+        self.tool_name.strip_prefix("mcp_").filter(|it| it.starts_with("neutron"))?.split_once('_')
     }
 
     /// The server and the tool, if the server's name begins with `neutron`.
@@ -79,31 +84,36 @@ impl Event {
         self.moment == Moment::After && self.tool_response["isError"] != true
     }
 
-    pub fn call(&self, tool: &str) -> Result<Call> {
-        let mut arguments =
-            self.tool_input.as_object().context("its arguments are no object")?.clone();
+    pub fn call(&self, server: &str, tool: &str, marks: &Sources) -> Result<Call> {
+        let mut body = self.tool_input.as_object().context("its arguments are no object")?.clone();
+        let tools = marks.read(server)?;
         if !matches!(tool, API_REQUEST | ADMIN_REQUEST) {
-            return Ok(Call { tool: Tool::named(tool), arguments: vec![arguments.into()] });
+            let mints = tool == "token_mint";
+            return Ok(Call { tool: tools.named(tool), body, parameters: Vec::new(), mints });
         }
-        arguments.remove(neutron_protocol::descriptor::IDEMPOTENCY_KEY);
-        let RouteRequest { method, path, body } = RouteRequest::read(arguments)?;
-        if method.to_ascii_uppercase().parse::<Method>().is_err() {
-            bail!("the method is none of GET, POST, PUT, PATCH and DELETE");
-        }
+        body.remove(IDEMPOTENCY_KEY);
+        let RouteRequest { method, path, body } = RouteRequest::read(body)?;
+        let method: Method = method
+            .parse()
+            .ok()
+            .context("the method is none of GET, POST, PUT, PATCH and DELETE")?;
         let path = ApiPath::parse(&path)?;
-        let query = path.query_pairs().map(|pair| Value::from_iter([pair]));
-        let arguments = [body.into()].into_iter().chain(query).collect();
-        Ok(Call { tool: Tool::at(&method, path.path()), arguments })
+        let (tool, parameters) = tools.at(method, path.path()).unzip();
+        let parameters = parameters.into_iter().flatten().chain(path.query_pairs().into_owned());
+        let mints = method == Method::Post && path.path() == neutron_gate::TOKENS_PATH;
+        Ok(Call { tool, body, parameters: parameters.collect(), mints })
     }
 }
 
 impl Call {
     pub fn is(&self, name: &str) -> bool {
-        self.tool.is_some_and(|tool| tool.name == name)
+        self.tool.as_ref().is_some_and(|tool| tool.name == name)
     }
 
     /// The gate refuses a name that has two values, so the first is the only one.
-    pub fn argument(&self, name: &str) -> &Value {
-        self.arguments.iter().find_map(|part| part.get(name)).unwrap_or(&Value::Null)
+    pub fn argument(&self, name: &str) -> Value {
+        let parameter =
+            || Some(self.parameters.iter().find(|(its, _)| its == name)?.1.clone().into());
+        self.body.get(name).cloned().or_else(parameter).unwrap_or_default()
     }
 }

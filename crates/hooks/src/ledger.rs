@@ -15,8 +15,8 @@ use serde::Serialize;
 
 use crate::{
     event::{Event, Moment},
-    import::{self, PEOPLE_IMPORT},
-    state,
+    marks::Sources,
+    revenue, state,
 };
 
 const FILE: &str = "ledger.jsonl";
@@ -33,9 +33,9 @@ struct Line<'a> {
     call: Option<&'a str>,
 }
 
-pub fn record(event: &Event, folder: &Path) -> Result<()> {
+pub fn record(event: &Event, marks: &Sources, folder: &Path) -> Result<()> {
     let Some((server, tool)) = event.server_and_tool() else { return Ok(()) };
-    if event.moment == Moment::Before || !mutates(event, tool)? {
+    if event.moment == Moment::Before || !mutates(event, server, tool, marks)? {
         return Ok(());
     }
     let arguments = canonical_json(&mut event.tool_input.clone());
@@ -51,21 +51,16 @@ pub fn record(event: &Event, folder: &Path) -> Result<()> {
     append(folder, line + "\n").with_context(|| format!("cannot write in {}", folder.display()))
 }
 
-/// By name. A tool that this build does not know is left out rather than guessed at.
-fn mutates(event: &Event, tool: &str) -> Result<bool> {
+/// By name. A tool that no file of marks has is left out rather than guessed at.
+fn mutates(event: &Event, server: &str, tool: &str, marks: &Sources) -> Result<bool> {
     if matches!(tool, API_REQUEST | ADMIN_REQUEST) {
         let method = event.tool_input.get("method").and_then(|method| method.as_str());
         return Ok(method.is_some_and(|method| !method.eq_ignore_ascii_case("GET")));
     }
-    let call = event.call(tool)?;
-    Ok(match tool {
-        APPROVAL_DECIDE | APPROVAL_REQUEST | RUN => true,
-        PEOPLE_IMPORT => import::writes(&call),
-        "people_resolve_email" => {
-            !call.argument("person_id").is_null() || call.argument("allow_spend") == true
-        }
-        _ => call.tool.is_some_and(|tool| tool.writes),
-    })
+    let call = event.call(server, tool, marks)?;
+    let writes = call.tool.as_ref().is_some_and(|tool| !tool.annotations.read_only);
+    Ok(matches!(tool, APPROVAL_DECIDE | APPROVAL_REQUEST | RUN)
+        || writes && !revenue::only_reports(&call))
 }
 
 /// The system puts one appending write at the end whole, so parallel hooks need no lock.

@@ -5,9 +5,9 @@
 //! in 2, and whatever goes wrong in the ledger ends in 0.
 
 mod event;
-mod import;
 mod ledger;
-mod marks;
+pub mod marks;
+mod revenue;
 mod shell;
 mod state;
 #[cfg(test)]
@@ -24,10 +24,10 @@ use std::{
 
 use anyhow::{Result, anyhow, ensure};
 
-use self::event::Event;
+use self::{event::Event, marks::Sources};
 pub use self::{
     shell::{OWNERS_COMMANDS, owners_command},
-    state::folder as state_folder,
+    state::{folder as state_folder, profiles},
 };
 
 /// Shorter than the harness's timeout, after which older harnesses let the call through.
@@ -49,8 +49,10 @@ enum Verdict {
 }
 
 impl Hook {
-    pub fn run(self) -> ExitCode {
-        let (message, status) = self.outcome(within(DEADLINE, move || self.decide(io::stdin())));
+    /// `bundled` has the marks of the bundled apps.
+    pub fn run(self, bundled: &'static str) -> ExitCode {
+        let decide = move || self.decide(io::stdin(), &Sources { folder: profiles(), bundled });
+        let (message, status) = self.outcome(within(DEADLINE, decide));
         if let Some(message) = message {
             // The status is what counts, even if nobody is listening.
             let _ = writeln!(io::stderr(), "{message}");
@@ -58,15 +60,17 @@ impl Hook {
         status.into()
     }
 
-    fn decide(self, input: impl Read) -> Result<Verdict> {
+    fn decide(self, input: impl Read, marks: &Sources) -> Result<Verdict> {
         let mut json = Vec::new();
         let bytes = input.take(EVENT_BYTES + 1).read_to_end(&mut json)?;
         ensure!(bytes as u64 <= EVENT_BYTES, "its input is over {} MiB", EVENT_BYTES >> 20);
         let event = Event::parse(&json)?;
         match self {
-            Self::Wire => wire::decide(&event),
-            Self::Import => import::decide(&event, &state::folder()?),
-            Self::Ledger => ledger::record(&event, &state::folder()?).map(|()| Verdict::Pass),
+            Self::Wire => wire::decide(&event, marks),
+            Self::Import => revenue::decide(&event, marks, &state::folder()?),
+            Self::Ledger => {
+                ledger::record(&event, marks, &state::folder()?).map(|()| Verdict::Pass)
+            }
         }
     }
 

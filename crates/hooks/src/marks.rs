@@ -1,89 +1,68 @@
-//! The bundled apps' tools that write or are left to people, as `build.rs` found them.
+//! The instances' tools, as `neutron connect` and the bridge last saw them.
 
-use serde_json::Value;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-static TOOLS: &[Tool] = include!(concat!(env!("OUT_DIR"), "/tools.rs"));
+use anyhow::{Context, Result};
+use matchit::Router;
+use neutron_mcp_tools::marks;
+use neutron_protocol::{
+    descriptor::Descriptor,
+    path::{self, Method},
+};
 
-/// What no descriptor describes, and an agent may still try.
-static ELSEWHERE: [Tool; 2] = [
-    Tool {
-        name: "token_mint",
-        route: Some(("POST", "/api/admin/tokens")),
-        writes: true,
-        mark: Some(Mark::Mint),
-    },
-    Tool {
-        name: "crm.integrations.webhook_secret",
-        route: Some(("POST", "/api/admin/crm/integrations/{provider}/webhook-secret")),
-        writes: true,
-        mark: Some(Mark::Secret),
-    },
-];
+pub const EXTENSION: &str = "marks";
 
-pub struct Tool {
-    pub name: &'static str,
-    /// A method, and a path in which a whole segment may be a `{parameter}`.
-    route: Option<(&'static str, &'static str)>,
-    pub writes: bool,
-    pub mark: Option<Mark>,
+/// Where to learn of tools.
+pub struct Sources {
+    /// Holds a file for each profile.
+    pub folder: Option<PathBuf>,
+    /// Serves where a harness was given an instance's URL, and so has no profile.
+    pub bundled: &'static str,
 }
 
-pub enum Mark {
-    /// With no fields in `when`, the mark covers every call.
-    Wire {
-        reason: &'static str,
-        when: &'static [Field],
-    },
-    Owner,
-    Mint,
-    Secret,
-}
+/// The first of a name or a route counts.
+pub struct Tools(Vec<Descriptor>);
 
-pub struct Field {
-    pub name: &'static str,
-    only_if_true: bool,
-}
-
-impl Tool {
-    /// A harness shows a model `_` in place of a dot.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        let undotted = |byte| if byte == b'.' { b'_' } else { byte };
-        let mut tools = TOOLS.iter().chain(&ELSEWHERE);
-        tools.find(|tool| tool.name.bytes().map(undotted).eq(name.bytes().map(undotted)))
-    }
-
-    /// As in the gate, a fixed word beats a parameter.
-    pub fn at(method: &str, path: &str) -> Option<&'static Self> {
-        let is_parameter = |segment: &str| segment.starts_with('{');
-        let candidates = TOOLS.iter().chain(&ELSEWHERE).filter_map(|tool| {
-            let (_, pattern) = tool.route.filter(|(its, _)| its.eq_ignore_ascii_case(method))?;
-            let (pattern, path) = (pattern.split('/'), path.split('/'));
-            let fits = pattern.clone().count() == path.clone().count()
-                && pattern
-                    .clone()
-                    .zip(path)
-                    .all(|(ours, theirs)| is_parameter(ours) || ours == theirs);
-            fits.then(|| (Vec::from_iter(pattern.map(is_parameter)), tool))
-        });
-        candidates.min_by(|(one, _), (other, _)| one.cmp(other)).map(|(_, tool)| tool)
-    }
-}
-
-impl Field {
-    /// Looks at any depth, since one nested object would carry a field past the top level.
-    pub fn is_in(&self, value: &Value) -> bool {
-        match value {
-            Value::Object(members) => members
-                .iter()
-                .any(|(name, value)| name == self.name && self.counts(value) || self.is_in(value)),
-            Value::Array(items) => items.iter().any(|item| self.is_in(item)),
-            _ => false,
+impl Sources {
+    /// The server's own file comes first. A plugin or VS Code renames a server, so the rest follow.
+    pub fn read(&self, server: &str) -> Result<Tools> {
+        let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
+        let mut files = Vec::from_iter(entries.map(|entry| entry.path()));
+        files.retain(|file| file.extension().is_some_and(|it| it == EXTENSION));
+        files.sort_by_key(|file| (file.file_stem().is_none_or(|it| it != server), file.clone()));
+        let mut tools = Vec::new();
+        for file in files {
+            let advice = "is damaged: `neutron connect --verify` writes it again";
+            tools.extend(read(&file).with_context(|| format!("{} {advice}", file.display()))?);
         }
+        tools.extend(marks::read(self.bundled)?);
+        Ok(Tools(tools))
+    }
+}
+
+pub fn read(file: &Path) -> Result<Vec<Descriptor>> {
+    Ok(marks::read(&fs::read_to_string(file)?)?)
+}
+
+impl Tools {
+    /// A harness shows a model `_` in place of a dot.
+    pub fn named(self, name: &str) -> Option<Descriptor> {
+        self.0.into_iter().find(|tool| tool.name.replace('.', "_") == name.replace('.', "_"))
     }
 
-    /// The gate takes null and `""` for absent. Only a plain no is taken for one; in a query it is text.
-    fn counts(&self, value: &Value) -> bool {
-        let is_no = self.only_if_true && (value == false || value == "false");
-        !(is_no || value.is_null() || value == "")
+    /// The tool, and the path's parameters.
+    pub fn at(&self, method: Method, path: &str) -> Option<(Descriptor, Vec<(String, String)>)> {
+        let mut router = Router::new();
+        for tool in &self.0 {
+            let route = tool.annotations.route.as_ref().filter(|route| route.method == method);
+            route.map(|route| router.insert(&route.path, tool));
+        }
+        let found = router.at(path).ok()?;
+        let parameters =
+            found.params.iter().map(|(name, it)| (name.into(), path::decode_segment(it)));
+        Some(((*found.value).clone(), parameters.collect()))
     }
 }

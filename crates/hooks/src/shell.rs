@@ -1,7 +1,7 @@
 //! Finds an owner's `neutron` command in a shell line. It knows the plain spellings, which are
 //! the ones that an honest mistake takes. A script or a variable gets past it.
 
-use std::mem::take;
+use tree_sitter::{Node, Parser};
 
 /// The commands that sign as an owner, each with its subcommands that only read.
 pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
@@ -32,7 +32,7 @@ const DEEPEST: usize = 8;
 
 /// The command's name, such as `token mint`.
 pub fn owners_command(line: &str) -> Option<String> {
-    in_line(line, 0)
+    line.contains("neutron").then(|| in_line(line, 0))?
 }
 
 /// PowerShell escapes with a backtick, and a backslash is part of a path.
@@ -51,8 +51,7 @@ fn in_command(words: &[String], depth: usize) -> Option<String> {
         [variable, equals, command @ ..] if variable.starts_with('$') && equals == "=" => command,
         _ => words,
     };
-    let start = words.iter().position(|word| !word.contains('='))?;
-    let (first, rest) = words[start..].split_first()?;
+    let (first, rest) = words.split_first()?;
     match program(first).as_str() {
         "neutron" => in_arguments(rest),
         "cargo" if rest.iter().any(|word| matches!(word.as_str(), "neutron" | "neutron-cli")) => {
@@ -90,51 +89,29 @@ fn in_arguments(arguments: &[String]) -> Option<String> {
     }
 }
 
-/// The words of each command, without their quotes, and without redirections and comments.
+/// The words of each command, without their quotes. A here-document counts as the last of them.
 fn simple_commands(line: &str) -> Vec<Vec<String>> {
-    let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
-    let (mut quote, mut suspended) = (None, Vec::new());
-    let mut characters = line.chars().chain(['\n']);
-    while let Some(character) = characters.next() {
-        let ends_command = match (quote, character) {
-            (Some(open), _) if open == character => {
-                quote = None;
-                continue;
-            }
-            (None | Some('"'), '\\') => {
-                word.extend(characters.next().filter(|escaped| *escaped != '\n'));
-                continue;
-            }
-            (None, '\'' | '"') => {
-                quote = Some(character);
-                continue;
-            }
-            // A substitution runs even between double quotes, which resume after it.
-            (None, ')' | '`') if suspended.last().is_some_and(|(end, _)| *end == character) => {
-                quote = suspended.pop().and_then(|(_, outer)| outer);
-                true
-            }
-            (None | Some('"'), '(' | '`')
-                if quote.is_none() || character == '`' || word.ends_with('$') =>
-            {
-                suspended.push((if character == '(' { ')' } else { '`' }, quote.take()));
-                true
-            }
-            (None, '#') if word.is_empty() => characters.any(|next| next == '\n'),
-            (None, ';' | '&' | '|' | ')' | '\n') => true,
-            (None, ' ' | '\t' | '\r') => false,
-            _ => {
-                word.push(character);
-                continue;
-            }
-        };
-        let is_redirection = |word: &str| word.trim_start_matches(['1', '2']).starts_with('>');
-        words.extend(Some(take(&mut word)).filter(|it| !it.is_empty() && !is_redirection(it)));
-        if ends_command {
-            commands.push(take(&mut words));
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar fits the parser");
+    let tree = parser.parse(line, None).expect("parsing has no time limit");
+    let text = |node: Node| &line[node.byte_range()];
+    let (mut commands, mut nodes) = (Vec::new(), vec![tree.root_node()]);
+    while let Some(node) = nodes.pop() {
+        nodes.extend(children(node));
+        if node.kind() == "command" {
+            let parts = children(node).into_iter().skip_while(|it| it.kind() != "command_name");
+            let parts = parts.filter(|it| !it.kind().ends_with("redirect"));
+            let words = parts.map(|it| shlex::split(text(it)).unwrap_or_default().join(" "));
+            let beside = node.next_named_sibling().into_iter().flat_map(children);
+            let input = beside.filter(|it| it.kind() == "heredoc_body").map(|it| text(it).into());
+            commands.push(words.chain(input).collect());
         }
     }
     commands
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).collect()
 }
 
 #[cfg(test)]
@@ -160,6 +137,7 @@ mod tests {
             "for n in a b; do neutron token mint $n; done",
             "(neutron token mint x)",
             "cargo run --bin neutron -- token mint x",
+            "bash <<'END'\nneutron token mint x\nEND",
             "# it's needed\nneutron token mint x",
         ] {
             assert_eq!(owners_command(line).as_deref(), Some("token mint"), "{line}");
@@ -181,6 +159,7 @@ mod tests {
             "echo 'neutron token mint x; $(neutron pair)'",
             "git commit -m \"Explain (neutron token mint); twice\"",
             "ls # ; neutron pair",
+            "cat >notes.md <<'END'\nneutron pair\nEND",
             "",
         ] {
             assert_eq!(owners_command(line), None, "{line}");

@@ -1,4 +1,4 @@
-//! The folder that holds the permits and the ledger.
+//! The folders that the hooks read and write.
 
 use std::{
     env,
@@ -10,6 +10,12 @@ use std::{
 
 use anyhow::{Context, Result};
 
+/// Holds the profiles of `neutron connect`, and the marks beside them.
+pub fn profiles() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("neutron/agents"))
+}
+
+/// Holds the permits and the ledger.
 pub fn folder() -> Result<PathBuf> {
     let usual = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("neutron"));
     let named = env::var_os("NEUTRON_STATE_DIR").filter(|path| !path.is_empty());

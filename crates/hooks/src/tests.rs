@@ -8,6 +8,9 @@ const BEFORE: &str = "PreToolUse";
 const AFTER: &str = "PostToolUse";
 const FAILED: &str = "PostToolUseFailure";
 
+const MARKS: &str = include_str!("marks.test.jsonl");
+const BUNDLED: Sources = Sources { folder: None, bundled: MARKS };
+
 fn json_event(moment: &str, tool: &str, input: Value) -> Value {
     json!({
         "session_id": "s", "hook_event_name": moment, "unheard_of": 1,
@@ -21,7 +24,8 @@ fn parsed(event: &Value) -> Event {
 
 /// What the wire guard tells the model, if it blocks.
 fn blocked(input: impl ToString) -> Option<String> {
-    let (message, status) = Hook::Wire.outcome(Hook::Wire.decide(input.to_string().as_bytes()));
+    let (message, status) =
+        Hook::Wire.outcome(Hook::Wire.decide(input.to_string().as_bytes(), &BUNDLED));
     assert_eq!(status, if message.is_some() { 2 } else { 0 });
     message
 }
@@ -40,7 +44,6 @@ fn each_refusal_names_its_harm() {
         ("POST", "crm/sends/7/approve", "An agent may draft. An agent may never send."),
         ("post", "crm/inbox/drafts/7/send?x=1", "An agent may draft. An agent may never send."),
         ("POST", "crm/domains/a.example/resume", "releases every letter"),
-        ("POST", "crm/integrations/resend/webhook-secret", "old secret"),
         ("POST", "crm/identities", "right to send as an address"),
         ("DELETE", "crm/suppressions/email/a@b.example", "A suppression is permanent"),
         ("POST", "tokens", "An agent may not mint its own credential."),
@@ -56,7 +59,7 @@ fn the_setup_fields_are_found_wherever_they_are() {
         request("PUT", &format!("/api/admin/crm/campaigns/c/setup{query}"), body)
     };
     assert_eq!(setup("", json!({"timezone": "UTC", "note": "review_policy"})), None);
-    assert_eq!(setup("?identity_pool=", json!({"review_policy": null})), None);
+    assert_eq!(setup("?review_policy=", json!({"review_policy": null})), None);
     for (query, body, field) in [
         ("", json!({"review_policy": "all"}), "review_policy"),
         ("", json!({"a": [{"b": {"identity_pool": []}}]}), "identity_pool"),
@@ -139,7 +142,7 @@ fn import_event(moment: &str, dry_run: Value) -> Value {
 }
 
 fn imports(event: &Value, folder: &Path) -> bool {
-    import::decide(&parsed(event), folder).unwrap() == Verdict::Pass
+    revenue::decide(&parsed(event), &BUNDLED, folder).unwrap() == Verdict::Pass
 }
 
 #[test]
@@ -195,8 +198,12 @@ fn the_ledger_has_the_mutating_calls_and_none_of_their_values() {
     ] {
         let state = tempfile::tempdir().unwrap();
         for moment in [BEFORE, AFTER, FAILED] {
-            ledger::record(&parsed(&json_event(moment, tool, input.clone())), state.path())
-                .unwrap();
+            ledger::record(
+                &parsed(&json_event(moment, tool, input.clone())),
+                &BUNDLED,
+                state.path(),
+            )
+            .unwrap();
         }
         let text = fs::read_to_string(state.path().join("ledger.jsonl")).unwrap_or_default();
         let lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
@@ -243,7 +250,11 @@ fn other_work_passes_in_every_harness_that_loads_the_hooks() {
     ] {
         for event in in_each_harness(tool, &input) {
             for hook in [Hook::Wire, Hook::Import, Hook::Ledger] {
-                assert_eq!(hook.outcome(hook.decide(event.as_bytes())), (None, 0), "{event}");
+                assert_eq!(
+                    hook.outcome(hook.decide(event.as_bytes(), &BUNDLED)),
+                    (None, 0),
+                    "{event}"
+                );
             }
         }
     }
@@ -267,4 +278,37 @@ fn an_owners_act_is_refused_through_every_tool_that_can_make_it() {
             assert!(blocked(&event).expect(&event).contains("may not mint"), "{event}");
         }
     }
+}
+
+#[test]
+fn any_app_is_guarded_by_the_marks_beside_its_servers_profile() {
+    let folder = tempfile::tempdir().unwrap();
+    let pay = |wire: Value| {
+        let schema = json!({"properties": {"cents": {"type": "integer"}}});
+        let route = json!({"method": "POST", "path": "/api/admin/bank/{cents}"});
+        let marks = json!({"neutron:wire": wire, "neutron:route": route});
+        json!({"name": "bank.pay", "inputSchema": schema, "annotations": marks}).to_string()
+    };
+    let when = json!({"properties": {"cents": {"minimum": 100}}});
+    let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+    write("neutron.marks", pay(json!({"reason": "money leaves", "when": when})));
+    write("neutron-eu.marks", pay(Value::Null));
+    let marks = Sources { folder: Some(folder.path().into()), bundled: MARKS };
+    let said = |tool: &str, input: Value| {
+        let event = json!({"hook_event_name": BEFORE, "tool_name": tool, "tool_input": input});
+        Hook::Wire.outcome(Hook::Wire.decide(event.to_string().as_bytes(), &marks)).0
+    };
+    for (cents, is_refused) in [(99, false), (100, true)] {
+        let by_route = json!({"method": "POST", "path": format!("/api/admin/bank/{cents}")});
+        let by_name = said("mcp__neutron__bank_pay", json!({"cents": cents.to_string()}));
+        assert_eq!(by_name, said("mcp__neutron__api_request", by_route));
+        assert_eq!(by_name.is_some_and(|it| it.contains("money leaves")), is_refused);
+    }
+    assert_eq!(said("mcp__neutron-eu__bank_pay", json!({"cents": 100})), None);
+
+    write("neutron.marks", "{".into());
+    assert!(
+        said("mcp__neutron__bank_pay", json!({})).unwrap().contains("neutron.marks is damaged")
+    );
+    assert_eq!(said("Bash", json!({"command": "ls"})), None);
 }

@@ -1,29 +1,29 @@
 //! The wire guard: refuses what puts something beyond recall, or is otherwise left to a person.
 
 use anyhow::{Context, Result};
+use neutron_protocol::descriptor::{Schema, Wire};
+use serde_json::Value;
 
 use crate::{
     Verdict,
     event::{Call, Event, Moment},
-    marks::{Mark, Tool},
+    marks::Sources,
     shell,
 };
 
 const ASK: &str = "File approval_request with the same call, and give your person its link.";
+const THIS_CALL: &str = "make this call";
 const MINTING: &str = "An agent may not mint its own credential. A person does that, in Settings > \
     Access & Security > API, because revoking a token stops nobody who can make another.";
-const ROTATING: &str = "Replacing a webhook's secret stops every account that still signs with the \
-    old secret. A person does that, in Settings > Connections.";
 
-pub fn decide(event: &Event) -> Result<Verdict> {
+pub fn decide(event: &Event, marks: &Sources) -> Result<Verdict> {
     if event.moment != Moment::Before {
         return Ok(Verdict::Pass);
     }
-    let ours = event.server_and_tool().map(|(_, tool)| tool).or_else(|| event.tool_in_vs_code());
+    let ours = event.server_and_tool().or_else(|| event.server_and_tool_in_vs_code());
     let refusal = match (ours, event.tool_input["command"].as_str()) {
-        (Some(tool), _) => {
-            for_call(&event.call(tool).context("it cannot tell what this call reaches")?)
-        }
+        (Some((server, tool)), _) => (event.call(server, tool, marks).and_then(for_call))
+            .context("it cannot tell what this call reaches")?,
         // Harnesses have many tools that run a line, and each calls it `command`.
         (None, Some(line)) if event.tool_name == "PowerShell" => {
             shell::owners_command(&shell::from_powershell(line)).map(for_command)
@@ -33,38 +33,40 @@ pub fn decide(event: &Event) -> Result<Verdict> {
     Ok(refusal.map_or(Verdict::Pass, Verdict::Refuse))
 }
 
-fn for_call(call: &Call) -> Option<String> {
-    let tool = call.tool?;
-    let harm = match tool.mark.as_ref()? {
-        Mark::Mint => return Some(MINTING.into()),
-        Mark::Secret => return Some(ROTATING.into()),
-        Mark::Owner => format!("Only an owner may call {}.", tool.name),
-        Mark::Wire { reason, when: [] } => format!("Only a person may make this call: {reason}."),
-        Mark::Wire { reason, when } => {
-            let mut carried =
-                when.iter().filter(|field| call.arguments.iter().any(|part| field.is_in(part)));
-            format!("Only a person may set `{}`: {reason}.", carried.next()?.name)
+fn for_call(Call { tool, mut body, parameters, mints }: Call) -> Result<Option<String>> {
+    let Some(tool) = tool.filter(|_| !mints) else { return Ok(mints.then(|| MINTING.into())) };
+    let marks = &tool.annotations;
+    let harm = match &marks.wire {
+        _ if marks.owner_only => Some(format!("Only an owner may call {}.", tool.name)),
+        Some(Wire { reason, when: Some(when) }) => {
+            neutron_gate::merge_arguments(&tool, &mut body, parameters)?;
+            covered_act(when, &body.into())?
+                .map(|act| format!("Only a person may {act}: {reason}."))
         }
+        Some(Wire { reason, .. }) => Some(format!("Only a person may {THIS_CALL}: {reason}.")),
+        None => None,
     };
-    Some(Vec::from_iter(rule(tool).into_iter().chain([harm.as_str(), ASK])).join(" "))
+    let rule = marks.rule.as_deref();
+    Ok(harm.map(|harm| Vec::from_iter(rule.into_iter().chain([&harm, ASK])).join(" ")))
 }
 
-/// What goes in front for the refusals that agents argue with, or whose mark names no harm.
-fn rule(tool: &Tool) -> Option<&'static str> {
-    Some(match tool.name {
-        "crm.sends.approve" | "crm.sends.approve_many" | "crm.inbox.draft_send" => {
-            "An agent may draft. An agent may never send."
+/// What the arguments do that the condition `when` covers, if anything.
+fn covered_act(when: &Value, arguments: &Value) -> Result<Option<String>> {
+    let condition = Schema::compile(when).map_err(anyhow::Error::msg)?;
+    let cases = when["anyOf"].as_array().into_iter().flatten().chain([when]);
+    let fields = Vec::from_iter(cases.filter_map(|case| case["required"][0].as_str()));
+    // At any depth, since one nested object would carry a field past the top level.
+    let mut values = vec![arguments];
+    while let Some(value) = values.pop() {
+        if let Some(field) = fields.iter().find(|field| value.get(field).is_some())
+            && condition.validate(value).is_ok()
+        {
+            return Ok(Some(format!("set `{field}`")));
         }
-        "crm.suppressions.lift" => {
-            "A suppression is permanent. Lifting one means writing again to somebody who asked to \
-             be left alone."
-        }
-        "crm.people.erase" => "Erasing a person destroys their history for good.",
-        "crm.consent.countries_put" => {
-            "This list decides where people may be written to without their consent."
-        }
-        _ => return None,
-    })
+        values.extend(value.as_object().into_iter().flat_map(|members| members.values()));
+        values.extend(value.as_array().into_iter().flatten());
+    }
+    Ok(condition.validate(arguments).is_ok().then(|| THIS_CALL.into()))
 }
 
 fn for_command(command: String) -> String {

@@ -24,6 +24,6 @@ mod site;
 
 mod ops;
 
-pub use self::{access::Identity, ops::Kernel};
+pub use self::{access::Identity, ops::Kernel, site::ShellFiles};
 
 pub type Result<T = (), E = neutron_protocol::Refusal> = std::result::Result<T, E>;

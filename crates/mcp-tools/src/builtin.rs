@@ -8,6 +8,7 @@ use neutron_protocol::{
     descriptor::{Descriptor, IDEMPOTENCY_KEY, decode},
     limits,
     path::{ADMIN, Method},
+    run::RUN,
     text::one_line,
 };
 use serde::Deserialize;
@@ -21,6 +22,33 @@ pub const API_DESCRIBE: &str = "api_describe";
 
 /// With no more matches than this, `api_describe` adds their schemas.
 const DETAILED_MATCHES: usize = 5;
+
+const RUN_MANUAL: &str = "Runs a Lua 5.4 script and returns what it returns. A script may call \
+    this instance's API as this token, many calls in one go, and nothing else: no shell, no files, \
+    no other hosts, and no approval_request. c:request(method, path, body) and c:tool(name, args) \
+    return two values: the body and the status. c:batch{{\"GET\", path}, {tool = name, args = {}}} \
+    makes up to 64 calls in one hop and returns a list of {body = …, status = …}. lib.must(…) gives \
+    the body or raises the refusal, and lib.all(path, key) joins every page's list. json, print and \
+    time are there too. It has 60 seconds, and an error undoes no write. Example: \
+    local lib = require(\"_lib\"); local c = lib.client; \
+    return #lib.must(c:request(\"GET\", \"/api/notes?query=milk\")).matches";
+
+/// The kernel does not know what language its scripts are in.
+pub fn with_manual(mut tool: Descriptor) -> Descriptor {
+    if tool.name == RUN {
+        tool.description = Some(RUN_MANUAL.into());
+        tool.input_schema["properties"]["script"]["description"] =
+            "End it with: return <value>".into();
+    }
+    tool
+}
+
+pub fn with_advice(mut refusal: Refusal) -> Refusal {
+    if matches!(refusal.code, Code::UnknownRoute | Code::BadPath) {
+        refusal.message += " (api_describe lists the routes)";
+    }
+    refusal
+}
 
 pub fn idempotency_key_schema() -> Value {
     json!({
@@ -115,7 +143,8 @@ pub async fn describe(
     let catalog = kernel::tools(kernel, false).await?;
     let askable = Vec::from_iter(catalog.askable.iter().flatten().filter_map(CatalogEntry::read));
     let needs_person = BTreeSet::from_iter(askable.iter().map(|(_, tool)| tool.name.clone()));
-    let mut tools: Vec<_> = catalog.descriptors().chain(askable).collect();
+    let tools = catalog.descriptors().chain(askable).map(|(app, tool)| (app, with_manual(tool)));
+    let mut tools = Vec::from_iter(tools);
     if tools.iter().any(|(_, tool)| tool.name == query) {
         tools.retain(|(_, tool)| tool.name == query);
     } else {

@@ -4,6 +4,7 @@
 mod approvals;
 mod builtin;
 mod kernel;
+pub mod marks;
 mod portable;
 
 use neutron_protocol::{
@@ -15,9 +16,18 @@ use serde_json::{Map, Value, json};
 
 pub use self::{
     approvals::{DECIDE as APPROVAL_DECIDE, REQUEST as APPROVAL_REQUEST},
-    builtin::{ADMIN_REQUEST, API_REQUEST, RouteRequest},
+    builtin::{ADMIN_REQUEST, API_DESCRIBE, API_REQUEST, RouteRequest},
     kernel::{Kernel, call_target},
 };
+
+pub const OWN_TOOLS: &[&str] = &[
+    API_DESCRIBE,
+    API_REQUEST,
+    ADMIN_REQUEST,
+    APPROVAL_REQUEST,
+    approvals::INBOX,
+    APPROVAL_DECIDE,
+];
 
 pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps. The common ones are \
     listed; api_describe finds the rest, and api_request calls their routes. Give each write an \
@@ -27,7 +37,8 @@ pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps
 
 pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
     let catalog = kernel::tools(kernel, true).await?;
-    let offered = catalog.descriptors().map(|(_, descriptor)| entry(descriptor));
+    let offered =
+        catalog.descriptors().map(|(_, descriptor)| entry(builtin::with_manual(descriptor)));
     let mut tools = Vec::from_iter(own_entries().chain(offered));
     for tool in &mut tools {
         portable::simplify(&mut tool["inputSchema"]);
@@ -78,10 +89,11 @@ pub async fn call(
     let result = async {
         let key = take_idempotency_key(&mut arguments)?;
         match name.as_str() {
-            builtin::API_DESCRIBE => builtin::describe(kernel, tidied(&name, arguments)).await,
+            marks::REQUEST => marks::list(kernel).await,
+            API_DESCRIBE => builtin::describe(kernel, tidied(&name, arguments)).await,
             API_REQUEST | ADMIN_REQUEST => {
                 let (target, body) = builtin::route(&name, arguments)?;
-                call_target(kernel, target, body, key).await
+                call_target(kernel, target, body, key).await.map_err(builtin::with_advice)
             }
             approvals::REQUEST | approvals::INBOX | approvals::DECIDE => {
                 approvals::call(kernel, &name, tidied(&name, arguments)).await

@@ -34,9 +34,8 @@ pub struct ApiPath<'a> {
 impl<'a> ApiPath<'a> {
     pub fn parse(target: &'a str) -> Result<Self, Refusal> {
         let refuse = |fault: &str| {
-            Code::BadPath.because(format!(
-                "the path is not canonical: {fault}; write it as api_describe shows it"
-            ))
+            Code::BadPath
+                .because(format!("the path is not canonical: {fault}; write it as it is listed"))
         };
         if target.len() > limits::PATH_BYTES {
             return Err(refuse(&format!("it is longer than {} bytes", limits::PATH_BYTES)));

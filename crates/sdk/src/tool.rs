@@ -141,6 +141,12 @@ impl Tool {
         self
     }
 
+    /// What the wire guard tells an agent that tries the call, before the mark's reason.
+    pub fn rule(mut self, rule: &str) -> Self {
+        self.descriptor.annotations.rule = Some(rule.to_owned());
+        self
+    }
+
     /// Says what a call would do, for the person who is asked to approve it. `show` takes the
     /// tool's arguments, and runs again just before the approved call: if its lines have changed by
     /// then, the call is refused. So they hold all that the person relies on, and no clock time.

@@ -26,9 +26,9 @@ pub struct Index {
 
 impl Index {
     /// A panic here fails the upgrade, which leaves the old kernel serving.
-    pub(super) fn new(base: &Rc<Base>) -> Self {
+    pub(super) fn new(base: &Rc<Base>, reserved: &'static [&'static str]) -> Self {
         let registrations: Table<AppId, _> = base.memory.table(Region::Registrations);
-        let mut registry = Registry::default();
+        let mut registry = Registry::new(reserved);
         for (app, registration) in registrations.keys(..).iter().zip(registrations.values(..)) {
             let restored = registry.restore(app, registration);
             restored.unwrap_or_else(|fault| panic!("the tools of {app}: {fault}"));

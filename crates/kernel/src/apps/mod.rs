@@ -42,12 +42,12 @@ pub struct Apps {
 }
 
 impl Apps {
-    pub fn new(base: &Rc<Base>) -> Self {
+    pub fn new(base: &Rc<Base>, reserved: &'static [&'static str]) -> Self {
         Self {
             base: base.clone(),
             records: base.memory.table(Region::Apps),
             releases: Releases::new(base),
-            index: Index::new(base),
+            index: Index::new(base, reserved),
             activity: Activity::new(base),
             discarded: base.memory.set(Region::Discarded),
             facts: base.memory.map(Region::Facts),

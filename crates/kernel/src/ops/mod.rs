@@ -45,7 +45,7 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Opens what `memory` holds, and builds the heap from it.
+    /// Opens what `memory` holds, and builds the heap from it. No app may name a tool as in `reserved`.
     ///
     /// # Panics
     /// If it cannot be read, so that the upgrade fails and the old kernel goes on serving.
@@ -53,9 +53,10 @@ impl Kernel {
         platform: Rc<dyn Platform>,
         memory: MemoryManager<DefaultMemoryImpl>,
         shell: ShellFiles,
+        reserved: &'static [&'static str],
     ) -> Self {
         let base = Rc::new(Base::new(platform, Memories(memory)));
-        let (audit, apps) = (Rc::new(Audit::new(&base)), Rc::new(Apps::new(&base)));
+        let (audit, apps) = (Rc::new(Audit::new(&base)), Rc::new(Apps::new(&base, reserved)));
         let access = Rc::new(Access::new(&base, &audit, &apps));
         let brokers = Rc::new(Brokers::new(&base, &audit, &apps, &access));
         Self {

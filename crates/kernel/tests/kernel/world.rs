@@ -108,8 +108,13 @@ impl World {
     }
 
     fn open(network: &Rc<Network>, memory: &DefaultMemoryImpl) -> Rc<Kernel> {
-        Kernel::open(network.clone(), MemoryManager::init_with_bucket_size(memory.clone(), 1), &[])
-            .into()
+        Kernel::open(
+            network.clone(),
+            MemoryManager::init_with_bucket_size(memory.clone(), 1),
+            &[],
+            &[],
+        )
+        .into()
     }
 
     /// Without stopping it first, so calls in flight still arrive, and their replies go nowhere.

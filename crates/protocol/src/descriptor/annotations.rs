@@ -20,6 +20,9 @@ pub struct Annotations {
     pub wire: Option<Wire>,
     #[serde(rename = "neutron:owner", skip_serializing_if = "std::ops::Not::not")]
     pub owner_only: bool,
+    /// What a guard tells an agent that tries a marked call.
+    #[serde(rename = "neutron:rule", skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// The app can say what a call would do, for the person who approves it.
     #[serde(rename = "neutron:preview", skip_serializing_if = "std::ops::Not::not")]
     pub preview: bool,

@@ -1,6 +1,17 @@
-use std::{collections::BTreeSet, fs, os::unix::fs::PermissionsExt, process::Output, thread};
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::{BufRead, BufReader, Write},
+    os::unix::fs::PermissionsExt,
+    process::{Output, Stdio},
+    thread,
+};
 
-use neutron_tests::cli::{Dev, json_of};
+use neutron_tests::{
+    cli::{Dev, json_of, stdout_of},
+    mcp::rpc,
+    project_path,
+};
 use serde_json::{Value, json};
 
 use super::{Machine, piped, printed};
@@ -84,7 +95,7 @@ fn a_guard_blocks_and_says_why_whatever_becomes_of_its_program() {
 
     // Its input never ends.
     let mut waiting = machine.command("dist/neutron-hook", &["wire"]);
-    let mut waiting = waiting.stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let mut waiting = waiting.stdin(Stdio::piped()).spawn().unwrap();
     let _held_open = waiting.stdin.take();
     assert_eq!(waiting.wait().unwrap().code(), Some(2));
 
@@ -116,4 +127,34 @@ fn parallel_calls_each_leave_one_whole_line() {
     let hash = |line| serde_json::from_str::<Value>(line).unwrap()["arguments_sha256"].to_string();
     assert_eq!(ledger.lines().map(hash).collect::<BTreeSet<_>>().len(), 160);
     assert_eq!(ledger.lines().count(), 160);
+}
+
+#[test]
+fn an_app_that_is_not_bundled_is_guarded_once_the_bridge_has_seen_it() {
+    let machine = Machine::new();
+    let _dev = Dev::start(&machine.home);
+    stdout_of(&mut machine.neutron(&["connect", "claude"]));
+    let package = project_path("dist/test-apps/probe.neutron");
+    stdout_of(machine.neutron(&["app", "install", "--yes"]).arg(package));
+    let guard = |tool| machine.hook("wire-guard", &event("PreToolUse", tool, &json!({})));
+    assert!(guard("send").status.success());
+
+    let profile = machine.home.join(".config/neutron/agents/neutron.json");
+    let client = json!({"name": "test", "version": "0"});
+    let opening =
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    let requests = [
+        rpc("initialize", opening),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        rpc("tools/call", json!({"name": "api_describe", "arguments": {"query": "send"}})),
+    ];
+    let mut bridge = machine.neutron(&["mcp", "--profile"]);
+    let bridge = bridge.arg(profile).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut bridge = bridge.spawn().unwrap();
+    requests.iter().for_each(|it| writeln!(bridge.stdin.as_ref().unwrap(), "{it}").unwrap());
+    assert_eq!(BufReader::new(bridge.stdout.take().unwrap()).lines().take(2).count(), 2);
+    bridge.wait().unwrap();
+    assert!(printed(&guard("send")).contains("Only a person may make this call"));
+    assert!(guard("count").status.success());
+    assert!(printed(&guard("crm_sends_approve")).starts_with("An agent may draft."));
 }

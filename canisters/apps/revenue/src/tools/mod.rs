@@ -31,6 +31,8 @@ use crate::{
     store::{self, page::Source},
 };
 
+const NEVER_SEND: &str = "An agent may draft. An agent may never send.";
+
 /// A misspelt campaign is refused, and does not pass for an empty one.
 fn known(campaign: Option<Slug>) -> Result<Option<Slug>> {
     campaign.map(|id| store::need(&id).map(|campaign: Campaign| campaign.id)).transpose()

@@ -193,7 +193,7 @@ pub struct Erased {
 /// address is kept, as a suppression.
 #[tool(write, owner_only, name = "crm.people.erase", route = "DELETE /api/admin/crm/people/{id}")]
 #[tool(wire = "it destroys all that is known of a person")]
-#[tool(preview = previews::erasure)]
+#[tool(rule = "Erasing a person destroys their history for good.", preview = previews::erasure)]
 pub fn erase(caller: &Caller, id: u64) -> Result<Erased> {
     let address = store::need::<Person>(&id)?.lead.email;
     let person_ids = people::erase(&address);

@@ -19,7 +19,7 @@ pub(super) const SENDS: &str = "it puts a letter on the wire, and an agent may o
 /// Approves a letter, which then leaves if a provider is connected. Read what comes back: a
 /// condition may hold it, or delay it.
 #[tool(write, name = "crm.sends.approve", route = "POST /api/admin/crm/sends/{id}/approve", wire = SENDS)]
-#[tool(preview = previews::letter)]
+#[tool(rule = super::NEVER_SEND, preview = previews::letter)]
 pub fn approve(
     caller: &Caller,
     id: u64,
@@ -57,7 +57,7 @@ struct Decision {
 
 /// Approves several letters, each at the revision that was read, and reports on each.
 #[tool(write, name = "crm.sends.approve_many", route = "POST /api/admin/crm/sends/approve", wire = SENDS)]
-#[tool(preview = previews::letters)]
+#[tool(rule = super::NEVER_SEND, preview = previews::letters)]
 pub fn approve_many(
     caller: &Caller,
     #[schemars(length(min = 1, max = 200))] ids: Vec<Reviewed>,

@@ -151,6 +151,8 @@ pub fn add_many(
     name = "crm.suppressions.lift",
     route = "DELETE /api/admin/crm/suppressions/{scope}/{value}"
 )]
+#[tool(rule = "A suppression is permanent. Lifting one means writing again to somebody who asked \
+               to be left alone.")]
 pub fn lift(scope: Kind, value: Line<400>) -> Result<Suppression> {
     let subject = Subject::parse(&value, Some(scope))?;
     // An erased person's entry is a hash.
@@ -198,6 +200,7 @@ pub fn countries() -> Countries {
     name = "crm.consent.countries_put",
     route = "PUT /api/admin/crm/consent/countries"
 )]
+#[tool(rule = "This list decides where people may be written to without their consent.")]
 pub fn countries_put(#[schemars(length(max = 250))] countries: Vec<Country>) -> Countries {
     Settings::change(|settings| settings.consent_countries.clone_from(&countries));
     upkeep::review_all_letters();

@@ -1,4 +1,4 @@
-//! The import guard: a write needs a permit, which only a dry run of the same file earns.
+//! The Revenue Engine's import guard: a write needs a permit, which only a dry run of the same file earns.
 
 use std::{fs, io, path::Path, time::Duration};
 
@@ -9,27 +9,35 @@ use serde_json::json;
 use crate::{
     Verdict,
     event::{Call, Event, Moment},
+    marks::Sources,
     state,
 };
 
-pub const PEOPLE_IMPORT: &str = "people_import";
+const PEOPLE_IMPORT: &str = "people_import";
 const PERMIT_LIFE: Duration = Duration::from_hours(7 * 24);
 
 /// As in the engine, only the literal `false` writes.
-pub fn writes(call: &Call) -> bool {
+fn writes(call: &Call) -> bool {
     call.argument("dry_run") == false
 }
 
-pub fn decide(event: &Event, folder: &Path) -> Result<Verdict> {
+/// Whether a writing tool of the engine only reports, this time.
+pub fn only_reports(call: &Call) -> bool {
+    let resolves = !call.argument("person_id").is_null() || call.argument("allow_spend") == true;
+    call.is(PEOPLE_IMPORT) && !writes(call) || call.is("people_resolve_email") && !resolves
+}
+
+pub fn decide(event: &Event, marks: &Sources, folder: &Path) -> Result<Verdict> {
     let Some((server, tool)) = event.server_and_tool() else { return Ok(Verdict::Pass) };
     if event.moment != Moment::Before && !event.succeeded() {
         return Ok(Verdict::Pass);
     }
-    let call = event.call(tool).context("it cannot tell what this call reaches")?;
+    let call = event.call(server, tool, marks).context("it cannot tell what this call reaches")?;
     if !call.is(PEOPLE_IMPORT) {
         return Ok(Verdict::Pass);
     }
-    let csv = call.argument("csv").as_str().context("the import has no `csv` text")?;
+    let csv = call.argument("csv");
+    let csv = csv.as_str().context("the import has no `csv` text")?;
     let (campaign, filename) = (call.argument("campaign"), call.argument("filename"));
     let terms = json!([event.session()?, server, campaign, filename, Digest::of(csv).to_string()]);
     let permits = folder.join("permits");
