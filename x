@@ -8,6 +8,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/neutron
 target_dir=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}")
 wasm=wasm32-unknown-unknown
 modules=$target_dir/$wasm/canister
+apps=(agent notes revenue work)
 
 say() { printf '\033[1m%s\033[0m\n' "$*" >&2; }
 die() {
@@ -74,12 +75,15 @@ produce() {
 gzipped() { gzip --no-name --stdout "$modules/$1.wasm" >"$draft"; }
 patched() { "$target_dir/debug/patch-runner" <"$modules/$1.wasm" | gzip --no-name >"$draft"; }
 packed() { "$target_dir/debug/pack-bundled" "$1" "$modules/$(basename "$1").wasm" "$draft" "${@:2}"; }
+joined() { cat "$@" >"$draft"; }
 copied() { cp "$1" "$draft"; }
 
+# build_wasm [PACKAGE...]: the same selection gives the same features, and so compiles nothing twice.
 # Panic messages name files, which would tie a module's hash to the machine that built it.
 build_wasm() {
   need_rust
   local remap="'--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo', '--remap-path-prefix=$target_dir=target'"
+  set -- neutron-{browser,kernel-canister,mcp,repository,runner} notes revenue revenue-importer work "$@"
   cargo build --locked --lib --target $wasm --profile canister "${@/#/--package=}" \
     --config "target.$wasm.rustflags=[$remap]"
 }
@@ -90,11 +94,7 @@ settle() {
 }
 vite() { node_modules/.bin/vite build --logLevel warn --emptyOutDir "$@" >&2; }
 
-frontend() {
-  need_rust
-  build_wasm neutron-browser &
-  need_node
-  wait $!
+shell_files() {
   produce frontend/neutron-tools/dist/neutron.wasm copied "$modules/neutron_browser.wasm"
   node_modules/.bin/icp-bindgen --did-file candid/kernel.did --out-dir frontend/shell/src/kernel/generated \
     --actor-disabled --declarations-flat --declarations-typescript --force >/dev/null
@@ -121,33 +121,52 @@ alone() {
   rm dist/.lock
 }
 
-canisters() {
-  alone phase frontend
-  phase build_wasm neutron-kernel-canister neutron-mcp neutron-repository neutron-runner \
-    notes revenue revenue-splitter work
+# All that needs no native program.
+modules_and_shell() {
+  need_rust
+  phase build_wasm &
+  alone phase need_node
+  wait $!
+  alone phase shell_files
+  build_wasm neutron-kernel-module
   produce dist/canisters/kernel.wasm.gz gzipped kernel
   for name in mcp repository; do
     produce dist/canisters/$name.wasm.gz gzipped neutron_$name
   done
-  cargo build --locked --workspace --bin patch-runner
+}
+runner() {
+  native patch-runner
   produce dist/canisters/runner.wasm.gz patched neutron_runner
+}
+canisters() {
+  modules_and_shell
+  runner
 }
 
 # Selecting from the whole workspace gives every build the same features, and so one set of artefacts.
+native() { cargo build --locked --workspace "${@/#/--bin=}"; }
+
 bundle() {
-  canisters
+  need_rust
+  phase native patch-runner pack-bundled &
+  local tools=$!
+  modules_and_shell
+  phase pages
+  wait $tools
+  runner
   phase packages
 }
-packages() {
+pages() {
   sdk
-  produce canisters/apps/revenue/ui/generated/splitter.wasm copied "$modules/revenue_splitter.wasm"
-  cargo build --locked --workspace --bin pack-bundled
-  mkdir dist/descriptors.$$
-  for name in agent notes revenue work; do
-    vite --config canisters/apps/$name/ui/vite.config.ts
-    produce dist/apps/$name.neutron packed canisters/apps/$name dist/descriptors.$$/$name.json
+  produce canisters/apps/revenue/ui/generated/importer.wasm copied "$modules/revenue_importer.wasm"
+  for name in "${apps[@]}"; do vite --config "canisters/apps/$name/ui/vite.config.ts"; done
+}
+packages() {
+  mkdir -p dist/descriptors
+  for name in "${apps[@]}"; do
+    produce "dist/apps/$name.neutron" packed "canisters/apps/$name" "dist/descriptors/$name."{json,marks}
   done
-  settle dist/descriptors.$$ dist/descriptors
+  produce dist/marks.jsonl joined dist/descriptors/*.marks
 }
 
 build() {
@@ -155,7 +174,7 @@ build() {
   phase programs
 }
 programs() {
-  cargo build --locked --workspace --bin neutron --bin neutron-hook
+  native neutron neutron-hook
   produce dist/neutron copied "$target_dir/debug/neutron"
   produce dist/neutron-hook copied "$target_dir/debug/neutron-hook"
 }
@@ -190,15 +209,18 @@ need_harnesses() {
 }
 
 before_tests() {
+  need_node
+  # These mostly wait for the network.
+  { phase need_harnesses; need_chromium; } &
+  local installing=$!
   build
-  phase need_harnesses
   phase test_apps
-  need_chromium
+  wait $installing
   rm -rf dist/test-state
 }
 integration() { cargo test --locked --workspace --test integration "$@"; }
 bench() {
-  cargo build --locked --workspace --bin bench
+  native bench
   "$target_dir/debug/bench" "$@"
 }
 web_tests() { node --conditions=neutron-source --test '{frontend,canisters/apps}/**/tests/**/*.test.ts'; }

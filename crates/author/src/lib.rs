@@ -1,6 +1,4 @@
 //! An app's folder, from `neutron new` to the archive of `neutron pack`.
-//!
-//! This stands apart from the `neutron` command because that command carries packed apps.
 
 mod cargo;
 mod describe;

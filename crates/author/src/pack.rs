@@ -61,7 +61,7 @@ fn procedures(files: &BTreeMap<String, Vec<u8>>) -> Result<Vec<Procedure>, Refus
 
 /// Refuses what not even a kernel with no other app would offer.
 fn check_names(app: &AppId, tools: &str, procedures: &[Procedure]) -> Result<(), Refusal> {
-    let mut alone = Registry::default();
+    let mut alone = Registry::new(neutron_mcp_tools::OWN_TOOLS);
     let withheld = alone.register(app, tools, Approval::Given, || false).withheld;
     if let Some(Withheld { tool, reason, .. }) = withheld.first() {
         return Err(Code::InvalidPackage.because(format!("no kernel would offer {tool}: {reason}")));

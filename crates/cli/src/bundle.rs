@@ -1,22 +1,26 @@
-//! The modules and packages that this binary carries. `./x build` makes them.
+//! The modules and packages that this program carries.
 
-use neutron_author::BrowserSdk;
+use std::sync::OnceLock;
 
-macro_rules! built {
-    ($path:literal) => {
-        include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../dist/", $path))
-    };
+type File = &'static [u8];
+
+pub struct Bundle {
+    pub kernel: File,
+    pub proxy: File,
+    pub runner: File,
+    pub repository: File,
+    pub apps: &'static [File],
+    pub browser_sdk: neutron_author::BrowserSdk,
+    /// The bundled apps' marks, for the hooks.
+    pub marks: &'static str,
 }
 
-pub static KERNEL: &[u8] = built!("canisters/kernel.wasm.gz");
-pub static PROXY: &[u8] = built!("canisters/mcp.wasm.gz");
-pub static RUNNER: &[u8] = built!("canisters/runner.wasm.gz");
-pub static REPOSITORY: &[u8] = built!("canisters/repository.wasm.gz");
-pub static APPS: &[&[u8]] = &[
-    built!("apps/agent.neutron"),
-    built!("apps/notes.neutron"),
-    built!("apps/revenue.neutron"),
-    built!("apps/work.neutron"),
-];
-pub static BROWSER_SDK: BrowserSdk =
-    BrowserSdk { script: built!("sdk/neutron-tools.js"), package: built!("sdk/neutron-tools.tgz") };
+static BUNDLE: OnceLock<&Bundle> = OnceLock::new();
+
+pub fn set(bundle: &'static Bundle) {
+    BUNDLE.get_or_init(|| bundle);
+}
+
+pub fn bundle() -> &'static Bundle {
+    BUNDLE.get().expect("`run` has set it")
+}

@@ -13,14 +13,14 @@ use neutron_protocol::{
 use serde_bytes::Bytes;
 
 use crate::{
-    bundle,
+    bundle::bundle,
     install::{self, Upload},
     kernel::{Kernel, when_not_busy},
     output::Output,
 };
 
 static DIGESTS: LazyLock<Vec<Digest>> =
-    LazyLock::new(|| bundle::APPS.iter().map(Digest::of).collect());
+    LazyLock::new(|| bundle().apps.iter().map(Digest::of).collect());
 
 /// An owner who put another package in a bundled app's place meant it.
 fn is_of_another_build(AppInfo { provenance, .. }: &AppInfo) -> bool {
@@ -30,7 +30,7 @@ fn is_of_another_build(AppInfo { provenance, .. }: &AppInfo) -> bool {
 /// Whether the runner or one of `apps` is of another build than this binary carries.
 pub async fn is_behind(kernel: &Kernel, apps: &[AppInfo]) -> Result<bool> {
     let runner: Option<Digest> = kernel.query("runner_module", ()).await?;
-    Ok(runner.is_some_and(|runner| runner != Digest::of(bundle::RUNNER))
+    Ok(runner.is_some_and(|runner| runner != Digest::of(bundle().runner))
         || apps.iter().any(is_of_another_build))
 }
 
@@ -42,12 +42,12 @@ pub async fn bring_up_to_date(
 ) -> Result<Vec<String>> {
     let mut installed = Vec::new();
     let runner: Option<Digest> = kernel.query("runner_module", ()).await?;
-    if runner != Some(Digest::of(bundle::RUNNER)) {
-        let install = kernel.update::<()>("runner_install", (Bytes::new(bundle::RUNNER),));
+    if runner != Some(Digest::of(bundle().runner)) {
+        let install = kernel.update::<()>("runner_install", (Bytes::new(bundle().runner),));
         output.progress("Installing the runner", install).await?;
         installed.push(RUNNER.into());
     }
-    for &archive in bundle::APPS {
+    for &archive in bundle().apps {
         let package = Package::open(archive.into(), Limits::LOCAL)?;
         let (id, version) = (&package.manifest().id, package.manifest().version);
         let is_wanted = should_add(id);

@@ -4,9 +4,13 @@ mod profile;
 mod relay;
 mod signed;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::Result;
+use neutron_mcp_tools::{API_DESCRIBE, marks};
 use neutron_protocol::{Code, Refusal};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -25,7 +29,7 @@ pub use self::{
     relay::Relay,
     signed::Signer,
 };
-use crate::{connection::Gateway, identity, kernel::Kernel};
+use crate::{connection::Gateway, folder::replace, identity, kernel::Kernel};
 
 /// One way to reach an instance as one token.
 pub enum Link {
@@ -51,6 +55,21 @@ impl Link {
         }
     }
 
+    /// Writes the marks beside `profile`. An app that does not answer just now keeps its old ones.
+    pub async fn keep_marks(&self, profile: &Path) -> Result<()> {
+        let answer = match self.call(marks::REQUEST, Map::new()).await {
+            // The instance is of a release that has none.
+            Err(Refusal { code: Code::UnknownTool, .. }) => return Ok(()),
+            answer => answer?,
+        };
+        let lines = answer["structuredContent"]["lines"].as_str().unwrap_or_default();
+        let (file, fresh) = (marks_file(profile), marks::read(lines)?);
+        let old = neutron_hooks::marks::read(&file).unwrap_or_default().into_iter();
+        let kept =
+            old.filter(|old| fresh.iter().all(|tool| tool.name != old.name)).map(marks::line);
+        replace(&file, &(lines.to_owned() + &String::from_iter(kept)), None)
+    }
+
     async fn call(&self, name: &str, arguments: Map<String, Value>) -> Result<Value, Refusal> {
         match self {
             Self::Bearer(relay) => {
@@ -61,15 +80,36 @@ impl Link {
     }
 }
 
+fn marks_file(profile: &Path) -> PathBuf {
+    profile.with_extension(neutron_hooks::marks::EXTENSION)
+}
+
 pub struct Bridge {
+    /// The marks are kept beside this.
+    place: PathBuf,
     /// Read again once the token is refused, so that a rotation needs no restart.
     profile: Option<PathBuf>,
     link: Mutex<Arc<Link>>,
 }
 
 impl Bridge {
-    pub fn new(link: Link, profile: Option<PathBuf>) -> Self {
-        Self { profile, link: Mutex::new(Arc::new(link)) }
+    pub fn new(link: Link, profile: Option<PathBuf>, place: PathBuf) -> Self {
+        Self { place, profile, link: Mutex::new(Arc::new(link)) }
+    }
+
+    /// The gate holds without the hooks, so a failure here stops no work.
+    async fn keep_marks(&self) {
+        let link = Arc::clone(&*self.link.lock().await);
+        if let Err(failure) = link.keep_marks(&self.place).await {
+            eprintln!("The hooks may not know this instance's newest tools: {failure:#}");
+        }
+    }
+
+    /// Whether an answer of `api_describe` names a tool that was installed since the marks were kept.
+    fn has_news(&self, described: &Value) -> bool {
+        let known = neutron_hooks::marks::read(&marks_file(&self.place)).unwrap_or_default();
+        let mut tools = described["tools"].as_array().into_iter().flatten();
+        tools.any(|tool| known.iter().all(|known| tool["name"] != *known.name))
     }
 
     async fn ask<T: DeserializeOwned, Answer: Future<Output = Result<Value, Refusal>>>(
@@ -111,6 +151,7 @@ impl ServerHandler for Bridge {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools: ListToolsResult = self.ask(|link| async move { link.list().await }).await?;
+        self.keep_marks().await;
         Ok(tools.with_cache_scope(CacheScope::Private).with_ttl_ms(0))
     }
 
@@ -121,7 +162,11 @@ impl ServerHandler for Bridge {
     ) -> Result<CallToolResponse, ErrorData> {
         let (name, arguments) = (&request.name, &request.arguments.unwrap_or_default());
         let result = self.ask(|link| async move { link.call(name, arguments.clone()).await });
-        result.await.map(|result: CallToolResult| result.into())
+        let result: CallToolResult = result.await?;
+        if name == API_DESCRIBE && result.structured_content.iter().any(|it| self.has_news(it)) {
+            self.keep_marks().await;
+        }
+        Ok(result.into())
     }
 }
 

@@ -3,6 +3,7 @@
 //! ```text
 //! NAME.json   where the instance is, and how to prove a token to it
 //! NAME.token  the bearer, unless a secret store has it
+//! NAME.marks  the instance's tools, for the hooks
 //! NAME.pem    the key, for a token that is bound to a principal
 //! ```
 
@@ -42,8 +43,9 @@ pub enum Store {
 
 impl Profile {
     pub fn path(name: &str) -> Result<PathBuf> {
-        let config = dirs::config_dir().context("there is no home folder to keep a token in")?;
-        Ok(config.join(format!("neutron/agents/{name}.json")))
+        let folder =
+            neutron_hooks::profiles().context("there is no home folder to keep a token in")?;
+        Ok(folder.join(format!("{name}.json")))
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -18,7 +18,7 @@ pub struct New {
 
 impl New {
     pub fn run(self, output: Output) -> Result<()> {
-        let id = neutron_author::scaffold(&self.name, crate::bundle::BROWSER_SDK)?;
+        let id = neutron_author::scaffold(&self.name, crate::bundle::bundle().browser_sdk)?;
         output.print(&json!({"app": id, "folder": self.name.to_string_lossy()}), || {
             let folder = self.name.display();
             format!("{folder} holds the app {id}. Next: `neutron dev --watch {folder}`.")

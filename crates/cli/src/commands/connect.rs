@@ -70,7 +70,7 @@ impl Connect {
         let path = Profile::path(&self.name)?;
         if self.verify {
             let profile = Profile::read(&path)?;
-            let tools = count_tools(&Link::open(&profile).await?).await?;
+            let tools = self.try_out(&Link::open(&profile).await?).await?;
             return self.report(&profile, tools, None, output);
         }
         let known = path.exists().then(|| Profile::read(&path)).transpose()?;
@@ -167,7 +167,7 @@ impl Connect {
             None if is_local && !self.rotate => Store::File(location.folder().path(TOKEN)).get()?,
             _ => ask_for_bearer()?,
         };
-        let tools = count_tools(&Link::Bearer(Relay::new(url.clone(), bearer.clone())?)).await?;
+        let tools = self.try_out(&Link::Bearer(Relay::new(url.clone(), bearer.clone())?)).await?;
         if self.rotate || old_store.as_ref() != Some(store) {
             store.put(&bearer)?;
         }
@@ -188,7 +188,7 @@ impl Connect {
         if let Profile::Signed { key, .. } = &mut trial {
             candidate.clone_into(key);
         }
-        match count_tools(&Link::open(&trial).await?).await {
+        match self.try_out(&Link::open(&trial).await?).await {
             Err(error) if is_unauthenticated(&error) => bail!(
                 "the agent's key has no token yet. An owner mints one, and then this command \
                  finishes the job:\n\n  neutron token mint NAME --principal {}",
@@ -196,6 +196,21 @@ impl Connect {
             ),
             tools => tools.and_then(|tools| Ok(fs::rename(candidate, key).map(|()| tools)?)),
         }
+    }
+
+    /// Gives the number of tools that it lists.
+    async fn try_out(&self, link: &Link) -> Result<usize> {
+        let listed = link.list().await.map_err(|refusal| {
+            match refusal.code {
+        Code::Unauthenticated => Code::Unauthenticated.because(
+            "the instance does not accept the token, so nothing was changed: it may be mistyped, \
+             expired or revoked, and --rotate takes a new one",
+        ),
+        _ => refusal,
+    }
+        })?;
+        link.keep_marks(&Profile::path(&self.name)?).await?;
+        listed["tools"].as_array().map(Vec::len).context("the answer to tools/list has no tools")
     }
 
     fn plan(
@@ -274,17 +289,6 @@ fn ask_for_bearer() -> Result<Secret> {
     secret::read("the token").context(
         "a person mints the token, in Settings → Access & Security → API or with `neutron token mint`",
     )
-}
-
-async fn count_tools(link: &Link) -> Result<usize> {
-    let listed = link.list().await.map_err(|refusal| match refusal.code {
-        Code::Unauthenticated => Code::Unauthenticated.because(
-            "the instance does not accept the token, so nothing was changed: it may be mistyped, \
-             expired or revoked, and --rotate takes a new one",
-        ),
-        _ => refusal,
-    })?;
-    listed["tools"].as_array().map(Vec::len).context("the answer to tools/list has no tools")
 }
 
 fn is_unauthenticated(error: &anyhow::Error) -> bool {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::{
+    bundle::bundle,
     harness::{
         UserFile,
         hooks::{self, Change},
@@ -46,9 +47,9 @@ pub struct Settings {
 impl Hook {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         let (Settings { settings, dry_run }, entry_points) = match self {
-            Self::Wire => return Ok(neutron_hooks::Hook::Wire.run()),
-            Self::Import => return Ok(neutron_hooks::Hook::Import.run()),
-            Self::Ledger => return Ok(neutron_hooks::Hook::Ledger.run()),
+            Self::Wire => return Ok(neutron_hooks::Hook::Wire.run(bundle().marks)),
+            Self::Import => return Ok(neutron_hooks::Hook::Import.run(bundle().marks)),
+            Self::Ledger => return Ok(neutron_hooks::Hook::Ledger.run(bundle().marks)),
             Self::Install { settings, entry_points } => (settings, Some(entry_points)),
             Self::Uninstall(settings) => (settings, None),
         };

@@ -29,7 +29,11 @@ impl Mcp {
             );
             Link::Signed(Signer::new(location.connect().await?).await?)
         };
-        Bridge::new(link, self.profile).serve(stdio()).await?.waiting().await?;
+        let place = self
+            .profile
+            .clone()
+            .map_or_else(|| Profile::path(&location.kernel()?.to_text()), Ok)?;
+        Bridge::new(link, self.profile, place).serve(stdio()).await?.waiting().await?;
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use serde_bytes::ByteBuf;
 use serde_json::json;
 
 use crate::{
-    bundle,
+    bundle::bundle,
     connection::{Gateway, Location},
     folder::Record,
     install,
@@ -114,7 +114,7 @@ impl Publisher {
             self.repository.info().await.with_context(|| format!("{id} is not empty"))?;
         }
         self.output
-            .progress("Deploying the repository", canister.deploy(bundle::REPOSITORY))
+            .progress("Deploying the repository", canister.deploy(bundle().repository))
             .await?;
         let mut info: Info = self.repository.info().await?;
         info.name = name.unwrap_or(info.name);

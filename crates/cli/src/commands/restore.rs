@@ -20,7 +20,7 @@ use serde_json::json;
 
 use super::upgrade;
 use crate::{
-    bundle,
+    bundle::bundle,
     kernel::{Kernel, when_not_busy},
     maintenance::{
         Interrupt, Maintenance,
@@ -60,7 +60,7 @@ impl Restore {
             };
             let loss = format!(
                 "The backup is of {moment}. What was written since is lost, but for what an app \
-                 declares must outlive a restore, such as opt-outs.\n"
+                 declares must outlive a restore.\n"
             );
             confirm(&(loss + &newer), "Restore it?")?;
         }
@@ -76,10 +76,7 @@ impl Restore {
         let paused = Vec::from_iter(paused.map(|resource| resource.name));
         let senders = BTreeSet::from_iter(paused.iter().map(|it| &it.app));
         let blind = senders.into_iter().filter(|app| !carried.contains(app)).map(|app| {
-            format!(
-                "{app} could not say what it sent after {moment}, or who opted out. Bring those in \
-                 from your provider and your mailbox, and confirm it in the app."
-            )
+            format!("{app} could not say what it did after {moment}: open it, and do as it asks.")
         });
         let waiting = status.awaiting_facts.iter().flatten().map(|app| {
             format!("{app} is too old to take what outlived the restore: upgrade it to use it.")
@@ -174,7 +171,7 @@ async fn put_back(
         let status = kernel.update::<Status>("status", ()).await?;
         let carries_facts = status.awaiting_facts.is_some();
         if !carries_facts {
-            output.progress("Upgrading the backup's kernel", own.deploy(bundle::KERNEL)).await?;
+            output.progress("Upgrading the backup's kernel", own.deploy(bundle().kernel)).await?;
         }
 
         let uploads =

@@ -13,7 +13,7 @@ use semver::Version;
 use serde_json::json;
 
 use crate::{
-    bundle,
+    bundle::bundle,
     kernel::Kernel,
     maintenance::{self, Interrupt, Maintenance, Stuck, snapshot::Snapshot},
     output::Output,
@@ -75,7 +75,7 @@ async fn replace_code(
 ) -> Result<Vec<String>> {
     let mut upgraded = Vec::new();
     let own = maintenance.members.iter().zip(maintenance.canisters());
-    for ((member, canister), module) in own.zip([bundle::KERNEL, bundle::PROXY]) {
+    for ((member, canister), module) in own.zip([bundle().kernel, bundle().proxy]) {
         if canister.status().await?.module_hash != Some(Digest::of(module).0.into()) {
             let doing = format!("Upgrading {}", member.name);
             output.progress(&doing, canister.deploy(module)).await?;

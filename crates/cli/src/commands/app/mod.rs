@@ -112,7 +112,7 @@ async fn rollback(kernel: &Kernel, id: AppId, yes: bool, output: Output) -> Resu
         let context = format!(
             "{id} goes back to {version}, and its data to {then} UTC.\n\
              What it has stored since is set aside until the next upgrade, but for what it declares \
-             must outlive a rollback, such as opt-outs.\n"
+             must outlive a rollback.\n"
         );
         confirm(&context, "Roll back?")?;
     }

@@ -12,7 +12,7 @@ use neutron_protocol::{
 };
 
 use crate::{
-    bundle,
+    bundle::bundle,
     commands::{setup, upgrade},
     connection::{Gateway, local_url},
     folder::{Folder, OWNER_KEY, Record, TOKEN},
@@ -73,7 +73,8 @@ async fn wake(folder: &Folder<'_>, port: u16, output: Output) -> Result<(Instanc
     (record.kernel, record.proxy) = (Some(kernel), Some(proxy));
     folder.save(&record)?;
     let mut differs = false;
-    for (name, id, module) in [("kernel", kernel, bundle::KERNEL), ("proxy", proxy, bundle::PROXY)]
+    for (name, id, module) in
+        [("kernel", kernel, bundle().kernel), ("proxy", proxy, bundle().proxy)]
     {
         let canister = gateway.managed(id);
         canister.refill().await?;

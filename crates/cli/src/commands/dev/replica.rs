@@ -7,7 +7,7 @@ use neutron_protocol::{maintenance::Restored, time};
 
 use super::deploy::deploy;
 use crate::{
-    bundle,
+    bundle::bundle,
     folder::{Folder, REPLICA, Record},
     kernel::when_not_busy,
     maintenance::Interrupt,
@@ -67,7 +67,7 @@ async fn disarm(folder: &Folder<'_>, port: u16, output: Output) -> Result<()> {
     let wake = async {
         own.stop().await?;
         let (mode, argument) = (CanisterInstallMode::Upgrade(None), candid::encode_one(restored)?);
-        own.install_with(mode, bundle::KERNEL, argument).await?;
+        own.install_with(mode, bundle().kernel, argument).await?;
         own.start().await?;
         when_not_busy(async || kernel.update::<()>("maintenance_end", ()).await).await
     };

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+pub use crate::bundle::Bundle;
 use crate::{commands::Command, connection::Location, output::Output};
 
 /// Runs and administers a Neutron instance: apps on the Internet Computer whose tools people and
@@ -39,7 +40,8 @@ struct Arguments {
 }
 
 #[tokio::main]
-async fn main() -> ExitCode {
+pub async fn run(bundle: &'static Bundle) -> ExitCode {
+    bundle::set(bundle);
     let Arguments { command, json, location } = Arguments::parse();
     let output = Output { json };
     command.run(&location, output).await.unwrap_or_else(|error| {
