@@ -148,7 +148,7 @@ test("all fifteen journeys, by clicking, from an empty instance", async ({
     const preview = tile.getByRole("dialog");
     await expect(preview).toContainText("4 of 6 rows would be imported");
     await expect(preview.getByLabel("Email")).toHaveValue("E-mail");
-    await expect(row(preview, "Line 7")).toContainText("earlier row");
+    await expect(row(preview, "Line 7")).toContainText("repeats the address on line 2");
     await shoot(tile, "Import");
     expect((await cli("call", "crm.people.list")).people).toEqual([]);
     await press("Import them");
