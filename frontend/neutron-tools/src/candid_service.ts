@@ -8,18 +8,8 @@ export type CandidPrimitive =
   | "principal"
   | "reserved"
   | "empty"
-  | "nat"
-  | "nat8"
-  | "nat16"
-  | "nat32"
-  | "nat64"
-  | "int"
-  | "int8"
-  | "int16"
-  | "int32"
-  | "int64"
-  | "float32"
-  | "float64";
+  | `${"nat" | "int"}${"" | 8 | 16 | 32 | 64}`
+  | `float${32 | 64}`;
 
 /** A `blob` is a `vec` of `nat8`, and a tuple is a record whose fields have no names. */
 export type CandidType =

@@ -1,13 +1,5 @@
 // `neutron-tools/protocol`: the types, guards and rules of the message bus. It has no side effects.
-export {
-  assertToolName,
-  NEUTRON_TOOL_AUDIT_METADATA_ONLY,
-  NEUTRON_TOOL_CONTROL_CANCEL,
-  NEUTRON_TOOL_VISIBILITY_SAME_APP,
-  normalizeToolDescriptor,
-  validateToolArguments,
-  validateToolResult,
-} from "./descriptor/descriptor.ts";
+export * from "./descriptor/descriptor.ts";
 export { MSG_BUS_MAX_SCHEMA_BYTES } from "./descriptor/schema.ts";
 export {
   assertBoundedJson,

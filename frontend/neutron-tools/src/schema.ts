@@ -34,10 +34,8 @@ export function normalizeManifestDisplayMetadata(manifest: object): {
   name: string;
   description?: string;
 } {
-  const [name, description] = [
-    normalMember(manifest, "name"),
-    normalMember(manifest, "description"),
-  ];
+  const name = normalMember(manifest, "name");
+  const description = normalMember(manifest, "description");
   if (name === undefined) throw new Refusal("invalid_manifest", "`name` is missing: add it");
   return description === undefined ? { name } : { name, description };
 }

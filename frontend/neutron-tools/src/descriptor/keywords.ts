@@ -8,6 +8,10 @@ const isCount = between(0, Infinity);
 const isType = oneOf("null", "boolean", "integer", "number", "string", "array", "object");
 export const isNameList = listOf(isText, 0, Infinity);
 
+function alike<const Rule>(rule: Rule, ...keywords: string[]): [string, Rule][] {
+  return keywords.map((keyword) => [keyword, rule]);
+}
+
 /** Keywords that hold data, each with the test of its form. */
 export const DATA_KEYWORDS = new Map<string, (value: unknown) => boolean>([
   ["type", (value) => isType(value) || listOf(isType, 1, 7)(value)],
@@ -16,16 +20,9 @@ export const DATA_KEYWORDS = new Map<string, (value: unknown) => boolean>([
   ["required", isNameList],
   ["uniqueItems", oneOf(true, false)],
   ["multipleOf", (value) => typeof value === "number" && value > 0],
-  ["minimum", isNumber],
-  ["maximum", isNumber],
-  ["exclusiveMinimum", isNumber],
-  ["exclusiveMaximum", isNumber],
-  ["minLength", isCount],
-  ["maxLength", isCount],
-  ["minItems", isCount],
-  ["maxItems", isCount],
-  ["minProperties", isCount],
-  ["maxProperties", isCount],
+  ...alike(isNumber, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+  ...alike(isCount, "minLength", "maxLength", "minItems", "maxItems"),
+  ...alike(isCount, "minProperties", "maxProperties"),
 ]);
 
 /** Keywords that hold schemas, and whether those apply to the same value or to a part of it. */
@@ -33,21 +30,13 @@ export const SCHEMA_KEYWORDS = new Map<
   string,
   { holds: "one" | "list" | "either" | "map"; sameValue?: true }
 >([
-  ["allOf", { holds: "list", sameValue: true }],
-  ["anyOf", { holds: "list", sameValue: true }],
-  ["oneOf", { holds: "list", sameValue: true }],
-  ["not", { holds: "one", sameValue: true }],
-  ["if", { holds: "one", sameValue: true }],
-  ["then", { holds: "one", sameValue: true }],
-  ["else", { holds: "one", sameValue: true }],
+  ...alike({ holds: "list", sameValue: true }, "allOf", "anyOf", "oneOf"),
+  ...alike({ holds: "one", sameValue: true }, "not", "if", "then", "else"),
   ["dependencies", { holds: "map", sameValue: true }],
   ["items", { holds: "either" }],
-  ["additionalItems", { holds: "one" }],
-  ["contains", { holds: "one" }],
-  ["properties", { holds: "map" }],
-  ["patternProperties", { holds: "map" }],
-  ["additionalProperties", { holds: "one" }],
-  ["propertyNames", { holds: "one" }],
+  ...alike({ holds: "map" }, "properties", "patternProperties"),
+  ...alike({ holds: "one" }, "contains", "propertyNames"),
+  ...alike({ holds: "one" }, "additionalItems", "additionalProperties"),
 ]);
 
 /** `url` is the validator's own addition to draft-07, and takes exponential time. */

@@ -10,6 +10,7 @@ import {
   checkAttachments,
   parseAttachmentContract,
   parseAttachments,
+  refuse,
   type AttachmentContract,
   type AttachmentToolResult,
 } from "../wire/attachments.ts";
@@ -67,7 +68,7 @@ function callerWithin(
       );
     } catch (error) {
       if (!signal?.aborted || error !== signal.reason) throw error;
-      throw new AttachmentProtocolError("ATTACHMENT_CANCELLED", "The call was cancelled");
+      refuse("ATTACHMENT_CANCELLED", "The call was cancelled");
     }
   };
 }
@@ -77,14 +78,10 @@ export async function answerAttachmentCall(
   reportProgress: ReportProgress,
 ): Promise<AttachmentToolResult> {
   if (action !== msgBusLocalActions.toolsCall) {
-    throw new AttachmentProtocolError(
-      "ATTACHMENT_ACTION_INVALID",
-      `'${action}' takes no attachments`,
-    );
+    refuse("ATTACHMENT_ACTION_INVALID", `'${action}' takes no attachments`);
   }
   const { tool, args, caller } = readCall(payload);
-  if (!("binary" in tool))
-    throw new AttachmentProtocolError("ATTACHMENT_UNDECLARED", "The tool declares no attachments");
+  if (!("binary" in tool)) refuse("ATTACHMENT_UNDECLARED", "The tool declares no attachments");
   const contract = attachmentContractOf(tool.descriptor);
   checkAttachments(contract?.input, attachments);
 
@@ -93,10 +90,7 @@ export async function answerAttachmentCall(
     tool.binary(args, attachments, { caller, agentMode, signal, reportProgress, callTool }),
   );
   if (!isJsonObject(result) || result.value === undefined) {
-    throw new AttachmentProtocolError(
-      "ATTACHMENT_RESULT_INVALID",
-      "Return {value, attachments?} from the handler",
-    );
+    refuse("ATTACHMENT_RESULT_INVALID", "Return {value, attachments?} from the handler");
   }
   validateToolResult(tool.descriptor, result.value);
   checkAttachments(contract?.output, parseAttachments(result.attachments ?? []));

@@ -1,10 +1,11 @@
 // Where this frame is. None of it is identity: the shell knows the frame by its port.
+import { between } from "../json/shape.ts";
 import { isJsonObject } from "../json/value.ts";
 import type { JsonFetcher, TileContext } from "../types/shell.ts";
 import { canisterIdFromUrl } from "../urls/parent.ts";
 import { assertCanisterId } from "./canisters.ts";
 
-const WORKSPACES = 20;
+const isWorkspace = between(1, 20);
 
 export async function loadNeutronCanisterId(
   path = "/pkg/id.json",
@@ -26,8 +27,7 @@ export function loadTileContext(href = currentUrl()): TileContext {
     app: query.get("app"),
     tile: query.get("tile"),
     instance: query.get("instance"),
-    workspace:
-      Number.isInteger(workspace) && workspace >= 1 && workspace <= WORKSPACES ? workspace : null,
+    workspace: isWorkspace(workspace) ? workspace : null,
   };
 }
 

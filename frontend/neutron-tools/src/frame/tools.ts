@@ -2,7 +2,7 @@
 import { validateToolResult } from "../descriptor/descriptor.ts";
 import type { JsonValue } from "../json/value.ts";
 import type { ExposedToolOptions, MsgBusToolHandler } from "../types/tools.ts";
-import { AttachmentProtocolError, ATTACHMENTS_ANNOTATION } from "../wire/attachments.ts";
+import { ATTACHMENTS_ANNOTATION, refuse } from "../wire/attachments.ts";
 import type { ReportProgress } from "../wire/channel.ts";
 import type { ExecRequest } from "../wire/envelopes.ts";
 import { client, clientWithin } from "./client.ts";
@@ -27,10 +27,7 @@ export async function answerToolCall(
 ): Promise<JsonValue> {
   const { tool, args, caller } = readCall(payload);
   if (!("plain" in tool)) {
-    throw new AttachmentProtocolError(
-      "ATTACHMENT_API_REQUIRED",
-      "Call this tool with callToolWithAttachments",
-    );
+    refuse("ATTACHMENT_API_REQUIRED", "Call this tool with callToolWithAttachments");
   }
   const kernel = context?.invocation ? clientWithin(context) : client;
   const result = await inTurn(context?.invocation, (turn) =>

@@ -41,12 +41,8 @@ export async function requestVetKeys(
       "Give newHolder as a principal's text",
     );
   }
-  return ask<VetKeysLifecycleResult>(
-    "vetkeys.request",
-    payload,
-    timeout,
-    request.action === "retireSlot" ? shape.isRetired : shape.isChanged,
-  );
+  const isReply = request.action === "retireSlot" ? shape.isRetired : shape.isChanged;
+  return ask<VetKeysLifecycleResult>("vetkeys.request", payload, timeout, isReply);
 }
 
 export function listVetKeys(timeout = 10): Promise<VetKeysListResult> {

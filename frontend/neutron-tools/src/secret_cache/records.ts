@@ -1,4 +1,6 @@
 // The cache's stored records: their form, when they are dead, and how a secret is sealed into one.
+import { concatBytes, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+
 import { between, exactly, matching, oneOf, type Guard, type Guarded } from "../json/shape.ts";
 
 export const BROWSER_SECRET_CACHE_MAX_RECORDS = 8;
@@ -98,26 +100,16 @@ export async function unseal(
 }
 
 /** The tag also covers the id, the binding and both times, so none can be changed in storage. */
-function cipher({
-  id,
-  binding,
-  iv,
-  createdAtMs,
-  expiresAtMs,
-}: Omit<SecretRecord, "ciphertext">): AesGcmParams {
-  const utf8 = new TextEncoder();
-  const fields = [utf8.encode(DOMAIN), utf8.encode(id), new Uint8Array(binding)];
-  const additionalData = new Uint8Array(
-    fields.reduce((size, field) => size + 4 + field.length, 16),
+function cipher(header: Omit<SecretRecord, "ciphertext">): AesGcmParams {
+  const fields = [utf8ToBytes(DOMAIN), utf8ToBytes(header.id), new Uint8Array(header.binding)];
+  const additionalData = concatBytes(
+    ...fields.flatMap((field) => [bigEndian(field.length, 4), field]),
+    bigEndian(header.createdAtMs, 8),
+    bigEndian(header.expiresAtMs, 8),
   );
-  const view = new DataView(additionalData.buffer);
-  let offset = 0;
-  for (const field of fields) {
-    view.setUint32(offset, field.length);
-    additionalData.set(field, offset + 4);
-    offset += 4 + field.length;
-  }
-  view.setBigUint64(offset, BigInt(createdAtMs));
-  view.setBigUint64(offset + 8, BigInt(expiresAtMs));
-  return { name: "AES-GCM", iv, additionalData, tagLength: 8 * TAG_BYTES };
+  return { name: "AES-GCM", iv: header.iv, additionalData, tagLength: 8 * TAG_BYTES };
+}
+
+function bigEndian(value: number, bytes: number): Uint8Array {
+  return hexToBytes(value.toString(16).padStart(2 * bytes, "0"));
 }

@@ -16,8 +16,8 @@ export class Refusal extends Error {
   override name = "Refusal";
   readonly code: string;
 
-  constructor(code: string, message: string) {
-    super(message);
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
     this.code = code;
   }
 }
@@ -66,9 +66,7 @@ function exchange(inputs: Argument[]): { isDone: boolean; reply: Uint8Array<Arra
     if (rust.memory.buffer.byteLength <= KEPT_MEMORY_BYTES) idle = rust;
     return { isDone, reply };
   } catch (cause) {
-    throw Object.assign(
-      new Refusal("size_limit", "the input is too large or too deeply nested to read"),
-      { cause },
-    );
+    const message = "the input is too large or too deeply nested to read";
+    throw new Refusal("size_limit", message, { cause });
   }
 }

@@ -5,7 +5,7 @@ import type {
   AttachmentCallResult,
   AttachmentToolResult,
 } from "../wire/attachments.ts";
-import type { MsgBusCallerContext, MsgBusToolCall } from "./tools.ts";
+import type { MsgBusCallerContext, MsgBusToolCall, MsgBusToolContext } from "./tools.ts";
 
 export type AttachmentToolCall = MsgBusToolCall;
 export type AttachmentToolCaller = MsgBusCallerContext;
@@ -19,11 +19,7 @@ export type AttachmentCallOptions = {
   signal?: AbortSignal;
 };
 
-export type AttachmentToolContext = {
-  caller?: AttachmentToolCaller;
-  signal?: AbortSignal;
-  agentMode?: boolean;
-  reportProgress(value: JsonValue): void;
+export type AttachmentToolContext = Omit<MsgBusToolContext, "kernel" | "agentConsent"> & {
   /** Carries this call's invocation, if it has one. */
   callTool(
     call: AttachmentToolCall,

@@ -78,7 +78,7 @@ const isAttachment = exactly({
 
 export function parseAttachmentContract(value: unknown): AttachmentContract {
   if (isContract(value) && (value.input || value.output)) return value;
-  throw new AttachmentProtocolError(
+  refuse(
     "ATTACHMENT_DECLARATION_INVALID",
     "Declare attachments as {version: 1, input?, output?} with at least one side, each " +
       "{name, mediaTypes, maxBytes, required: true}, of at most 16 media types and 16 MiB",
@@ -130,6 +130,6 @@ export function checkAttachments(
   }
 }
 
-function refuse(code: AttachmentErrorCode, message: string): never {
+export function refuse(code: AttachmentErrorCode, message: string): never {
   throw new AttachmentProtocolError(code, message);
 }

@@ -1,8 +1,8 @@
 // The three families of request on a port, and how each one is read and answered.
 import { assertBoundedJson, isJsonObject, type JsonValue } from "../json/value.ts";
 import {
-  AttachmentProtocolError,
   parseAttachments,
+  refuse,
   type AppToolAttachment,
   type AttachmentCallResult,
   type AttachmentToolResult,
@@ -107,7 +107,7 @@ function parseDelegation(token: unknown, request: ExecRequest): { delegationToke
   if (typeof token === "string" && /^[0-9a-f]{48}$/.test(token) && !request.context?.invocation) {
     return { delegationToken: token };
   }
-  throw new AttachmentProtocolError(
+  refuse(
     "ATTACHMENT_DELEGATION_INVALID",
     "A delegation token is 48 hex digits, and cannot accompany an invocation",
   );

@@ -1,11 +1,9 @@
 // Requests that await a reply: their numbers, their progress and their deadlines.
-import { isJsonWithin, type JsonValue } from "../json/value.ts";
+import { isJsonWithin } from "../json/value.ts";
+import type { MsgBusCallOptions } from "../types/tools.ts";
 import { MSG_BUS_MAX_PROGRESS_BYTES, MSG_BUS_MAX_PROGRESS_EVENTS } from "./envelopes.ts";
 
-export interface WaitOptions {
-  /** In seconds. Absent or 0 means none. */
-  timeout?: number;
-  onProgress?: (value: JsonValue) => void;
+export interface WaitOptions extends Pick<MsgBusCallOptions, "timeout" | "onProgress"> {
   /** Abandons the wait with the signal's reason. The other side is not told. */
   signal?: AbortSignal;
 }

@@ -32,16 +32,10 @@ export type SelfCallRequest = {
   actions?: JsonValue[];
   context?: MsgBusTransportContext;
 };
-export type SelfCallExecEnvelope = SelfCallRequest & {
-  type: "neutron:self-call:exec";
-  version: 1;
-  id: number;
-};
-export type SelfCallResponseEnvelope = {
-  type: "neutron:self-call:response";
-  version: 1;
-  id: number;
-} & ({ ok: JsonValue; blobs: SelfCallWireBlob[] } | { error: JsonValue });
+type Envelope<Kind extends string> = { type: `neutron:self-call:${Kind}`; version: 1; id: number };
+export type SelfCallExecEnvelope = Envelope<"exec"> & SelfCallRequest;
+export type SelfCallResponseEnvelope = Envelope<"response"> &
+  ({ ok: JsonValue; blobs: SelfCallWireBlob[] } | { error: JsonValue });
 
 const isMethod = matching(/^[a-zA-Z_]\w{0,127}$/);
 const isKey = matching(/^.{1,256}$/su);
@@ -128,12 +122,8 @@ export function parseSelfCallRequest(message: Record<string, unknown>): SelfCall
   const method = demand(isMethod, message.method, "A self call's method name is not valid");
   const args = copyOfJson(message.args);
   if (!Array.isArray(args)) throw new Error("A self call's arguments must be a list");
-  const request: SelfCallRequest = {
-    tool,
-    method,
-    args,
-    blobs: parseSelfCallWireBlobs(message.blobs),
-  };
+  const blobs = parseSelfCallWireBlobs(message.blobs);
+  const request: SelfCallRequest = { tool, method, args, blobs };
   if (message.actions !== undefined) {
     const actions = copyOfJson(message.actions);
     if (tool !== "backend_calls.request" || !Array.isArray(actions)) {

@@ -1,6 +1,6 @@
 // Turns an asset's bytes into what they hold, within a limit that the caller chooses.
 import { callBytes, Refusal } from "../rust.ts";
-import { attempt, CertifiedAssetError, checkLimit, ensure } from "./error.ts";
+import { attempt, CertifiedAssetError, checkLimit, checkSize } from "./error.ts";
 
 export interface CertifiedAssetDecodeOptions {
   maxDecodedBytes: number;
@@ -13,11 +13,7 @@ export function decodeCertifiedAssetBytes(
 ): Uint8Array {
   checkLimit("maxDecodedBytes", maxDecodedBytes);
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) {
-    ensure(
-      bytes.length <= maxDecodedBytes,
-      "size_limit",
-      `the asset has more than ${maxDecodedBytes} bytes`,
-    );
+    checkSize("the asset", bytes.length, maxDecodedBytes);
     return bytes;
   }
   try {

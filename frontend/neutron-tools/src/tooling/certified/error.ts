@@ -47,3 +47,7 @@ export function checkLimit(name: string, limit: number): void {
     `${name} must be a positive whole number`,
   );
 }
+
+export function checkSize(subject: string, bytes: number, limit: number): void {
+  ensure(bytes <= limit, "size_limit", `${subject} has more than ${limit} bytes`);
+}

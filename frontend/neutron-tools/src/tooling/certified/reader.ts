@@ -8,7 +8,7 @@ import {
   decodeCertifiedAssetText,
   type CertifiedAssetDecodeOptions,
 } from "./decode.ts";
-import { attempt, checkLimit, ensure } from "./error.ts";
+import { attempt, checkLimit, checkSize, ensure } from "./error.ts";
 import { provenLeaf } from "./proof.ts";
 
 const DEFAULT_LIMITS = {
@@ -121,11 +121,7 @@ export function createCertifiedAssetReader(
         `the replies differ on how many chunks ${key} has`,
       );
       total += chunk.content.length;
-      ensure(
-        total <= limits.maxEncodedBytes,
-        "size_limit",
-        `${key} has more than ${limits.maxEncodedBytes} bytes`,
-      );
+      checkSize(key, total, limits.maxEncodedBytes);
       contents.push(chunk.content);
     }
     const whole = concatBytes(...contents);
@@ -151,6 +147,6 @@ function blob(name: string, value: unknown, limit: number): Uint8Array {
     "invalid_response",
     `the reply has no ${name}`,
   );
-  ensure(value.length <= limit, "size_limit", `the reply's ${name} has more than ${limit} bytes`);
+  checkSize(`the reply's ${name}`, value.length, limit);
   return new Uint8Array(value);
 }
