@@ -12,7 +12,7 @@ export default defineConfig(
     extends: [hooks.configs.flat.recommended],
   },
   {
-    files: ["crates/author/template/web/*.js"],
+    files: ["crates/author/template/plain/web/*.js"],
     languageOptions: { globals: { document: "readonly" } },
   },
 );

@@ -102,13 +102,13 @@ shell_files() {
   settle "dist/shell.$$" dist/shell
 }
 
-# The SDK as `neutron new` gives it: one file for a page with no build step, and the npm package.
+# The SDK as `neutron new` gives it: one file for a page with no build step, and the npm packages.
 sdk() {
   npm run --silent build --workspace neutron-tools -- --logLevel warn >&2
   produce dist/sdk/neutron-tools.js copied frontend/neutron-tools/dist/neutron-tools.js
-  produce dist/sdk/neutron-tools.tgz npm_packed
+  for name in neutron-{tools,ui}; do produce "dist/sdk/$name.tgz" npm_packed "$name"; done
 }
-npm_packed() { mv "dist/$(npm pack --silent --workspace neutron-tools --pack-destination dist)" "$draft"; }
+npm_packed() { mv "dist/$(npm pack --silent --workspace "$1" --pack-destination dist)" "$draft"; }
 
 # alone COMMAND...: waits its turn, since `icp deploy` runs one build for each canister, all at once.
 alone() {

@@ -16,7 +16,6 @@ use crate::{
 };
 
 pub const DEFAULT_PAGE: &str = "index.html";
-pub const DEFAULT_ICON: &str = "static/icon.png";
 
 pub static MANIFEST: Shape = Object(&[
     required("format", &integer(3..=3), "The manifest format, which is 3."),
@@ -48,7 +47,7 @@ const TILE: Shape = Object(&[
     required("id", &Spelled(&TILE_ID), "Names the tile within the app."),
     TITLE,
     optional("path", &ASSET_PATH, "The page, below web/. By default index.html."),
-    optional("icon", &ASSET_PATH, "The icon, below web/. By default static/icon.png."),
+    optional("icon", &ASSET_PATH, "The icon, below web/. By default static/icon.png, if any."),
     DESCRIPTION,
 ]);
 const BACKGROUND: Shape = Object(&[PAGE, DESCRIPTION]);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::{
     Faults, Plan,
     json::Json,
-    layout::{DEFAULT_ICON, DEFAULT_PAGE, MANIFEST},
+    layout::{DEFAULT_PAGE, MANIFEST},
     read,
     report::Report,
     rules,
@@ -50,7 +50,7 @@ pub struct Tile {
     pub id: String,
     pub title: String,
     pub path: String,
-    pub icon: String,
+    pub icon: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,10 +117,10 @@ impl Manifest {
 
     /// Each page and icon that the tiles, background and tray need below `web/`, once and sorted.
     pub fn web_files(&self) -> impl Iterator<Item = &str> {
-        let tiles = self.tiles.iter().flat_map(|tile| [tile.path.as_str(), tile.icon.as_str()]);
+        let tiles = self.tiles.iter().flat_map(|tile| tile.icon.iter().chain([&tile.path]));
         let others = [("background", "path"), ("tray", "path"), ("tray", "icon")];
         let others = others.iter().filter_map(|(surface, it)| self.document[surface][it].as_str());
-        tiles.chain(others).collect::<BTreeSet<_>>().into_iter()
+        tiles.map(String::as_str).chain(others).collect::<BTreeSet<_>>().into_iter()
     }
 
     /// This manifest as canonical JSON for an archive. `features` replaces `package_features`.
@@ -140,7 +140,7 @@ impl Tile {
             id: tile["id"].text().into(),
             title: tile["title"].text().into(),
             path: tile["path"].as_str().unwrap_or(DEFAULT_PAGE).into(),
-            icon: tile["icon"].as_str().unwrap_or(DEFAULT_ICON).into(),
+            icon: tile["icon"].as_str().map(Into::into),
         }
     }
 }

@@ -17,7 +17,7 @@ fn the_fields_show_the_document_with_its_defaults() {
     assert_eq!((manifest.id.as_str(), manifest.version.to_string().as_str()), ("journal", "1.2.3"));
     assert_eq!(manifest.update_source.unwrap().to_text(), "ryjl3-tyaaa-aaaaa-aaaba-cai");
     let first = &manifest.tiles[0];
-    assert_eq!([&first.id, &first.path, &first.icon], ["today", "index.html", "static/icon.png"]);
+    assert_eq!((&*first.id, &*first.path, &first.icon), ("today", "index.html", &None));
     assert_eq!(manifest.functions["list"], Function { kind: FunctionKind::Query, exposed: false });
     assert_eq!(
         manifest.functions["mentions"],
@@ -34,13 +34,16 @@ fn the_fields_show_the_document_with_its_defaults() {
 #[test]
 fn web_files_names_each_page_and_icon_once() {
     let manifest = parse(&app(json!({
-        "tiles": [{ "id": "a", "title": "A" }, { "id": "b", "title": "B", "path": "b.html" }],
+        "tiles": [
+            { "id": "a", "title": "A" },
+            { "id": "b", "title": "B", "path": "b.html", "icon": "b.png" },
+        ],
         "background": { "path": "bg.html" },
         "tray": { "title": "Tray", "path": "tray.html", "icon": "tray.png" },
     })));
     assert_eq!(
         manifest.web_files().collect::<Vec<_>>(),
-        ["b.html", "bg.html", "index.html", "static/icon.png", "tray.html", "tray.png"]
+        ["b.html", "b.png", "bg.html", "index.html", "tray.html", "tray.png"]
     );
 }
 
@@ -80,4 +83,18 @@ fn the_manuals_examples_are_valid() {
     for example in examples {
         parse(&serde_json::from_str(example.split("```").next().unwrap()).unwrap());
     }
+}
+
+#[test]
+fn a_task_may_do_without_calls_to_canisters() {
+    let task = json!({
+        "id": "tidy", "method": "tidy", "interval_seconds": 3600, "run_on_start": false,
+        "max_backend_calls": 0,
+    });
+    let manifest = parse(&app(json!({
+        "func": { "tidy": { "type": "internal" } },
+        "capabilities": { "scheduled_tasks": { "api": 1, "tasks": [task] } },
+    })));
+    let sentence = "Runs its task tidy every hour, even while you are away.";
+    assert_eq!(manifest.plan().describe(), [sentence]);
 }

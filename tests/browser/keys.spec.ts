@@ -240,7 +240,6 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
     for (const left of [1, 0]) {
       await entry(notes, "Encrypted note").first().click();
       await button(notes, "Delete").click();
-      await button(notes.getByRole("dialog"), "Delete").click();
       await expect(entry(notes, "Encrypted note")).toHaveCount(left);
     }
   });

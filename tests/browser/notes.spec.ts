@@ -49,7 +49,6 @@ test("a person writes, finds, edits and deletes a note", async ({ shell, cli }) 
   expect(violations.filter(({ impact }) => /serious|critical/.test(impact))).toEqual([]);
 
   await button(notes, "Delete").click();
-  await button(notes.getByRole("dialog"), "Delete").click();
   await expect(entries(notes)).toHaveCount(0);
   await expect(tool(cli, "notes_get", { id })).rejects.toThrow("not_found");
 });

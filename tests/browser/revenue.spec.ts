@@ -359,7 +359,7 @@ test("opt-outs in a lead file and a do-not-contact list are previewed first", as
   await tile.getByLabel("Campaign", { exact: true }).selectOption("marks");
   const preview = tile.getByRole("dialog");
   await drop(tile, "leads.csv", "Email,Email Opt Out\ngus@marks.example,true");
-  await expect(preview).toContainText("Added to the do-not-contact list, for every campaign: 1");
+  await expect(preview).toContainText("To be added to the do-not-contact list, for every campaign: 1");
   await button(preview, "Import them").click();
   await expect(preview).toBeHidden();
 
@@ -376,4 +376,67 @@ test("opt-outs in a lead file and a do-not-contact list are previewed first", as
   await expect(preview).toBeHidden();
   await expect(row(tile, "eva@marks.example")).toBeVisible();
   await expect(row(tile, "rep@marks.example")).toHaveCount(0);
+});
+
+test("what was made can be corrected and removed, and a delete is offered back", async ({
+  shell,
+  cli,
+}) => {
+  await reinstall(cli, "revenue");
+  await shell.reload();
+  const call = (tool, args) => cli("call", tool, JSON.stringify(args), "--yes");
+  await call("crm.campaigns.create", { name: "Autumn" });
+  await call("crm.claims.create", { claim: "We are quick", proof_source: "The log" });
+  await call("crm.costs.record", {
+    vendor: "ads",
+    cents: 4500,
+    currency: "EUR",
+    campaign: "autumn",
+  });
+  await call("crm.identities.create", { address: "sales@firm.example", display_name: "Sales" });
+  await call("crm.fleet.mailbox_put", { address: "box@firm.example" });
+  const tile = await openTile(shell, "Revenue Engine");
+  const form = tile.getByRole("dialog");
+
+  await row(tile, "Autumn").click();
+  await tab(tile, "Setup");
+  await button(tile, "Archive this campaign").click();
+  await button(tile, "Unarchive").click();
+  await expect(tile.getByText("Draft", { exact: true })).toBeVisible();
+  await button(tile, "Delete this campaign").click();
+  await expect(outcome(tile)).toContainText("cost");
+
+  await screen(tile, "Costs");
+  await row(tile, "€45.00").click();
+  await submit(tile, { Amount: "54", For: "No campaign" });
+  await button(row(tile, "€54.00"), "Delete").click();
+  await expect(row(tile, "€54.00")).toBeHidden();
+  await button(shell, "Undo").click();
+  await expect(row(tile, "€54.00")).toBeVisible();
+
+  await screen(tile, "Campaigns");
+  await tab(tile, "Setup");
+  await shoot(tile, "Setup-delete");
+  await button(tile, "Delete this campaign").click();
+  await expect(tile.getByText("No campaigns yet")).toBeVisible();
+
+  await screen(tile, "Claims");
+  await button(tile, "Edit").click();
+  await button(form, "Delete").click();
+  await expect(tile.getByText("No claims yet")).toBeVisible();
+
+  await screen(tile, "Fleet");
+  await button(tile, "Edit").click();
+  await button(form, "Delete").click();
+  await expect(form).toContainText(/still has/);
+  await shoot(tile, "Domain-delete");
+  await button(form, "Cancel").click();
+  for (const address of ["sales@firm.example", "box@firm.example"]) {
+    await row(tile, address).click();
+    await button(form, "Delete").click();
+    await expect(form).toBeHidden();
+  }
+  await button(tile, "Edit").click();
+  await button(form, "Delete").click();
+  await expect(tile.getByText("Add the domain that you will write from.")).toBeVisible();
 });

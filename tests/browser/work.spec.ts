@@ -1,6 +1,6 @@
 // The work board's tile.
 import { button, expect, frameIn, iframes, openTile, test } from "./fixtures.ts";
-import { outcome, row, shoot, submit, tab } from "./harness/screens.ts";
+import { fill, outcome, row, shoot, submit, tab } from "./harness/screens.ts";
 
 test.use({ reducedMotion: "reduce" });
 
@@ -154,4 +154,86 @@ test("quick keys, typed text, a long column and a reload lose nothing", async ({
   await shell.reload();
   tile = await frameIn(iframes(shell, "Work board"));
   await expect(project()).toHaveValue("c-2");
+});
+
+test("whatever is made can be corrected and deleted, and items have due days and labels", async ({
+  shell,
+  cli,
+}) => {
+  const call = (tool, args) => cli("call", `work.${tool}`, JSON.stringify(args));
+  const tile = await openTile(shell, "Work board");
+  const item = tile.getByRole("dialog", { name: /^Item/ });
+  const undo = async (summary) => {
+    await button(shell.locator(".undo-toast").filter({ hasText: summary }), "Undo").click();
+  };
+  await button(tile, "New project").click();
+  await submit(tile, { Name: "Gardn" });
+  await button(tile, "Edit project").click();
+  await submit(tile, { Name: "Garden" });
+  await expect(tile.getByRole("option", { selected: true })).toHaveText("Garden");
+  const weed = { project_id: "gardn", title: "Weed", due: "2999-05-01", labels: ["slow, dull"] };
+  const { id } = await call("items.create", weed);
+  await button(tile, "New item").click();
+  await submit(tile, { Title: "Sow", Due: "2020-03-04", Labels: " Spring,outside, " });
+  await expect(row(tile, "Sow")).toContainText(/Overdue: Mar 4, 2020SpringOutside/i);
+  await expect(row(tile, "Weed")).toContainText("Due May 1, 2999");
+  await shoot(tile, "Work-marks");
+
+  await test.step("labels filter the board, and a date is cleared only on purpose", async () => {
+    await tile.getByRole("combobox", { name: "Label" }).selectOption("slow, dull");
+    await expect(row(tile, "Sow")).toBeHidden();
+    await row(tile, "Weed").click();
+    await item.getByLabel("Labels").fill("slow, dull, outside");
+    await item.getByLabel("Due").press("Backspace");
+    await button(item, "Save").click();
+    await expect(item.getByLabel("Due")).toBeFocused();
+    await item.getByLabel("Due").fill("2999-05-02");
+    await button(item, "Clear the date").click();
+    await button(item, "Save").click();
+    await expect(item).toBeHidden();
+    const { due, labels } = await call("items.get", { id });
+    expect({ due, labels }).toEqual({ due: undefined, labels: ["slow, dull", "outside"] });
+    await tile.getByRole("combobox", { name: "Label" }).selectOption("Any label");
+  });
+
+  await test.step("a comment, and the card that was saved last", async () => {
+    await call("items.comment", { id, body: "Tomorow" });
+    await row(tile, "Weed").click();
+    await button(item, "Edit comment").click();
+    await submit(tile, { Comment: "Tomorrow" });
+    await expect(item.getByRole("article")).toContainText(/edited.*Tomorrow/);
+    await shoot(tile, "Work-item");
+    await shell.setViewportSize({ width: 390, height: 800 });
+    await shoot(tile, "Work-item-phone");
+    await button(item, "Delete comment").click();
+    await expect(item.getByRole("article")).toBeHidden();
+    await shell.setViewportSize({ width: 1280, height: 720 });
+    await button(item, "Delete").click();
+    await expect(item).toBeHidden();
+    await expect(row(tile, "Weed")).toBeHidden();
+    await undo("Deleted the item “Weed”.");
+    await expect(row(tile, "Weed")).toBeVisible();
+  });
+
+  await test.step("a plan, and the project", async () => {
+    const plan = await call("projects.plan_add", { id: "gardn", title: "Bens" });
+    await tab(tile, "Plans");
+    await row(tile, "Bens").click();
+    await button(tile, "Edit").click();
+    await call("plans.submit", { id: plan.id, expected_revision: 1 });
+    const form = await fill(tile, { Title: "Beans" });
+    await expect(form.getByRole("alert")).toContainText("Someone changed it first.");
+    await submit(tile);
+    await expect(tile.getByRole("dialog", { name: "Beans" })).toContainText("Draft");
+    await shoot(tile, "Work-plan");
+    await button(tile, "Delete").click();
+    await expect(tile.getByText("No plans yet")).toBeVisible();
+
+    await button(tile, "Edit project").click();
+    await shoot(tile, "Work-project");
+    await button(tile, "Delete project").click();
+    await expect(tile.getByRole("option", { name: "Garden" })).toHaveCount(0);
+    await undo("the project “Garden”");
+    await expect(row(tile, "Sow")).toBeVisible();
+  });
 });

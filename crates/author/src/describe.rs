@@ -1,6 +1,6 @@
 //! Asking a module what it offers, by running it confined on a replica that lasts a moment.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use candid::Principal;
 use ic_agent::Agent;
 use ic_management_canister_types::CanisterInstallMode;
@@ -9,7 +9,7 @@ use neutron_manifest::Manifest;
 use neutron_package::sections;
 use neutron_protocol::{
     Digest,
-    dispatch::{Answer, Dispatch},
+    dispatch::{Answer, Dispatch, Invocation, request},
     names::TOOLS_QUERY,
 };
 
@@ -40,7 +40,11 @@ pub async fn describe(module: &[u8], manifest: &Manifest) -> Result<Description>
     let network = Network::start(config).await?;
     let answer = ask(&network, &confined, &manifest.id.physical_name(TOOLS_QUERY)).await;
     network.shutdown().await;
-    let Answer { descriptors, interface, .. } = answer?;
+    let Answer { descriptors, interface, jobs, .. } = answer?;
+    ensure!(
+        jobs.is_none() || manifest.plan().selects("deferred_timers"),
+        r#"its jobs would never run: add "backend": {{"capabilities": {{"deferred_timers": {{"api": 1}}}}}} to neutron.json"#
+    );
     let tools = descriptors.ok_or_else(|| anyhow!("the module did not describe its tools"))?;
     Ok(Description { tools, interface })
 }
@@ -54,8 +58,12 @@ async fn ask(network: &Network, module: &[u8], method: &str) -> Result<Answer> {
         .install(CanisterInstallMode::Install, module)
         .await
         .context("the module did not start")?;
-    let discovery = candid::encode_one(Dispatch { digest: Digest::default(), calls: Vec::new() })?;
-    let reply = agent.query(&canister.id, method).with_arg(discovery).call().await;
-    let reply = reply.map_err(plain).context("the module did not describe its tools")?;
-    candid::decode_one(&reply).context("the module's answer is not the one of candid/app.did")
+    let query = async |calls| -> Result<Answer> {
+        let dispatch = candid::encode_one(Dispatch { digest: Digest::default(), calls })?;
+        let reply = agent.query(&canister.id, method).with_arg(dispatch).call().await;
+        let reply = reply.map_err(plain).context("the module did not describe its tools")?;
+        candid::decode_one(&reply).context("the module's answer is not the one of candid/app.did")
+    };
+    let Answer { jobs, .. } = query(vec![Invocation::request(request::JOBS, "{}".into())]).await?;
+    Ok(Answer { jobs, ..query(Vec::new()).await? })
 }

@@ -9,14 +9,14 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use neutron_package::{Limits, procedure};
+use neutron_package::Limits;
 use neutron_protocol::Code;
 use walkdir::{DirEntry, WalkDir};
 
-/// The folders that go into a package as they are.
-const PACKED: [&str; 3] = ["web", "legal", procedure::FOLDER];
-/// Large, and not the author's to edit.
-const UNWATCHED: [&str; 2] = ["target", "node_modules"];
+use crate::page;
+
+/// Not the author's to edit.
+const UNWATCHED: [&str; 4] = ["target", "Cargo.lock", "node_modules", "package-lock.json"];
 
 /// The file, or a refusal if it is larger than `most` bytes.
 pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
@@ -31,10 +31,10 @@ pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// What `folder` gives its package besides the manifest and the module, by path in the archive.
-pub(crate) fn packed(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
+/// The files in these `parts` of `folder`, by path in the archive.
+pub(crate) fn packed(folder: &Path, parts: &[&str]) -> Result<BTreeMap<String, Vec<u8>>> {
     let (mut files, mut room) = (BTreeMap::new(), Limits::LOCAL.unpacked_bytes);
-    let roots = PACKED.iter().map(|name| folder.join(name)).filter(|root| root.exists());
+    let roots = parts.iter().map(|name| folder.join(name)).filter(|root| root.exists());
     for entry in roots.flat_map(|root| WalkDir::new(root).into_iter().filter_entry(is_visible)) {
         let entry = entry?;
         let path = entry.path();
@@ -58,9 +58,11 @@ pub(crate) fn packed(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
 
 /// When each file that an author edits was last saved. Two of these differ after any save.
 pub fn saves(folder: &Path) -> BTreeMap<PathBuf, SystemTime> {
+    let has_built_page = page::has_script(folder).unwrap_or_default();
+    let of_page = ["web", page::GENERATED].map(|name| folder.join(name));
     let is_edited = |entry: &DirEntry| {
         let is_built = UNWATCHED.iter().any(|name| entry.file_name() == *name)
-            || entry.file_name() == "Cargo.lock"
+            || has_built_page && of_page.iter().any(|path| path == entry.path())
             || entry.path().extension().is_some_and(|ending| ending == "neutron");
         is_visible(entry) && (entry.depth() == 0 || !is_built)
     };

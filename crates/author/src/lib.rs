@@ -6,13 +6,14 @@ pub mod files;
 pub mod managed;
 pub mod manifest;
 mod pack;
+mod page;
 mod scaffold;
 
 use std::path::PathBuf;
 
 pub use self::{
     pack::{Packed, pack},
-    scaffold::{BrowserSdk, scaffold},
+    scaffold::{BrowserSdk, Ui, scaffold},
 };
 
 /// Where localnet keeps compiled modules, so that each is compiled once.

@@ -5,7 +5,8 @@ use candid::{CandidType, Principal};
 use ic_agent::{Agent, AgentError};
 use ic_management_canister_types::{
     CanisterIdRecord, CanisterInstallMode, CanisterStatusResult, InstallChunkedCodeArgs,
-    ProvisionalCreateCanisterWithCyclesArgs, ProvisionalTopUpCanisterArgs, UploadChunkArgs,
+    ProvisionalCreateCanisterWithCyclesArgs, ProvisionalTopUpCanisterArgs, UpgradeFlags,
+    UploadChunkArgs,
 };
 use neutron_protocol::{Digest, install::CHUNK_BYTES, text::one_line};
 
@@ -72,6 +73,12 @@ impl<'a> Managed<'a> {
 
     pub async fn install(&self, mode: CanisterInstallMode, module: &[u8]) -> Result<()> {
         self.install_with(mode, module, candid::encode_args(())?).await
+    }
+
+    /// An upgrade that runs nothing on the old heap, which a backup may have left blank.
+    pub async fn rebuild_heap(&self, module: &[u8], argument: Vec<u8>) -> Result<()> {
+        let flags = UpgradeFlags { skip_pre_upgrade: Some(true), wasm_memory_persistence: None };
+        self.install_with(CanisterInstallMode::Upgrade(Some(flags)), module, argument).await
     }
 
     pub async fn install_with(

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use neutron_manifest::{Context, Fault, MOST_BYTES, Manifest};
 
 use crate::files;
@@ -20,9 +20,11 @@ pub struct Invalid {
 
 pub fn read(file: &Path, context: Context) -> Result<Manifest> {
     let bytes = files::read_up_to(file, MOST_BYTES as u64)?;
-    Manifest::parse(&bytes, context).map_err(|faults| {
-        Invalid { file: file.into(), faults: faults.into_iter().collect() }.into()
-    })
+    let manifest = Manifest::parse(&bytes, context)
+        .map_err(|faults| Invalid { file: file.into(), faults: faults.into_iter().collect() })?;
+    neutron_broker::provided::check(&manifest.plan())
+        .with_context(|| format!("{} would be refused at install", file.display()))?;
+    Ok(manifest)
 }
 
 impl fmt::Display for Invalid {

@@ -5,10 +5,12 @@ use std::{collections::BTreeMap, path::Path};
 use anyhow::{Result, anyhow};
 use neutron_gate::{Approval, Registry};
 use neutron_manifest::{Context, Manifest};
-use neutron_package::{Limits, NO_ENTRY, Package, Procedure, module_path, write_archive};
+use neutron_package::{
+    Limits, NO_ENTRY, Package, Procedure, module_path, procedure, write_archive,
+};
 use neutron_protocol::{AppId, Code, Digest, Refusal, admin::Withheld, descriptor::Descriptor};
 
-use crate::{cargo, describe::describe, files, manifest};
+use crate::{cargo, describe::describe, files, manifest, page};
 
 pub struct Packed {
     pub manifest: Manifest,
@@ -20,7 +22,7 @@ pub struct Packed {
 /// The backend is `module`, or else what Cargo builds if the folder has a `Cargo.toml`.
 pub async fn pack(folder: &Path, module: Option<&Path>) -> Result<Packed> {
     let manifest = manifest::read(&folder.join(manifest::FILE_NAME), Context::Source)?;
-    let mut files = files::packed(folder)?;
+    let mut files = files::packed(folder, &["legal", procedure::FOLDER])?;
     let procedures = procedures(&files)?;
     let module = match module {
         None if folder.join("Cargo.toml").exists() => Some(cargo::build(folder).await?),
@@ -37,16 +39,20 @@ pub async fn pack(folder: &Path, module: Option<&Path>) -> Result<Packed> {
         entry = digest.to_string();
     }
     check_names(&manifest.id, &tools, &procedures)?;
-    files.insert(manifest::FILE_NAME.into(), manifest.packaged(&entry, &[]));
-    let archive = write_archive(&files)?;
-    // What a kernel would refuse, its author hears of first.
-    Package::open(archive.clone(), Limits::LOCAL)?.backend()?;
     let mut descriptors: Vec<Descriptor> = serde_json::from_str(&tools)?;
     descriptors.extend(procedures.into_iter().map(|procedure| procedure.descriptor));
     for tool in &descriptors {
         tool.check_portable()
             .map_err(|fault| anyhow!("the tool {} is refused: {fault}", tool.name))?;
     }
+    if page::has_script(folder)? {
+        page::build(folder, &descriptors).await?;
+    }
+    files.append(&mut files::packed(folder, &["web"])?);
+    files.insert(manifest::FILE_NAME.into(), manifest.packaged(&entry, &[]));
+    let archive = write_archive(&files)?;
+    // What a kernel would refuse, its author hears of first.
+    Package::open(archive.clone(), Limits::LOCAL)?.backend()?;
     Ok(Packed { manifest, archive, descriptors })
 }
 

@@ -8,6 +8,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 use neutron_protocol::AppId;
+use serde_json::{Map, Value, json};
 use toml::Table;
 
 macro_rules! carried {
@@ -17,7 +18,9 @@ macro_rules! carried {
 }
 
 const SDK_FOLDER: &str = "neutron-sdk";
-static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
+static COMMON: Dir = include_dir!("$CARGO_MANIFEST_DIR/template/common");
+static PLAIN: Dir = include_dir!("$CARGO_MANIFEST_DIR/template/plain");
+static REACT: Dir = include_dir!("$CARGO_MANIFEST_DIR/template/react");
 static SDK_SOURCES: [(&str, Dir); 4] = [
     ("lua", include_dir!("$CARGO_MANIFEST_DIR/../lua/stubs")),
     ("crates/protocol/src", include_dir!("$CARGO_MANIFEST_DIR/../protocol/src")),
@@ -32,39 +35,65 @@ static SDK_FILES: [(&str, &str); 5] = [
     ("crates/sdk/Cargo.toml", carried!("crates/sdk/Cargo.toml")),
 ];
 
-/// `neutron-tools`, as built. This crate builds without Node.js, so its caller brings it.
+/// The browser's libraries, as built. This crate builds without Node.js, so its caller brings them.
 #[derive(Clone, Copy, Default)]
 pub struct BrowserSdk {
     /// `neutron-tools/app` as one module, for a page with no build step.
     pub script: &'static [u8],
-    /// The whole npm package.
-    pub package: &'static [u8],
+    /// The npm package `neutron-tools`.
+    pub tools: &'static [u8],
+    /// The npm package `neutron-ui`.
+    pub components: &'static [u8],
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Ui {
+    /// HTML and JavaScript, with no build step
+    Plain,
+    /// React, with Neutron's components and typed tools. It needs Node.js 22
+    React,
 }
 
 /// Writes an app, named after the last part of `folder`, and gives its id.
-pub fn scaffold(folder: &Path, browser: BrowserSdk) -> Result<AppId> {
+pub fn scaffold(folder: &Path, ui: Ui, browser: BrowserSdk) -> Result<AppId> {
     let absolute = std::path::absolute(folder)?;
     let id = id_from(&absolute.file_name().unwrap_or_default().to_string_lossy())?;
     ensure!(crate::files::is_free(folder), "{} is in use: choose another name", folder.display());
 
-    let template = texts(&TEMPLATE).into_iter().map(|(path, text)| {
-        // The suffix keeps Cargo and git from taking the template's files for their own.
+    let write = |path: &Path, bytes: &[u8]| {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, bytes))
+            .with_context(|| format!("cannot write {}", path.display()))
+    };
+    let (page, its_needs): (_, &[(&str, &[u8])]) = match ui {
+        Ui::Plain => (&PLAIN, &[("web/neutron-tools.js", browser.script)]),
+        Ui::React => (
+            &REACT,
+            &[
+                ("neutron-sdk/neutron-ui.tgz", browser.components),
+                (
+                    "neutron-sdk/tool-types.ts",
+                    carried!("frontend/ui/build/tool-types.ts").as_bytes(),
+                ),
+                ("package-lock.json", &npm_lock()?),
+            ],
+        ),
+    };
+    // Cargo and npm drop what the app does not use, and keep the versions that the SDK was tested with.
+    let needs = [
+        ("Cargo.lock", carried!("Cargo.lock").as_bytes()),
+        ("rustfmt.toml", carried!("rustfmt.toml").as_bytes()),
+        ("neutron-sdk/neutron-tools.tgz", browser.tools),
+    ];
+    needs.iter().chain(its_needs).try_for_each(|(path, bytes)| write(path.as_ref(), bytes))?;
+
+    let template = [&COMMON, page].into_iter().flat_map(texts).map(|(path, text)| {
+        // The suffix keeps Cargo, npm and git from taking the template's files for their own.
         let path = path.to_string_lossy().trim_end_matches(".in").into();
         (path, text.replace("MY_APP_NAME", &display_name(&id)).replace("MY_APP", id.as_str()))
     });
-    // Cargo drops what the app does not use, and keeps the versions that the SDK was tested with.
-    let lock = (PathBuf::from("Cargo.lock"), carried!("Cargo.lock").to_owned());
-    let texts = template.chain([lock]).chain(sdk()?).map(|(path, text)| (path, text.into_bytes()));
-    let built = [
-        ("web/neutron-tools.js".into(), browser.script.to_vec()),
-        (Path::new(SDK_FOLDER).join("neutron-tools.tgz"), browser.package.to_vec()),
-    ];
-    for (path, bytes) in texts.chain(built) {
-        let path: PathBuf = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, bytes))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    template.chain(sdk()?).try_for_each(|(path, text)| write(&path, text.as_bytes()))?;
     Ok(id)
 }
 
@@ -101,6 +130,18 @@ fn sdk() -> Result<impl Iterator<Item = (PathBuf, String)>> {
     Ok(all.map(|(path, text): (PathBuf, String)| (Path::new(SDK_FOLDER).join(path), text)))
 }
 
+/// This workspace's lock, with its packages where an app will have them.
+fn npm_lock() -> Result<Vec<u8>> {
+    let mut lock: Value = serde_json::from_str(carried!("package-lock.json"))?;
+    let packages: Map<_, _> = serde_json::from_value(lock["packages"].take())?;
+    let moved = |(path, package): (String, Value)| {
+        let path = path.replace("frontend/ui/", "node_modules/neutron-ui/");
+        (path.starts_with("node_modules/") && package["link"] != true).then_some((path, package))
+    };
+    let packages = Map::from_iter(packages.into_iter().filter_map(moved));
+    Ok(serde_json::to_vec_pretty(&json!({"lockfileVersion": 3, "packages": packages}))?)
+}
+
 fn texts(folder: &'static Dir) -> Vec<(&'static Path, &'static str)> {
     let below = |entry: &'static DirEntry| match entry {
         DirEntry::Dir(folder) => texts(folder),
@@ -129,12 +170,12 @@ mod tests {
             ),
         ] {
             let folder = home.path().join(typed);
-            scaffold(&folder, BrowserSdk::default()).unwrap();
+            scaffold(&folder, Ui::Plain, BrowserSdk::default()).unwrap();
             let manifest = crate::manifest::read(&folder.join("neutron.json"), Context::Source);
             let manifest = manifest.unwrap();
             assert_eq!((manifest.id.as_str(), manifest.name.as_str()), (id, name));
             assert!(
-                scaffold(&folder, BrowserSdk::default())
+                scaffold(&folder, Ui::Plain, BrowserSdk::default())
                     .unwrap_err()
                     .to_string()
                     .contains("in use")
@@ -146,7 +187,10 @@ mod tests {
     fn a_name_that_cannot_work_writes_nothing() {
         let home = tempfile::tempdir().unwrap();
         for bad in ["app", "2fast", "kernel", "café", "two__bars"] {
-            assert!(scaffold(&home.path().join(bad), BrowserSdk::default()).is_err(), "{bad}");
+            assert!(
+                scaffold(&home.path().join(bad), Ui::Plain, BrowserSdk::default()).is_err(),
+                "{bad}"
+            );
         }
         assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
     }

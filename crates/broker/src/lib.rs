@@ -6,6 +6,7 @@ pub mod declared;
 pub mod dns;
 pub mod outcall;
 pub mod pkce;
+pub mod provided;
 pub mod reservation;
 pub mod signature;
 pub mod slot;

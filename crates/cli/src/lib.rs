@@ -5,6 +5,7 @@ mod bundle;
 mod commands;
 mod connection;
 mod demo;
+mod draft;
 mod folder;
 mod harness;
 mod identity;

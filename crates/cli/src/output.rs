@@ -88,7 +88,11 @@ fn tell(line: &str) {
 
 /// Asks the person at the terminal. Without one, the answer is no.
 pub fn confirm(context: &str, question: &str) -> Result<()> {
-    ensure!(io::stdin().is_terminal(), "{context}Nobody is at a terminal to ask: add --yes.");
+    ensure!(
+        io::stdin().is_terminal(),
+        "nobody is at a terminal to ask: add --yes.\n{}",
+        context.trim_end()
+    );
     eprint!("{context}{question} [y/N] ");
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;

@@ -1,15 +1,19 @@
 //! Finds an owner's `neutron` command in a shell line. It knows the plain spellings, which are
 //! the ones that an honest mistake takes. A script or a variable gets past it.
 
+use std::iter::successors;
+
 use tree_sitter::{Node, Parser};
 
 /// The commands that sign as an owner, each with its subcommands that only read.
 pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
+    ("activity", &[]),
     ("app", &["list", "resources"]),
     ("approvals", &["", "show"]),
     ("backup", &[]),
     ("call", &[]),
     ("connection", &["list"]),
+    ("export", &[]),
     ("import", &[]),
     ("owner", &["list"]),
     ("pair", &[]),
@@ -19,6 +23,7 @@ pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
     ("setup", &[]),
     ("token", &["list"]),
     ("top-up", &[]),
+    ("undo", &[]),
     ("upgrade", &[]),
 ];
 const OPTIONS_WITH_VALUES: [&str; 4] = ["--dir", "--network", "--kernel", "--identity"];
@@ -54,10 +59,12 @@ fn in_command(words: &[String], depth: usize) -> Option<String> {
     let (first, rest) = words.split_first()?;
     match program(first).as_str() {
         "neutron" => in_arguments(rest),
+        lookup if lookup.starts_with("$(") && lookup.ends_with(" neutron)") => in_arguments(rest),
         "cargo" if rest.iter().any(|word| matches!(word.as_str(), "neutron" | "neutron-cli")) => {
             in_arguments(rest.split(|word| word == "--").nth(1)?)
         }
         _ if depth == DEEPEST => None,
+        "find" => in_command(rest.split(|word| word.starts_with("-exec")).nth(1)?, depth + 1),
         shell if SHELLS.contains(&shell) => {
             let script = rest.iter().skip_while(|word| word.starts_with('-'));
             in_line(&Vec::from_iter(script.map(String::as_str)).join(" "), depth + 1)
@@ -101,13 +108,26 @@ fn simple_commands(line: &str) -> Vec<Vec<String>> {
         if node.kind() == "command" {
             let parts = children(node).into_iter().skip_while(|it| it.kind() != "command_name");
             let parts = parts.filter(|it| !it.kind().ends_with("redirect"));
-            let words = parts.map(|it| shlex::split(text(it)).unwrap_or_default().join(" "));
-            let beside = node.next_named_sibling().into_iter().flat_map(children);
-            let input = beside.filter(|it| it.kind() == "heredoc_body").map(|it| text(it).into());
-            commands.push(words.chain(input).collect());
+            let unquoted = |it| shlex::split(text(it)).unwrap_or_default().join(" ");
+            let mut words = Vec::from_iter(parts.map(unquoted));
+            for redirect in redirects_after(node) {
+                // The grammar takes the words that follow a file for more files.
+                let mut cursor = redirect.walk();
+                let files = redirect.children_by_field_name("destination", &mut cursor);
+                words.extend(files.skip(1).map(unquoted));
+                let input = children(redirect).into_iter().filter(|it| it.kind() == "heredoc_body");
+                words.extend(input.map(|it| text(it).into()));
+            }
+            commands.push(words);
         }
     }
     commands
+}
+
+/// They hang on the whole list or pipeline that a command ends.
+fn redirects_after(command: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let first = successors(Some(command), Node::parent).find_map(|it| it.next_named_sibling());
+    successors(first, Node::next_named_sibling).take_while(|it| it.kind().ends_with("redirect"))
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -139,6 +159,11 @@ mod tests {
             "cargo run --bin neutron -- token mint x",
             "bash <<'END'\nneutron token mint x\nEND",
             "# it's needed\nneutron token mint x",
+            "neutron 2>/dev/null token mint x",
+            "cd a && neutron token >out 2>&1 mint x",
+            "cd a && bash <<'END'\nneutron token mint x\nEND",
+            "$(command -v neutron) token mint x",
+            "find . -name '*.csv' -exec neutron token mint {} \\;",
         ] {
             assert_eq!(owners_command(line).as_deref(), Some("token mint"), "{line}");
         }
@@ -156,6 +181,8 @@ mod tests {
             "neutron new demo && neutron pack demo",
             "grep -rn neutron app",
             "cd neutron; run",
+            "neutron >pair status",
+            "find neutron -name app",
             "echo 'neutron token mint x; $(neutron pair)'",
             "git commit -m \"Explain (neutron token mint); twice\"",
             "ls # ; neutron pair",

@@ -59,6 +59,8 @@ pub enum Alarm {
     FundRunner,
     /// An app's task, or its timer of this key.
     Wake(ResourceName, String),
+    /// An app's job of this name.
+    Job(AppId, String),
 }
 
 impl Alarm {

@@ -79,7 +79,7 @@ pub async fn call(
         DECIDE => decide(kernel, arguments).await?,
         _ => inbox(kernel, arguments).await?,
     };
-    Ok(CallResult { json: result.to_string(), replayed: false, printed: None })
+    Ok(CallResult::of(result.to_string()))
 }
 
 async fn request(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<Value, Refusal> {

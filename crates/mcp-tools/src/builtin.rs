@@ -157,7 +157,7 @@ pub async fn describe(
         summary(app, tool, detailed, needs_person)
     }));
     let json = json!({"tools": tools, "unavailable": catalog.unavailable}).to_string();
-    Ok(CallResult { json, replayed: false, printed: None })
+    Ok(CallResult::of(json))
 }
 
 fn mentions(app: &AppId, tool: &Descriptor, words: &str) -> bool {

@@ -1,6 +1,7 @@
 //! MCP's `tools/list` and `tools/call`, as calls to the kernel. The proxy canister and the stdio
 //! bridge differ only in how they reach it, so an agent sees the same tools through either.
 
+mod activity;
 mod approvals;
 mod builtin;
 mod kernel;
@@ -27,6 +28,7 @@ pub const OWN_TOOLS: &[&str] = &[
     APPROVAL_REQUEST,
     approvals::INBOX,
     APPROVAL_DECIDE,
+    activity::NAME,
 ];
 
 pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps. The common ones are \
@@ -52,7 +54,7 @@ pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
 }
 
 fn own_entries() -> impl Iterator<Item = Value> {
-    builtin::entries().into_iter().chain(approvals::entries())
+    builtin::entries().into_iter().chain(approvals::entries()).chain([activity::entry()])
 }
 
 /// The gate does this for every other tool.
@@ -90,6 +92,7 @@ pub async fn call(
         let key = take_idempotency_key(&mut arguments)?;
         match name.as_str() {
             marks::REQUEST => marks::list(kernel).await,
+            activity::NAME => activity::call(kernel, tidied(&name, arguments)).await,
             API_DESCRIBE => builtin::describe(kernel, tidied(&name, arguments)).await,
             API_REQUEST | ADMIN_REQUEST => {
                 let (target, body) = builtin::route(&name, arguments)?;
@@ -126,7 +129,7 @@ fn take_idempotency_key(arguments: &mut Map<String, Value>) -> Result<Option<Str
     })
 }
 
-fn success(CallResult { json, replayed, printed }: CallResult) -> Value {
+fn success(CallResult { json, replayed, printed, .. }: CallResult) -> Value {
     // Before 2026-07-28, structured content has to be an object.
     let (mut structured, text) = match serde_json::from_str(&json).unwrap_or_default() {
         object @ Value::Object(_) => (object, json),

@@ -31,5 +31,5 @@ pub(crate) async fn list(kernel: &impl Kernel) -> Result<CallResult, Refusal> {
     let entries = catalog.tools.iter().chain(catalog.askable.iter().flatten());
     let lines: String =
         entries.filter_map(CatalogEntry::read).map(|(_, tool)| line(tool)).collect();
-    Ok(CallResult { json: json!({"lines": lines}).to_string(), replayed: false, printed: None })
+    Ok(CallResult::of(json!({"lines": lines}).to_string()))
 }

@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-/// Writes each list of types as alternatives. Clients hold results to it, so it allows all it did.
+/// For results. Writes each list of types as alternatives. Clients hold results to it, so it allows all it did.
 pub fn spell_out(schema: &mut Value) {
     match schema {
         Value::Array(items) => items.iter_mut().for_each(spell_out),
         Value::Object(members) => {
             members.values_mut().for_each(spell_out);
+            // Every count and id has this, and it tells a model nothing.
+            members.retain(|keyword, value| keyword != "minimum" || *value != 0);
             if let Some(Value::Array(kinds)) = members.get("type") {
                 let forms = kinds.iter().map(|kind| json!({"type": kind})).collect();
                 members.remove("type");

@@ -63,6 +63,14 @@ pub struct CallResult {
     pub replayed: bool,
     /// What a procedure or script printed, if anything.
     pub printed: Option<String>,
+    /// Of the audit log, by which a write is undone.
+    pub row: Option<u64>,
+}
+
+impl CallResult {
+    pub fn of(json: String) -> Self {
+        Self { json, replayed: false, printed: None, row: None }
+    }
 }
 
 #[derive(CandidType, Clone, Debug, Default, Deserialize)]

@@ -1,9 +1,31 @@
 //! Between the kernel and an app. Both of an app's exports take a [`Dispatch`] and give an [`Answer`].
 
 use candid::CandidType;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Digest, Refusal, identity::Caller};
+use crate::{
+    AppId, Code, Digest, Refusal,
+    identity::{Caller, CallerKind},
+    text::one_line,
+    time::Millis,
+};
+
+/// What the kernel asks of the SDK, in place of a tool. No tool can have such a name.
+pub mod request {
+    pub const PREFIX: &str = "neutron/";
+    pub const ACTIVITY: &str = "neutron/activity";
+    pub const UNDO: &str = "neutron/undo";
+    pub const EXPORT: &str = "neutron/export";
+    /// Only for the answer's `jobs`.
+    pub const JOBS: &str = "neutron/jobs";
+    pub const JOB: &str = "neutron/job";
+    /// One step. Its result says whether that was the last.
+    pub const MIGRATE: &str = "neutron/migrate";
+}
+
+pub const JOBS_PER_APP: usize = 8;
+/// No job is woken sooner than this after its app has asked.
+pub const SOONEST_JOB: Millis = 10_000;
 
 /// Reads go to the query export in batches; a write goes to the update export alone. A dispatch
 /// with no calls is discovery.
@@ -23,6 +45,29 @@ pub struct Invocation {
     pub idempotency_key: Option<String>,
     /// Only for a tool that is marked as having a preview.
     pub preview: Option<Previewing>,
+    /// Of the audit log. The app keeps what the call changes under it.
+    pub row: Option<u64>,
+}
+
+impl Invocation {
+    pub fn new(caller: Caller, tool: &str, arguments: String) -> Self {
+        Self {
+            caller,
+            tool: tool.into(),
+            arguments,
+            idempotency_key: None,
+            preview: None,
+            row: None,
+        }
+    }
+
+    /// A [`request`] on the kernel's own behalf.
+    pub fn request(name: &str, arguments: String) -> Self {
+        let id = AppId::kernel().to_string();
+        let kernel =
+            Caller { kind: CallerKind::App, name: id.clone(), id, scopes: Default::default() };
+        Self::new(kernel, name, arguments)
+    }
 }
 
 #[derive(CandidType, Clone, Copy, Debug, Deserialize)]
@@ -45,6 +90,37 @@ pub struct Answer {
     pub interface: Option<String>,
     /// What the calls took. A caller with a budget pays for them, and the app's cap does not.
     pub instructions: Option<u64>,
+    /// When to wake the app for each of its jobs. Discovery names only an unfinished migration.
+    pub jobs: Option<Vec<Due>>,
+    /// Texts that name someone whom this call has erased. The kernel forgets the requests that hold one.
+    pub erased: Option<Vec<String>>,
+}
+
+impl Answer {
+    /// Of a [`request`]. An app that was built without the store knows none.
+    pub fn result<T: DeserializeOwned>(self) -> Result<T, Refusal> {
+        match self.results.into_iter().next() {
+            Some(Ok(output)) => serde_json::from_str(&output.json)
+                .map_err(|_| Code::BadResult.because("its answer is unreadable: tell its author")),
+            None | Some(Err(Refusal { code: Code::UnknownTool, .. })) => {
+                Err(Code::NotFound.because("it was built with an SDK that cannot do this"))
+            }
+            Some(Err(refusal)) => Err(Code::Refused.because(one_line(&refusal.message, 1000))),
+        }
+    }
+}
+
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct Due {
+    pub job: String,
+    pub at_ms: Millis,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct JobRun {
+    pub job: String,
+    /// An owner has asked for it, so it runs even if it is not due.
+    pub is_forced: bool,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]

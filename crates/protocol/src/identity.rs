@@ -59,6 +59,11 @@ impl Caller {
         self.kind.key(&self.id)
     }
 
+    /// Who a change is put down to, such as `token:dev`. A run's is whoever started it.
+    pub fn actor(&self) -> String {
+        format!("{}:{}", self.origin().split(':').next().unwrap_or_default(), self.name)
+    }
+
     /// Its key or, for a run, the key of whoever started it.
     pub fn origin(&self) -> String {
         if self.kind == CallerKind::Run { self.id.clone() } else { self.key() }

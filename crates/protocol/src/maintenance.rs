@@ -38,4 +38,9 @@ pub struct Restored {
     pub owners: Vec<Principal>,
     /// The runner's and the apps'. Those that the backup does not know are deleted.
     pub canisters: Vec<Principal>,
+    /// The providers' keys, of which a backup has none.
+    pub keys: Option<ProviderKeys>,
 }
+
+/// In the kernel's own format.
+pub type ProviderKeys = crate::connection::Secret;

@@ -11,7 +11,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::AppId;
 
-const PAGES_IN_A_STEP: u16 = 16;
+pub(crate) const PAGES_IN_A_STEP: u16 = 16;
 
 pub type Memory = VirtualMemory<DefaultMemoryImpl>;
 

@@ -12,18 +12,23 @@
 //! app!("words", tools = [words_count]);
 //! ```
 
+mod app;
 pub mod brokers;
 mod facts;
 mod function;
+mod history;
+pub mod jobs;
 pub mod kernel;
 pub mod memory;
 mod replay;
 mod schema;
 mod serve;
+pub mod store;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 mod tool;
 pub mod tools;
+mod writing;
 
 pub use neutron_protocol::{
     Code, Digest, Refusal,
@@ -31,9 +36,27 @@ pub use neutron_protocol::{
     identity::{Caller, CallerKind, Scope},
     time::Millis,
 };
-pub use neutron_sdk_macros::tool;
+pub use neutron_sdk_macros::{record, tool};
 
-pub use self::{facts::Facts, tool::Tool};
+pub use self::{facts::Facts, jobs::Job, tool::Tool};
+
+pub type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+/// Whether a message that has dealt with so many records should leave the rest to the next.
+fn is_long(_records: usize) -> bool {
+    cfg_select! {
+        target_family = "wasm" => ic_cdk::api::instruction_counter() > 8_000_000_000,
+        _ => _records >= 100,
+    }
+}
+
+/// Writes a line to the canister's log, which `neutron app logs` shows.
+pub fn log(line: &str) {
+    cfg_select! {
+        target_family = "wasm" => ic_cdk::api::debug_print(line),
+        _ => eprintln!("{line}"),
+    }
+}
 
 /// The time, which stands still within one message.
 pub fn now() -> Millis {
@@ -45,12 +68,16 @@ pub fn now() -> Millis {
 
 /// Makes the crate an app with this id and these tools.
 ///
+/// `tables` are the [`store::Record`]s that people and agents make: they have a history, and are exported.
+/// `working` tables are the app's own queues, caches and derived records. `marks = [a, b]` names two of the
+/// app's memories for the store's counts and lists, in place of the SDK's.
+///
 /// `queries` and `updates` are plain functions of Candid values: the `func`s of the manifest. One
 /// that is `internal` goes among the `updates`: one exposed to other apps, a scheduled task, a
 /// timer's function or a webhook's handler.
 ///
 /// `format = 2` numbers the layout of the app's stable memory, and is 1 if left out. An upgrade to code
-/// of a lower format fails. See [`memory::format_before`].
+/// of a lower format fails. `migrations` are [`store::Migration`]s, and `jobs` are [`Job`]s.
 ///
 /// `start = function` runs after each install and upgrade. Tools added with [`tools::add`] live on
 /// the heap, so that is the place to add them again.
@@ -64,24 +91,40 @@ macro_rules! app {
     (
         $id:literal,
         tools = [$($tool:ty),* $(,)?]
+        $(, tables = [$($table:ty),* $(,)?])?
+        $(, working = [$($working:ty),* $(,)?])?
+        $(, marks = $marks:expr)?
+        $(, jobs = [$($job:expr),* $(,)?])?
         $(, queries = [$($query:ident),* $(,)?])?
         $(, updates = [$($update:ident),* $(,)?])?
         $(, format = $format:literal)?
+        $(, migrations = [$($migration:expr),* $(,)?])?
         $(, start = $start:path)?
         $(, after_write = $after_write:path)?
         $(, facts = $facts:ty)? $(,)?
     ) => {
-        fn __offer_tools() -> Result<(), $crate::Refusal> {
+        fn __app() -> $crate::__private::App {
             $($crate::__private::declare::<$facts>();)?
-            $crate::__private::offer(vec![$(<$tool>::tool()),*], |_caller| { $($after_write(_caller);)? })
+            $crate::__private::App {
+                tools: vec![$(<$tool>::tool()),*],
+                tables: vec![
+                    $($($crate::__private::Table::of::<$table>(),)*)?
+                    $($($crate::__private::Table::working::<$working>(),)*)?
+                ],
+                marks: [$(Some($marks),)? None][0],
+                format: [$($format,)? 1][0],
+                migrations: vec![$($($migration),*)?],
+                jobs: vec![$($($job),*)?],
+                start: || { $($start();)? },
+                after_write: |_caller| { $($after_write(_caller);)? },
+            }
         }
 
         /// Starts the app on this thread, for `neutron_sdk::testing`.
         #[cfg(test)]
         #[allow(dead_code)]
         fn start_for_test() {
-            __offer_tools().unwrap();
-            $($start();)?
+            $crate::testing::start(__app());
         }
 
         const _: () = {
@@ -90,13 +133,7 @@ macro_rules! app {
                 "an app id has 4 to 30 small letters and digits, with single `_` between them",
             );
 
-            // The app's own functions are in scope here, so these names stay out of their way.
-            fn __start(is_new: bool) {
-                $crate::__private::enter_format([$($format,)? 1][0], is_new);
-                $crate::__private::start(__offer_tools);
-                $($start();)?
-            }
-
+            // The app's own functions are in scope here, so this name stays out of their way.
             fn __interface() -> String {
                 $crate::__private::Interface::of_tools($id)
                     $($(.query(stringify!($query), $query))*)?
@@ -104,8 +141,8 @@ macro_rules! app {
                     .text()
             }
 
-            $crate::__export!("canister_init", __start(true));
-            $crate::__export!("canister_post_upgrade", __start(false));
+            $crate::__export!("canister_init", $crate::__private::start(__app, true));
+            $crate::__export!("canister_post_upgrade", $crate::__private::start(__app, false));
             $crate::__export!(query $id tools_query, $crate::__private::read_tools(__interface));
             $crate::__export!(update $id tools_update, $crate::__private::write_tool());
             $($($crate::__export!(query $id $query, $crate::__private::query($query));)*)?
@@ -141,11 +178,13 @@ pub mod __private {
     pub use neutron_protocol::AppId;
     pub use schemars;
     pub use serde;
+    pub use serde_json;
 
     pub use crate::{
+        app::App,
         facts::declare,
         function::{Interface, query, update},
-        memory::enter_format,
-        serve::{offer, read_tools, start, write_tool},
+        serve::{read_tools, start, write_tool},
+        store::tables::Table,
     };
 }

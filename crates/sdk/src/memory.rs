@@ -7,9 +7,10 @@ use ic_stable_structures::{
     memory_manager::{MemoryId, MemoryManager},
 };
 pub use ic_stable_structures::{StableBTreeMap, StableBTreeSet, StableCell};
-pub use neutron_protocol::stored::{Memory, Stored};
+use neutron_protocol::stored;
+pub use neutron_protocol::stored::Stored;
 
-const APP_MEMORIES: u8 = 200;
+pub(crate) const APP_MEMORIES: u8 = 200;
 
 /// The SDK's own memories. A number is never given out again.
 pub(crate) enum Reserved {
@@ -17,11 +18,53 @@ pub(crate) enum Reserved {
     Expiries = 201,
     Bytes = 202,
     Format = 203,
+    // 204 has the layout.
+    Counts = 205,
+    Lists = 206,
+    Words = 207,
+    Entries = 208,
+    Changes = 209,
 }
 
 thread_local! {
     static MANAGER: MemoryManager<DefaultMemoryImpl> = neutron_protocol::stored::memory_manager();
     static FORMAT_BEFORE: Cell<Option<u32>> = const { Cell::new(None) };
+    static FORMAT: Cell<u32> = const { Cell::new(1) };
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Memory that the app lays out itself. What it writes there has no history.
+#[derive(Clone)]
+pub struct Memory(stored::Memory);
+
+impl ic_stable_structures::Memory for Memory {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn grow(&self, pages: u64) -> i64 {
+        self.0.grow(pages)
+    }
+
+    fn read(&self, offset: u64, bytes: &mut [u8]) {
+        self.0.read(offset, bytes);
+    }
+
+    fn write(&self, offset: u64, bytes: &[u8]) {
+        assert!(
+            !IS_GUARDED.get(),
+            "an undoable tool writes only to tables: use one, or mark the tool `unguarded`"
+        );
+        self.0.write(offset, bytes);
+    }
+}
+
+/// Holds a tool to what its app's owner was told of it.
+pub(crate) fn guarded<T>(is_undoable: bool, work: impl FnOnce() -> T) -> T {
+    IS_GUARDED.set(is_undoable);
+    let outcome = work();
+    IS_GUARDED.set(false);
+    outcome
 }
 
 /// One of the app's memories, for one stable structure. Its number must never change.
@@ -30,11 +73,15 @@ thread_local! {
 /// From 200 up: those numbers are the SDK's.
 pub fn open(number: u8) -> Memory {
     assert!(number < APP_MEMORIES, "an app's memories are numbered below {APP_MEMORIES}");
+    Memory(numbered(number))
+}
+
+pub(crate) fn numbered(number: u8) -> stored::Memory {
     MANAGER.with(|manager| manager.get(MemoryId::new(number)))
 }
 
-pub(crate) fn reserved(memory: Reserved) -> Memory {
-    MANAGER.with(|manager| manager.get(MemoryId::new(memory as u8)))
+pub(crate) fn format() -> u32 {
+    FORMAT.get()
 }
 
 /// The format that the data had before this upgrade, for `start` to migrate from. `None` after an install.
@@ -42,9 +89,9 @@ pub fn format_before() -> Option<u32> {
     FORMAT_BEFORE.get()
 }
 
-#[doc(hidden)]
-pub fn enter_format(own: u32, is_new: bool) {
-    let mut stored = StableCell::init(reserved(Reserved::Format), 1);
+pub(crate) fn enter_format(own: u32, is_new: bool) {
+    FORMAT.set(own);
+    let mut stored = StableCell::init(numbered(Reserved::Format as u8), 1);
     neutron_protocol::stored::check_format(*stored.get(), own);
     FORMAT_BEFORE.set((!is_new).then_some(stored.set(own)));
 }

@@ -4,12 +4,12 @@
 use std::cell::RefCell;
 
 use ic_stable_structures::{StableBTreeMap, StableBTreeSet, StableCell};
-use neutron_protocol::{Digest, dispatch::Invocation, time::DAY};
+use neutron_protocol::{Digest, dispatch::Invocation, stored::Memory, time::DAY};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Code, Millis, Refusal,
-    memory::{self, Memory, Reserved, Stored},
+    memory::{self, Reserved, Stored},
 };
 
 const KEPT_FOR: Millis = DAY;
@@ -43,9 +43,9 @@ struct Store {
 
 thread_local! {
     static STORE: RefCell<Store> = RefCell::new(Store {
-        records: StableBTreeMap::init(memory::reserved(Reserved::Records)),
-        by_expiry: StableBTreeSet::init(memory::reserved(Reserved::Expiries)),
-        bytes: StableCell::init(memory::reserved(Reserved::Bytes), 0),
+        records: StableBTreeMap::init(memory::numbered(Reserved::Records as u8)),
+        by_expiry: StableBTreeSet::init(memory::numbered(Reserved::Expiries as u8)),
+        bytes: StableCell::init(memory::numbered(Reserved::Bytes as u8), 0),
     });
 }
 
@@ -143,6 +143,7 @@ mod tests {
             arguments: arguments.into(),
             idempotency_key: Some(key.into()),
             preview: None,
+            row: None,
         }
     }
 

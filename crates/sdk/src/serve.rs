@@ -8,16 +8,20 @@ use ic_cdk::{
 };
 use neutron_protocol::{
     Digest,
-    dispatch::{Answer, Dispatch, Invocation, Output, Previewing},
+    dispatch::{Answer, Dispatch, Due, Invocation, JobRun, Output, Previewing, request},
     limits,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
-    Caller, Code, Refusal, Tool, facts, kernel,
+    Caller, Code, Refusal,
+    app::App,
+    facts, history, jobs, kernel,
     replay::{Claim, Lookup},
+    store::migration,
     tool::Handler,
     tools::{self, Offered},
+    writing,
 };
 
 /// Room for results in a 2 MiB reply, beside refusals and the envelope.
@@ -27,9 +31,8 @@ thread_local! {
     static AFTER_WRITE: Cell<fn(&Caller)> = const { Cell::new(|_| ()) };
 }
 
-pub fn offer(declared: Vec<Tool>, after_write: fn(&Caller)) -> Result<(), Refusal> {
+pub fn set_after_write(after_write: fn(&Caller)) {
     AFTER_WRITE.set(after_write);
-    tools::add_all(declared)
 }
 
 pub fn after_write(caller: &Caller) {
@@ -37,10 +40,9 @@ pub fn after_write(caller: &Caller) {
 }
 
 /// A tool that breaks a rule traps here, which fails the install and names the fault.
-pub fn start(offer_tools: fn() -> Result<(), Refusal>) {
+pub fn start(app: fn() -> App, is_new: bool) {
     internals::in_executor_context(|| {
-        kernel::remember(msg_caller());
-        offer_tools().unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
+        app().start(is_new, msg_caller()).unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
     });
 }
 
@@ -49,6 +51,7 @@ pub fn read_tools(interface: fn() -> String) {
         let Some(Dispatch { calls, .. }) = receive(limits::BATCH_CALLS, Some(interface)) else {
             return;
         };
+        let jobs = calls.iter().any(|call| call.tool == request::JOBS).then(jobs::times).flatten();
         let mut room = BATCH_RESULT_BYTES;
         let results = calls.into_iter().map(|call| {
             let output = read(call)?;
@@ -57,7 +60,7 @@ pub fn read_tools(interface: fn() -> String) {
             })?;
             Ok(output)
         });
-        reply(Answer { results: results.collect(), ..Answer::default() });
+        reply(Answer { results: results.collect(), jobs, ..Answer::default() });
     });
 }
 
@@ -69,8 +72,9 @@ pub fn write_tool() {
             for call in calls {
                 results.push(write(call).await);
             }
-            let descriptors = tools::descriptors_unless(digest);
-            reply(Answer { results, descriptors, ..Answer::default() });
+            let (descriptors, erased) = (tools::descriptors_unless(digest), history::take_erased());
+            let jobs = (!migration::is_unfinished()).then(jobs::times).flatten();
+            reply(Answer { results, descriptors, jobs, erased, ..Answer::default() });
         });
     });
 }
@@ -101,10 +105,16 @@ fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispa
         msg_reply(answer.expect("a page always encodes"));
         return None;
     }
-    if let Some(descriptors) = tools::descriptors_unless(dispatch.digest) {
+    let is_request =
+        dispatch.calls.first().is_some_and(|call| call.tool.starts_with(request::PREFIX));
+    if let Some(descriptors) =
+        (!is_request).then(|| tools::descriptors_unless(dispatch.digest)).flatten()
+    {
         let interface =
             interface.filter(|_| dispatch.digest == Digest::default()).map(|text| text());
-        reply(Answer { descriptors: Some(descriptors), interface, ..Answer::default() });
+        let jobs = migration::is_unfinished()
+            .then(|| vec![Due { job: request::MIGRATE.into(), at_ms: 0 }]);
+        reply(Answer { descriptors: Some(descriptors), interface, jobs, ..Answer::default() });
         return None;
     }
     Some(dispatch)
@@ -116,6 +126,14 @@ fn reply(answer: Answer) {
 }
 
 fn read(call: Invocation) -> Result<Output, Refusal> {
+    match call.tool.as_str() {
+        request::ACTIVITY => {
+            return output(history::showing::activity(&call.caller, &arguments(&call)?));
+        }
+        request::EXPORT => return output(history::export::page(arguments(&call)?)?),
+        request::JOBS => return output(()),
+        _ => {}
+    }
     let (tool, arguments) = prepare(&call, true)?;
     if let Some(Previewing::Show) = call.preview {
         return Ok(Output { json: preview(&tool, arguments)?, replayed: false });
@@ -129,29 +147,49 @@ fn read(call: Invocation) -> Result<Output, Refusal> {
 }
 
 async fn write(call: Invocation) -> Result<Output, Refusal> {
+    let row = call.row.unwrap_or_default();
+    match call.tool.as_str() {
+        request::UNDO => return output(history::undo::undo(&call.caller, row, &arguments(&call)?)),
+        request::JOB => {
+            let JobRun { job, is_forced } = arguments(&call)?;
+            return output(if is_forced {
+                jobs::run(&job).await
+            } else {
+                jobs::run_if_due(&job).await
+            }?);
+        }
+        request::MIGRATE => {
+            migration::advance();
+            return output(!migration::is_unfinished());
+        }
+        _ => {}
+    }
     let (tool, arguments) = prepare(&call, false)?;
     let claim = match Claim::look_up(&call, crate::now())? {
         Lookup::Done(json) => return Ok(Output { json, replayed: true }),
         Lookup::New(claim) => claim,
     };
-    let result = match &tool.handler {
-        Handler::Immediate(run) => run(call.caller.clone(), arguments),
-        Handler::Awaiting(run) => {
-            claim.mark_running();
-            run(call.caller.clone(), arguments).await
-        }
-    };
+    if let Handler::Awaiting(_) = tool.handler {
+        claim.mark_running();
+    }
+    let result = writing::write(&tool, &call.caller, arguments, row).await;
     // Trapping takes the write back, so that no write stands behind a result nobody may see.
     if let Ok(json) = &result
         && let Err(fault) = tool.contract.check_result(json)
     {
         ic_cdk::trap(format!("the result of {} {fault}", call.tool));
     }
-    if result.is_ok() {
-        after_write(&call.caller);
-    }
     claim.settle(result.as_deref().ok());
     result.map(|json| Output { json, replayed: false })
+}
+
+fn arguments<T: serde::de::DeserializeOwned>(call: &Invocation) -> Result<T, Refusal> {
+    serde_json::from_str(&call.arguments)
+        .map_err(|_| Code::InvalidArguments.because("send the arguments as one JSON object"))
+}
+
+fn output(result: impl serde::Serialize) -> Result<Output, Refusal> {
+    Ok(Output { json: json!(result).to_string(), replayed: false })
 }
 
 fn prepare(call: &Invocation, reading: bool) -> Result<(Rc<Offered>, Value), Refusal> {
@@ -159,8 +197,7 @@ fn prepare(call: &Invocation, reading: bool) -> Result<(Rc<Offered>, Value), Ref
     let tool = tools::get(&call.tool)
         .filter(|tool| (tool.descriptor.annotations.read_only || only_shows) == reading)
         .ok_or_else(|| Code::UnknownTool.because(format!("no tool {} runs here", call.tool)))?;
-    let arguments: Value = serde_json::from_str(&call.arguments)
-        .map_err(|_| Code::InvalidArguments.because("send the arguments as one JSON object"))?;
+    let arguments: Value = arguments(call)?;
     tool.contract.check_arguments(&arguments)?;
     if let Some(Previewing::Expect(approved)) = call.preview
         && Digest::of(preview(&tool, arguments.clone())?) != approved

@@ -2,37 +2,92 @@
 //!
 //! Each test's thread has its own clock and its own stable memory.
 
+mod undoing;
+
 use std::{
     cell::{Cell, RefCell},
     pin::pin,
     task::{Context, Poll, Waker},
 };
 
-use candid::{CandidType, utils::ArgumentEncoder};
-use neutron_protocol::{broker::ResourceName, facts::Step};
-use serde_bytes::ByteArray;
+use candid::{CandidType, Principal, utils::ArgumentEncoder};
+pub use neutron_protocol::history::Filter;
+use neutron_protocol::{
+    broker::{CallBatch, ResourceName},
+    call::{CallRequest, CallResult, Target},
+    descriptor::Descriptor,
+    facts::Step,
+    history::{Entry, UndoRequest},
+};
+use serde_bytes::{ByteArray, ByteBuf};
 use serde_json::Value;
+pub use serde_json::json;
 
+pub use self::undoing::{check_undo, unguarded_tools};
 use crate::{
     Caller, CallerKind, Code, Digest, Millis, Refusal, Scope,
-    brokers::{Kind, Outcall, OutcallReply, Resource},
-    facts, serve,
+    app::App,
+    brokers::{CanisterCall, Kind, Outcall, OutcallReply, Resource},
+    facts, history, jobs,
+    memory::{self, Reserved},
+    store::{migration, raw, tables, words},
     tool::Handler,
-    tools,
+    tools, writing,
 };
 
 thread_local! {
     pub(crate) static NOW: Cell<Millis> = const { Cell::new(0) };
+    static LAST_ROW: Cell<u64> = const { Cell::new(0) };
+    static FORMAT_BEFORE: Cell<Option<u32>> = const { Cell::new(None) };
     static KERNEL: RefCell<Option<Box<dyn Kernel>>> = const { RefCell::new(None) };
 }
 
-/// The brokers, as a test plays them. Timers are accepted and never ring.
+/// The brokers, as a test plays them. What it leaves out is refused. Timers are accepted and never ring.
 pub trait Kernel {
-    fn resources(&mut self) -> Vec<Resource>;
+    fn resources(&mut self) -> Vec<Resource> {
+        Vec::new()
+    }
 
-    fn outcall(&mut self, request: Outcall) -> Result<OutcallReply, Refusal>;
+    fn outcall(&mut self, _request: Outcall) -> Result<OutcallReply, Refusal> {
+        Err(unscripted())
+    }
+
+    /// Another app's tool.
+    fn tool(&mut self, _name: &str, _arguments: Value) -> Result<Value, Refusal> {
+        Err(unscripted())
+    }
+
+    /// Gives the reply's Candid.
+    fn canister(&mut self, _call: CanisterCall) -> Result<Vec<u8>, Refusal> {
+        Err(unscripted())
+    }
 
     fn expect(&mut self, _route: &str, _tokens: Vec<String>) {}
+}
+
+/// A closure answers outcalls.
+impl<F: FnMut(Outcall) -> Result<OutcallReply, Refusal>> Kernel for F {
+    fn outcall(&mut self, request: Outcall) -> Result<OutcallReply, Refusal> {
+        self(request)
+    }
+}
+
+fn unscripted() -> Refusal {
+    Code::NotDeclared.because("the test's kernel does not answer this")
+}
+
+#[doc(hidden)]
+pub fn start(app: App) {
+    FORMAT_BEFORE.get().inspect(|format| memory::enter_format(*format, true));
+    app.start(FORMAT_BEFORE.get().is_none(), Principal::anonymous()).expect("the app starts");
+    while migration::is_unfinished() {
+        migration::advance();
+    }
+}
+
+/// Makes `start_for_test` an upgrade, over whatever the test has stored in that format.
+pub fn set_format_before(format: u32) {
+    FORMAT_BEFORE.set(Some(format));
 }
 
 /// One that is switched on and ready.
@@ -68,6 +123,18 @@ pub(crate) fn ask_kernel(method: &str, arguments: &impl ArgumentEncoder) -> Opti
                 let (route, tokens): (String, _) = candid::decode_args(&arguments).ok()?;
                 kernel.expect(&route, tokens);
                 reply(Ok(()))
+            }
+            "call" => {
+                let request: CallRequest = candid::decode_one(&arguments).ok()?;
+                let Target::Tool(name) = request.target else { return None };
+                let result = kernel.tool(&name, serde_json::from_str(&request.arguments).ok()?);
+                reply(result.map(|json| CallResult::of(json.to_string())))
+            }
+            "broker_call" => {
+                let calls = candid::decode_one::<CallBatch>(&arguments).ok()?.calls.into_iter();
+                reply(Ok(Vec::from_iter(
+                    calls.map(|call| kernel.canister(call).map(ByteBuf::from)),
+                )))
             }
             "broker_random" => reply(Ok(ByteArray::new(Digest::of(NOW.get().to_be_bytes()).0))),
             "broker_timer_arm" => reply(Ok(NOW.get())),
@@ -125,14 +192,118 @@ pub fn call(caller: &Caller, name: &str, mut arguments: Value) -> Result<Value, 
     arguments.as_object_mut().into_iter().for_each(|it| tool.descriptor.tidy(it));
     tool.contract.check_arguments(&arguments)?;
     let json = match &tool.handler {
-        Handler::Immediate(handler) => handler(caller.clone(), arguments)?,
-        Handler::Awaiting(handler) => run(handler(caller.clone(), arguments))?,
+        Handler::Immediate(read) if tool.descriptor.annotations.read_only => {
+            read(caller.clone(), arguments)?
+        }
+        _ => run(writing::write(&tool, caller, arguments, next_row()))?,
     };
-    if !tool.descriptor.annotations.read_only {
-        serve::after_write(caller);
-    }
     Ok(tool
         .contract
         .check_result(&json)
         .unwrap_or_else(|fault| panic!("the result of {name} {fault}")))
+}
+
+fn next_row() -> u64 {
+    LAST_ROW.set(last_row() + 1);
+    last_row()
+}
+
+/// The audit row of the last write.
+pub fn last_row() -> u64 {
+    LAST_ROW.get()
+}
+
+/// A token that may read and write.
+pub fn agent() -> Caller {
+    caller(CallerKind::Token, "agent", &[Scope::Read, Scope::Write])
+}
+
+fn owner() -> Caller {
+    caller(CallerKind::Owner, "owner", Scope::ALL)
+}
+
+pub fn descriptors() -> Vec<Descriptor> {
+    tools::descriptors()
+}
+
+/// The first page of Activity.
+pub fn activity(filter: Filter) -> Vec<Entry> {
+    activity_for(&owner(), filter)
+}
+
+pub fn activity_for(reader: &Caller, filter: Filter) -> Vec<Entry> {
+    history::showing::activity(reader, &filter).entries
+}
+
+/// Takes calls back as an owner, to the end, and says what came of each.
+pub fn undo(filter: Filter, is_trial: bool) -> Vec<Entry> {
+    let (mut request, mut entries) = (UndoRequest { filter, is_trial }, Vec::new());
+    loop {
+        let mut page = history::undo::undo(&owner(), next_row(), &request);
+        entries.append(&mut page.entries);
+        request.filter.before = page.next;
+        if page.next.is_none() || is_trial {
+            return entries;
+        }
+    }
+}
+
+/// Takes back all that `caller` has done.
+pub fn undo_all(caller: &Caller) -> Vec<Entry> {
+    undo(Filter { actor: Some(caller.actor()), ..Filter::default() }, false)
+}
+
+/// Runs each job that is due.
+pub fn run_jobs() {
+    jobs::names().into_iter().for_each(|name| run(jobs::run_if_due(name)).expect("it is a job"));
+}
+
+/// Everything in the store but its history and series, by memory and key. Lists and words have no value.
+pub fn contents() -> std::collections::BTreeMap<(u8, String), Value> {
+    let mut all = std::collections::BTreeMap::new();
+    for memory in tables::all().iter().map(|it| it.memory).filter(|it| *it < memory::APP_MEMORIES) {
+        all.extend(
+            raw::table(memory)
+                .iter()
+                .map(|it| ((memory, it.key().clone()), crate::store::decode(&it.value()))),
+        );
+    }
+    let place = |memory: Reserved, name: String| (memory as u8, name);
+    all.extend(
+        raw::counts()
+            .iter()
+            .map(|it| (place(Reserved::Counts, it.key().clone()), it.value().0.into())),
+    );
+    all.extend(raw::lists().keys().map(|entry| (place(Reserved::Lists, entry), Value::Null)));
+    all.extend(words::index().keys().map(|(word, id)| {
+        (place(Reserved::Words, format!("{} {id}", word.escape_ascii())), Value::Null)
+    }));
+    all.retain(|(memory, name), _| {
+        *memory < memory::APP_MEMORIES
+            || !name.starts_with("history/") && !name.starts_with("issued/")
+    });
+    all
+}
+
+/// All that history holds, as it is stored, to look for what should have been forgotten.
+pub fn history() -> Vec<Value> {
+    let of = |memory: Reserved| Vec::from_iter(raw::table(memory as u8).values());
+    let records = [Reserved::Entries, Reserved::Changes].map(of).concat();
+    records.iter().map(|json| crate::store::decode(json)).collect()
+}
+
+/// All of stable memory, to look through or to [`put_back`].
+pub fn image() -> Vec<Vec<u8>> {
+    use ic_stable_structures::Memory;
+    let bytes = |number| {
+        let mut bytes = vec![0; memory::numbered(number).size() as usize * 65536];
+        memory::numbered(number).read(0, &mut bytes);
+        bytes
+    };
+    (0..u8::MAX).map(bytes).collect()
+}
+
+pub fn put_back(image: &[Vec<u8>]) {
+    use ic_stable_structures::Memory;
+    (0..u8::MAX).zip(image).for_each(|(number, bytes)| memory::numbered(number).write(0, bytes));
 }

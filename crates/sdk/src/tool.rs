@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use neutron_protocol::{
-    descriptor::{Annotations, Audit, Descriptor, Visibility, Wire, decode},
+    descriptor::{Annotations, Audit, Descriptor, Undo, Visibility, Wire, decode},
     path::Route,
 };
 use schemars::JsonSchema;
@@ -28,6 +28,8 @@ pub struct Tool {
     pub(crate) descriptor: Descriptor,
     pub(crate) handler: Handler,
     pub(crate) previewer: Option<Previewer>,
+    /// Whether it is undoable if the app has tables.
+    pub(crate) keeps_to_tables: bool,
 }
 
 impl Tool {
@@ -42,7 +44,7 @@ impl Tool {
         tool
     }
 
-    /// A tool that runs in one message. A refusal undoes nothing, so check first and write last.
+    /// A tool that runs in one message. A refusal leaves nothing behind in the [store](crate::store).
     pub fn write<A: DeserializeOwned + JsonSchema, R: Serialize + JsonSchema>(
         name: &str,
         description: &str,
@@ -79,7 +81,8 @@ impl Tool {
             output_schema: Some(schema::of_result::<R>()),
             annotations: Annotations::default(),
         };
-        Self { descriptor, handler, previewer: None }
+        let keeps_to_tables = matches!(handler, Handler::Immediate(_));
+        Self { descriptor, handler, previewer: None, keeps_to_tables }
     }
 
     pub fn descriptor(&self) -> &Descriptor {
@@ -156,6 +159,30 @@ impl Tool {
     ) -> Self {
         self.descriptor.annotations.preview = true;
         self.previewer = Some(Box::new(move |arguments| show(decode(arguments)?).map(encode)));
+        self
+    }
+
+    /// It only makes things safer, as a pause does. Undo never lifts it.
+    pub fn protective(mut self) -> Self {
+        self.descriptor.annotations.undo = Some(Undo::Protective);
+        self
+    }
+
+    /// For an `async` tool whose awaits change nothing elsewhere. One that does not await is undoable anyway.
+    pub fn undoable(mut self) -> Self {
+        self.keeps_to_tables = true;
+        self
+    }
+
+    /// It changes something beside the app's tables, so its owner is told that it cannot be undone.
+    pub fn unguarded(mut self) -> Self {
+        self.keeps_to_tables = false;
+        self
+    }
+
+    /// It deletes something, so the shell offers Undo when a person calls it. A `DELETE` route says the same.
+    pub fn deletes(mut self) -> Self {
+        self.descriptor.annotations.hints.insert("destructiveHint".into(), true.into());
         self
     }
 

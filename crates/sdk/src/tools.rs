@@ -4,13 +4,14 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use neutron_protocol::{
     Digest,
-    descriptor::{Contract, Descriptor},
+    descriptor::{Contract, Descriptor, Undo},
     limits,
 };
 use serde_json::json;
 
 use crate::{
     Code, Refusal, Tool,
+    store::tables,
     tool::{Handler, Previewer},
 };
 
@@ -50,22 +51,33 @@ pub fn remove(name: &str) -> bool {
 }
 
 pub(crate) fn add_all(new: impl IntoIterator<Item = Tool>) -> Result<(), Refusal> {
+    let has_tables = !tables::all().is_empty();
     change(|tools| {
-        new.into_iter().try_for_each(|Tool { descriptor, handler, previewer }| {
-            let name = descriptor.name.clone();
-            let refuse =
-                |fault| Code::Refused.because(format!("the tool {name} is refused: {fault}"));
-            let descriptor = Descriptor::check(json!(descriptor)).map_err(refuse)?;
-            let contract = Contract::compile(&descriptor).map_err(refuse)?;
-            if tools.contains_key(&name) {
-                return Err(refuse("the name is taken".into()));
-            }
-            if tools.len() == limits::TOOLS_PER_APP {
-                return Err(refuse(format!("an app has at most {} tools", limits::TOOLS_PER_APP)));
-            }
-            tools.insert(name, Rc::new(Offered { descriptor, contract, handler, previewer }));
-            Ok(())
-        })
+        new.into_iter().try_for_each(
+            |Tool { mut descriptor, handler, previewer, keeps_to_tables }| {
+                let marks = &mut descriptor.annotations;
+                let is_recalled = marks.wire.as_ref().is_none_or(|wire| wire.when.is_some());
+                let is_undoable = keeps_to_tables && is_recalled && !marks.read_only;
+                marks.undo =
+                    marks.undo.or(is_undoable.then_some(Undo::Undoable)).filter(|_| has_tables);
+                let name = descriptor.name.clone();
+                let refuse =
+                    |fault| Code::Refused.because(format!("the tool {name} is refused: {fault}"));
+                let descriptor = Descriptor::check(json!(descriptor)).map_err(refuse)?;
+                let contract = Contract::compile(&descriptor).map_err(refuse)?;
+                if tools.contains_key(&name) {
+                    return Err(refuse("the name is taken".into()));
+                }
+                if tools.len() == limits::TOOLS_PER_APP {
+                    return Err(refuse(format!(
+                        "an app has at most {} tools",
+                        limits::TOOLS_PER_APP
+                    )));
+                }
+                tools.insert(name, Rc::new(Offered { descriptor, contract, handler, previewer }));
+                Ok(())
+            },
+        )
     })
 }
 
@@ -75,6 +87,11 @@ fn change<T>(edit: impl FnOnce(&mut BTreeMap<String, Rc<Offered>>) -> T) -> T {
         table.digest = Digest::of(table.descriptors());
         outcome
     })
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn descriptors() -> Vec<Descriptor> {
+    TABLE.with_borrow(|table| table.by_name.values().map(|tool| tool.descriptor.clone()).collect())
 }
 
 pub(crate) fn get(name: &str) -> Option<Rc<Offered>> {

@@ -8,6 +8,7 @@ export type SettingsPage = (typeof SETTINGS_PAGES)[number];
 export interface Route {
   readonly settings?: SettingsPage;
   readonly inbox?: true;
+  readonly activity?: true;
   /** An id, as the link has it. */
   readonly approval?: string;
 }
@@ -23,11 +24,12 @@ export function useRoute(): Route {
   if (place === "settings")
     return { settings: SETTINGS_PAGES.find((known) => known === page) ?? "apps" };
   if (place === "approvals") return { inbox: true };
+  if (place === "activity") return { activity: true };
   return { approval: new URLSearchParams(fragment).get("approval") ?? undefined };
 }
 
 export function go(
-  place: "" | "approvals" | `approval=${bigint}` | `settings/${SettingsPage}`,
+  place: "" | "activity" | "approvals" | `approval=${bigint}` | `settings/${SettingsPage}`,
 ): void {
   if (location.hash.slice(1) !== place) location.hash = place;
 }

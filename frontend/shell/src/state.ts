@@ -16,6 +16,14 @@ export interface InstallOffer {
   readonly url: string;
 }
 
+/** The call in which a person deleted something. */
+export interface Deletion {
+  readonly app: string;
+  readonly row: bigint;
+}
+
+type ToastContent = { readonly text: string } | { readonly deletion: Deletion };
+
 interface Shared {
   readonly session?: Session;
   readonly apps: readonly InstalledApp[];
@@ -23,7 +31,7 @@ interface Shared {
   /** The last poll got no answer. */
   readonly unreachable: boolean;
   readonly offer?: InstallOffer;
-  readonly toasts: readonly { readonly id: string; readonly text: string }[];
+  readonly toasts: readonly (ToastContent & { readonly id: string; close(): void })[];
 }
 
 const TOAST_MS = 5_000;
@@ -41,6 +49,9 @@ export const usePrincipal = (): string => useShared(signedIn).principal;
 export const useBus = (): Bus => useShared(signedIn).bus;
 export const useApps = (): readonly InstalledApp[] => useShared((shared) => shared.apps);
 export const usePulse = (): Pulse | undefined => useShared((shared) => shared.pulse);
+/** Of the last write to any app. */
+export const useWriteRevision = (): bigint =>
+  useShared(({ pulse }) => pulse?.writes.reduce((a, { revision: b }) => (a > b ? a : b), 0n) ?? 0n);
 export const useOffer = (): InstallOffer | undefined => useShared((shared) => shared.offer);
 
 let refreshesBegun = 0;
@@ -64,9 +75,15 @@ export function setOffer(offer: InstallOffer | undefined): void {
 }
 
 export function toast(text: string): void {
+  setTimeout(showToast({ text }), TOAST_MS);
+}
+
+/** Gives the function that takes it away. */
+export function showToast(content: ToastContent): () => void {
   const id = crypto.randomUUID();
-  useShared.setState(({ toasts }) => ({ toasts: [...toasts, { id, text }].slice(-MAX_TOASTS) }));
-  setTimeout(() => {
+  const close = (): void =>
     useShared.setState(({ toasts }) => ({ toasts: toasts.filter((shown) => shown.id !== id) }));
-  }, TOAST_MS);
+  const added = { ...content, id, close };
+  useShared.setState(({ toasts }) => ({ toasts: [...toasts, added].slice(-MAX_TOASTS) }));
+  return close;
 }

@@ -9,3 +9,4 @@ export { Checkbox, Locked, Select, TextArea, TextField } from "./fields.tsx";
 export { formatDateTime, Time, useNow } from "./time.tsx";
 export { noteUnsaved, useUnsaved } from "./unsaved.ts";
 export { type Action, useAction } from "./useAction.ts";
+export { useSettled } from "./useSettled.ts";

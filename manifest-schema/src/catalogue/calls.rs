@@ -117,7 +117,7 @@ const TASK: Shape = Object(&[
     required("method", &SYMBOL, "The internal function to run."),
     required("interval_seconds", &integer(10..=2_592_000), "The time between runs."),
     required("run_on_start", &Boolean, "Whether it also runs as soon as the app starts."),
-    required("max_backend_calls", &integer(1..=100), "The most calls to canisters in one run."),
+    required("max_backend_calls", &integer(0..=100), "The most calls to canisters in one run."),
 ]);
 
 fn check_tasks<'a>(tasks: &'a Value, report: &mut Report<'a>) {
@@ -129,12 +129,14 @@ fn check_tasks<'a>(tasks: &'a Value, report: &mut Report<'a>) {
 }
 
 fn describe_task(task: &Value) -> String {
+    let calls = match &task["max_backend_calls"] {
+        most if most == 0 => String::new(),
+        most => format!(", with up to {} to other canisters each time", count(most, "call")),
+    };
     format!(
-        "Runs its task {} every {}{}, even while you are away, with up to {} to other canisters \
-         each time.",
+        "Runs its task {} every {}{}, even while you are away{calls}.",
         task["id"].text(),
         interval(&task["interval_seconds"]),
         if task["run_on_start"] == true { " and when it starts" } else { "" },
-        count(&task["max_backend_calls"], "call"),
     )
 }

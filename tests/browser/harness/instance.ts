@@ -26,12 +26,14 @@ export interface Instance {
   token: string;
 }
 
-export async function startInstance(): Promise<{ instance: Instance; stop(): Promise<void> }> {
+export async function startInstance(
+  ...more: string[]
+): Promise<{ instance: Instance; stop(): Promise<void> }> {
   const scratch = await mkdtemp(join(tmpdir(), "neutron-browser-"));
   const dir = join(scratch, "instance");
   const relay = await startRelay(scratch);
   const options = ["--dir", dir, "--port", "0", "--json", "--offline", ...relay.options];
-  const dev = spawn(binary, ["dev", ...options], { stdio: ["ignore", "pipe", "inherit"] });
+  const dev = spawn(binary, ["dev", ...options, ...more], { stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(dev, "exit");
   const stop = async () => {
     dev.kill();

@@ -60,13 +60,8 @@ fn the_query_export_takes_a_batch_and_validates_for_itself() {
         ("notes_search", json!({"query": "x".repeat(201)})),
         ("notes_delete", json!({"id": 1})),
     ];
-    let calls = calls.map(|(tool, arguments)| Invocation {
-        caller: caller.clone(),
-        tool: tool.into(),
-        arguments: arguments.to_string(),
-        idempotency_key: None,
-        preview: None,
-    });
+    let calls =
+        calls.map(|(tool, arguments)| Invocation::new(caller.clone(), tool, arguments.to_string()));
     let dispatch = Dispatch { digest: instance.app("notes").tools_digest, calls: calls.into() };
     let dispatch = candid::encode_one(dispatch).unwrap();
     let reply = instance.pic.query_call(

@@ -273,7 +273,7 @@ fn the_demo_shows_a_newcomer_each_state_and_is_filled_once() {
     ));
     let bearer = Bearer::presented(minted["token"].as_str().unwrap());
     let listing = send(dev.gateway().post_mcp(&bearer).json(&rpc("tools/list", json!({})))).json;
-    assert_eq!(listing["result"]["tools"].as_array().unwrap().len(), 27);
+    assert_eq!(listing["result"]["tools"].as_array().unwrap().len(), 28);
     assert!(listing.to_string().len() < 20_000);
 
     drop(dev);

@@ -1,4 +1,4 @@
-//! The Revenue Engine's DNS lookups, through the kernel's timers and outcalls.
+//! The Revenue Engine's DNS lookups, through the kernel's jobs and outcalls.
 
 use std::{collections::BTreeMap, sync::LazyLock, time::Duration};
 
@@ -148,7 +148,7 @@ fn a_question_outlasts_the_owners_switch_and_upgrades() {
     switch(true);
     instance.install(&Draft::revenue().version(999));
     assert!(asked(&instance, Duration::ZERO, has_mx).is_empty());
-    // This loses the timer that the app has just armed.
+    // The kernel loses its timers with this, just as the job has fallen due.
     instance.upgrade(instance.kernel, "kernel");
     let questions = [TIMER; 2].map(|time| asked(&instance, time, |_| status(3))).concat();
     assert_eq!(questions, ["MX a.test", "MX b.test"]);

@@ -16,6 +16,7 @@ mod files;
 mod frames;
 mod gate;
 mod harness;
+mod history;
 mod http;
 mod importing;
 mod installs;

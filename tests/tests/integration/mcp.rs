@@ -179,12 +179,13 @@ fn the_list_and_api_describe_follow_the_token() {
             "approval_request",
             "approvals_inbox",
             "approval_decide",
+            "my_activity",
             "notes_gather",
             "notes_get",
             "notes_search"
         ]
     );
-    let create = list(&bearer)["tools"][6].take();
+    let create = list(&bearer)["tools"][7].take();
     assert_eq!(
         create["annotations"],
         json!({"readOnlyHint": false, "destructiveHint": false, "openWorldHint": false})

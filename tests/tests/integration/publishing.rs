@@ -49,6 +49,37 @@ fn a_manifest_check_gives_every_fault_with_its_place_and_a_fix() {
 }
 
 #[test]
+fn checking_and_packing_refuse_what_an_install_would() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "web/index.html", "");
+    let providers = |provider, scopes: &[&str]| json!({"connections": {"api": 1, "providers": [{"provider": provider, "scopes": scopes}]}});
+    let slots = json!([{"id": "a", "algorithm": "ecdsa_secp256k1", "purpose": "Signs", "max_assertion_bytes": 64}]);
+    for (capabilities, named) in [
+        (providers("resend", &[]), None),
+        (providers("acme", &[]), Some("no provider acme, only openrouter, resend")),
+        (providers("resend", &["all"]), Some("no scope all")),
+        (json!({"chain_key_signing": {"api": 1, "slots": slots}}), Some("needs chain_key_signing")),
+    ] {
+        let manifest = json!({
+            "format": 3, "id": "pages", "name": "Pages", "version": 100,
+            "tiles": [{"id": "main", "title": "With no icon"}],
+            "background": {"path": "index.html"}, "capabilities": capabilities,
+        });
+        write(folder.path(), "neutron.json", manifest.to_string());
+        for line in ["manifest check", "pack"] {
+            let mut command = command(folder.path(), line);
+            match named {
+                Some(named) => {
+                    let error = error_of(&mut command);
+                    assert!(error["error"].as_str().unwrap().contains(named), "{error}");
+                }
+                None => assert!(json_of(&mut command)["fingerprint"].is_string()),
+            }
+        }
+    }
+}
+
+#[test]
 fn a_package_holds_the_web_folder_and_nothing_hidden_or_linked() {
     let folder = tempfile::tempdir().unwrap();
     let saved_on_windows = format!("\u{FEFF}{}", MANIFEST.replace('\n', "\r\n"));

@@ -1,22 +1,46 @@
 //! Notes that people and agents share.
 
+mod format_1;
+mod note;
 mod sealed;
 mod search;
-mod store;
 #[cfg(test)]
 mod tests;
 
-use neutron_sdk::{Caller, Refusal, app, now, tool};
+use std::ops::Not;
+
+use neutron_sdk::{Caller, Millis, Result, app, store, tool};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
+    note::{BODY_LENGTH, Change, Note, Stamp, TITLE_LENGTH},
     search::Matches,
-    store::{Change, Note, Stamp},
 };
 
-const TITLE_LENGTH: usize = 200;
-const BODY_LENGTH: usize = 50_000;
+#[derive(JsonSchema, Serialize)]
+struct Shown {
+    id: u64,
+    // Optional in the schema, so that a result that 0.1.0 kept under an idempotency key still fits.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    revision: u64,
+    title: String,
+    body: String,
+    // Then the title and body only stand in for the real ones. Not a doc comment, which every
+    // schema in MCP's `tools/list` would repeat.
+    #[serde(skip_serializing_if = "Not::not")]
+    encrypted: bool,
+    created_at_ms: Millis,
+    updated_at_ms: Millis,
+}
+
+impl From<Note> for Shown {
+    fn from(note: Note) -> Self {
+        let Note { id, revision, title, body, created_at_ms, updated_at_ms, .. } = note;
+        let encrypted = note.ciphertext.is_some();
+        Self { id, revision, title, body, encrypted, created_at_ms, updated_at_ms }
+    }
+}
 
 /// Creates a note, and returns it with its id.
 #[tool(write, additive, listed, route = "POST /api/notes")]
@@ -26,14 +50,14 @@ fn notes_create(
     #[schemars(length(max = BODY_LENGTH))]
     #[serde(default)]
     body: String,
-) -> Result<Note, Refusal> {
-    store::create(title, body, caller.origin(), now())
+) -> Result<Shown> {
+    Note { title, body, author: Some(caller.origin()), ..Note::default() }.create().map(Shown::from)
 }
 
 /// Returns one note, whole.
 #[tool(read, listed, route = "GET /api/notes/{id}")]
-fn notes_get(id: u64) -> Result<Note, Refusal> {
-    store::get(id)
+fn notes_get(id: u64) -> Result<Shown> {
+    Note::find(id).map(Shown::from)
 }
 
 /// Replaces a note's title or body, or adds to its body, and returns the note as it now stands.
@@ -50,10 +74,11 @@ fn notes_update(
     append: Option<String>,
     /// The revision that you read. Needed to replace text that someone else wrote.
     expected_revision: Option<u64>,
-) -> Result<Note, Refusal> {
+) -> Result<Shown> {
     // Nobody clears a body to add to it.
     let body = body.filter(|body| !body.is_empty() || append.is_none());
-    store::update(id, Change { title, body, append, expected_revision }, caller.origin(), now())
+    let change = Change { title, body, append, expected_revision };
+    Note::find_plain(id)?.update(change, caller).map(Shown::from)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -70,25 +95,27 @@ fn notes_save(
     over: Option<Version>,
     #[schemars(length(max = TITLE_LENGTH))] title: String,
     #[schemars(length(max = BODY_LENGTH))] body: String,
-) -> Result<Stamp, Refusal> {
+) -> Result<Stamp> {
     let Some(Version { id, revision }) = over else {
-        return store::create(title, body, caller.origin(), now()).map(Stamp::from);
+        let note = Note { title, body, author: Some(caller.origin()), ..Note::default() };
+        return Ok(note.create()?.stamp());
     };
     let (title, body, expected_revision) = (Some(title), Some(body), Some(revision));
     let change = Change { title, body, append: None, expected_revision };
-    store::update(id, change, caller.origin(), now()).map(Stamp::from)
+    Ok(Note::find_plain(id)?.update(change, caller)?.stamp())
 }
 
-/// Deletes a note for good, and returns what it held.
+/// Deletes a note, and returns what it held. An owner can undo that.
 #[tool(write, listed, route = "DELETE /api/notes/{id}")]
-fn notes_delete(id: u64) -> Result<Note, Refusal> {
-    store::delete(id)
+fn notes_delete(id: u64) -> Result<Shown> {
+    Note::find_plain(id)?;
+    store::delete::<Note>(&id).map(Shown::from)
 }
 
 /// Finds notes, newest first. Each match has an excerpt; notes_get gives the whole note.
 #[tool(read, listed, route = "GET /api/notes")]
 fn notes_search(
-    /// Words that must all occur in the title or body, in any letter case. Empty matches every note.
+    /// Words, or their starts, that must all occur in the title or body. Empty matches every note.
     #[schemars(length(max = 200))]
     #[serde(default)]
     query: String,
@@ -96,7 +123,7 @@ fn notes_search(
     cursor: Option<u64>,
 ) -> Matches {
     // No page gives the cursor 0, and clients send it for the first.
-    store::with_newest_first(cursor.filter(|id| *id > 0), |notes| search::search(notes, &query))
+    search::search(&query, cursor.filter(|id| *id > 0))
 }
 
 app!(
@@ -114,5 +141,9 @@ app!(
         sealed::notes_sealed_delete,
         sealed::notes_sealed_titles,
         sealed::notes_sealed_with,
-    ]
+    ],
+    tables = [Note],
+    format = 2,
+    migrations = [format_1::notes(), format_1::heads(), format_1::bodies()],
+    start = format_1::carry_last_id,
 );

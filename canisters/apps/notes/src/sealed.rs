@@ -1,39 +1,19 @@
 //! Encrypted notes. The app's own frames hold the key, so only they are given these tools.
 
-use std::cell::RefCell;
-
 use neutron_sdk::{
-    Code, Refusal,
-    memory::{self, Memory, StableBTreeMap, Stored},
-    now, tool,
+    Code, Result, now,
+    store::{self, Key, Record},
+    tool,
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
-    BODY_LENGTH, TITLE_LENGTH,
+    note::{Ciphertext, Note, Stamp},
     search::PAGE_MATCHES,
-    store::{self, Stamp},
 };
 
-/// Keeps one call far below the platform's instruction limit, however many notes there are.
-const SCAN_PAGE: usize = 1_000;
-
-/// The base64 of a nonce, that many characters of up to four bytes each, and a tag.
-const fn sealed_length(characters: usize) -> usize {
-    (12 + 4 * characters + 16).div_ceil(3) * 4
-}
-
-#[derive(Deserialize, JsonSchema, Serialize)]
-pub struct Ciphertext {
-    /// The fingerprint of the key's generation, in hex.
-    #[schemars(length(equal = 64))]
-    key: String,
-    #[schemars(length(max = sealed_length(TITLE_LENGTH)))]
-    title: String,
-    #[schemars(length(max = sealed_length(BODY_LENGTH)))]
-    body: String,
-}
+const PAGE_IDS: usize = 1_000;
 
 #[derive(JsonSchema, Serialize)]
 pub struct SealedNote {
@@ -55,38 +35,22 @@ pub struct IdPage {
     next: Option<u64>,
 }
 
-/// All but the body, so that a list reads little.
-#[derive(Deserialize, Serialize)]
-struct Head {
-    revision: u64,
-    key: String,
-    title: String,
-}
-
-thread_local! {
-    static HEADS: RefCell<StableBTreeMap<u64, Stored<Head>, Memory>> =
-        RefCell::new(StableBTreeMap::init(memory::open(2)));
-    static BODIES: RefCell<StableBTreeMap<u64, String, Memory>> =
-        RefCell::new(StableBTreeMap::init(memory::open(3)));
-}
-
 /// Stores a new encrypted note.
 #[tool(write, additive, same_app)]
-pub fn notes_sealed_create(ciphertext: Ciphertext) -> Result<Stamp, Refusal> {
-    let id = store::create_stand_in(now())?.id;
-    put(id, 1, ciphertext);
-    stamp(id, 1)
+pub fn notes_sealed_create(ciphertext: Ciphertext) -> Result<Stamp> {
+    let note =
+        Note { title: "Encrypted note".into(), ciphertext: Some(ciphertext), ..Note::default() };
+    Ok(note.create()?.stamp())
 }
 
 /// Returns an encrypted note as it is stored.
 #[tool(read, same_app)]
-pub fn notes_sealed_get(id: u64) -> Result<SealedNote, Refusal> {
-    let Head { revision, key, title } = head(id)?;
-    let body = BODIES.with_borrow(|bodies| bodies.get(&id)).unwrap_or_default();
-    Ok(SealedNote { stamp: stamp(id, revision)?, ciphertext: Ciphertext { key, title, body } })
+pub fn notes_sealed_get(id: u64) -> Result<SealedNote> {
+    find(id).map(|(note, ciphertext)| SealedNote { stamp: note.stamp(), ciphertext })
 }
 
-/// Replaces an encrypted note, unless it has changed since it was read.
+/// Replaces an encrypted note, unless it has changed since it was read. With another generation of
+/// the key, its earlier versions leave history.
 #[tool(write, same_app)]
 pub fn notes_sealed_replace(
     id: u64,
@@ -95,25 +59,25 @@ pub fn notes_sealed_replace(
     ciphertext: Ciphertext,
     /// False when only the key has changed, so that the note keeps its time.
     edited: bool,
-) -> Result<Stamp, Refusal> {
-    if head(id)?.revision != revision {
+) -> Result<Stamp> {
+    let (note, old) = find(id)?;
+    if note.revision != revision {
         return Err(Code::Conflict.because(format!("note {id} has just changed: try again")));
     }
-    if edited {
-        store::touch(id, now())?;
+    // The old key may have leaked, and once it is retired undo would make the note unreadable.
+    if old.key != ciphertext.key {
+        note.about().iter().for_each(|versions| _ = store::forget::<Note>(versions));
     }
-    put(id, revision + 1, ciphertext);
-    stamp(id, revision + 1)
+    let updated_at_ms = if edited { now() } else { note.updated_at_ms };
+    let note = Note { revision: revision + 1, ciphertext: Some(ciphertext), updated_at_ms, ..note };
+    Ok(store::add(note)?.stamp())
 }
 
-/// Deletes an encrypted note for good.
-#[tool(write, same_app)]
-pub fn notes_sealed_delete(id: u64) -> Result<Stamp, Refusal> {
-    let last = stamp(id, head(id)?.revision)?;
-    HEADS.with_borrow_mut(|heads| heads.remove(&id));
-    BODIES.with_borrow_mut(|bodies| bodies.remove(&id));
-    store::remove(id);
-    Ok(last)
+/// Deletes an encrypted note. An owner can undo that.
+#[tool(write, deletes, same_app)]
+pub fn notes_sealed_delete(id: u64) -> Result<Stamp> {
+    find(id)?;
+    Ok(store::delete::<Note>(&id)?.stamp())
 }
 
 /// Returns the encrypted titles of those of the notes that have one.
@@ -121,7 +85,7 @@ pub fn notes_sealed_delete(id: u64) -> Result<Stamp, Refusal> {
 pub fn notes_sealed_titles(
     #[schemars(length(max = PAGE_MATCHES))] ids: Vec<u64>,
 ) -> Vec<SealedTitle> {
-    let title = |id| head(id).ok().map(|Head { key, title, .. }| SealedTitle { id, key, title });
+    let title = |id| find(id).ok().map(|(_, it)| SealedTitle { id, key: it.key, title: it.title });
     ids.into_iter().filter_map(title).collect()
 }
 
@@ -132,24 +96,12 @@ pub fn notes_sealed_with(
     /// The `next` of the page before.
     cursor: Option<u64>,
 ) -> IdPage {
-    HEADS.with_borrow(|heads| {
-        let mut entries = heads.range(cursor.unwrap_or_default()..);
-        let page = entries.by_ref().take(SCAN_PAGE);
-        let ids = page.filter(|entry| entry.value().0.key == key).map(|entry| *entry.key());
-        IdPage { ids: ids.collect(), next: entries.next().map(|entry| *entry.key()) }
-    })
+    let keys = Note::sealed_with(&key).keys(&cursor.unwrap_or_default().text(), PAGE_IDS + 1);
+    let mut ids = keys.iter().filter_map(|key| key.parse().ok());
+    IdPage { ids: ids.by_ref().take(PAGE_IDS).collect(), next: ids.next() }
 }
 
-fn head(id: u64) -> Result<Head, Refusal> {
-    let head = HEADS.with_borrow(|heads| heads.get(&id)).map(|Stored(head)| head);
-    head.ok_or_else(|| Code::NotFound.because(format!("there is no encrypted note {id}")))
-}
-
-fn put(id: u64, revision: u64, Ciphertext { key, title, body }: Ciphertext) {
-    HEADS.with_borrow_mut(|heads| heads.insert(id, Stored(Head { revision, key, title })));
-    BODIES.with_borrow_mut(|bodies| bodies.insert(id, body));
-}
-
-fn stamp(id: u64, revision: u64) -> Result<Stamp, Refusal> {
-    Ok(store::Note { revision, ..store::get(id)? }.into())
+fn find(id: u64) -> Result<(Note, Ciphertext)> {
+    let found = store::get(&id).and_then(|note: Note| note.ciphertext.clone().map(|it| (note, it)));
+    found.ok_or_else(|| Code::NotFound.because(format!("there is no encrypted note {id}")))
 }

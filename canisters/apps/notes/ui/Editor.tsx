@@ -6,17 +6,19 @@ import {
   Confirm,
   EmptyState,
   Failed,
+  Notice,
   Spinner,
   TextArea,
   TextField,
   Time,
+  useAction,
 } from "neutron-ui";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 
 import { deleteNote, nullIfMissing, overLimit } from "./backend.ts";
 import { announceWrite } from "./changes.ts";
 import { Clash } from "./Clash.tsx";
-import { type Key, show } from "./desk.ts";
+import { type Key, show, useDesk } from "./desk.ts";
 import { tellDraft } from "./drafts/useDraft.ts";
 import { deleteSealed } from "./encryption/sealed.ts";
 import { type Editing, useEditing } from "./useEditing.ts";
@@ -24,8 +26,17 @@ import { type Editing, useEditing } from "./useEditing.ts";
 export function Editor({ open }: { open: Key }): ReactNode {
   const editing = useEditing(open);
   const { note, draft, shown } = editing;
-  const [isDeleting, setDeleting] = useState(false);
   const save = async (): Promise<unknown> => draft && tellDraft("save", { id: draft.id });
+  const deleting = useAction();
+  const [isAsking, setAsking] = useState(false);
+
+  async function remove(): Promise<void> {
+    const saved = note ?? shown?.base;
+    if (saved) await (saved.encrypted ? deleteSealed : deleteNote)(saved.id).catch(nullIfMissing);
+    if (draft) await tellDraft("discard", { id: draft.id });
+    if (useDesk.getState().open === open) show(undefined);
+    announceWrite();
+  }
 
   function saveByKeyboard(event: KeyboardEvent): void {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
@@ -56,7 +67,9 @@ export function Editor({ open }: { open: Key }): ReactNode {
             variant="quiet"
             icon={Trash2}
             aria-label="Delete"
-            onPress={() => setDeleting(true)}
+            isPending={deleting.isPending}
+            // The shell offers Undo, which brings back only what was saved.
+            onPress={() => (editing.isSaved ? deleting.run(remove) : setAsking(true))}
           />
         )}
       </div>
@@ -74,12 +87,27 @@ export function Editor({ open }: { open: Key }): ReactNode {
             onRetry={save}
           />
         )}
+        {deleting.failure && (
+          <Notice tone="danger" title="Could not delete it">
+            {deleting.failure}
+          </Notice>
+        )}
         {draft?.clash && note !== undefined && !note?.lockedBecause && (
           <Clash draft={draft} theirs={draft.clash === "deleted" ? null : note} />
         )}
       </div>
       <Fields editing={editing} />
-      {isDeleting && <Delete editing={editing} onClose={() => setDeleting(false)} />}
+      {isAsking && (
+        <Confirm
+          title="Delete this note?"
+          confirmLabel="Delete"
+          danger
+          onConfirm={remove}
+          onClose={() => setAsking(false)}
+        >
+          <p>Undo cannot bring back text that is not saved yet.</p>
+        </Confirm>
+      )}
     </div>
   );
 }
@@ -146,28 +174,5 @@ function Fields({ editing }: { editing: Editing }): ReactNode {
         error={overLimit(body, "body")}
       />
     </>
-  );
-}
-
-function Delete({ editing, onClose }: { editing: Editing; onClose(): void }): ReactNode {
-  const { note, draft, shown } = editing;
-  const saved = note ?? shown?.base;
-  async function remove(): Promise<void> {
-    if (saved) await (saved.encrypted ? deleteSealed : deleteNote)(saved.id).catch(nullIfMissing);
-    if (draft) await tellDraft("discard", { id: draft.id });
-    show(undefined);
-    announceWrite();
-  }
-  const title = (shown?.text ?? note)?.title.trim() || "Untitled";
-  return (
-    <Confirm
-      title="Delete this note?"
-      confirmLabel="Delete"
-      danger
-      onConfirm={remove}
-      onClose={onClose}
-    >
-      <p className="doomed">“{title}” will be gone for good, for you and for your agents.</p>
-    </Confirm>
   );
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use neutron_sdk::{Digest, Facts, Millis, now};
+use neutron_sdk::{
+    Digest, Facts, Millis, now,
+    store::{self, Cursor, Limit, Page, Record, Source},
+};
 use revenue_formats::Address;
 use serde::{Deserialize, Serialize};
 
@@ -16,17 +19,13 @@ use crate::{
         suppression::{Suppression, hash_of},
         text::Slug,
     },
-    engine::{ledger, letters, people, replies, sequence, upkeep},
+    engine::{erasure, ledger, letters, people, replies, sequence, upkeep},
     mailer::{
         links::{self, Link},
         state::MailerState,
     },
     sending::{author, submission},
-    store::{
-        self, Record, lists,
-        page::{Cursor, Limit, Page, Source},
-        records::Settings,
-    },
+    storage::{Settings, lists},
 };
 
 const IN_A_PAGE: u16 = 500;
@@ -56,7 +55,7 @@ pub enum Fact {
 #[derive(Default)]
 pub struct Rewind {
     approved: BTreeSet<u64>,
-    erased: BTreeSet<String>,
+    erased: BTreeSet<Digest>,
     is_unconfirmed: bool,
 }
 
@@ -72,7 +71,7 @@ fn join(table: u8, key: Option<String>, tables: u8) -> Option<String> {
 }
 
 fn page<T: Record, V: Serialize>(
-    source: Source,
+    source: Source<T>,
     key: String,
     show: impl FnMut(T) -> Option<V>,
 ) -> Page<V> {
@@ -117,7 +116,10 @@ impl Facts for Rewind {
             Fact::LastLetterId(id) => store::skip_numbers(Letter::NOUN, id),
             Fact::OptOutsUnconfirmed => self.is_unconfirmed = true,
             Fact::Suppression(entry) => {
-                self.erased.extend(entry.is_erasure().then(|| entry.subject.value.clone()));
+                let erased =
+                    entry.subject.value.parse::<Digest>().ok().filter(|_| entry.is_erasure());
+                erased.into_iter().for_each(erasure::forget);
+                self.erased.extend(erased);
                 if entry.is_erasure() || !store::has::<Suppression>(&entry.subject) {
                     store::put(&entry);
                 }
@@ -228,9 +230,9 @@ impl Rewind {
         if self.erased.is_empty() {
             return None;
         }
-        let is_erased = |address: &Address| self.erased.contains(&hash_of(address).to_string());
+        let is_erased = |address: &Address| self.erased.contains(&hash_of(address));
         let found = page(Source::All, key, |it: Person| Some(it.lead.email).filter(is_erased));
-        found.items.iter().for_each(|address| _ = people::erase(address));
+        found.items.iter().for_each(|address| _ = erasure::erase(address));
         found.next
     }
 }

@@ -4,7 +4,7 @@
 
 mod domain;
 
-mod store;
+mod storage;
 
 mod mailer;
 
@@ -13,6 +13,8 @@ mod engine;
 mod dns;
 
 mod sending;
+
+mod tables;
 
 mod facts;
 
@@ -23,14 +25,32 @@ mod tools;
 #[cfg(test)]
 mod tests;
 
-use neutron_sdk::app;
+use neutron_sdk::{app, store::Migration};
 
 use crate::{
-    dns::dns_lookups,
+    dns::{cache::MailDomain, mail_records::Recheck},
+    domain::{
+        campaign::Campaign,
+        claim::Claim,
+        deal::Deal,
+        fleet::{Identity, Mailbox, SendingDomain},
+        import::{Batch, Preview},
+        letter::Letter,
+        mail::Unmatched,
+        money::{Budget, Cost},
+        person::{Person, Prospect},
+        sequence::Sequence,
+        suppression::Suppression,
+        touch::{Thread, Touch},
+        transit::Submission,
+    },
+    mailer::{links::Link, state::MailerState},
     sending::{
-        scheduler::{on_schedule, on_timer},
+        arrivals::Arrival,
+        scheduler::{self, on_schedule},
         webhooks::{on_event, on_unsubscribe},
     },
+    storage::{Region, Settings},
     tools::*,
 };
 
@@ -46,6 +66,8 @@ app!(
         campaigns::activate,
         campaigns::pause,
         campaigns::archive,
+        campaigns::unarchive,
+        campaigns::delete,
         summaries::overview,
         summaries::pipeline,
         summaries::replies,
@@ -102,6 +124,7 @@ app!(
         fleet::get,
         fleet::mailboxes,
         fleet::mailbox_put,
+        fleet::mailbox_delete,
         fleet::fleets_get,
         fleet::fleets_put,
         domains::list,
@@ -110,14 +133,17 @@ app!(
         domains::pause,
         domains::resume,
         domains::recheck,
+        domains::delete,
         identities::list,
         identities::create,
         identities::update,
+        identities::delete,
         money::budget_list,
         money::budget_put,
         money::budget_delete,
         money::costs,
         money::record,
+        money::update,
         money::delete,
         deals::list,
         deals::get,
@@ -128,10 +154,47 @@ app!(
         claims::update,
         claims::approve,
         claims::retire,
+        claims::delete,
     ],
-    updates = [dns_lookups, on_schedule, on_timer, on_event, on_unsubscribe],
-    format = 2,
+    tables = [
+        Settings,
+        Campaign,
+        Sequence,
+        Claim,
+        Budget,
+        Cost,
+        SendingDomain,
+        Recheck,
+        Mailbox,
+        Identity,
+        Batch,
+        Person,
+        Deal,
+        Suppression,
+        Letter,
+        Touch,
+        Unmatched,
+    ],
+    working = [Prospect, Thread, Preview, Submission, MailerState, Arrival, MailDomain, Link],
+    marks = [Region::Counts as u8, Region::Lists as u8],
+    jobs = [scheduler::job(), dns::job()],
+    updates = [on_schedule, on_event, on_unsubscribe],
+    format = 3,
+    migrations = [
+        Migration::each(2, migration::number_steps),
+        Migration::each(2, migration::sum_won),
+        Migration::each(2, migration::reread),
+        Migration::each(3, migration::relist::<Sequence>),
+        Migration::each(3, migration::relist::<Budget>),
+        Migration::each(3, migration::relist::<Cost>),
+        Migration::each(3, migration::relist::<Batch>),
+        Migration::each(3, migration::relist::<Recheck>),
+        Migration::each(3, migration::relist::<Mailbox>),
+        Migration::each(3, migration::relist::<Identity>),
+        Migration::each(3, migration::relist_if_from_another),
+        Migration::words::<Person>(3),
+    ],
     start = migration::start,
-    after_write = sending::scheduler::after_write,
+    after_write = engine::upkeep::after_write,
     facts = facts::Rewind,
 );

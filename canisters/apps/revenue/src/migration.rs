@@ -1,46 +1,49 @@
 //! Opening the data, which may be of an earlier format.
 
-use neutron_sdk::memory;
+use neutron_sdk::{
+    memory,
+    store::{self, Record},
+};
 
 use crate::{
-    dns::{cache, mail_records},
     domain::{
         deal::Deal,
         person::Person,
         sequence::Sequence,
-        touch::{Label, Thread},
+        touch::{Label, Thread, Touch},
     },
     engine::upkeep,
-    mailer::{
-        links,
-        state::{self, MailerState},
-    },
-    sending::arrivals,
-    store::{self, records},
+    mailer::state::MailerState,
+    storage::{Settings, tallies},
 };
 
 pub fn start() {
-    records::open_tables();
-    cache::open_tables();
-    mail_records::open_tables();
-    state::open_tables();
-    arrivals::open_tables();
-    links::open_tables();
-    store::open_marks();
+    // Or history would show the first change to them as their making.
+    Settings::change(|_| ());
     if memory::format_before() == Some(1) {
-        from_format_1();
+        // Letters were held for the cap, the window, the budget and a pause, and were listed so.
+        store::drop_marks("waiting/");
+        upkeep::review_all_letters();
+        MailerState::change(|state| {
+            if state.secret.is_some() {
+                state.unlisted_links_from = Some(String::new());
+                // Replies from an alias were dropped.
+                state.look_back();
+            }
+        });
     }
 }
 
-/// It reads every deal and thread. The letters, which are far more, are gone through in steps.
-fn from_format_1() {
-    for Sequence { campaign, steps, .. } in store::all() {
-        store::put(&Sequence::empty(campaign).edited(steps));
-    }
-    store::each(|deal: Deal| {
-        _ = records::won_value(&deal).map(|(sum, cents)| store::add_to(sum, cents))
-    });
-    store::each(|thread: Thread| match thread.label {
+pub fn number_steps(Sequence { campaign, steps, .. }: Sequence) {
+    store::put(&Sequence::empty(campaign).edited(steps));
+}
+
+pub fn sum_won(deal: Deal) {
+    _ = tallies::won_value(&deal).map(|(sum, cents)| store::add_to(sum, cents));
+}
+
+pub fn reread(thread: Thread) {
+    match thread.label {
         Label::Unsubscribe => store::put(&Thread { unanswered: false, ..thread }),
         // An absence was kept only as a later time for the next step.
         Label::OutOfOffice => {
@@ -50,15 +53,17 @@ fn from_format_1() {
             });
         }
         _ => {}
-    });
-    // Letters were held for the cap, the window, the budget and a pause, and were listed so.
-    store::drop_marks("waiting/");
-    upkeep::review_all_letters();
-    MailerState::change(|state| {
-        if state.secret.is_some() {
-            state.unlisted_links_from = Some(String::new());
-            // Replies from an alias were dropped.
-            state.look_back();
-        }
-    });
+    }
+}
+
+/// Puts a record on the lists that its table has gained.
+pub fn relist<T: Record>(record: T) {
+    store::remove::<T>(&record.key());
+    store::put(&record);
+}
+
+pub fn relist_if_from_another(touch: Touch) {
+    if touch.from.is_some() {
+        relist(touch);
+    }
 }

@@ -21,6 +21,7 @@ function edit(old?: Claim): void {
       proof: { label: "Proof", hint: "Where it can be checked.", value: old?.proof_source },
       locale: { label: "Language", hint: "Such as da.", optional: true, value: old?.locale },
     },
+    remove: old && { label: "Delete", onRemove: () => write("crm.claims.delete", { id: old.id }) },
     onSubmit({ claim, proof, locale }) {
       const fields = { claim, proof_source: proof, locale: given(locale) };
       return old

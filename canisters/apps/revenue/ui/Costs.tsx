@@ -1,33 +1,42 @@
 // This month's spend, and the budgets.
 import { Plus } from "lucide-react";
 import { Button, Card, Time } from "neutron-ui";
-import { ask, DataTable, Facts, given, Loaded, Pager, words } from "neutron-ui/app";
+import { ActionButton, ask, DataTable, Facts, given, Loaded, Pager, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { ALL, type Output, usePages, useRead, write } from "./backend.ts";
 import { editableAmount, formatAmounts, formatMoney, parseAmount } from "./money.ts";
 
 type Budget = Output<"crm.budgets.put">;
+type Cost = Output<"crm.costs.record">;
 type Campaigns = Output<"crm.campaigns.list">["campaigns"];
 
-function record(campaigns: Campaigns): void {
+function editCost(campaigns: Campaigns, old?: Cost): void {
   const options = campaigns.map(({ id, name }) => ({ value: id, label: name }));
   ask({
-    title: "Record a cost",
-    submit: "Record",
+    title: old ? "Correct the cost" : "Record a cost",
+    submit: old ? "Save" : "Record",
     fields: {
-      vendor: { label: "Vendor" },
-      amount: { label: "Amount", hint: "A negative one is a refund." },
-      currency: { label: "Currency", value: "EUR" },
-      campaign: { label: "For", options: [{ value: "", label: "No campaign" }, ...options] },
+      vendor: { label: "Vendor", value: old?.vendor },
+      amount: {
+        label: "Amount",
+        hint: "A negative one is a refund.",
+        value: old && editableAmount(old.cents, old.currency),
+      },
+      currency: { label: "Currency", value: old?.currency ?? "EUR" },
+      campaign: {
+        label: "For",
+        options: [{ value: "", label: "No campaign" }, ...options],
+        value: old?.campaign,
+      },
     },
-    onSubmit: ({ vendor, amount, currency, campaign }) =>
-      write("crm.costs.record", {
-        vendor,
-        cents: parseAmount(amount, currency),
-        currency,
-        campaign: given(campaign),
-      }),
+    onSubmit({ vendor, amount, currency, campaign }) {
+      const cents = parseAmount(amount, currency);
+      const fields = { vendor, cents, currency, campaign: given(campaign) };
+      return old
+        ? write("crm.costs.update", { id: old.id, ...fields, clear_campaign: true })
+        : write("crm.costs.record", fields);
+    },
   });
 }
 
@@ -58,13 +67,11 @@ export function setBudget(old: Partial<Budget>, campaigns: Campaigns = []): void
   });
 }
 
-function confirmDeleting(what: string, onSubmit: () => unknown): ReactNode {
-  const confirm = (): void =>
-    ask({ title: `Delete ${what}?`, submit: "Delete", danger: true, fields: {}, onSubmit });
+function deleteButton(onAction: () => unknown): ReactNode {
   return (
-    <Button size="small" variant="quiet" onPress={confirm}>
+    <ActionButton size="small" variant="quiet" onAction={onAction}>
       Delete
-    </Button>
+    </ActionButton>
   );
 }
 
@@ -77,9 +84,7 @@ function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
     </span>
   );
   const remove = ({ scope_kind, scope_id }: Budget): ReactNode =>
-    confirmDeleting(`the budget of ${scope_id}`, () =>
-      write("crm.budgets.delete", { scope_kind, scope_id }),
-    );
+    deleteButton(() => write("crm.budgets.delete", { scope_kind, scope_id }));
   const actions = (
     <>
       <Button
@@ -117,7 +122,7 @@ export function Costs(): ReactNode {
   const pages = usePages("crm.costs.get", "costs", {});
   const campaigns = useRead("crm.campaigns.list", ALL).data?.campaigns ?? [];
   const add = (
-    <Button variant="primary" icon={Plus} onPress={() => record(campaigns)}>
+    <Button variant="primary" icon={Plus} onPress={() => editCost(campaigns)}>
       Record a cost
     </Button>
   );
@@ -141,6 +146,7 @@ export function Costs(): ReactNode {
               label="Costs"
               rows={costs}
               idOf={({ id }) => id}
+              onOpen={(it) => editCost(campaigns, it)}
               columns={[
                 { title: "Vendor", cell: (it) => it.vendor },
                 { title: "Campaign", cell: (it) => it.campaign },
@@ -153,10 +159,7 @@ export function Costs(): ReactNode {
                 {
                   title: "Actions",
                   kind: "actions",
-                  cell: ({ id, cents, currency }) =>
-                    confirmDeleting(`this cost of ${formatMoney(cents, currency)}`, () =>
-                      write("crm.costs.delete", { id }),
-                    ),
+                  cell: ({ id }) => deleteButton(() => write("crm.costs.delete", { id })),
                 },
               ]}
               empty={<p className="muted">None is recorded.</p>}

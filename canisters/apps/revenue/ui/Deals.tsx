@@ -43,7 +43,7 @@ function advance(deal: Deal): void {
   const [{ id, company, state: now }, { amount, currency }] = [deal, valueFields(deal)];
   ask({
     title: `Advance ${company}`,
-    intro: "A deal never moves back. Won and Lost are final.",
+    intro: "A deal only moves forward. To take back a mistake, undo it under Activity.",
     submit: "Advance",
     fields: {
       state: { label: "To", options: optionsOf(STAGES.slice(STAGES.indexOf(now) + 1)) },

@@ -1,24 +1,32 @@
 //! A work board that people and agents share: projects, their plans and their items.
 
 mod domain;
-mod page;
-mod store;
+mod format_1;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod tools;
 
-use crate::tools::{items, plans, projects};
+use crate::{
+    domain::{comment::Comment, item::Item, plan::Plan, project::Project},
+    tables::Chosen,
+    tools::{comments, items, plans, projects},
+};
 
 neutron_sdk::app!(
     "work",
     tools = [
         projects::list,
         projects::create,
+        projects::update,
+        projects::delete,
         projects::choose,
         projects::board,
         plans::list,
         plans::add,
         plans::get,
+        plans::update,
+        plans::delete,
         plans::submit,
         plans::decide,
         plans::complete,
@@ -26,9 +34,25 @@ neutron_sdk::app!(
         items::create,
         items::get,
         items::update,
+        items::delete,
         items::move_to,
         items::claim,
-        items::comment,
         items::ready,
-    ]
+        comments::add,
+        comments::update,
+        comments::delete,
+    ],
+    tables = [Project, Plan, Item, Comment],
+    working = [Chosen],
+    format = 2,
+    migrations = [
+        format_1::numbered::<Project>(0),
+        format_1::project_numbers(1),
+        format_1::numbered::<Item>(2),
+        format_1::lists(3),
+        format_1::comments(4),
+        format_1::numbered::<Plan>(5),
+        format_1::lists(6),
+    ],
+    start = format_1::carry_chosen,
 );

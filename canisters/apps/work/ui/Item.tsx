@@ -1,20 +1,12 @@
-// One item: editing it, reviewing it, and its comments.
-import { Button, Dialog, Locked, Notice, Select, TextArea, TextField, Time } from "neutron-ui";
-import {
-  ask,
-  Facts,
-  given,
-  hasCode,
-  Loaded,
-  openDialog,
-  optionsOf,
-  Pager,
-  useAction,
-  words,
-} from "neutron-ui/app";
-import { type ReactNode, useState } from "react";
+// One item: making it, editing it and reviewing it.
+import { Trash2, X } from "lucide-react";
+import { Button, Dialog, Locked, Notice, Select, TextArea, TextField } from "neutron-ui";
+import { ask, Facts, given, hasCode, Loaded, openDialog, optionsOf, words } from "neutron-ui/app";
+import { type ReactNode, useRef, useState } from "react";
 
-import { type Item, type Status, STATUSES, usePages, useRead, write } from "./backend.ts";
+import { type Item, type Status, STATUSES, unlessDeleted, useRead, write } from "./backend.ts";
+import { Comments, type NewComment, useNewComment } from "./Comments.tsx";
+import { LABELS_HINT, parseLabels } from "./Marks.tsx";
 import { reveal, useLanded } from "./moves.ts";
 
 interface Fields {
@@ -22,6 +14,8 @@ interface Fields {
   description: string;
   assignee: string;
   status: Status;
+  due: string;
+  labels: string;
 }
 
 export function createItem(project_id: string): void {
@@ -32,9 +26,13 @@ export function createItem(project_id: string): void {
       title: { label: "Title" },
       description: { label: "Description", rows: 4, optional: true },
       status: { label: "Column", options: optionsOf(STATUSES) },
+      due: { label: "Due", type: "date", optional: true },
+      labels: { label: "Labels", hint: LABELS_HINT, optional: true },
     },
-    onSubmit: ({ status, ...text }) =>
-      write("work.items.create", { project_id, status: status as Status, ...text }).then(reveal),
+    onSubmit: async ({ status, labels, ...text }) => {
+      const item = { ...text, project_id, status: status as Status, labels: parseLabels(labels) };
+      reveal(await write("work.items.create", item));
+    },
   });
 }
 
@@ -42,29 +40,10 @@ export function showItem(id: number): void {
   openDialog((close) => <ItemDialog id={id} onClose={close} />);
 }
 
-interface Comment {
-  readonly body: string;
-  setBody(body: string): void;
-  /** Does nothing while it is blank. */
-  post(): Promise<void>;
-  /** One for the whole dialog, so that two buttons cannot both post it. */
-  readonly action: ReturnType<typeof useAction>;
-}
-
-function useComment(id: number): Comment {
-  const [body, setBody] = useState("");
-  async function post(): Promise<void> {
-    if (!given(body)) return;
-    await write("work.items.comment", { id, body });
-    setBody("");
-  }
-  return { body, setBody, post, action: useAction() };
-}
-
 function ItemDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
-  const comment = useComment(id);
+  const comment = useNewComment(id);
   const { failure, isPending, isInDoubt = false } = comment.action;
-  const { data, error } = useRead("work.items.get", { id, limit: 1 });
+  const { data, error } = unlessDeleted(useRead("work.items.get", { id, limit: 1 }), "item");
   return (
     <Dialog
       title={`Item ${id}`}
@@ -82,13 +61,20 @@ function ItemDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode
   );
 }
 
-function fieldsOf({ title, description, assignee, status }: Item): Fields {
-  return { title, description, assignee: assignee ?? "", status };
+function fieldsOf({ title, description, assignee, status, due, labels = [] }: Item): Fields {
+  return {
+    title,
+    description,
+    assignee: assignee ?? "",
+    status,
+    due: due ?? "",
+    labels: labels.join(", "),
+  };
 }
 
 interface EditorProps {
   item: Item;
-  comment: Comment;
+  comment: NewComment;
   onClose(): void;
 }
 
@@ -101,10 +87,19 @@ function Editor({ item, comment, onClose }: EditorProps): ReactNode {
   const isStale = base.revision !== item.revision;
   const change = (more: Partial<Fields>): void =>
     setDraft({ base, changes: { ...changes, ...more } });
+  const dueField = useRef<HTMLDivElement>(null);
+
+  const remove = (): Promise<void> =>
+    run(() => write("work.items.delete", { id: item.id }).then(onClose));
 
   const save = (more?: Partial<Fields>): Promise<void> =>
     run(async () => {
-      const edit = { ...changes, ...more, id: item.id, expected_revision: item.revision };
+      // Half a date reads as none, which would clear it.
+      const due = dueField.current?.querySelector("input");
+      if (!due?.reportValidity()) return due?.focus();
+      const labels =
+        changes.labels === undefined ? undefined : parseLabels(changes.labels, item.labels);
+      const edit = { ...changes, ...more, labels, id: item.id, expected_revision: item.revision };
       // First, so that whoever sees the item come back can read why.
       await comment.post();
       try {
@@ -154,7 +149,36 @@ function Editor({ item, comment, onClose }: EditorProps): ReactNode {
           onChange={(assignee) => change({ assignee })}
         />
       </div>
+      <div className="columns pair">
+        <div ref={dueField} className="clearable">
+          <TextField
+            label="Due"
+            type="date"
+            className="grow"
+            value={fields.due}
+            onChange={(due) => change({ due })}
+          />
+          {fields.due && (
+            <Button
+              variant="quiet"
+              icon={X}
+              aria-label="Clear the date"
+              onPress={() => change({ due: "" })}
+            />
+          )}
+        </div>
+        <TextField
+          label="Labels"
+          placeholder="None"
+          description={LABELS_HINT}
+          value={fields.labels}
+          onChange={(labels) => change({ labels })}
+        />
+      </div>
       <div className="row">
+        <Button variant="quiet" icon={Trash2} isDisabled={isPending} onPress={remove}>
+          Delete
+        </Button>
         {item.status === "in_review" && !isStale && (
           <>
             <Button onPress={() => save({ status: "done" })}>Accept as done</Button>
@@ -170,42 +194,6 @@ function Editor({ item, comment, onClose }: EditorProps): ReactNode {
           onPress={() => save()}
         >
           {isStale ? "Save mine over theirs" : "Save"}
-        </Button>
-      </div>
-    </>
-  );
-}
-
-function Comments({ id, comment }: { id: number; comment: Comment }): ReactNode {
-  const pages = usePages("work.items.get", "comments", { id });
-  const { body, setBody, post, action } = comment;
-  return (
-    <>
-      <h3>Comments</h3>
-      {pages.data?.comments.map(({ id: number, body: text, created }) => (
-        <article key={number} className="comment">
-          <p className="muted small truncate">
-            <Time at={created.at_ms} />, by {created.by}
-          </p>
-          <p className="prose">{text}</p>
-        </article>
-      ))}
-      <Pager pages={pages} />
-      <TextArea
-        label="Add a comment"
-        hideLabel
-        placeholder="Add a comment"
-        rows={2}
-        value={body}
-        onChange={setBody}
-      />
-      <div className="row">
-        <Button
-          isDisabled={!given(body)}
-          isPending={action.isPending}
-          onPress={() => action.run(post)}
-        >
-          Comment
         </Button>
       </div>
     </>

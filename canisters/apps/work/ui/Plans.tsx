@@ -1,10 +1,19 @@
 // A project's plans: drafted, submitted, decided and completed.
-import { ListChecks, Plus } from "lucide-react";
+import { ListChecks, Pencil, Plus, Trash2 } from "lucide-react";
 import { Badge, Button, Dialog, EmptyState, Notice, type Tone } from "neutron-ui";
-import { ask, DataTable, Loaded, openDialog, Pager, useAction, words } from "neutron-ui/app";
+import {
+  ask,
+  DataTable,
+  hasCode,
+  Loaded,
+  openDialog,
+  Pager,
+  useAction,
+  words,
+} from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { usePages, useRead, write } from "./backend.ts";
+import { type Output, read, unlessDeleted, usePages, useRead, write } from "./backend.ts";
 
 type Step = [label: string, take: (plan: { id: number; expected_revision: number }) => unknown];
 
@@ -29,6 +38,30 @@ function create(id: string): void {
     submit: "Create",
     fields: { title: { label: "Title" }, summary: { label: "Summary", rows: 8, optional: true } },
     onSubmit: (text) => write("work.projects.plan_add", { id, ...text }),
+  });
+}
+
+function edit({ id, revision, title, summary }: Output<"work.plans.get">): void {
+  let expected_revision = revision;
+  ask({
+    title: "Edit plan",
+    submit: "Save",
+    intro: "A plan that is changed becomes a draft again.",
+    fields: {
+      title: { label: "Title", value: title },
+      summary: { label: "Summary", rows: 8, optional: true, value: summary },
+    },
+    async onSubmit(text) {
+      try {
+        await write("work.plans.update", { id, expected_revision, ...text });
+      } catch (cause) {
+        if (!hasCode(cause, "conflict")) throw cause;
+        expected_revision = (await read("work.plans.get", { id })).revision;
+        throw new Error("Someone changed it first. Save again to put yours over theirs.", {
+          cause,
+        });
+      }
+    },
   });
 }
 
@@ -67,7 +100,7 @@ export function Plans({ project }: { project: string }): ReactNode {
 }
 
 function PlanDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
-  const plan = useRead("work.plans.get", { id });
+  const plan = unlessDeleted(useRead("work.plans.get", { id }), "plan");
   const { run, isPending, failure } = useAction();
   const { status = "", revision = 0, title = "Plan" } = plan.data ?? {};
   // It closes, or the second click of a double one would land on the next step.
@@ -75,7 +108,7 @@ function PlanDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode
     await take({ id, expected_revision: revision });
     onClose();
   }
-  const actions = STEPS[status]?.map(([label, take]) => (
+  const steps = STEPS[status]?.map(([label, take]) => (
     <Button
       key={label}
       variant={label === "Reject" ? undefined : "primary"}
@@ -85,6 +118,20 @@ function PlanDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode
       {label}
     </Button>
   ));
+  const remove = () => run(() => write("work.plans.delete", { id }).then(onClose));
+  const { data } = plan;
+  const actions = data && (
+    <>
+      <Button variant="quiet" icon={Trash2} isDisabled={isPending} onPress={remove}>
+        Delete
+      </Button>
+      <Button variant="quiet" icon={Pencil} isDisabled={isPending} onPress={() => edit(data)}>
+        Edit
+      </Button>
+      <span className="grow" />
+      {steps}
+    </>
+  );
   return (
     <Dialog title={title} wide onClose={onClose} actions={actions}>
       <Loaded read={plan}>

@@ -1,5 +1,5 @@
 // The app's canister tools. Their types are generated from its descriptors.
-import { backendOf } from "neutron-ui/app";
+import { backendOf, hasCode, type Read } from "neutron-ui/app";
 
 import type { Tools } from "./generated/tools.ts";
 
@@ -18,3 +18,9 @@ export const STATUSES = [
   "done",
   "cancelled",
 ] as const;
+
+/** The canister's own sentence for this is written for an agent. */
+export function unlessDeleted<T>(read: Read<T>, noun: string): Read<T> {
+  if (!hasCode(read.error, "not_found")) return read;
+  return { data: read.data, error: new Error(`This ${noun} has been deleted.`) };
+}

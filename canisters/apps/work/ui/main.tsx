@@ -1,7 +1,7 @@
 // The work board's tile.
 import "./work.css";
 
-import { Columns3, Plus } from "lucide-react";
+import { Columns3, Pencil, Plus } from "lucide-react";
 import { Button, EmptyState, Select } from "neutron-ui";
 import { ask, attempt, Loaded, mount, Tabs } from "neutron-ui/app";
 import { type ReactNode, useState } from "react";
@@ -10,6 +10,16 @@ import { type Output, useRead, write } from "./backend.ts";
 import { Board } from "./Board.tsx";
 import { createItem } from "./Item.tsx";
 import { Plans } from "./Plans.tsx";
+
+function editProject({ id, name }: Output<"work.projects.create">): void {
+  ask({
+    title: "Edit project",
+    submit: "Save",
+    fields: { name: { label: "Name", value: name } },
+    remove: { label: "Delete project", onRemove: () => write("work.projects.delete", { id }) },
+    onSubmit: (text) => write("work.projects.update", { id, ...text }),
+  });
+}
 
 function Projects({ projects, chosen: first }: Output<"work.projects.list">): ReactNode {
   const [chosen, setChosen] = useState(first);
@@ -47,6 +57,12 @@ function Projects({ projects, chosen: first }: Output<"work.projects.list">): Re
           value={project.id}
           onChange={choose}
           options={projects.map(({ id, name }) => ({ value: id, label: name }))}
+        />
+        <Button
+          variant="quiet"
+          icon={Pencil}
+          aria-label="Edit project"
+          onPress={() => editProject(project)}
         />
         {add}
         <span className="grow" />

@@ -1,10 +1,12 @@
 //! The methods with which owners install apps, and decide what each may do.
 
+use candid::Principal;
 use ic_cdk::{query, update};
 use neutron_kernel::Identity;
 use neutron_protocol::{
     AppId, Digest,
     admin::{AppInfo, Grant},
+    history::{ExportPage, ExportRequest},
     install::{Chunk, Confirmation, Offer, Review},
 };
 
@@ -100,4 +102,25 @@ async fn app_set_frame_grant(app: AppId, grant: Grant, granted: bool) -> Reply<(
 #[update]
 async fn app_set_cap(app: AppId, daily_cap: u64) -> Reply<()> {
     owner_action("app.cap", &app, daily_cap, async |_, cap| kernel().set_cap(&app, cap).await).await
+}
+
+#[update]
+async fn app_export(app: AppId, request: ExportRequest) -> Reply<ExportPage> {
+    let export =
+        async |owner: &Identity, request| kernel().calls.export(owner, &app, request).await;
+    owner_action("app.export", &app, request, export).await
+}
+
+#[update]
+async fn app_run(app: AppId, name: String) -> Reply<()> {
+    let run = async |_: &Identity, name| kernel().brokers.run_now(&app, name).await;
+    owner_action("app.run", format!("{app} {name}"), name, run).await
+}
+
+#[update]
+async fn app_share_log(app: AppId, is_shared: bool) -> Reply<Principal> {
+    let share = async |owner: &Identity, is_shared: bool| {
+        kernel().share_log(&app, is_shared.then_some(owner.signer)).await
+    };
+    owner_action("app.logs", &app, is_shared, share).await
 }

@@ -13,8 +13,9 @@ use neutron_protocol::{
     audit::{ArchivePage, CertifiedHead, RowPage, RowQuery},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
     facts::Collection,
+    history::{Activity, ActivityRequest, UndoRequest},
     http::{Request, Response},
-    maintenance::{JobRequest, Member},
+    maintenance::{JobRequest, Member, ProviderKeys},
     run::{LeaseReply, LeaseRequest},
 };
 use serde_bytes::ByteBuf;
@@ -108,6 +109,17 @@ async fn approval_decide(decision: Decision) -> Reply<ApprovalDetail> {
     kernel().calls.decide(msg_caller(), decision).await
 }
 
+/// An update only because it asks the apps. It is not a row.
+#[update]
+async fn activity(request: ActivityRequest) -> Reply<Activity> {
+    kernel().calls.activity(msg_caller(), request).await
+}
+
+#[update]
+async fn undo(request: UndoRequest) -> Reply<Activity> {
+    kernel().calls.undo(msg_caller(), request).await
+}
+
 #[update]
 async fn lease_call(request: LeaseRequest) -> LeaseReply {
     kernel().calls.call_on_lease(msg_caller(), request).await
@@ -195,6 +207,15 @@ async fn maintenance_end() -> Reply<()> {
     controller_action("maintenance.end", "", to, (), |()| kernel().end_job()).await
 }
 
+/// A controller could read these from a snapshot anyway.
+#[update]
+async fn maintenance_keys() -> Reply<ProviderKeys> {
+    controller_action("maintenance.keys", "", "restore it", (), async |()| {
+        kernel().brokers.carry_keys()
+    })
+    .await
+}
+
 #[update]
 async fn facts_collect(collection: Collection) -> Reply<Vec<AppId>> {
     controller_action("facts.collect", "", "restore it", (), |()| {
@@ -272,7 +293,8 @@ mod tests {
     use candid_parser::utils::{CandidSource, service_equal};
 
     use neutron_protocol::{
-        admin::*, broker::*, call::Frame, connection::*, install::*, time::Millis, vetkeys::*,
+        admin::*, broker::*, call::Frame, connection::*, history::*, install::*, time::Millis,
+        vetkeys::*,
     };
 
     use super::*;

@@ -22,7 +22,8 @@ static BUNDLE: Bundle = Bundle {
     ],
     browser_sdk: BrowserSdk {
         script: built!("sdk/neutron-tools.js"),
-        package: built!("sdk/neutron-tools.tgz"),
+        tools: built!("sdk/neutron-tools.tgz"),
+        components: built!("sdk/neutron-ui.tgz"),
     },
     marks: include_str!("../../../../dist/marks.jsonl"),
 };

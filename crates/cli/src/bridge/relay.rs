@@ -53,7 +53,7 @@ impl Relay {
         };
         let status = response.status();
         if status == StatusCode::UNAUTHORIZED {
-            Err(Code::Unauthenticated.because("the instance does not accept this token"))?;
+            Err(Code::Unauthenticated.because("the instance does not accept this token: a person mints a new one, and runs `neutron connect --rotate`"))?;
         }
         let mut reply: Value = response.json().await.unwrap_or_default();
         if let Some(result) = reply.get_mut("result") {

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context as _, Result};
-use neutron_author::{Packed, manifest::FILE_NAME};
+use neutron_author::{Packed, Ui, manifest::FILE_NAME};
 use neutron_manifest::{Context, SCHEMA};
 use neutron_protocol::Digest;
 use serde_json::{Value, json};
@@ -14,14 +14,25 @@ use crate::output::Output;
 pub struct New {
     /// The folder to write, which also names the app
     name: PathBuf,
+    /// What its page is written in
+    #[arg(long, value_enum, default_value_t = Ui::Plain)]
+    ui: Ui,
 }
 
 impl New {
     pub fn run(self, output: Output) -> Result<()> {
-        let id = neutron_author::scaffold(&self.name, crate::bundle::bundle().browser_sdk)?;
+        let id =
+            neutron_author::scaffold(&self.name, self.ui, crate::bundle::bundle().browser_sdk)?;
         output.print(&json!({"app": id, "folder": self.name.to_string_lossy()}), || {
             let folder = self.name.display();
-            format!("{folder} holds the app {id}. Next: `neutron dev --watch {folder}`.")
+            let page = match self.ui {
+                Ui::Plain => "",
+                Ui::React => {
+                    "\nIts page is ui/main.tsx. Watching, packing or installing the app runs \
+                     `npm install`, generates its tools' types and builds the page."
+                }
+            };
+            format!("{folder} holds the app {id}. Next: `neutron dev --watch {folder}`.{page}")
         })
     }
 }

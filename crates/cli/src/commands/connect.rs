@@ -167,7 +167,14 @@ impl Connect {
             None if is_local && !self.rotate => Store::File(location.folder().path(TOKEN)).get()?,
             _ => ask_for_bearer()?,
         };
-        let tools = self.try_out(&Link::Bearer(Relay::new(url.clone(), bearer.clone())?)).await?;
+        let tools = self.try_out(&Link::Bearer(Relay::new(url.clone(), bearer.clone())?)).await;
+        let tools = tools.map_err(|error| match is_local && is_unauthenticated(&error) {
+            true => error.context(format!(
+                "the token of `neutron dev` is taken by `neutron connect --rotate < {}`",
+                location.folder().path(TOKEN).display()
+            )),
+            false => error,
+        })?;
         if self.rotate || old_store.as_ref() != Some(store) {
             store.put(&bearer)?;
         }
@@ -268,7 +275,7 @@ impl Connect {
                 }
                 if self.rotate {
                     lines.push(
-                        "The old token works until an owner revokes it: `neutron token revoke`."
+                        "If the old token still works, an owner ends that with `neutron token revoke`."
                             .into(),
                     );
                 }

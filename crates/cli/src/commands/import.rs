@@ -1,6 +1,7 @@
 //! `neutron import`.
 
 use std::{
+    collections::BTreeMap,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
@@ -25,6 +26,7 @@ use crate::{
 };
 
 const MOST_BYTES: u64 = 64 * MIB as u64;
+const LINES_OF_ONE_REASON: usize = 50;
 /// How `.xlsx`, `.ods` and `.numbers` files begin, and how `.xls` files do.
 const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
 
@@ -147,8 +149,21 @@ fn counted(label: &str, count: u64) -> String {
     if count > 0 { format!("{label}: {count}\n") } else { String::new() }
 }
 
+/// A file that is imported again would otherwise bury its few real faults.
 fn skipped_lines<'a>(rows: impl Iterator<Item = &'a Skipped>) -> String {
-    rows.map(|row| format!("Skipped line {}: {}\n", row.line, visible(&row.reason))).collect()
+    let (mut text, mut counts) = (String::new(), BTreeMap::<String, usize>::new());
+    for row in rows {
+        let count = counts.entry(visible(&row.reason)).or_default();
+        *count += 1;
+        if *count <= LINES_OF_ONE_REASON {
+            text += &format!("Skipped line {}: {}\n", row.line, visible(&row.reason));
+        }
+    }
+    let cut = counts.iter().filter(|(_, count)| **count > LINES_OF_ONE_REASON);
+    text.extend(cut.map(|(why, count)| {
+        format!("Skipped {} more, which --json lists: {why}\n", count - LINES_OF_ONE_REASON)
+    }));
+    text
 }
 
 fn parse_map(text: &str) -> Result<(Field, String), String> {

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod activity;
 mod app;
 mod approvals;
 mod audit;
@@ -9,6 +10,7 @@ mod call;
 mod connect;
 mod connection;
 mod dev;
+mod export;
 mod hook;
 mod import;
 mod mcp;
@@ -20,6 +22,7 @@ mod setup;
 mod status;
 mod token;
 mod tools;
+mod undo;
 mod upgrade;
 
 use std::process::ExitCode;
@@ -77,6 +80,12 @@ pub enum Command {
     Import(import::Import),
     /// List, approve and reject the calls that agents and apps have asked for
     Approvals(approvals::Approvals),
+    /// Show who changed what, with the values before and after
+    Activity(activity::Activity),
+    /// Take back one call, or all that one actor did since a time
+    Undo(undo::Undo),
+    /// Write every app's records as JSON Lines, with their schemas
+    Export(export::Export),
     /// Read the audit log, or verify it
     Audit(audit::Audit),
     /// Write a new app, with two tools, a tile, a manifest and a test
@@ -116,6 +125,9 @@ impl Command {
             Self::Call(command) => command.run(&kernel.await?, output).await,
             Self::Run(command) => command.run(&kernel.await?, output).await,
             Self::Import(command) => command.run(&kernel.await?, output).await,
+            Self::Activity(command) => command.run(&kernel.await?, output).await,
+            Self::Undo(command) => command.run(&kernel.await?, output).await,
+            Self::Export(command) => command.run(&kernel.await?, output).await,
             Self::Audit(command) => command.run(&kernel.await?, output).await,
             Self::New(command) => command.run(output),
             Self::Manifest(command) => command.run(output),

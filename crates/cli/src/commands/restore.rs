@@ -6,16 +6,18 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use futures::future::try_join_all;
+use futures::future::{join_all, try_join_all};
+use neutron_author::managed::Managed;
 use neutron_protocol::{
-    AppId,
+    AppId, Digest,
     admin::Status,
     broker::Resource,
     facts::Collection,
-    maintenance::{Job, JobRequest, Restored},
+    maintenance::{Job, JobRequest, RUNNER, Restored},
     origin::Nonce,
     time::DAY,
 };
+use serde_bytes::ByteBuf;
 use serde_json::json;
 
 use super::upgrade;
@@ -24,9 +26,8 @@ use crate::{
     kernel::{Kernel, when_not_busy},
     maintenance::{
         Interrupt, Maintenance,
-        backup::{Backup, Image},
-        check_control,
-        snapshot::Snapshot,
+        backup::{Backup, Image, keys_held},
+        check_control, why_closed,
     },
     output::{Output, confirm, joined},
     units,
@@ -65,6 +66,13 @@ impl Restore {
             confirm(&(loss + &newer), "Restore it?")?;
         }
         let mut interrupt = Interrupt::by_any_signal()?;
+        if why_closed(kernel).await.is_ok_and(|why| why.is_some()) {
+            // An earlier attempt may have ended between loading a canister and waking it.
+            let _ = join_all(
+                backup.images[1..].iter().map(|image| wake_if_loaded(kernel, image, &self.folder)),
+            )
+            .await;
+        }
         let before = prepare(kernel, status, &mut interrupt, output).await?;
         ensure!(!interrupt.has_come(), "interrupted, and nothing was restored");
         // From here on, the only way to an open instance is forward.
@@ -85,7 +93,12 @@ impl Restore {
             "Every token is revoked: mint new ones, and connect your agents again.".to_owned(),
             "Requests that waited are void.".to_owned(),
         ];
+        let held = keys_held(kernel).await?;
+        let lost = backup.keys.iter().filter(|key| !held.contains(key));
         warnings.extend(blind.chain(waiting));
+        warnings.extend(lost.map(|key| {
+            format!("No backup holds {key}: enter it again, with `neutron connection add`.")
+        }));
         let report = json!({
             "taken_at_ms": backup.taken_at_ms, "warnings": warnings, "paused": paused, "carried": carried,
         });
@@ -137,14 +150,18 @@ async fn prepare(
         }
         let funded = status.funding.iter().map(|line| line.canister);
         let canisters = funded.filter(|id| *id != kernel.id && Some(*id) != status.proxy).collect();
-        let restored = Restored { owners: kernel.query("owner_list", ()).await?, canisters };
+        let keys = kernel.update("maintenance_keys", ()).await.ok();
+        let restored = Restored { owners: kernel.query("owner_list", ()).await?, canisters, keys };
         let apps = status.apps.into_iter().filter(|_| readied.is_ok());
         anyhow::Ok(Before { restored, installations: apps.map(|app| app.nonce).collect() })
     };
     ask.await.or_else(|silence| {
         output.say(&format!("The kernel names no owners ({silence:#}). You will be the only one."));
-        let restored =
-            Restored { owners: vec![kernel.gateway.principal()?], canisters: Vec::new() };
+        let restored = Restored {
+            owners: vec![kernel.gateway.principal()?],
+            canisters: Vec::new(),
+            keys: None,
+        };
         Ok(Before { restored, installations: Vec::new() })
     })
 }
@@ -185,15 +202,25 @@ async fn put_back(
         };
         let collect = when_not_busy(async || kernel.update("facts_collect", (&collection,)).await);
         let carried = output.progress("Collecting what must outlive it", collect).await?;
-        let mut snapshots = Vec::new();
+        let mut uploaded = Vec::new();
         for (member, canister) in maintenance.members.iter().zip(maintenance.canisters()).skip(1) {
             let image = others.iter().find(|image| image.member.name == member.name);
             let image = image.with_context(|| format!("the backup lacks {}", member.name))?;
-            snapshots.push(upload(image, canister).await?);
+            match member.name.as_str() {
+                // It stores nothing.
+                RUNNER => {
+                    kernel.update("runner_install", (ByteBuf::from(image.module(folder)?),)).await?
+                }
+                _ => uploaded.push((image, canister, upload(image, canister).await?)),
+            }
         }
-        let load = async { try_join_all(snapshots.iter().map(Snapshot::load)).await.map(drop) };
+        let loads = uploaded.iter().map(async |(image, canister, snapshot)| {
+            snapshot.load().await?;
+            wake(image, *canister, folder).await
+        });
+        let load = async { join_all(loads).await.into_iter().collect() };
         output.progress("Loading", maintenance.while_stopped(load)).await?;
-        try_join_all(snapshots.iter().map(Snapshot::delete)).await?;
+        try_join_all(uploaded.iter().map(|(.., snapshot)| snapshot.delete())).await?;
         maintenance.end().await.map(|()| (carried, carries_facts))
     };
     let unfinished = "the restore is unfinished, and the instance is closed: run it again";
@@ -203,4 +230,23 @@ async fn put_back(
         upgraded.context("the data is restored, and its apps wait: run `neutron upgrade`")?;
     }
     Ok(carried)
+}
+
+async fn wake(image: &Image, canister: Managed<'_>, folder: &Path) -> Result<()> {
+    match image.is_tidied {
+        true => canister.rebuild_heap(&image.module(folder)?, candid::encode_args(())?).await,
+        false => Ok(()),
+    }
+}
+
+/// It does a canister no harm to be woken with the module that it already runs.
+async fn wake_if_loaded(kernel: &Kernel, image: &Image, folder: &Path) -> Result<()> {
+    let canister = kernel.gateway.managed(image.member.canister);
+    let is_loaded =
+        canister.status().await?.module_hash == Some(Digest::of(image.module(folder)?).0.into());
+    if is_loaded && image.member.name != RUNNER {
+        canister.stop().await?;
+        wake(image, canister, folder).await.and(canister.start().await)?;
+    }
+    Ok(())
 }

@@ -4,25 +4,40 @@
 //! backup.json        the format, the moment, and each canister's outline
 //! CANISTER.PART.gz   its module, heap and stable memory
 //! ```
+//!
+//! A heap keeps scraps of every request, and a map those of deleted records. So a canister that can wake
+//! from its stable memory alone is saved [tidied](neutron_protocol::layout), with an empty file for its heap.
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use neutron_author::managed::Managed;
-use neutron_protocol::{AppId, Digest, maintenance::Member, time::Millis};
+use neutron_protocol::{
+    AppId, Digest,
+    connection::Connection,
+    layout,
+    maintenance::{Member, RUNNER},
+    time::Millis,
+};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::snapshot::{Outline, Part, Snapshot};
-use crate::folder::{check_format, replace};
+use super::{
+    PROXY,
+    snapshot::{Outline, Part, Snapshot},
+};
+use crate::{
+    folder::{check_format, replace},
+    kernel::Kernel,
+};
 
 const INDEX: &str = "backup.json";
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 #[derive(Deserialize, Serialize)]
 pub struct Backup {
@@ -32,6 +47,9 @@ pub struct Backup {
     pub taken_at_ms: Millis,
     /// Those with no canister too.
     pub apps: Vec<AppId>,
+    /// The providers' keys that the instance had, of which it holds only these names.
+    #[serde(default)]
+    pub keys: Vec<String>,
     /// The kernel, the proxy, the runner, then the apps.
     pub images: Vec<Image>,
 }
@@ -42,6 +60,8 @@ pub struct Image {
     pub member: Member,
     #[serde(flatten)]
     pub outline: Outline,
+    #[serde(default)]
+    pub is_tidied: bool,
     /// Of the three files.
     sha256: Vec<Digest>,
 }
@@ -77,27 +97,62 @@ impl Backup {
 
 impl Image {
     pub async fn download(member: Member, snapshot: &Snapshot<'_>, folder: &Path) -> Result<Self> {
-        let (outline, mut sha256) = (snapshot.outline().await?, Vec::new());
+        let (mut outline, mut stable, mut sha256) =
+            (snapshot.outline().await?, Vec::new(), Vec::new());
+        snapshot.download(Part::Stable, outline.stable_bytes, &mut stable).await?;
+        let stable = layout::tidied(stable);
+        let is_tidied = stable.is_ok() || [PROXY, RUNNER].contains(&member.name.as_str());
+        let (Ok(stable) | Err(stable)) = stable;
+        outline.stable_bytes = stable.len() as u64;
         for part in Part::ALL {
             let path = file(folder, &member, part);
             let mut gzip = GzEncoder::new(File::create_new(&path)?, Compression::fast());
-            snapshot.download(part, outline.bytes_of(part), &mut gzip).await?;
+            match part {
+                Part::Stable => gzip.write_all(&stable)?,
+                Part::Heap if is_tidied => {}
+                _ => snapshot.download(part, outline.bytes_of(part), &mut gzip).await?,
+            }
             gzip.finish()?.sync_all()?;
             sha256.push(digest_of(&path)?);
         }
-        Ok(Self { member, outline, sha256 })
+        Ok(Self { member, outline, is_tidied, sha256 })
     }
 
     pub async fn upload<'a>(&self, folder: &Path, to: Managed<'a>) -> Result<Snapshot<'a>> {
         let snapshot = Snapshot::blank(to, &self.outline).await?;
-        for part in Part::ALL {
-            let gzip = GzDecoder::new(File::open(file(folder, &self.member, part))?);
-            if let Err(failure) = snapshot.upload(part, self.outline.bytes_of(part), gzip).await {
+        for part in
+            Part::ALL.into_iter().filter(|part| !(self.is_tidied && matches!(part, Part::Heap)))
+        {
+            if let Err(failure) =
+                snapshot.upload(part, self.outline.bytes_of(part), self.read(folder, part)?).await
+            {
                 return snapshot.delete().await.and(Err(failure));
             }
         }
         Ok(snapshot)
     }
+
+    pub fn module(&self, folder: &Path) -> Result<Vec<u8>> {
+        let mut module = Vec::new();
+        self.read(folder, Part::Module)?.read_to_end(&mut module)?;
+        Ok(module)
+    }
+
+    fn read(&self, folder: &Path, part: Part) -> Result<impl Read + use<>> {
+        Ok(GzDecoder::new(File::open(file(folder, &self.member, part))?))
+    }
+}
+
+/// Each as a person would name it.
+pub async fn keys_held(kernel: &Kernel) -> Result<Vec<String>> {
+    let connections: Vec<Connection> = kernel.query("connection_list", ()).await?;
+    let names = |it: Connection| {
+        let held = [("key", it.key_at_ms), ("webhook secret", it.webhook_secret_at_ms)].into_iter();
+        held.filter_map(move |(what, since)| {
+            since.map(|_| format!("the {what} of {} for {}", it.provider.id, it.app))
+        })
+    };
+    Ok(connections.into_iter().flat_map(names).collect())
 }
 
 fn file(folder: &Path, member: &Member, part: Part) -> PathBuf {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use candid::CandidType;
 use futures::{StreamExt, TryStreamExt, stream};
 use ic_management_canister_types::{
-    self as api, CanisterInstallMode, SnapshotDataKind, SnapshotDataOffset, SnapshotMetadataGlobal,
+    self as api, SnapshotDataKind, SnapshotDataOffset, SnapshotMetadataGlobal,
 };
 use neutron_author::managed::Managed;
 use neutron_protocol::limits::{KIB, MIB};
@@ -34,7 +34,7 @@ pub enum Part {
 pub struct Outline {
     module_bytes: u64,
     heap_bytes: u64,
-    stable_bytes: u64,
+    pub stable_bytes: u64,
     /// In Candid, since JSON cannot hold every float.
     globals: ByteBuf,
     certified_data: ByteBuf,
@@ -189,7 +189,7 @@ impl<'a> Snapshot<'a> {
         let mut module = Vec::new();
         self.download(Part::Module, self.outline().await?.module_bytes, &mut module).await?;
         self.load().await?;
-        self.canister.install_with(CanisterInstallMode::Upgrade(None), &module, argument).await
+        self.canister.rebuild_heap(&module, argument).await
     }
 
     pub async fn delete(&self) -> Result<()> {

@@ -4,7 +4,7 @@ use candid::{CandidType, DecoderConfig, Principal, utils::ArgumentDecoder};
 use neutron_gate::Approval;
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
-    dispatch::{Answer, Dispatch, Invocation},
+    dispatch::{Answer, Dispatch, Invocation, request},
     facts,
     names::{TOOLS_QUERY, TOOLS_UPDATE},
     text::one_line,
@@ -20,6 +20,7 @@ use crate::{
 /// Twice this, for a call that is gated again, is within the 60 s that MCP clients wait.
 const CALL_SECONDS: u32 = 25;
 const DISCOVERY_SECONDS: u32 = 10;
+const JOB_SECONDS: u32 = 300;
 
 pub struct Endpoint<'a> {
     pub(super) apps: &'a Apps,
@@ -87,16 +88,47 @@ impl Endpoint<'_> {
 
     /// The app's descriptors as they are now.
     pub async fn descriptors(&self) -> Result<String> {
-        self.send(TOOLS_QUERY, no_calls(), DISCOVERY_SECONDS).await?.descriptors.ok_or_else(|| {
-            Code::BadResult.because(format!("{} did not describe its tools", self.app))
-        })
+        self.introduce().await.map(|(descriptors, _)| descriptors)
+    }
+
+    /// Its descriptors, and whether it has more of a migration to do.
+    pub async fn introduce(&self) -> Result<(String, bool)> {
+        let Answer { descriptors, jobs, .. } =
+            self.send(TOOLS_QUERY, no_calls(), DISCOVERY_SECONDS).await?;
+        let silent = || Code::BadResult.because(format!("{} did not describe its tools", self.app));
+        Ok((
+            descriptors.ok_or_else(silent)?,
+            jobs.iter().flatten().any(|it| it.job == request::MIGRATE),
+        ))
     }
 
     pub async fn invoke(&self, calls: Vec<Invocation>, only_reads: bool) -> Result<Answer> {
+        let answer = self.invoke_within(CALL_SECONDS, calls, only_reads).await;
+        if answer.is_err() && !only_reads {
+            self.apps.jobs.ask_again(&self.app);
+        }
+        answer
+    }
+
+    /// Makes a [`request`] on the kernel's own behalf.
+    pub async fn request(&self, name: &str, arguments: String) -> Result<Answer> {
+        let calls = vec![Invocation::request(name, arguments)];
+        self.invoke_within(JOB_SECONDS, calls, name == request::JOBS).await
+    }
+
+    async fn invoke_within(
+        &self,
+        wait: u32,
+        calls: Vec<Invocation>,
+        only_reads: bool,
+    ) -> Result<Answer> {
         let dispatch = Dispatch { digest: self.apps.index.digest(&self.app), calls };
-        let answer = self.send(export(only_reads), dispatch, CALL_SECONDS).await;
+        let answer = self.send(export(only_reads), dispatch, wait).await;
         if !only_reads {
             self.apps.activity.note_write(&self.app);
+        }
+        if let (Ok(Answer { jobs: Some(jobs), .. }), Some(_)) = (&answer, self.release) {
+            self.apps.jobs.schedule(&self.app, jobs);
         }
         answer
     }
@@ -124,6 +156,7 @@ impl Endpoint<'_> {
     async fn update(&self, function: &str, arguments: &[u8], wait: u32) -> Result<Vec<u8>> {
         let reply = self.call(function, arguments, wait).await;
         self.apps.activity.note_write(&self.app);
+        self.apps.jobs.ask_again(&self.app);
         reply
     }
 

@@ -7,6 +7,7 @@ mod facts;
 pub mod files;
 mod grants;
 mod index;
+mod jobs;
 pub mod release;
 
 use std::{collections::BTreeSet, rc::Rc};
@@ -17,7 +18,7 @@ use neutron_protocol::{
     admin::{self, AppInfo, Grant},
 };
 
-use self::{activity::Activity, index::Index, release::Releases};
+use self::{activity::Activity, index::Index, jobs::Jobs, release::Releases};
 pub use self::{
     app::{App, Backend, Collected, Pause, Previous, Rewind},
     endpoint::Endpoint,
@@ -35,6 +36,7 @@ pub struct Apps {
     pub releases: Releases,
     pub index: Index,
     pub activity: Activity,
+    pub jobs: Jobs,
     /// Canisters that hold no app: on trial, or on their way out.
     pub discarded: Set<Principal>,
     /// Pages that wait for an app's earlier data.
@@ -49,6 +51,7 @@ impl Apps {
             releases: Releases::new(base),
             index: Index::new(base, reserved),
             activity: Activity::new(base),
+            jobs: Jobs::new(base),
             discarded: base.memory.set(Region::Discarded),
             facts: base.memory.map(Region::Facts),
         }
@@ -155,6 +158,7 @@ impl Apps {
         self.records.remove(&app.id);
         self.index.forget(&app.id);
         self.activity.forget(&app.id);
+        self.jobs.forget(&app.id);
         self.discard_facts(&app.id);
         let strike =
             |grants: &mut BTreeSet<Grant>| grants.extract_if(.., |it| it.app == app.id).count();

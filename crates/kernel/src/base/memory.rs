@@ -6,8 +6,11 @@ use ic_stable_structures::{
     DefaultMemoryImpl, StableBTreeMap, StableBTreeSet, Storable,
     memory_manager::{MemoryId, MemoryManager},
 };
-use neutron_protocol::AppId;
 pub use neutron_protocol::stored::{Memory, Stored};
+use neutron_protocol::{
+    AppId,
+    layout::{LAYOUT_MEMORY, Layout},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 #[derive(Clone, Copy)]
@@ -43,6 +46,7 @@ pub enum Region {
     AuditArchive = 28,
     AuditArchiveHashes = 29,
     DecidedApprovals = 30,
+    Layout = LAYOUT_MEMORY as isize,
 }
 
 pub type Set<K> = RefCell<StableBTreeSet<K, Memory>>;
@@ -53,6 +57,21 @@ pub struct Memories(pub MemoryManager<DefaultMemoryImpl>);
 impl Memories {
     pub fn open(&self, region: Region) -> Memory {
         self.0.get(MemoryId::new(region as u8))
+    }
+
+    /// Keeps providers' keys out of a backup, and what has been blanked in requests for approval.
+    pub fn write_layout(&self) {
+        let numbers = |regions: &[Region]| regions.iter().map(|region| *region as u8).collect();
+        let layout = Layout {
+            maps_by_number: numbers(&[
+                Region::Approvals,
+                Region::ApprovalBodies,
+                Region::DecidedApprovals,
+            ]),
+            left_out: numbers(&[Region::Credentials, Region::Facts]),
+            ..Layout::default()
+        };
+        layout.write(self.open(Region::Layout));
     }
 
     pub fn set<K: Key>(&self, region: Region) -> Set<K> {

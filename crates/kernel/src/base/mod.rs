@@ -69,6 +69,7 @@ impl Base {
         let fresh = Stored(Settings { format: FORMAT, ..Settings::default() });
         let settings = StableCell::init(memory.open(Region::Settings), fresh);
         check_format(settings.get().0.format, FORMAT);
+        memory.write_layout();
         Self {
             platform,
             memory,

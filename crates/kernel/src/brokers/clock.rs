@@ -5,13 +5,13 @@ use std::time::Duration;
 use candid::CandidType;
 use neutron_broker::capacity::Lane;
 use neutron_protocol::{
-    Code, Refusal,
+    AppId, Code,
     broker::{Kind, ResourceName},
     time::Millis,
 };
 
 use super::{Brokers, resources::Record};
-use crate::platform::Alarm;
+use crate::{Result, apps::Endpoint, platform::Alarm};
 
 const WAIT_SECONDS: u32 = 300;
 const MINUTE: Millis = 60_000;
@@ -53,26 +53,31 @@ impl Brokers {
         }
     }
 
-    /// Calls one of the app's internal functions. If it could not start, says when to try again.
+    pub(super) fn endpoint_for_work(&self, app: &AppId) -> Result<Endpoint<'_>> {
+        let app = self.apps.get(app)?;
+        let endpoint = self.apps.endpoint(&app)?;
+        app.check_cap(self.base.now()).map(|()| endpoint)
+    }
+
+    /// Calls one of the app's internal functions.
     pub(super) async fn wake(
         &self,
         record: &Record,
         lane: Lane,
         function: &str,
         with: impl CandidType,
-    ) -> Option<Millis> {
-        let call = async {
-            let app = self.apps.get(&record.name.app)?;
-            let endpoint = self.apps.endpoint(&app)?;
-            app.check_cap(self.base.now())?;
-            let permit = self.permit(record, lane, 0)?;
-            permit.settle(endpoint.wake(function, with, WAIT_SECONDS).await, 0)
-        };
-        let pause = match call.await {
-            Err(Refusal { code: Code::Busy, .. }) => MINUTE,
-            Err(Refusal { code: Code::LowCycles | Code::OverBudget, .. }) => 10 * MINUTE,
-            _ => return None,
-        };
-        Some(self.base.now() + pause)
+    ) -> Result {
+        let endpoint = self.endpoint_for_work(&record.name.app)?;
+        let permit = self.permit(record, lane, 0)?;
+        permit.settle(endpoint.wake(function, with, WAIT_SECONDS).await, 0).map(drop)
+    }
+
+    /// When to try again, if it could not start.
+    pub(super) fn retry_time(&self, woken: Result) -> Option<Millis> {
+        match woken.err()?.code {
+            Code::Busy => Some(self.base.now() + MINUTE),
+            Code::LowCycles | Code::OverBudget => Some(self.base.now() + 10 * MINUTE),
+            _ => None,
+        }
     }
 }

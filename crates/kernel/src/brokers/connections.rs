@@ -1,15 +1,17 @@
-//! Providers' credentials, each held for one app. Only `acquire` ever gives one out.
+//! Providers' credentials, each held for one app. Only `acquire` and a restore ever take one out.
 
 use std::collections::BTreeSet;
 
-use neutron_broker::catalogue;
+use neutron_broker::{catalogue, declared::Terms};
 use neutron_protocol::{
-    AppId, Code, Refusal,
+    AppId, Code, Digest, Refusal,
     broker::Kind,
     connection::{Connection, NewCredential, Secret},
+    maintenance::ProviderKeys,
     time::Millis,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
     Brokers,
@@ -146,14 +148,41 @@ impl Brokers {
         Ok(connection)
     }
 
+    /// Every credential, to be given to the kernel that a restore puts in this one's place.
+    pub fn carry_keys(&self) -> Result<ProviderKeys> {
+        let carried = |Connection { app, provider, .. }| {
+            let credential = self.credential(&app, &provider.id);
+            (self.binding(&app, &provider.id), app, provider.id, credential)
+        };
+        Ok(Secret::new(
+            json!(Vec::from_iter(self.connections()?.into_iter().map(carried))).to_string(),
+        ))
+    }
+
+    /// Keeps those that were given to the same installation, on the same terms.
+    pub fn take_keys(&self, keys: &ProviderKeys) {
+        self.credentials.clear();
+        let carried: Vec<(Digest, AppId, String, Credential)> =
+            serde_json::from_str(keys.expose()).unwrap_or_default();
+        for (binding, app, provider, credential) in carried {
+            if binding == self.binding(&app, &provider)
+                && (credential.key.is_some() || credential.webhook_secret.is_some())
+            {
+                self.credentials.insert(place(&app, &provider), credential);
+            }
+        }
+    }
+
+    fn binding(&self, app: &AppId, provider: &str) -> Digest {
+        let (nonce, exposure) = (
+            self.apps.get(app).ok().map(|app| app.nonce()),
+            exposure(&self.resources.of(app), provider),
+        );
+        Digest::of(json!([nonce, exposure.is_some(), exposure]).to_string())
+    }
+
     /// Erases a credential whose provider is dropped, or of which a background would see more or less.
     pub(super) fn update_credentials(&self, before: &[Record], after: &[Record]) {
-        let exposure = |records: &[Record], provider: &str| {
-            let mut users =
-                records.iter().filter(|it| it.terms().provider() == Some(provider)).peekable();
-            users.peek()?;
-            Some(users.find(|it| it.name.kind == Kind::Connections).map(|it| it.terms().clone()))
-        };
         for record in before {
             if let Some(provider) = record.terms().provider()
                 && exposure(before, provider) != exposure(after, provider)
@@ -162,6 +191,13 @@ impl Brokers {
             }
         }
     }
+}
+
+/// What a background would see of the provider's key. Nothing, if no resource uses the provider.
+fn exposure(records: &[Record], provider: &str) -> Option<Option<Terms>> {
+    let mut users = records.iter().filter(|it| it.terms().provider() == Some(provider)).peekable();
+    users.peek()?;
+    Some(users.find(|it| it.name.kind == Kind::Connections).map(|it| it.terms().clone()))
 }
 
 fn place(app: &AppId, provider: &str) -> String {

@@ -7,6 +7,7 @@ mod calls;
 mod clock;
 mod connections;
 mod expected;
+mod jobs;
 mod keys;
 mod outcalls;
 mod permit;

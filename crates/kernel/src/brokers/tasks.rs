@@ -48,6 +48,9 @@ impl Brokers {
     /// Also lets an app learn that what it may do has changed, without waiting for the next interval.
     pub fn start_tasks(&self, app: &AppId) {
         let now = self.base.now();
+        if self.timers_of(app).is_ok() {
+            self.apps.jobs.ask_within(app, 0);
+        }
         for record in self.resources.of(app).iter().filter(|record| record.enabled) {
             if let Terms::Task(task) = record.terms() {
                 let next = record.due_ms.unwrap_or(now + task.interval_seconds * 1000);
@@ -60,15 +63,24 @@ impl Brokers {
         let (name, Terms::Task(task)) = (&record.name, record.terms()) else { return };
         // First, so that no failure below can end the series.
         self.schedule(name, self.base.now() + task.interval_seconds * 1000);
-
-        let budget =
-            Budget { task: name.clone(), epoch: record.epoch, calls_left: task.max_backend_calls };
-        let run = Run::begin(&self.task_runs, budget);
-        if let Some(again) = self.wake(record, RUNS, &task.method, TaskRun { id: run.1 }).await
+        if let Some(again) = self.retry_time(self.call_task(record).await)
             && self.due(&key(name)).is_some_and(|next| again < next)
         {
             self.schedule(name, again);
         }
+    }
+
+    pub(super) async fn call_task(&self, record: &Record) -> Result {
+        let Terms::Task(task) = record.terms() else {
+            unreachable!("its name says that it is a task")
+        };
+        let budget = Budget {
+            task: record.name.clone(),
+            epoch: record.epoch,
+            calls_left: task.max_backend_calls,
+        };
+        let run = Run::begin(&self.task_runs, budget);
+        self.wake(record, RUNS, &task.method, TaskRun { id: run.1 }).await
     }
 
     pub(super) fn spend_task_calls(&self, run: u64, app: &AppId, calls: usize) -> Result {

@@ -32,7 +32,7 @@ impl Brokers {
         delay_seconds: u64,
     ) -> Result<Millis> {
         let app = self.calling_app(signer)?;
-        let name = self.resources.open(&resources::name(&app.id, Kind::DeferredTimers, SOLE))?.name;
+        let name = self.timers_of(&app.id)?.name;
         if !KEY_BYTES.contains(&key.len()) || !DELAY_SECONDS.contains(&delay_seconds) {
             return Err(Code::InvalidArguments.because(
                 "a timer has a key of 1 to 64 bytes, and a delay of 10 seconds to 30 days",
@@ -64,7 +64,7 @@ impl Brokers {
     }
 
     pub(super) async fn run_timer(&self, record: &Record, key: Key, function: String) {
-        if let Some(again) = self.wake(record, RINGING, &function, &key.1).await
+        if let Some(again) = self.retry_time(self.wake(record, RINGING, &function, &key.1).await)
             && self.due(&key).is_none()
         {
             self.set_alarm(&key, again, &function);

@@ -19,6 +19,7 @@ use neutron_protocol::{
 
 use super::{
     Calls,
+    dispatch::Write,
     pipeline::{Record, Reply},
 };
 use crate::{Result, access::Identity};
@@ -102,8 +103,9 @@ impl Calls {
         let record = Record::Step(self.audit.trails.next(lease)?, step);
         let (is_write, key) = (verdict.is_ok(), self.next_key(lease));
         let verdict = verdict.map_err(|denied| denied.refusal);
-        let result =
-            self.pass_to_app(run, record, arguments.len(), verdict, key.as_deref(), None).await;
+        let write = Write { idempotency_key: key.as_deref(), ..Write::default() };
+        let result = self.pass_to_app(run, record, arguments.len(), verdict, write).await;
+        let result = result.map(|it| Output { json: it.json, replayed: it.replayed });
         if is_write && !is_stale(&result) {
             self.count_write(lease);
         }
@@ -128,7 +130,7 @@ impl Calls {
     async fn read_together(&self, run: &Identity, app: &AppId, calls: &[Admitted]) -> Results {
         let bytes = calls.iter().map(|call| call.arguments.len()).sum();
         let send = async |(endpoint, _slot), _| {
-            let results = self.dispatch(run, &endpoint, calls.to_vec(), None, None).await;
+            let results = self.dispatch(run, &endpoint, calls.to_vec(), Write::default()).await;
             Reply::of(Ok(results), |all| all.iter().flatten().map(|it| it.json.len()).sum())
         };
         let results = self.pass(run, Record::Nothing, bytes, || self.reach(run, app), send).await;

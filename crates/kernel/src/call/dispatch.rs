@@ -6,6 +6,7 @@ use neutron_gate::{Admitted, Approval, Tool};
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     audit::Outcome,
+    call::CallResult,
     dispatch::{Answer, Invocation, Output, Previewing},
     identity::{Caller, CallerKind},
     text::one_line,
@@ -19,6 +20,15 @@ pub const IN_A_QUERY: u64 = 5_000_000_000;
 const IN_AN_UPDATE: u64 = 40_000_000_000;
 /// What taking a message costs an app. The tariff's fee for the hop includes it.
 const MESSAGE_FEE: u64 = 5_000_000;
+
+/// What goes with a write.
+#[derive(Clone, Copy, Default)]
+pub struct Write<'a> {
+    pub idempotency_key: Option<&'a str>,
+    /// Of an approved call. The app acts only if its preview still has this digest.
+    pub previewed: Option<Digest>,
+    pub row: Option<u64>,
+}
 
 /// A place among the calls in flight. Dropping frees it, and a trapped callback drops too.
 pub struct Slot<'a> {
@@ -56,14 +66,19 @@ impl Calls {
         caller: &Identity,
         endpoint: &Endpoint<'_>,
         call: Admitted,
-        key: Option<&str>,
-        previewed: Option<Digest>,
-    ) -> Reply<Output> {
+        write: Write<'_>,
+    ) -> Reply<CallResult> {
         let writes = !call.tool.only_reads();
-        let result = self.dispatch(caller, endpoint, vec![call], key, previewed).await.remove(0);
-        let mut reply = Reply::of(result, |output| output.json.len());
+        let result = self.dispatch(caller, endpoint, vec![call], write).await.remove(0);
+        let result = result.map(|Output { json, replayed }| CallResult {
+            json,
+            replayed,
+            printed: None,
+            row: write.row.filter(|_| writes && !replayed),
+        });
+        let mut reply = Reply::of(result, |result| result.json.len());
         match reply.result {
-            Ok(Output { replayed: true, .. }) => reply.ending.outcome = Outcome::Replayed,
+            Ok(CallResult { replayed: true, .. }) => reply.ending.outcome = Outcome::Replayed,
             // The app replied, so whatever it wrote was committed.
             Err(Refusal { code: Code::BadResult, .. }) if writes => {
                 reply.ending.outcome = Outcome::Unknown
@@ -79,14 +94,17 @@ impl Calls {
         caller: &Identity,
         endpoint: &Endpoint<'_>,
         calls: Vec<Admitted>,
-        key: Option<&str>,
-        previewed: Option<Digest>,
+        write: Write<'_>,
     ) -> Vec<Result<Output>> {
         let invocation = |Admitted { tool, arguments, scopes }| {
             let caller = Caller { scopes, ..caller.caller.clone() };
-            let (name, idempotency_key) = (Tool::name(&tool).to_owned(), key.map(str::to_owned));
-            let preview = previewed.map(Previewing::Expect);
-            (tool, Invocation { caller, tool: name, arguments, idempotency_key, preview })
+            let invocation = Invocation {
+                idempotency_key: write.idempotency_key.map(str::to_owned),
+                preview: write.previewed.map(Previewing::Expect),
+                row: write.row,
+                ..Invocation::new(caller, Tool::name(&tool), arguments)
+            };
+            (tool, invocation)
         };
         let (tools, invocations): (Vec<Rc<Tool>>, _) = calls.into_iter().map(invocation).unzip();
         let only_reads = tools.iter().all(|tool| tool.only_reads());
@@ -126,7 +144,13 @@ impl Calls {
         only_reads: bool,
     ) -> Result<Answer> {
         let most = if only_reads { IN_A_QUERY } else { IN_AN_UPDATE };
-        self.take_answer(caller, endpoint, endpoint.invoke(calls, only_reads).await, most)
+        let answer =
+            self.take_answer(caller, endpoint, endpoint.invoke(calls, only_reads).await, most)?;
+        // Only a person's call can blank the record of what people approved.
+        if let (Some(texts), None) = (&answer.erased, caller.daily_budget) {
+            self.approvals.forget(&endpoint.app, texts).await?;
+        }
+        Ok(answer)
     }
 
     /// Takes in any news of the app's tools, and charges for its work, up to `most` instructions.

@@ -5,6 +5,7 @@ mod batch;
 mod discovery;
 mod dispatch;
 mod functions;
+mod history;
 mod lease;
 mod pipeline;
 mod runner;

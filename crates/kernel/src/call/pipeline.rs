@@ -9,11 +9,10 @@ use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     audit::{Ending, Step, Subject},
     call::{CallRequest, CallResult, Credential, FunctionCall, Target},
-    dispatch::Output,
 };
 use serde_bytes::ByteBuf;
 
-use super::{Calls, functions};
+use super::{Calls, dispatch::Write, functions};
 use crate::{
     Result,
     access::Identity,
@@ -76,7 +75,8 @@ impl Calls {
             }
             Record::Nothing => {}
         }
-        let Reply { result, mut ending, bytes } = send(room, row.as_ref().map(|row| row.id)).await;
+        let number = row.as_ref().map(|row| row.id).or(step.map(|(row, _)| row));
+        let Reply { result, mut ending, bytes } = send(room, number).await;
 
         let stands = self.access.stands(caller);
         ending.code = if stands { ending.code } else { Some(Code::RevokedAfterDispatch) };
@@ -152,8 +152,8 @@ impl Calls {
                 self.pass(caller, Record::Row(subject), bytes, admit, send).await
             }
             verdict => {
-                let record = Record::Row(subject);
-                self.pass_to_app(caller, record, bytes, verdict, key, previewed).await.map(result)
+                let write = Write { idempotency_key: key, previewed, row: None };
+                self.pass_to_app(caller, Record::Row(subject), bytes, verdict, write).await
             }
         }
     }
@@ -165,12 +165,11 @@ impl Calls {
         record: Record,
         bytes: usize,
         verdict: Result<Admitted>,
-        key: Option<&str>,
-        previewed: Option<Digest>,
-    ) -> Result<Output> {
+        write: Write<'_>,
+    ) -> Result<CallResult> {
         let admit = || verdict.and_then(|call| Ok((self.reach(caller, &call.tool.app)?, call)));
-        let send = async |((endpoint, _slot), call), _| {
-            self.dispatch_one(caller, &endpoint, call, key, previewed).await
+        let send = async |((endpoint, _slot), call), row| {
+            self.dispatch_one(caller, &endpoint, call, Write { row, ..write }).await
         };
         self.pass(caller, record, bytes, admit, send).await
     }
@@ -197,11 +196,11 @@ impl Calls {
         check_may_query(&caller, &app)?;
         let admit = || self.apps.endpoint(&self.apps.get(&app)?);
         let send =
-            async |endpoint, _| self.dispatch_one(&caller, &endpoint, call, None, None).await;
+            async |endpoint, _| self.dispatch_one(&caller, &endpoint, call, Write::default()).await;
         match self.pass(&caller, Record::Nothing, 0, admit, send).await {
             // Only an update can keep the new descriptors.
             Err(refusal) if refusal.code == Code::ToolsChanged => Err(not_a_query()),
-            output => output.map(result),
+            result => result,
         }
     }
 
@@ -241,10 +240,6 @@ pub fn subject(
         subject.arguments_sha256 = None;
     }
     subject
-}
-
-fn result(Output { json, replayed }: Output) -> CallResult {
-    CallResult { json, replayed, printed: None }
 }
 
 /// A query leaves no row, so it is for owners, and for frames on their own app.

@@ -103,14 +103,14 @@ impl Calls {
         // A run that never reported may have used all that it was allowed.
         let used = reply.as_ref().map_or(RUN_INSTRUCTIONS, |reply| reply.instructions);
         self.access.settle_deposit(caller, deposit, used);
-        let result = report(reply, &self.audit.trails.of(row));
+        let result = report(reply, row, &self.audit.trails.of(row));
         let bytes = result.as_ref().map_or_else(|no| no.message.len(), |result| result.json.len());
         Reply { ending: Ending::of(&result), bytes, result }
     }
 }
 
 /// What the caller is told. A failure says which writes stand, as the kernel saw them.
-fn report(reply: Result<RunReply>, trail: &Trail) -> Result<CallResult> {
+fn report(reply: Result<RunReply>, row: u64, trail: &Trail) -> Result<CallResult> {
     let (result, printed) = match reply {
         Ok(RunReply { result, printed, .. }) => {
             let result =
@@ -127,7 +127,12 @@ fn report(reply: Result<RunReply>, trail: &Trail) -> Result<CallResult> {
         Ok(json) if is_sound(&json) => {
             let replays = trail.writes.iter().map(|write| write.outcome == Outcome::Replayed);
             let replayed = replays.reduce(|all, this| all && this).unwrap_or(false);
-            return Ok(CallResult { json, replayed, printed });
+            return Ok(CallResult {
+                json,
+                replayed,
+                printed,
+                row: (!trail.writes.is_empty()).then_some(row),
+            });
         }
         Ok(_) => Code::BadResult.because("the runner's result is unreadable: tell an owner"),
         Err(refusal) => refusal,

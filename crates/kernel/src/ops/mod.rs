@@ -107,6 +107,7 @@ impl Kernel {
             Alarm::FundApp(app) => _ = self.fund_app(&app).await,
             Alarm::FundRunner => _ = self.fund_runner().await,
             Alarm::Wake(resource, key) => self.brokers.ring((resource, key)).await,
+            Alarm::Job(app, job) => self.brokers.ring_job(&app, job).await,
         }
     }
 

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use candid::Principal;
+use ic_management_canister_types::{CanisterSettings, LogVisibility};
 use neutron_protocol::{
-    AppId,
+    AppId, Code,
     admin::{Funding, Pulse, Sample, Status},
     maintenance::RUNNER,
 };
 
 use super::Kernel;
-use crate::base::Ledger;
+use crate::{Result, base::Ledger};
 
 /// Which canisters a round could look at.
 #[derive(Default)]
@@ -22,6 +23,19 @@ struct Seen {
 }
 
 impl Kernel {
+    /// Says who may read the app's log, beside the kernel. The platform gives a log only to a query.
+    pub async fn share_log(&self, app: &AppId, viewer: Option<Principal>) -> Result<Principal> {
+        let canister = self.apps.get(app)?.canister();
+        let canister = canister.ok_or_else(|| {
+            Code::NotFound.because(format!("{app} has no backend, and so no log"))
+        })?;
+        let visibility = viewer.map_or(LogVisibility::Controllers, |viewer| {
+            LogVisibility::AllowedViewers(vec![viewer])
+        });
+        let settings = CanisterSettings { log_visibility: Some(visibility), ..Default::default() };
+        self.base.management().update_settings(canister, settings).await.map(|()| canister)
+    }
+
     /// Makes a round first, so that the figures are current.
     pub async fn status(&self) -> Status {
         let funding = self.funding_round(0).await;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use neutron_package::{NO_ENTRY, module_path, sections, write_archive};
 use neutron_protocol::{
     Code, Digest,
-    dispatch::{Answer, Dispatch, Invocation, Output},
+    dispatch::{Answer, Dispatch, Due, Invocation, Output},
     identity::Scope,
+    time::Millis,
 };
 use serde_json::{Value, json};
 
@@ -15,6 +16,8 @@ pub struct Backend {
     pub tools: Vec<Value>,
     /// Of every call and preview.
     pub result: String,
+    /// What it says of its jobs, whenever it answers a call.
+    pub jobs: Option<Vec<(&'static str, Millis)>>,
 }
 
 impl Backend {
@@ -33,7 +36,14 @@ impl Backend {
             _ => Ok(Output { json: self.result.clone(), replayed: false }),
         };
         let instructions = Some(calls.iter().filter_map(work).sum());
-        Answer { results: calls.iter().map(result).collect(), instructions, ..Answer::default() }
+        let due = |&(job, at_ms): &(&str, Millis)| Due { job: job.into(), at_ms };
+        let jobs = self.jobs.as_ref().map(|jobs| jobs.iter().map(due).collect());
+        Answer {
+            results: calls.iter().map(result).collect(),
+            instructions,
+            jobs,
+            ..Answer::default()
+        }
     }
 }
 
@@ -61,7 +71,8 @@ impl Draft {
     }
 
     pub fn offering(id: &str, tools: impl IntoIterator<Item = Value>) -> Self {
-        let backend = Backend { tools: tools.into_iter().collect(), result: "{}".into() };
+        let backend =
+            Backend { tools: tools.into_iter().collect(), result: "{}".into(), jobs: None };
         Self { backend: Some(backend), ..Self::empty(id) }
     }
 

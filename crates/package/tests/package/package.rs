@@ -104,13 +104,14 @@ fn motoko_and_the_kernel_are_unsupported() {
 }
 
 #[test]
-fn a_tile_needs_its_page_and_its_icon() {
+fn a_tile_needs_its_page_and_any_icon_that_it_names() {
     let tiles =
         || json!({"tiles": [{"id": "main", "title": "Demo", "path": "a.html", "icon": "a.png"}]});
     let (page, icon) = (("web/a.html", &b""[..]), ("web/a.png", &b""[..]));
     assert_refused(open(tiles(), &[icon]), Code::InvalidPackage, page.0);
     assert_refused(open(tiles(), &[page]), Code::InvalidPackage, icon.0);
     open(tiles(), &[page, icon]).unwrap();
+    open(json!({"tiles": [{"id": "main", "title": "Demo", "path": "a.html"}]}), &[page]).unwrap();
 }
 
 #[test]

@@ -20,6 +20,9 @@ pub struct Annotations {
     pub wire: Option<Wire>,
     #[serde(rename = "neutron:owner", skip_serializing_if = "std::ops::Not::not")]
     pub owner_only: bool,
+    /// What undo does with a call. Without it, or a person's mark, nothing guards a write.
+    #[serde(rename = "neutron:undo", skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Undo>,
     /// What a guard tells an agent that tries a marked call.
     #[serde(rename = "neutron:rule", skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
@@ -37,6 +40,11 @@ pub struct Annotations {
 }
 
 impl Annotations {
+    /// Whether every call takes a person's leave first.
+    pub fn needs_person(&self) -> bool {
+        self.owner_only || self.wire.as_ref().is_some_and(|wire| wire.when.is_none())
+    }
+
     /// A misspelt `neutron:wire` must not pass as a harmless hint.
     pub(super) fn check(&self) -> Result<(), String> {
         let is_ours = |key: &&String| key.starts_with("neutron:") && *key != "neutron:effects";
@@ -62,6 +70,14 @@ pub struct Wire {
     /// With a schema here, only arguments that match it need `wire`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<Value>,
+}
+
+words! {
+    pub enum Undo {
+        Undoable = "undoable",
+        /// It only makes things safer, so undo never lifts it.
+        Protective = "protective",
+    }
 }
 
 words! {

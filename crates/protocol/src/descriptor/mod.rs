@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 pub use self::{
-    annotations::{Annotations, Audit, Control, Visibility, Wire},
+    annotations::{Annotations, Audit, Control, Undo, Visibility, Wire},
     schema::Schema,
 };
 use crate::{

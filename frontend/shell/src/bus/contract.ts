@@ -47,6 +47,8 @@ export interface Host {
   /** Opens the review of a package or setup link that the owner has agreed to look at. */
   reviewOffer(kind: "package_url" | "repository_setup_url", url: string): void;
   toast(text: string): void;
+  /** A person has deleted something, in the call with this row of the audit log. */
+  offerUndo(appId: string, row: bigint): void;
   download(file: File, appName: string): void;
   /** Opens a stored request, unless the owner is busy with another, and resolves when it closes. */
   showApproval(id: bigint, signal: AbortSignal): Promise<void>;

@@ -104,6 +104,8 @@ async function callBackend(call: Call, backend: Backend): Promise<Outcome> {
   const { invocation } = lane;
   invocation?.recheck();
   const credential = acrossApps ? invocation?.turn.token.credential : undefined;
+  const isPersons = !invocation && caller.surface.role !== "background";
+  const offerUndo = (row: bigint): void => bus.host.offerUndo(backend.app.id, row);
   const result = await callBackendTool(
     bus.host.kernel,
     invocation ?? caller,
@@ -111,7 +113,7 @@ async function callBackend(call: Call, backend: Backend): Promise<Outcome> {
     name,
     args,
     acrossApps,
-    { credential, idempotencyKey },
+    { credential, idempotencyKey, onDeleted: isPersons ? offerUndo : undefined },
   );
   return { value: acceptResult(call, result) };
 }

@@ -1,6 +1,7 @@
 // Everything that a signed-in owner sees.
 import { type ReactNode, useEffect } from "react";
 
+import { ActivityDialog } from "../activity/ActivityDialog.tsx";
 import { ApprovalDialog } from "../approvals/ApprovalDialog.tsx";
 import { Inbox } from "../approvals/Inbox.tsx";
 import { Backgrounds } from "../frames/Backgrounds.tsx";
@@ -17,7 +18,7 @@ import { Toasts } from "./Toasts.tsx";
 import { TopBar } from "./TopBar.tsx";
 
 export function Shell(): ReactNode {
-  const { settings, inbox, approval } = useRoute();
+  const { settings, inbox, activity, approval } = useRoute();
   const launcher = useOverlays((overlays) => overlays.launcher);
   const offer = useOffer();
   useShortcuts();
@@ -39,6 +40,7 @@ export function Shell(): ReactNode {
         </div>
       </main>
       {launcher && <Launcher placement={launcher.placement} />}
+      {activity && <ActivityDialog />}
       {inbox && <Inbox />}
       {approval !== undefined && <ApprovalDialog key={approval} id={approval} />}
       <PromptDialog />

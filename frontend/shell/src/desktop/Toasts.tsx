@@ -1,15 +1,20 @@
 // Short confirmations that go away by themselves.
 import type { ReactNode } from "react";
 
+import { UndoToast } from "../activity/UndoToast.tsx";
 import { useShared } from "../state.ts";
 
 export function Toasts(): ReactNode {
   const toasts = useShared((shared) => shared.toasts);
   return (
     <div className="toasts" role="status">
-      {toasts.map(({ id, text }) => (
-        <p key={id}>{text}</p>
-      ))}
+      {toasts.map((it) =>
+        "text" in it ? (
+          <p key={it.id}>{it.text}</p>
+        ) : (
+          <UndoToast key={it.id} deletion={it.deletion} onClose={it.close} />
+        ),
+      )}
     </div>
   );
 }

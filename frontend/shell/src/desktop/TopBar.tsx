@@ -1,8 +1,9 @@
 // The strip at the top, which belongs to the shell alone: no frame is ever drawn over it.
-import { Inbox, Plus, Search, Settings } from "lucide-react";
+import { History, Inbox, Plus, Search, Settings } from "lucide-react";
 import { Button } from "neutron-ui";
 import { type ReactNode, useEffect } from "react";
 
+import { useHasNews } from "../activity/news.ts";
 import { freeWorkspace, workspacesInUse } from "../layout/desk.ts";
 import logo from "../logo.svg";
 import { go } from "../route.ts";
@@ -39,6 +40,7 @@ export function TopBar({ inSettings }: { inSettings: boolean }): ReactNode {
       <Workspaces inSettings={inSettings} />
       <AgentControls />
       <Trays />
+      <ActivityButton />
       <Button
         variant="quiet"
         icon={Inbox}
@@ -58,6 +60,21 @@ export function TopBar({ inSettings }: { inSettings: boolean }): ReactNode {
       </Button>
       <AccountMenu />
     </header>
+  );
+}
+
+function ActivityButton(): ReactNode {
+  const hasNews = useHasNews();
+  return (
+    <Button
+      variant="quiet"
+      icon={History}
+      className={hasNews ? "has-news" : ""}
+      aria-label={hasNews ? "Activity, with new changes by agents" : "Activity"}
+      onPress={() => go("activity")}
+    >
+      <span className="wide-only">Activity</span>
+    </Button>
   );
 }
 

@@ -8,7 +8,7 @@ import { closeTray, setBadge, showTile, useDesk, useOverlays } from "../desktop/
 import type { Pulse } from "../kernel/client.ts";
 import { listInstalled } from "../kernel/installed.ts";
 import { showApproval } from "../route.ts";
-import { refreshApps, type Session, setOffer, toast, useShared } from "../state.ts";
+import { refreshApps, type Session, setOffer, showToast, toast, useShared } from "../state.ts";
 import type { Keyring } from "./keyring.ts";
 import { type Ending, followPulse } from "./pulse.ts";
 
@@ -30,6 +30,7 @@ export async function runSession(
     setUnsaved: noteUnsaved,
     reviewOffer: (kind, url) => setOffer({ kind, url }),
     toast,
+    offerUndo: (app, row) => showToast({ deletion: { app, row } }),
     showPrompt: (prompt, waiting) => useOverlays.setState({ prompt, waiting }),
     grantsChanged: refreshApps,
     download,
@@ -45,7 +46,7 @@ export async function runSession(
   const ended = followPulse(session, keyring).finally(() => {
     bus.close();
     forgetBearers();
-    useShared.setState({ session: undefined });
+    useShared.setState({ session: undefined, toasts: [] });
     useOverlays.setState(useOverlays.getInitialState(), true);
   });
   return { ended };

@@ -3,8 +3,9 @@ import "./settings.css";
 
 import { Blocks, Gauge, KeyRound, Plug, ScrollText, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { SWRConfig, type SWRConfiguration } from "swr";
+import { SWRConfig } from "swr";
 
+import { READ_WHEN_ASKED } from "../reads.ts";
 import type { SettingsPage } from "../route.ts";
 import { useOffer } from "../state.ts";
 import { AccessPage } from "./access/AccessPage.tsx";
@@ -22,16 +23,6 @@ const PAGES = {
   keys: { title: "Keys", Icon: KeyRound, Page: KeysPage },
   audit: { title: "Audit", Icon: ScrollText, Page: AuditPage },
   cycles: { title: "Cycles", Icon: Gauge, Page: CyclesPage },
-};
-
-// Some reads cost cycles or contact strangers, so none is repeated unasked.
-const READ_WHEN_ASKED: SWRConfiguration = {
-  provider: () => new Map(),
-  // The default takes any two Maps for equal.
-  compare: Object.is,
-  revalidateOnFocus: false,
-  revalidateOnReconnect: false,
-  shouldRetryOnError: false,
 };
 
 export default function Settings({ page }: { page: SettingsPage }): ReactNode {

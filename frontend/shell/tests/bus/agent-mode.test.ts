@@ -58,7 +58,7 @@ test("the root calls other apps unasked, and their backends with its token", asy
     Ok: { tools: [{ app: "bravo", descriptor }], unavailable: [] },
   });
   desk.actor.call = async ({ credential }) => ({
-    Ok: { json: JSON.stringify(credential[0].bearer === "nck_secret") },
+    Ok: { json: JSON.stringify(credential[0].bearer === "nck_secret"), row: [] },
   });
   assert.equal(await root.call("app:bravo:backend", "count", {}, turn), true);
   assert.deepEqual([desk.shown, desk.bus.sessionGrants()], [[], []]);

@@ -17,7 +17,7 @@ function withKernel(t) {
   const frames = [];
   const call = async ({ credential: [{ frame }], arguments: json }) => {
     frames.push(frame);
-    return { Ok: { json } };
+    return { Ok: { json, row: [] } };
   };
   const descriptor = JSON.stringify({ name: "search", inputSchema: ANY });
   const BLOB = IDL.Vec(IDL.Nat8);
@@ -59,7 +59,7 @@ test("a write keeps its idempotency key until a frame has had its result", async
   let reply;
   desk.actor.call_query = async () => ({ Err: { code: "not_a_query", message: "" } });
   desk.actor.call = ({ idempotency_key: [key] }) => (keys.push(key), reply());
-  const answered = async () => ({ Ok: { json: "1" } });
+  const answered = async () => ({ Ok: { json: "1", row: [] } });
   const lost = () => Promise.reject(new TypeError("Failed to fetch"));
   let tile = desk.tile("bravo");
   const write = (n, fate) => ((reply = fate), tile.call(BACKEND, "add", { n }).catch(() => {}));
@@ -88,6 +88,36 @@ test("a write keeps its idempotency key until a frame has had its result", async
 
   await tile.exec("tools.call", { target: BACKEND, name: "add", idempotencyKey: "mine" });
   assert.deepEqual(keys, ["mine"]);
+});
+
+test("undo is offered for a person's undoable deletes, and for no other write", async (t) => {
+  const desk = rig(t, [app("carol", { background: { path: "b.html" } }, { tools: 1n })]);
+  const route = (method) => ({ "neutron:route": { method, path: "/api/carol" } });
+  const undoable = { "neutron:undo": "undoable" };
+  const marks = {
+    routed: { ...undoable, ...route("DELETE") },
+    hinted: { ...undoable, destructiveHint: true },
+    edit: { ...undoable, ...route("PATCH") },
+    protective: { "neutron:undo": "protective", ...route("DELETE") },
+    unguarded: route("DELETE"),
+  };
+  const tools = Object.entries(marks).map(([name, annotations]) => ({
+    app: "carol",
+    descriptor: JSON.stringify({ name, inputSchema: ANY, annotations }),
+  }));
+  let row = 0n;
+  Object.assign(desk.actor, {
+    tools: async () => ({ Ok: { tools, unavailable: [] } }),
+    call_query: async () => ({ Err: { code: "not_a_query", message: "" } }),
+    call: async () => ({ Ok: { json: "1", row: [++row] } }),
+  });
+  await desk.background("carol").call("app:carol:backend", "routed");
+  const tile = desk.tile("carol");
+  for (const name of Object.keys(marks)) await tile.call("app:carol:backend", name);
+  assert.deepEqual(desk.seen, [
+    ["offerUndo", "carol", 2n],
+    ["offerUndo", "carol", 3n],
+  ]);
 });
 
 test("a session grant to another app's backend ends with its release", async (t) => {

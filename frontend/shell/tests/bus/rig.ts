@@ -104,6 +104,7 @@ export function rig(t, apps = [app("alpha"), app("bravo")]) {
     dismissTray: note("dismissTray"),
     reviewOffer: note("reviewOffer"),
     toast: note("toast"),
+    offerUndo: note("offerUndo"),
     download: note("download"),
     agentChanged: (_, state) => (desk.agent = state),
     grantsChanged: async () => note("grantsChanged")(),

@@ -33,6 +33,8 @@ export interface FormSpec<Name extends string> {
   readonly intro?: ReactNode;
   readonly danger?: boolean;
   readonly fields: Record<Name, FieldSpec>;
+  /** Adds a button that deletes what is being edited. */
+  readonly remove?: { readonly label: string; onRemove(): unknown };
   onSubmit(values: Record<Name, string>): unknown;
 }
 
@@ -53,6 +55,11 @@ function initialValue({ value, options, many }: FieldSpec): string {
   return String(value ?? (many ? undefined : options?.[0]?.value) ?? "");
 }
 
+/** A long form's last line is below the fold. */
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): void }): ReactNode {
   const fields = Object.entries<FieldSpec>(props.fields) as [Name, FieldSpec][];
   const [values, setValues] = useState(() => {
@@ -62,12 +69,15 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
   const { run, isPending, failure, isInDoubt = false } = useAction();
   const form = useRef<HTMLFormElement>(null);
 
-  function submit(): void {
-    if (!form.current?.reportValidity()) return;
+  function finish(work: () => unknown): void {
     void run(async () => {
-      await props.onSubmit(values);
+      await work();
       props.onClose();
     });
+  }
+
+  function submit(): void {
+    if (form.current?.reportValidity()) finish(() => props.onSubmit(values));
   }
 
   // A sandboxed frame gets no `submit` event.
@@ -77,8 +87,16 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
     submit();
   }
 
+  const { remove } = props;
   const actions = (
     <>
+      {remove && (
+        <span className="grow">
+          <Button isDisabled={isPending} onPress={() => finish(remove.onRemove)}>
+            {remove.label}
+          </Button>
+        </span>
+      )}
       <CancelButton>Cancel</CancelButton>
       <Button variant={props.danger ? "danger" : "primary"} isPending={isPending} onPress={submit}>
         {props.submit}
@@ -102,7 +120,11 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
           ))}
         </Locked>
       </form>
-      {failure && <Notice tone="danger">{failure}</Notice>}
+      {failure && (
+        <div key={failure} ref={bringIntoView}>
+          <Notice tone="danger">{failure}</Notice>
+        </div>
+      )}
       {isInDoubt && (
         <p className="muted small">
           It may have arrived, so it cannot be changed here. Trying again does not make it twice.

@@ -1,5 +1,5 @@
 // Small parts of a screen.
-import { type ReactNode, use, useEffect, useState } from "react";
+import { type ReactNode, use, useEffect } from "react";
 import * as Aria from "react-aria-components";
 
 import { isUnanswered } from "../errors.ts";
@@ -9,21 +9,9 @@ import { TypedFields } from "../typed.ts";
 import { type Read, reread } from "./backend.ts";
 import { noteUnanswered } from "./root.tsx";
 
-const TYPING_PAUSE_MS = 250;
-
 /** `NOT_NOW` and `not_now` both read "Not now". */
 export function words(state: string): string {
   return state.charAt(0).toUpperCase() + state.slice(1).toLowerCase().replaceAll("_", " ");
-}
-
-/** The value, once it has stopped changing. */
-export function useSettled<T>(value: T): T {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
 }
 
 /** What was read stays on the screen when a later read fails. */

@@ -14,6 +14,7 @@ mod revenue;
 mod runs;
 mod startup;
 mod status;
+mod store;
 
 use std::{cell::LazyCell, fmt::Display, process::Command};
 
@@ -30,9 +31,24 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-const PARTS: [&str; 15] = [
-    "dev", "hooks", "browser", "screens", "calls", "packages", "runs", "keys", "revenue", "status",
-    "gate", "lookups", "letters", "counts", "idle",
+const PARTS: [&str; 17] = [
+    "dev",
+    "hooks",
+    "browser",
+    "screens",
+    "calls",
+    "packages",
+    "runs",
+    "keys",
+    "revenue",
+    "status",
+    "store",
+    "migration",
+    "gate",
+    "lookups",
+    "letters",
+    "counts",
+    "idle",
 ];
 
 fn main() {
@@ -83,6 +99,14 @@ fn main() {
         report.add("status", &status);
         report.add("status_vs_six_cycles", &status.cycles_ratio());
         report.add("status_vs_six_bytes", &status.bytes_ratio());
+    }
+    if wants("store") {
+        let store = store::measure();
+        report.add("store", &store);
+        report.add("search_growth", &store.search_growth());
+    }
+    if wants("migration") {
+        report.add("migration", &store::migrate());
     }
     if wants("gate") {
         let gate = gate::measure();

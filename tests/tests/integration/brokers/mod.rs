@@ -11,7 +11,7 @@ mod limits;
 mod outcalls;
 mod providers;
 mod resources;
-mod rig;
+pub mod rig;
 pub mod sending;
 mod timers;
 mod vetkeys;

@@ -1,6 +1,9 @@
 //! What is known of each domain that people have addresses at, and which are waiting for a lookup.
 
-use neutron_sdk::{Code, Millis, now};
+use neutron_sdk::{
+    Code, Millis, now,
+    store::{self, List, Marks, Record},
+};
 use revenue_formats::{Domain, dns::Route};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,7 +17,7 @@ use crate::{
         person::Person,
     },
     engine::letters,
-    store::{self, Record, lists, records::records, tallies::Tally},
+    storage::{lists, table, tallies::Tally},
 };
 
 const RETRY_AFTER: [Millis; 3] = [MINUTE, 30 * MINUTE, 720 * MINUTE];
@@ -39,22 +42,24 @@ pub struct MailDomain {
     due_at_ms: Option<Millis>,
 }
 
-records! {
-    MailDomain: "looked-up domain" in MailDomains, at most Person::MOST, |it| it.domain.clone(), marks |it, marks| {
-        marks.list(it.due_at_ms.map_or_else(|| at(IDLE, it.tried_at_ms), |due| at(DUE, due)));
-        if it.due_at_ms.is_some() {
+impl Record for MailDomain {
+    table!("looked-up domain" in MailDomains, at most Person::MOST, |it| it.domain.clone());
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        marks.list(self.due_at_ms.map_or_else(|| at(IDLE, self.tried_at_ms), |due| at(DUE, due)));
+        if self.due_at_ms.is_some() {
             marks.count(Tally::Lookups.name(None, "waiting"));
         }
-        if it.problem.is_some() {
+        if self.problem.is_some() {
             marks.count(Tally::Lookups.name(None, "failed"));
-            marks.list(FAILED.into());
+            marks.list(List::new(FAILED));
         }
-    };
+    }
 }
 
 /// These names sort by time.
-fn at(list: &str, time: Millis) -> String {
-    format!("{list}{time:020}")
+fn at(list: &str, time: Millis) -> List<MailDomain> {
+    List::new(format!("{list}{time:020}"))
 }
 
 impl MailDomain {
@@ -90,12 +95,12 @@ pub fn check_room(domains: usize) -> Result<()> {
     }
 }
 
-/// What is known of a domain. One without a fresh answer is queued, and the worker woken.
+/// What is known of a domain. One without a fresh answer is queued.
 pub fn consult(domain: &Domain) -> Option<MailDomain> {
     if is_sample(domain) {
         return None;
     }
-    let mut entry = store::get(domain).unwrap_or_else(|| {
+    let mut entry = store::get(domain.as_str()).unwrap_or_else(|| {
         make_room();
         MailDomain { domain: domain.to_string(), ..MailDomain::default() }
     });
@@ -106,7 +111,7 @@ pub fn consult(domain: &Domain) -> Option<MailDomain> {
             (entry.due_at_ms, entry.failures) = (Some(soonest), 0);
             store::put(&entry);
         }
-        super::wake();
+        super::resume();
     }
     Some(entry)
 }
@@ -120,7 +125,7 @@ fn make_room() {
 }
 
 fn first_of(list: &str) -> Option<MailDomain> {
-    store::first_on_lists(at(list, 0)..at(list, Millis::MAX), 1).pop()
+    List::first_among(at(list, 0)..at(list, Millis::MAX), 1).pop()
 }
 
 /// The domain whose turn comes first, now or later.
@@ -147,7 +152,7 @@ pub(super) fn record_route(domain: &str, route: Route) -> bool {
         (entry.tried_at_ms, entry.failures) = (now(), 0);
     }
     let contradicted = lists::checked_at(domain, !route.takes_mail());
-    let people: Vec<Person> = store::first_on(&contradicted, PEOPLE_AT_ONCE);
+    let people: Vec<Person> = contradicted.first(PEOPLE_AT_ONCE);
     let is_finished = people.len() < PEOPLE_AT_ONCE;
     for mut person in people {
         person.record_route(route);
@@ -174,7 +179,7 @@ pub fn backlog() -> Option<Backlog> {
     let counts = Tally::Lookups.of(None);
     let [waiting, failed] = ["waiting", "failed"].map(|it| counts.get(it).copied().unwrap_or(0));
     let shown: Vec<MailDomain> =
-        if failed > 0 { store::first_on(FAILED, PROBLEMS_SHOWN) } else { Vec::new() };
+        if failed > 0 { List::new(FAILED).first(PROBLEMS_SHOWN) } else { Vec::new() };
     let problems = shown.iter().map(MailDomain::sentence).collect();
     (!counts.is_empty()).then_some(Backlog { waiting, failed, problems })
 }

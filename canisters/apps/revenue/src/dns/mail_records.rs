@@ -1,6 +1,9 @@
 //! The SPF, DKIM and DMARC records of the domains that letters leave from, and the MX of their replies.
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{
+    Millis, now,
+    store::{self, List, Marks, Record},
+};
 use revenue_formats::{
     Domain,
     dns::{Finding, Grade, Resolver, dkim, dmarc, mx, spf},
@@ -12,7 +15,7 @@ use super::resolver::Failure;
 use crate::{
     domain::{Result, fleet::SendingDomain, invalid},
     mailer::{Mailer, provider::Provider, state::MailerState},
-    store::{self, Key, records::records},
+    storage::table,
 };
 
 const RESEND_SELECTOR: &str = "resend";
@@ -20,7 +23,7 @@ const RESEND_RETURN_PATH: &str = "send";
 const LONGEST_NAME: usize = 253;
 const PENDING: &str = "dns-rechecks";
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
 pub struct Recheck {
     domain: Domain,
     names: Names,
@@ -28,7 +31,7 @@ pub struct Recheck {
 }
 
 /// Where to look. They are kept from one recheck to the next.
-#[derive(Clone, Default, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
 struct Names {
     dkim_selector: Option<String>,
     return_path: Option<String>,
@@ -52,12 +55,24 @@ struct Findings {
     mx: Option<Finding>,
 }
 
-records! {
-    Recheck: "recheck" in Rechecks, at most SendingDomain::MOST, |it| it.domain.text(), marks |it, marks| {
-        if it.report.pending {
-            marks.list(PENDING.into());
+/// It has a history, since the names to look at are somebody's choice.
+impl Record for Recheck {
+    table!("DNS check" in Rechecks, at most SendingDomain::MOST, |it| it.domain.to_string());
+    const BOOKKEEPING: &[&str] = &["report"];
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        marks.belongs_to::<SendingDomain>(self.domain.as_str());
+        if self.report.pending {
+            marks.list(List::new(PENDING));
         }
-    };
+    }
+
+    fn restore(now: Option<&Self>, mut wanted: Option<Self>) -> Result<Option<Self>> {
+        if let Some((now, wanted)) = now.zip(wanted.as_mut()) {
+            wanted.report.pending |= wanted.names != now.names;
+        }
+        Ok(wanted)
+    }
 }
 
 pub fn request(
@@ -65,7 +80,7 @@ pub fn request(
     dkim_selector: Option<&str>,
     return_path: Option<&str>,
 ) -> Result<()> {
-    let kept = store::get(domain).map(|it: Recheck| (it.names, it.report.last));
+    let kept = store::get(domain.as_str()).map(|it: Recheck| (it.names, it.report.last));
     let (kept, last) = kept.unwrap_or_default();
     let typed = |text: Option<&str>| text.map(|text| labels_below(domain, text)).transpose();
     let names = Names {
@@ -73,7 +88,6 @@ pub fn request(
         return_path: typed(return_path)?.or(kept.return_path),
     };
     store::add(Recheck { domain: domain.clone(), names, report: Report { pending: true, last } })?;
-    super::wake();
     Ok(())
 }
 
@@ -93,7 +107,7 @@ fn labels_below(domain: &Domain, typed: &str) -> Result<String> {
 }
 
 pub fn report(domain: &Domain) -> Option<Report> {
-    store::get(domain).map(|it: Recheck| it.report)
+    store::get(domain.as_str()).map(|it: Recheck| it.report)
 }
 
 /// What a person should look at.
@@ -117,7 +131,8 @@ pub fn attention(domain: &Domain) -> Vec<String> {
 
 /// The domain that the provider's letters from `domain` are answered at.
 fn replies_go_to(domain: &Domain) -> Option<Domain> {
-    let reply_to = store::get::<SendingDomain>(domain)?.reply_to.map(|address| address.domain());
+    let reply_to =
+        store::get::<SendingDomain>(domain.as_str())?.reply_to.map(|address| address.domain());
     reply_to.or_else(|| MailerState::get().access.has_key.then(|| domain.clone()))
 }
 
@@ -142,7 +157,7 @@ pub fn reply_fault(domain: &Domain) -> Option<String> {
 }
 
 pub(super) fn next() -> Option<Recheck> {
-    store::first_on(PENDING, 1).pop()
+    List::new(PENDING).first(1).pop()
 }
 
 impl Recheck {
@@ -172,7 +187,7 @@ impl Recheck {
         }
 
         // Other names may have been asked for meanwhile, and then they are still pending.
-        if store::get(domain).is_some_and(|it: Self| it.names == *names)
+        if store::get(domain.as_str()).is_some_and(|it: Self| it.names == *names)
             && replies_go_to(domain) == target
         {
             let last = Some(Findings { checked_at_ms: now(), spf, dkim, dmarc, mx });

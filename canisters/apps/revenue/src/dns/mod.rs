@@ -1,11 +1,10 @@
-//! Asking DNS. A lookup takes seconds, so a tool only notes its question, and a timer asks it.
+//! Asking DNS. A lookup takes seconds, so a tool only notes its question, and a job asks it.
 
 pub mod cache;
 pub mod mail_records;
 mod resolver;
 mod worker;
 
-use self::worker::wake;
-pub use self::worker::{dns_lookups, resume};
+pub use self::worker::{job, resume};
 #[cfg(test)]
 pub use self::{resolver::Failure, worker::work};

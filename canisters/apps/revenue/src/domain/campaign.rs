@@ -73,9 +73,7 @@ impl Campaign {
 
     pub fn check_not_archived(&self) -> Result<()> {
         match self.status {
-            Status::Archived => {
-                Err(rule(format!("{} is archived until a person activates it", self.id)))
-            }
+            Status::Archived => Err(rule(format!("{} is archived: unarchive it first", self.id))),
             _ => Ok(()),
         }
     }

@@ -69,10 +69,7 @@ impl Permission<'_> {
             (Reason::Suppressed, self.is_suppressed.then_some(listed)),
             (Reason::AddressUnverified, self.doubt_of_address()),
             (Reason::ConsentMissing, self.lack_of_consent()),
-            (
-                Reason::ClaimNotCitable,
-                self.claims.iter().find_map(|it| it.why_not_citable(&self.today)),
-            ),
+            (Reason::ClaimNotCitable, self.uncitable_claim()),
             (Reason::MissingField, (!missing.is_empty()).then_some(unfilled)),
             (Reason::NoIdentity, self.content.from.is_none().then_some(nameless)),
             (
@@ -81,6 +78,15 @@ impl Permission<'_> {
             ),
         ])
         .next()
+    }
+
+    fn uncitable_claim(&self) -> Option<String> {
+        self.content.claim_ids.iter().find_map(|id| {
+            let claim = self.claims.iter().find(|claim| claim.id == *id);
+            claim.map_or(Some(format!("Claim {id} has been deleted.")), |it| {
+                it.why_not_citable(&self.today)
+            })
+        })
     }
 
     fn doubt_of_address(&self) -> Option<String> {

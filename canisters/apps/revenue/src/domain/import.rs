@@ -1,5 +1,7 @@
 //! What is kept of an import, and of the preview that must come before it.
 
+use std::ops::Range;
+
 use neutron_sdk::{Digest, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,12 @@ pub struct Batch {
     pub first_person_id: u64,
     pub imported: u64,
     pub undone: bool,
+}
+
+impl Batch {
+    pub fn person_ids(&self) -> Range<u64> {
+        self.first_person_id..self.first_person_id + self.imported
+    }
 }
 
 /// Leave to write one file once.

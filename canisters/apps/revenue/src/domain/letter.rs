@@ -213,8 +213,13 @@ impl Letter {
         matches!(self.status, Status::Sending | Status::Unknown)
     }
 
+    /// Whether it is neither sent nor in a provider's hands.
+    pub fn is_with_us(&self) -> bool {
+        self.status != Status::Sent && !self.is_in_doubt()
+    }
+
     pub fn may_have_left(&self) -> bool {
-        self.status == Status::Sent || self.is_in_doubt() || self.is_handed_out()
+        !self.is_with_us() || self.is_handed_out()
     }
 
     pub fn check_open(&self, expected_revision: Option<u64>) -> Result<()> {
@@ -313,6 +318,31 @@ impl Letter {
         if !stands {
             self.queue(None);
         }
+    }
+
+    /// Its earlier self, as undo brings it back: with no approval, at a new revision, and knowing what
+    /// was handed out. An approval that it has now stands if what would leave is the same.
+    pub fn in_place_of(mut self, now: Option<&Self>) -> Self {
+        let is_approved = self.status == Status::Approved;
+        if is_approved
+            && now.is_some_and(|it| it.status == self.status && it.content == self.content)
+        {
+            return self;
+        }
+        if is_approved {
+            self.queue(None);
+        }
+        if let Some(now) = now {
+            // A provider's refusal is not the call's to take back.
+            if now.status == Status::Failed && self.transit.is_some() {
+                self.status = Status::Failed;
+            }
+            self.way = now.way;
+            self.handed_out =
+                Some(now.as_sent().clone()).filter(|it| now.is_handed_out() && *it != self.content);
+        }
+        self.hold.take_if(|_| self.status != Status::Held);
+        Self { approved_by: None, revision: self.revision + 1, ..self }
     }
 
     /// Records whether one that was handed out, or is in doubt, has left.

@@ -7,13 +7,14 @@ use revenue_formats::{
     Address, message,
     reply::{Read, Reply},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::calendar::date_of;
 
 const MOST_PARENTS: usize = 10;
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, Serialize)]
 pub struct Mail {
     pub from: Option<Address>,
     pub subject: String,
@@ -49,7 +50,7 @@ impl Mail {
 }
 
 /// Mail that matches nobody. It waits for a person to say whose it is, or to dismiss it.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Unmatched {
     /// The id of the touch that it may become.
     pub id: u64,

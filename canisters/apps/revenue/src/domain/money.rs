@@ -51,7 +51,7 @@ pub struct Cap {
     pub currency: Currency,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Budget {
     pub scope_kind: Scope,
     pub scope_id: Slug,
@@ -75,4 +75,12 @@ pub struct Cost {
     pub cents: i64,
     pub currency: Currency,
     pub at_ms: Millis,
+}
+
+impl Cost {
+    /// Whose spending it adds to.
+    pub fn scopes(&self) -> impl Iterator<Item = (Scope, &Slug)> {
+        let campaign = self.campaign.iter().map(|id| (Scope::Campaign, id));
+        campaign.chain([(Scope::Vendor, &self.vendor)])
+    }
 }

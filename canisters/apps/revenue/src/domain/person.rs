@@ -109,6 +109,9 @@ pub struct Stop {
     pub touch_id: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_ms: Option<Millis>,
+    /// How many later events would have stopped it too. They outlast an undo of the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
@@ -237,9 +240,14 @@ impl Person {
 
     /// Ends their sequence. The first reason stands.
     pub fn stop(&mut self, reason: &str, touch_id: Option<u64>, now: Millis) {
-        let first = || Stop { reason: reason.into(), touch_id, at_ms: Some(now) };
-        let stop = self.stopped.get_or_insert_with(first);
-        stop.touch_id = stop.touch_id.filter(|only| Some(*only) == touch_id);
+        self.stopped = Some(match self.stopped.take() {
+            None => Stop { reason: reason.into(), touch_id, at_ms: Some(now), repeats: None },
+            Some(first) => Stop {
+                touch_id: first.touch_id.filter(|only| Some(*only) == touch_id),
+                repeats: Some(first.repeats.unwrap_or(0).saturating_add(1)),
+                ..first
+            },
+        });
         self.due_at_ms = None;
     }
 
@@ -252,11 +260,15 @@ impl Person {
         Some(parts.join(" ")).filter(|name| !name.is_empty())
     }
 
-    /// `word` is in lower case.
-    pub fn mentions(&self, word: &str) -> bool {
+    /// What a search finds them by.
+    pub fn known_by(&self) -> impl Iterator<Item = &str> {
         let Lead { email, first_name, last_name, company, title, .. } = &self.lead;
-        let mut texts = [first_name, last_name, company, title].into_iter().flatten();
-        email.as_str().contains(word) || texts.any(|text| text.to_lowercase().contains(word))
+        let texts = [first_name, last_name, company, title].into_iter().flatten();
+        texts.map(String::as_str).chain([email.as_str()])
+    }
+
+    pub fn has_withdrawn(&self) -> bool {
+        self.consent.as_ref().is_some_and(|consent| consent.basis == Basis::Withdrawn)
     }
 
     /// What their company is called, or failing that what stands for it.

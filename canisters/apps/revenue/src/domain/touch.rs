@@ -5,7 +5,14 @@ use revenue_formats::{Address, reply::Reading};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{calendar::Day, mail::Mail, person::Person, text::Slug};
+use super::{
+    calendar::Day,
+    mail::Mail,
+    person::{Person, Stage},
+    text::Slug,
+};
+
+pub const HARD_BOUNCE: &str = "Hard bounce";
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Touch {
@@ -102,6 +109,20 @@ impl Touch {
             first_line: None,
             returns_on: None,
         }
+    }
+
+    /// How far its person has come, at least.
+    pub fn stage(&self) -> Stage {
+        match (self.direction, self.label) {
+            (Direction::Outbound, _) => Stage::Contacted,
+            (_, None | Some(Label::OutOfOffice | Label::ToTriage)) => Stage::Found,
+            (_, Some(Label::Interested)) => Stage::Qualified,
+            (_, Some(_)) => Stage::Replied,
+        }
+    }
+
+    pub fn is_hard_bounce(&self) -> bool {
+        self.direction == Direction::Bounce && self.subject == HARD_BOUNCE
     }
 }
 

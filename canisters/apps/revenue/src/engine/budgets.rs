@@ -1,6 +1,6 @@
 //! This month's spending, against its cap.
 
-use neutron_sdk::now;
+use neutron_sdk::{now, store};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,9 +9,8 @@ use crate::{
         money::{Budget, Cap, Scope},
         text::Slug,
     },
-    store::{
-        self,
-        records::budget_key,
+    storage::{
+        budget_key,
         tallies::{self, Counts},
     },
 };
@@ -31,7 +30,7 @@ impl Spend {
 }
 
 pub fn cap(scope: Scope, id: &Slug) -> Option<Cap> {
-    store::get(budget_key(scope, id).as_str()).map(|budget: Budget| budget.cap)
+    store::get(&budget_key(scope, id)).map(|budget: Budget| budget.cap)
 }
 
 /// Only what was spent in the cap's own currency counts against it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::now;
+use neutron_sdk::{now, store};
 
 use super::budgets;
 use crate::{
@@ -13,9 +13,8 @@ use crate::{
         letter::{Letter, Status},
         text::Slug,
     },
-    store::{
-        self,
-        records::Settings,
+    storage::{
+        Settings,
         tallies::{self, Tally},
     },
 };

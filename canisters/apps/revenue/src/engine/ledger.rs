@@ -1,11 +1,15 @@
 //! Recording touches, and what each one sets in motion.
 
-use neutron_sdk::{Caller, Code, now};
+use neutron_sdk::{
+    Caller, Code, now,
+    store::{self, Record},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
+    letters,
     sequence::{self, UNREAD},
     suppressions,
 };
@@ -17,7 +21,7 @@ use crate::{
         person::{Person, Stage},
         touch::{Direction, Label, Thread, Touch},
     },
-    store::{self, Record, lists},
+    storage::lists,
 };
 
 const MOST_OF_ONE_PERSON: u32 = 300;
@@ -77,7 +81,7 @@ pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -
 }
 
 fn update(mut person: Person, effect: impl FnOnce(&mut Person)) -> Person {
-    let touches: Vec<Touch> = store::listed(&lists::touches_of(person.id));
+    let touches: Vec<Touch> = lists::touches_of(person.id).all();
     person.touches = touches.len() as u32;
     effect(&mut person);
     store::put(&person);
@@ -86,6 +90,33 @@ fn update(mut person: Person, effect: impl FnOnce(&mut Person)) -> Person {
         None => _ = store::remove::<Thread>(&person.id),
     }
     person
+}
+
+/// After an undo: a person stands at least where their ledger shows, and their letters follow.
+pub fn reconcile(person_id: u64) -> Result<()> {
+    let mut person = update(store::need(&person_id)?, |person| {
+        for touch in lists::touches_of(person_id).all() {
+            person.reach(touch.stage());
+            if touch.is_hard_bounce() {
+                person.record_hard_bounce();
+            }
+        }
+    });
+    if person.state() >= Stage::Qualified && !store::has::<Deal>(&person_id) {
+        store::put(&Deal::with(&person));
+    }
+    letters::review_to(person_id);
+    sequence::schedule(&mut person);
+    store::put(&person);
+    Ok(())
+}
+
+/// Keeps that a turn came and how it read, and nothing of who wrote it or what.
+pub fn blank(touch: Touch) {
+    let Some(person) = store::get(&touch.person_id) else { return };
+    let Touch { id, direction, at_ms, channel, label, corrected_by, .. } = touch;
+    store::put(&Touch { channel, label, corrected_by, ..Touch::of(&person, id, direction, at_ms) });
+    update(person, |_| ());
 }
 
 fn standing(person: &Person) -> [(&'static str, Value); 5] {
@@ -108,8 +139,7 @@ pub fn record_reading(person: Person, touch: &Touch, by: &Caller) -> Recorded {
         label => {
             // So that the stop names this reading as its cause, and not the doubt before it.
             person.stopped.take_if(|stop| stop.touch_id == Some(touch.id));
-            let stage = if label == Label::Interested { Stage::Qualified } else { Stage::Replied };
-            sequence::reach(person, stage, Some(touch.id));
+            sequence::reach(person, touch.stage(), Some(touch.id));
             if label == Label::Unsubscribe {
                 sequence::stop(person, OPTED_OUT, None);
                 for address in touch.from.iter().chain([&person.lead.email]) {
@@ -122,7 +152,7 @@ pub fn record_reading(person: Person, touch: &Touch, by: &Caller) -> Recorded {
 
 /// Their other campaigns wait for as long as the turn may be an opt-out.
 fn wait_elsewhere(person: &Person, touch_id: u64, may_opt_out: bool) {
-    let records: Vec<Person> = store::listed(&lists::people_at(&person.lead.email));
+    let records: Vec<Person> = lists::people_at(&person.lead.email).all();
     for mut other in records.into_iter().filter(|it| it.id != person.id) {
         match may_opt_out {
             true if other.is_in_sequence() => sequence::stop(&mut other, UNREAD, Some(touch_id)),

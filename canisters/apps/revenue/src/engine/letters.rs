@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use neutron_sdk::{Code, Refusal, now};
+use neutron_sdk::{Code, Millis, Refusal, now, store};
 
 use super::{delays::Delays, suppressions};
 use crate::{
@@ -21,14 +21,14 @@ use crate::{
         word,
     },
     mailer::state::MailerState,
-    store::{self, lists, records::Settings},
+    storage::{Settings, lists},
 };
 
 const MOST_TO_ONE_PERSON: usize = 100;
 
 /// An empty draft, not yet stored.
 pub fn begin(person: &Person) -> Result<Letter> {
-    if store::ids_on(&lists::letters_to(person.id)).count() >= MOST_TO_ONE_PERSON {
+    if lists::letters_to(person.id).ids().count() >= MOST_TO_ONE_PERSON {
         return Err(Code::LimitReached.because(format!(
             "one person has {MOST_TO_ONE_PERSON} letters at most: delete a draft"
         )));
@@ -110,7 +110,10 @@ fn sender(letter: &Letter, person: &Person, campaign: &Campaign) -> Option<Ident
     let known = person.sender.iter().chain(&letter.content().from).filter(|it| pool.contains(it));
     let first = (person.id % pool.len().max(1) as u64) as usize;
     let in_turn = pool[first..].iter().chain(&pool[..first]);
-    known.chain(in_turn).filter_map(store::get).find(|identity: &Identity| identity.active)
+    known
+        .chain(in_turn)
+        .filter_map(|it| store::get(it.as_str()))
+        .find(|identity: &Identity| identity.active)
 }
 
 fn compose(
@@ -154,7 +157,7 @@ pub fn review(stored: &Letter) -> Letter {
 }
 
 pub fn all_to(person_id: u64) -> Vec<Letter> {
-    store::listed(&lists::letters_to(person_id))
+    lists::letters_to(person_id).all()
 }
 
 pub fn open_to(person_id: u64) -> impl Iterator<Item = Letter> {
@@ -164,6 +167,19 @@ pub fn open_to(person_id: u64) -> impl Iterator<Item = Letter> {
 pub fn review_to(person_id: u64) {
     for letter in open_to(person_id) {
         review(&letter);
+    }
+}
+
+/// For a step's letter that comes back, though another has taken its place `since` it was given up.
+pub fn withdraw_if_succeeded(mut letter: Letter, since: Millis) {
+    let succeeds =
+        |it: &Letter| it.status().is_open() || it.is_in_doubt() || it.left_at_ms() >= Some(since);
+    if all_to(letter.person_id)
+        .iter()
+        .any(|it| it.id != letter.id && it.step.is_some() && succeeds(it))
+    {
+        letter.withdraw();
+        store::put(&letter);
     }
 }
 

@@ -2,6 +2,8 @@
 
 pub mod budgets;
 pub mod delays;
+pub mod erasure;
+pub mod fleets;
 pub mod ledger;
 pub mod letters;
 pub mod people;

@@ -1,5 +1,6 @@
 //! Finding a person by their address, and removing one.
 
+use neutron_sdk::store::{self, Record};
 use revenue_formats::Address;
 
 use super::letters;
@@ -8,45 +9,37 @@ use crate::{
         campaign::Campaign,
         deal::Deal,
         letter::Letter,
-        mail::Unmatched,
-        person::Person,
-        suppression::{Subject, Suppression},
-        touch::{Thread, Touch},
+        person::{Person, Stage},
+        touch::Thread,
     },
-    mailer::links,
-    store::{self, Record, lists},
+    storage::lists,
 };
 
 pub fn in_campaign(campaign: &Campaign, address: &Address) -> Option<Person> {
-    let mut ids = store::ids_on(&lists::people_at(address));
+    let mut ids = lists::people_at(address).ids();
     store::get(&ids.find(|id| campaign.person_ids().contains(id))?)
 }
 
 /// Of an address's records, one in each campaign.
 pub fn last_written_to(address: &Address) -> Option<Person> {
     let last_letter = |id: &u64| letters::all_to(*id).iter().filter_map(Letter::left_at_ms).max();
-    store::get(&store::ids_on(&lists::people_at(address)).max_by_key(last_letter)?)
+    store::get(&lists::people_at(address).ids().max_by_key(last_letter)?)
+}
+
+/// Whether anything has passed between us, or may have. `letters` are all of theirs.
+pub fn is_touched(person: &Person, letters: &[Letter]) -> bool {
+    person.touches > 0
+        || person.state() > Stage::Enrolled
+        || letters.iter().any(Letter::may_have_left)
 }
 
 /// Removes one record, with all that belongs to it.
-pub fn forget(id: u64) {
-    store::remove_listed::<Letter>(&lists::letters_to(id));
-    store::remove_listed::<Touch>(&lists::touches_of(id));
+pub fn remove(id: u64) {
+    lists::letters_to(id).remove_all();
+    lists::touches_of(id).remove_all();
     store::remove::<Thread>(&id);
     store::remove::<Deal>(&id);
     store::remove::<Person>(&id);
-}
-
-/// Removes all that names the address, and gives the ids of its records. Their links go on working.
-pub fn erase(address: &Address) -> Vec<u64> {
-    let ids = Vec::from_iter(store::ids_on(&lists::people_at(address)));
-    for id in &ids {
-        letters::all_to(*id).iter().for_each(links::keep_format_1);
-        forget(*id);
-    }
-    store::remove_listed::<Unmatched>(&lists::unmatched_from(address));
-    store::remove::<Suppression>(&Subject::address(address));
-    ids
 }
 
 /// The record of someone whom later data knew. If they may have been written to, one that is missing

@@ -1,6 +1,9 @@
 //! Mail that comes in: whose it is, how it reads, and the thread that an answer joins.
 
-use neutron_sdk::{Caller, Millis};
+use neutron_sdk::{
+    Caller, Millis,
+    store::{self, Record},
+};
 
 use super::{
     ledger::{self, OPTED_OUT, Recorded},
@@ -17,7 +20,7 @@ use crate::{
         text::clipped,
         touch::{Direction, Label, Thread, Touch},
     },
-    store::{self, Record, lists},
+    storage::lists,
 };
 
 const TEXTS_COMPARED: usize = 20;
@@ -37,8 +40,8 @@ fn answered(mail: &Mail) -> Option<Person> {
             let letter: Letter = store::get(&local.split_once('-')?.0.parse::<u64>().ok()?)?;
             (letter.own_message_id() == local).then_some(letter)
         };
-        let letter = store::first_on(&lists::letter_with(id), 1).pop().or_else(own);
-        let touch = || store::first_on::<Touch>(&lists::touch_with(id), 1).pop();
+        let letter = lists::letter_with(id).first(1).pop().or_else(own);
+        let touch = || lists::touch_with(id).first(1).pop();
         letter.map(|it| it.person_id).or_else(|| Some(touch()?.person_id))
     };
     store::get(&mail.parents().iter().find_map(person_id)?)
@@ -87,8 +90,8 @@ pub fn unread(thread: &Thread) -> Option<Unmatched> {
 /// Files mail that later data held, unless this data has it too.
 pub fn file_again(Unmatched { mail, at_ms, .. }: Unmatched, by: &Caller) {
     let is_known = mail.from.as_ref().is_some_and(|from| {
-        let unmatched: Vec<Unmatched> = store::listed(&lists::unmatched_from(from));
-        let mut touches = store::ids_on(&lists::people_at(from)).flat_map(touches_of);
+        let unmatched: Vec<Unmatched> = lists::unmatched_from(from).all();
+        let mut touches = lists::people_at(from).ids().flat_map(touches_of);
         unmatched.iter().any(|it| it.at_ms == at_ms)
             || touches.any(|it| it.direction == Direction::Inbound && it.at_ms == at_ms)
     });
@@ -99,7 +102,7 @@ pub fn file_again(Unmatched { mail, at_ms, .. }: Unmatched, by: &Caller) {
 
 /// A provider may name a letter's id only after its reply has come.
 pub fn match_answers_to(message_id: &str, by: &Caller) {
-    let waiting = store::first_on(&lists::unmatched_answering(message_id), ANSWERS_TO_ONE);
+    let waiting = lists::unmatched_answering(message_id).first(ANSWERS_TO_ONE);
     for Unmatched { id, mail, at_ms } in waiting {
         file(id, mail, at_ms, by).ok();
     }
@@ -163,7 +166,7 @@ fn texts_sent(person: &Person) -> Vec<String> {
 }
 
 fn touches_of(person_id: u64) -> Vec<Touch> {
-    store::listed(&lists::touches_of(person_id))
+    lists::touches_of(person_id).all()
 }
 
 /// The ids of the mails that the next letter to them follows: the first, and the latest.

@@ -2,7 +2,7 @@
 //!
 //! These functions change the person that they are given, and the caller stores them.
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{Millis, now, store};
 
 use super::letters;
 use crate::{
@@ -12,15 +12,33 @@ use crate::{
         letter::{Letter, Status},
         person::{Person, Stage},
         sequence::{Sequence, Step},
+        text::Slug,
         touch::{Thread, Touch},
         word,
     },
-    store::{self, lists, records::Settings},
+    storage::{Settings, lists},
 };
 
 pub const UNREAD: &str = "a reply waits to be read";
 /// If an automatic reply names no day.
 const DAYS_AWAY: u64 = 7;
+
+/// A campaign's sequence, which may have no steps yet.
+pub fn saved(campaign: &Slug) -> Sequence {
+    store::get(campaign).unwrap_or_else(|| Sequence {
+        last_step_id: store::last_number(&step_series(campaign)),
+        ..Sequence::empty(campaign.clone())
+    })
+}
+
+/// For a sequence that is removed. A later step with one of its ids would pass for sent.
+pub fn retire_step_ids(sequence: &Sequence) {
+    store::skip_numbers(&step_series(&sequence.campaign), sequence.last_step_id);
+}
+
+fn step_series(campaign: &Slug) -> String {
+    format!("step/{campaign}")
+}
 
 /// Where someone stands in a sequence.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +118,7 @@ pub fn store_and_write(person: &mut Person) -> Option<Letter> {
 
 /// One in another campaign may be an opt-out.
 fn wait_for_unread_reply(person: &mut Person) {
-    let others = store::ids_on(&lists::people_at(&person.lead.email)).filter(|id| *id != person.id);
+    let others = lists::people_at(&person.lead.email).ids().filter(|id| *id != person.id);
     if let Some(touch_id) = others.filter_map(|id| store::get::<Thread>(&id)?.unread_touch()).next()
     {
         stop(person, UNREAD, Some(touch_id));

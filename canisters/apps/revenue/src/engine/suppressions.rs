@@ -1,6 +1,6 @@
 //! The do-not-contact list, and the letters that it holds.
 
-use neutron_sdk::{Caller, now};
+use neutron_sdk::{Caller, now, store};
 use revenue_formats::Address;
 
 use super::{letters, upkeep};
@@ -10,7 +10,7 @@ use crate::{
         suppression::{Subject, Suppression},
         text::Line,
     },
-    store::{self, lists},
+    storage::lists,
 };
 
 pub fn covers(address: &Address) -> bool {
@@ -46,7 +46,7 @@ pub fn add_own(subject: Subject, note: &str, by: &Caller) {
 
 pub fn review_letters(subject: &Subject) {
     match subject.value.parse() {
-        Ok(address) => store::ids_on(&lists::people_at(&address)).for_each(letters::review_to),
+        Ok(address) => lists::people_at(&address).ids().for_each(letters::review_to),
         Err(_) => upkeep::review_all_letters(),
     }
 }

@@ -1,39 +1,44 @@
-//! Work that has come due. A bounded share of it follows each write and each run of the scheduler.
+//! Work that has come due. A bounded share of it follows each write and each run of the job `sending`.
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{
+    Caller, Millis, now,
+    store::{self, Cursor, Limit, List, Source},
+};
 
 use super::{
     letters,
     sequence::{self, Place},
 };
 use crate::{
-    domain::{calendar::DAY, campaign::Campaign, person::Person, text::Slug},
-    store::{
-        self, lists,
-        page::{Cursor, Limit, Source},
-        records::Settings,
-    },
+    domain::{campaign::Campaign, person::Person, text::Slug},
+    storage::{Settings, lists},
 };
 
+/// The latest time whose list still sorts by it.
+const LAST_DUE: Millis = 9_999_999_999_999_999;
 const FOLLOW_UPS: usize = 200;
 const REVIEWS: usize = 500;
 const RESCHEDULINGS: u16 = 500;
 
+pub fn after_write(_: &Caller) {
+    run();
+}
+
 pub fn run() {
     continue_review();
     continue_rescheduling();
-    for mut person in store::first_on_lists(lists::due(0)..lists::due(now() + 1), FOLLOW_UPS) {
+    for mut person in List::first_among(lists::due(0)..lists::due(now() + 1), FOLLOW_UPS) {
         sequence::store_and_write(&mut person);
     }
 }
 
-/// When there is next something to do here. It may overlook what is more than a day away.
+/// When there is next something to do here.
 pub fn next_due() -> Option<Millis> {
     let Settings { recheck_from, reschedule_from, .. } = Settings::get();
     if recheck_from.is_some() || !reschedule_from.is_empty() {
         return Some(now());
     }
-    store::first_on_lists::<Person>(lists::due(0)..lists::due(now() + DAY), 1).pop()?.due_at_ms
+    List::first_among(lists::due(0)..lists::due(LAST_DUE), 1).pop()?.due_at_ms
 }
 
 /// For a change that any open letter may depend on. Nothing leaves in the meantime unchecked,
@@ -51,9 +56,9 @@ pub fn reschedule(campaign: &Slug) {
 
 fn continue_review() {
     let Some(first) = Settings::get().recheck_from else { return };
-    let mut keys = store::keys_on(lists::OPEN, &first, REVIEWS + 1);
+    let mut keys = lists::open().keys(&first, REVIEWS + 1);
     let rest = if keys.len() > REVIEWS { keys.pop() } else { None };
-    for letter in keys.iter().filter_map(|key| store::get(key.as_str())) {
+    for letter in keys.iter().filter_map(store::get) {
         letters::review(&letter);
     }
     Settings::change(|settings| settings.recheck_from = rest);

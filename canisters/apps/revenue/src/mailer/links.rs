@@ -2,22 +2,22 @@
 //! proves itself, so it needs no letter.
 
 use hmac::{Hmac, Mac};
-use neutron_sdk::{Digest, Millis, brokers::Webhook, now};
+use neutron_sdk::{
+    Digest, Millis,
+    brokers::Webhook,
+    now,
+    store::{self, Cursor, Limit, List, Marks, Record, Source},
+};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use super::state::{self, MailerState, Purpose};
 use crate::{
     domain::{letter::Letter, suppression::hash_of},
-    store::{
-        self,
-        page::{Cursor, Limit, Source},
-        records::records,
-    },
+    storage::table,
 };
 
 const ROUTE: Webhook = Webhook("unsubscribe");
-const UNEXPECTED: &str = "unexpected-links";
 const AT_ONCE: u16 = 1000;
 
 /// A link that is out. The kernel is told of each, so that junk requests cannot crowd it out.
@@ -29,12 +29,18 @@ pub struct Link {
     is_expected: bool,
 }
 
-records! {
-    Link: "link" in Links, at most 2 * Letter::MOST, |it| it.token.clone(), marks |it, marks| {
-        if !it.is_expected {
-            marks.list(UNEXPECTED.into());
+impl Record for Link {
+    table!("link" in Links, at most 2 * Letter::MOST, |it| it.token.clone());
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        if !self.is_expected {
+            marks.list(unexpected());
         }
-    };
+    }
+}
+
+fn unexpected() -> List<Link> {
+    List::new("unexpected-links")
 }
 
 impl Link {
@@ -43,7 +49,7 @@ impl Link {
     }
 
     pub fn keep(self) {
-        if !store::has::<Self>(self.token.as_str()) {
+        if !store::has::<Self>(&self.token) {
             store::put(&Self { is_expected: false, ..self });
         }
     }
@@ -82,9 +88,9 @@ pub async fn announce() -> bool {
         unlisted = page.next;
         MailerState::change(|state| state.unlisted_links_from.clone_from(&unlisted));
     }
-    let tokens = store::keys_on(UNEXPECTED, "", AT_ONCE.into());
+    let tokens = unexpected().keys("", AT_ONCE.into());
     let is_told = !tokens.is_empty() && ROUTE.expect(&tokens).await.is_ok();
-    for link in tokens.iter().filter(|_| is_told).filter_map(|token| store::get(token.as_str())) {
+    for link in tokens.iter().filter(|_| is_told).filter_map(store::get) {
         store::put(&Link { is_expected: true, ..link });
     }
     unlisted.is_some() || is_told && tokens.len() == usize::from(AT_ONCE)

@@ -6,6 +6,7 @@ use neutron_sdk::{
     Digest, Millis,
     brokers::{Kind, Resource},
     now,
+    store::{self, Record},
 };
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -19,7 +20,7 @@ use crate::{
         calendar::{DAY, HOUR, MINUTE},
         letter::Letter,
     },
-    store::{self, records::records},
+    storage::table,
 };
 
 /// After one failure in a row, two, and so on.
@@ -94,8 +95,8 @@ pub enum Purpose {
     Unsubscribe,
 }
 
-records! {
-    MailerState: "mailer state" in MailerState, at most 1, |_| String::new();
+impl Record for MailerState {
+    table!("mailer state" in MailerState, at most 1, |_| String::new());
 }
 
 impl Access {

@@ -2,7 +2,10 @@
 //! which stops that person's sequence, and is filed again and read when its text has been fetched.
 
 use mail_parser::decoders::html::html_to_text;
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{
+    Millis, now,
+    store::{self, List, Marks, Record},
+};
 use revenue_formats::Address;
 use serde::{Deserialize, Serialize};
 
@@ -22,14 +25,13 @@ use crate::{
         provider::{Failure, Folder, Incoming, Provider},
         state::MailerState,
     },
-    store::{self, records::records},
+    storage::table,
 };
 
 const RETRY_AFTER: [Millis; 5] = [MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, MINUTE];
 const IN_A_RUN: usize = 20;
 const LONGEST_SUBJECT: usize = 400;
 const LONGEST_TEXT: usize = 30_000;
-const DUE: &str = "reply-due/";
 
 /// Kept for good, so that a repeated event is known.
 #[derive(Clone, Deserialize, Serialize)]
@@ -44,19 +46,21 @@ pub struct Arrival {
     problem: Option<String>,
 }
 
-records! {
-    Arrival: "arrival" in Arrivals, at most Touch::MOST, |it| it.id.clone(), marks |it, marks| {
-        it.due_at_ms.into_iter().for_each(|due| marks.list(due_list(due)));
-    };
+impl Record for Arrival {
+    table!("arrival" in Arrivals, at most Touch::MOST, |it| it.id.clone());
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        self.due_at_ms.into_iter().for_each(|due| marks.list(due_list(due)));
+    }
 }
 
 /// These names sort by time.
-fn due_list(at: Millis) -> String {
-    format!("{DUE}{at:020}")
+fn due_list(at: Millis) -> List<Arrival> {
+    List::new(format!("reply-due/{at:020}"))
 }
 
 fn first_due(before: Millis) -> Option<Arrival> {
-    store::first_on_lists(due_list(0)..due_list(before), 1).pop()
+    List::first_among(due_list(0)..due_list(before), 1).pop()
 }
 
 pub fn next_due(state: &MailerState) -> Option<Millis> {

@@ -1,6 +1,6 @@
 //! The provider's events. One has the same effect however often, and in whatever order, it comes.
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{Millis, now, store};
 
 use super::{arrivals, author, rates};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
         Result,
         letter::{Letter, Status},
         person::Person,
-        touch::{Direction, Touch},
+        touch::{Direction, HARD_BOUNCE, Touch},
         transit::Fate,
     },
     engine::{ledger, letters, replies, sequence, suppressions},
@@ -17,7 +17,7 @@ use crate::{
         provider::{Event, News, Provider, Report},
         state::{MailerState, Purpose},
     },
-    store::{self, lists},
+    storage::lists,
 };
 
 const BOUNCED: &str = "a letter bounced";
@@ -38,8 +38,7 @@ pub fn take(event: Event, at_ms: Millis) -> Result<()> {
 fn letter_of(Report { tag, id, to, .. }: &Report) -> Option<Letter> {
     let has_id =
         |it: &Letter| it.transit.as_ref().is_some_and(|it| it.provider_id.as_ref() == Some(id));
-    let by_id =
-        || store::ids_on(&lists::people_at(to.as_ref()?)).flat_map(letters::all_to).find(has_id);
+    let by_id = || lists::people_at(to.as_ref()?).ids().flat_map(letters::all_to).find(has_id);
     tag.as_ref().and_then(|tag| MailerState::get().verify(Purpose::Tag, tag)).or_else(by_id)
 }
 
@@ -103,7 +102,7 @@ fn take_effect(letter: &Letter, news: News) {
 
 fn record_return(letter: &Letter, person: Person, fate: Fate, why: String) {
     let subject = match fate {
-        Fate::HardBounce => "Hard bounce",
+        Fate::HardBounce => HARD_BOUNCE,
         Fate::SoftBounce => "Soft bounce",
         _ => "Dropped by the provider",
     };

@@ -2,13 +2,13 @@
 
 use std::{collections::VecDeque, iter};
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{Millis, now, store};
 
 use crate::{
     domain::letter::Letter,
     engine::{delays, letters},
     mailer::state::MailerState,
-    store::{self, lists},
+    storage::lists::Group,
 };
 
 /// In one message.
@@ -17,41 +17,40 @@ const MOST_EXAMINED: usize = 200;
 /// Without a key the letters can be downloaded, so a later key must not send them. Says whether
 /// the outbox is empty.
 pub fn leave_to_hand() -> bool {
-    let groups = lists::all_outgoing();
-    let waiting = groups.iter().flat_map(|group| store::first_on::<Letter>(group, MOST_EXAMINED));
+    let groups = Group::all();
+    let waiting = groups.iter().flat_map(|group| group.letters().first(MOST_EXAMINED));
     for mut letter in waiting.take(MOST_EXAMINED) {
         letter.leave_to_hand();
         store::put(&letter);
     }
-    lists::all_outgoing().is_empty()
+    Group::all().is_empty()
 }
 
 /// When the first letter may leave.
 pub fn next_due(state: &MailerState) -> Option<Millis> {
-    lists::all_outgoing().iter().filter_map(|group| opens_at(group, state)).min()
+    Group::all().iter().filter_map(|group| opens_at(group, state)).min()
 }
 
 /// The earliest time at which the group's delays and backoffs could all be over.
-pub fn opens_at(group: &str, state: &MailerState) -> Option<Millis> {
-    let (campaign, domain) = lists::sender_of(group)?;
+pub fn opens_at(Group { campaign, domain }: &Group, state: &MailerState) -> Option<Millis> {
     let resumed = state.resumes_at().max(state.domain_resumes_at(domain));
     Some(delays::timing(campaign, domain)?.opens_at()?.max(resumed))
 }
 
 /// The groups take turns, while they may send.
-pub struct Turns(VecDeque<String>);
+pub struct Turns(VecDeque<Group>);
 
 impl Turns {
     pub fn new() -> Self {
-        Self(lists::all_outgoing().into())
+        Self(Group::all().into())
     }
 
     /// The next letter whose approval and conditions all hold at this moment.
     pub fn next(&mut self, state: &MailerState) -> Option<Letter> {
         for _ in 0..MOST_EXAMINED {
-            let is_open = |group: &String| opens_at(group, state).is_some_and(|at| at <= now());
+            let is_open = |group: &Group| opens_at(group, state).is_some_and(|at| at <= now());
             let group = iter::from_fn(|| self.0.pop_front()).find(is_open)?;
-            let Some(stored) = store::first_on::<Letter>(&group, 1).pop() else { continue };
+            let Some(stored) = group.letters().first(1).pop() else { continue };
             self.0.push_back(group);
             // One that has changed may now be of another group, and waits for its turn there.
             if letters::review(&stored) == stored {

@@ -1,6 +1,6 @@
 //! Pausing a domain whose letters bounce or draw complaints, before its provider closes the account.
 
-use neutron_sdk::now;
+use neutron_sdk::{now, store};
 
 use crate::{
     domain::{
@@ -9,10 +9,7 @@ use crate::{
         letter::Letter,
     },
     engine::upkeep,
-    store::{
-        self,
-        tallies::{self, Daily},
-    },
+    storage::tallies::{self, Daily},
 };
 
 const DAYS: u64 = 7;
@@ -34,7 +31,7 @@ const LIMITS: [Limit; 2] = [
 /// Called only on new bad news of a letter, so a domain that a person resumed runs until there is more.
 pub fn pause_if_too_high(letter: &Letter) {
     let from = letter.content().from.as_ref();
-    let domain = from.and_then(|address| store::get::<SendingDomain>(&address.domain()));
+    let domain = from.and_then(|address| store::get::<SendingDomain>(address.domain().as_str()));
     let Some(mut domain) = domain.filter(|it| it.state != DomainState::Paused) else { return };
     let lately = |what: Daily| -> u64 {
         (0..DAYS).map(|ago| tallies::of_day(what, &domain.domain, now() - ago * DAY)).sum()

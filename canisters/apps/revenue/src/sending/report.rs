@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{Millis, now, store};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -20,7 +20,11 @@ use crate::{
         provider::{Folder, Provider},
         state::{self, MailerState},
     },
-    store::{self, lists, records::Settings, tallies::Tally},
+    storage::{
+        Settings,
+        lists::{self, Group},
+        tallies::Tally,
+    },
 };
 
 const GROUPS_SHOWN: usize = 20;
@@ -55,8 +59,8 @@ impl Outbox {
     pub fn read() -> Self {
         let (state, count) = (MailerState::get(), |status| Tally::Letters.count(None, status));
         let by_hand = count(Status::Approved) - waiting(&state);
-        let groups = lists::all_outgoing();
-        let delays = groups.iter().filter_map(|group| delay(group)).filter(|it| it != UNCONFIRMED);
+        let groups = Group::all();
+        let delays = groups.iter().filter_map(delay).filter(|it| it != UNCONFIRMED);
         let delays = BTreeSet::from_iter(delays.take(GROUPS_SHOWN));
         Self {
             provider: Mailer::ID,
@@ -88,8 +92,7 @@ fn not_connected(state: &MailerState) -> Option<String> {
     })
 }
 
-fn delay(group: &str) -> Option<String> {
-    let (campaign, domain) = lists::sender_of(group)?;
+fn delay(Group { campaign, domain }: &Group) -> Option<String> {
     Some(delays::timing(campaign, domain)?.delays().next()?.sentence)
 }
 

@@ -1,12 +1,12 @@
-//! Doing what has come due. The task runs seldom, since each run costs cycles, and arms a timer for
-//! whatever falls due before the next.
+//! Doing what has come due. The task is the owner's switch, and the kernel runs it when a credential
+//! changes. Between its runs the job is woken for whatever falls due.
 
 use std::cell::Cell;
 
 use neutron_sdk::{
-    Caller, Digest, Millis,
-    brokers::{self, Randomness, TaskRun, Timer},
-    now,
+    Digest, Job, Millis,
+    brokers::{self, Randomness, TaskRun},
+    jobs, now,
 };
 
 use super::{
@@ -16,52 +16,29 @@ use super::{
 };
 use crate::{
     dns,
-    domain::calendar::{HOUR, MINUTE},
+    domain::calendar::MINUTE,
     engine::upkeep,
     mailer::{
         links,
         provider::Folder,
         state::{Access, MailerState},
     },
-    store::lists,
+    storage::lists::Group,
 };
 
-const SOON: Timer = Timer { key: "sending", function: "on_timer" };
-/// An armed key keeps its deadline, so a distant one must not hold the key that new work needs.
-const LATER: Timer = Timer { key: "sending_later", ..SOON };
-/// The kernel rings once, and that call can be lost. Without this the outbox would wait for the task.
-const BACKSTOP: Timer = Timer { key: "sending_backstop", ..SOON };
-const BACKSTOP_SECONDS: u64 = 300;
-const SHORTEST_DELAY: Millis = 10_000;
-/// Past the task's `interval_seconds`: what is due later, its next run will see.
-const HORIZON: Millis = 7 * HOUR;
+const JOB: &str = "sending";
 /// An upgrade of the app waits for a run to end.
 const LONGEST_RUN: Millis = MINUTE;
 const LETTERS_IN_A_RUN: usize = 50;
-const ARMING_ATTEMPTS: usize = 3;
 
 thread_local! {
-    static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
-    /// Whether what the kernel said at the start of a run may be out of date.
+    /// Whether a run has left work that no record shows, or may have begun on old news of the kernel.
     static MUST_RUN_AGAIN: Cell<bool> = const { Cell::new(false) };
-    static EXPECTED_AT: Cell<Option<Millis>> = const { Cell::new(None) };
 }
 
 /// With one run at a time, no submission is ever in two requests.
-struct Running;
-
-impl Running {
-    fn start() -> Option<Self> {
-        let was_running = IS_RUNNING.replace(true);
-        MUST_RUN_AGAIN.set(was_running);
-        (!was_running).then(|| Self)
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        IS_RUNNING.set(false);
-    }
+pub fn job() -> Job {
+    Job::when(JOB, next_due, run)
 }
 
 /// The kernel also runs it after an upgrade or a new credential, which may have mended any fault.
@@ -73,35 +50,16 @@ pub async fn on_schedule(_: TaskRun) {
     });
     // Long before the first letter, so that every backup can check its link.
     draw_secret().await.ok();
-    dns::resume().await;
-    on_timer().await;
+    dns::resume();
+    MUST_RUN_AGAIN.set(true);
+    jobs::run(JOB).await.expect("the app declares the job");
 }
 
-pub async fn on_timer() {
-    let Some(running) = Running::start() else { return };
-    EXPECTED_AT.set(None);
+async fn run() {
+    MUST_RUN_AGAIN.set(false);
     match brokers::resources().await {
         Ok(resources) => work(Access::of(&resources)).await,
         Err(_) => MUST_RUN_AGAIN.set(true),
-    }
-    drop(running);
-    plan().await;
-}
-
-pub fn after_write(_: &Caller) {
-    upkeep::run();
-    wake();
-}
-
-/// For code that cannot await, and may have brought some work forward.
-pub fn wake() {
-    let soon = now() + SHORTEST_DELAY;
-    // A timer that is long overdue was lost.
-    let expected = EXPECTED_AT.get().filter(|at| now() < at + MINUTE).unwrap_or(Millis::MAX);
-    if !IS_RUNNING.get() && expected > soon && next_due().is_some_and(|due| due < expected) {
-        EXPECTED_AT.set(Some(soon));
-        SOON.arm_unheard(SHORTEST_DELAY / 1000);
-        BACKSTOP.arm_unheard(BACKSTOP_SECONDS);
     }
 }
 
@@ -164,7 +122,7 @@ async fn send_due(ends: Millis) {
 
 fn next_letter_due(state: &MailerState) -> Option<Millis> {
     if !state.access.has_key {
-        return lists::all_outgoing().first().map(|_| now()).or(submission::next_due(state));
+        return Group::all().first().map(|_| now()).or(submission::next_due(state));
     }
     let new = outbox::next_due(state).filter(|_| submission::has_room());
     let replies = state.sweep(Folder::Received);
@@ -181,26 +139,5 @@ fn next_due() -> Option<Millis> {
         next_letter_due(&state),
     ];
     let due = dues.into_iter().flatten().min().filter(|_| !state.access.is_task_off);
-    due.filter(|due| *due < now() + HORIZON)
-}
-
-/// If the kernel refuses each attempt, the work waits for the next write or scheduled run.
-async fn plan() {
-    for _ in 0..ARMING_ATTEMPTS {
-        let Some(due) = MUST_RUN_AGAIN.get().then(now).or_else(next_due) else { return };
-        let delay = due.saturating_sub(now()).max(SHORTEST_DELAY);
-        EXPECTED_AT.set(Some(now() + delay));
-        if delay < BACKSTOP_SECONDS * 1000 {
-            BACKSTOP.arm_unheard(BACKSTOP_SECONDS);
-        }
-        let armed = match delay {
-            SHORTEST_DELAY => SOON.arm(delay / 1000).await,
-            _ if LATER.cancel().await.is_ok() => LATER.arm(delay.div_ceil(1000)).await,
-            _ => SOON.arm(SHORTEST_DELAY / 1000).await,
-        };
-        if armed.is_ok() {
-            return;
-        }
-        EXPECTED_AT.set(None);
-    }
+    MUST_RUN_AGAIN.get().then(now).or(due)
 }

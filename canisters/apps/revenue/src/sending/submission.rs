@@ -1,7 +1,7 @@
 //! A letter in the provider's hands. Its bytes and key are stored before the request, and never
 //! change, so that the provider can tell a repeat from a new letter.
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{Millis, now, store};
 
 use crate::{
     domain::{
@@ -18,7 +18,6 @@ use crate::{
         provider::{Outcome, Outgoing, Provider},
         state::{Backoff, MailerState, Purpose, sign},
     },
-    store,
 };
 
 /// After the first attempt, the second, and so on. The first outlasts a request that is in flight.
@@ -59,7 +58,7 @@ pub fn prepare(mut letter: Letter, state: &MailerState) -> Option<Submission> {
         to: &letter.to,
         subject: &content.subject,
         text: &text,
-        reply_to: store::get::<SendingDomain>(&from.domain())?.reply_to.as_ref(),
+        reply_to: store::get::<SendingDomain>(from.domain().as_str())?.reply_to.as_ref(),
         thread: &replies::thread_of(letter.person_id),
         unsubscribe_url: link.as_deref(),
         tag: &sign(secret, Purpose::Tag, &letter),

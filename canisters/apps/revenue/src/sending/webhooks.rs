@@ -2,19 +2,18 @@
 
 use neutron_sdk::{
     brokers::{Delivery, Receipt},
-    now,
+    now, store,
 };
 
-use super::{author, events, scheduler};
+use super::{author, events};
 use crate::{
     domain::{
         letter::Letter,
-        person::Person,
         suppression::{Subject, hash_of},
     },
     engine::{sequence, suppressions},
     mailer::{Mailer, links, provider::Provider},
-    store::{self, lists},
+    storage::lists,
 };
 
 const REASON: &str = "they unsubscribed";
@@ -24,9 +23,8 @@ pub fn on_event(delivery: Delivery) -> Receipt {
     let Ok(event) = Mailer::event(&delivery.body) else {
         return receipt(400, "This is not one of the provider's events.");
     };
-    let taken = events::take(event, now());
-    scheduler::wake();
-    taken.map_or(receipt(503, "There is no room for this now."), |()| receipt(200, "Received."))
+    events::take(event, now())
+        .map_or(receipt(503, "There is no room for this now."), |()| receipt(200, "Received."))
 }
 
 /// Only a POST comes here: the kernel answers a GET with its page. The token alone decides, so the
@@ -40,7 +38,7 @@ pub fn on_unsubscribe(delivery: Delivery) -> Receipt {
     let by = author("the unsubscribe link");
     match store::get(&letter_id).map(|it: Letter| it.to).filter(|to| hash_of(to) == hash) {
         Some(address) => {
-            for mut person in store::listed::<Person>(&lists::people_at(&address)) {
+            for mut person in lists::people_at(&address).all() {
                 sequence::stop(&mut person, REASON, None);
                 store::put(&person);
             }
@@ -48,7 +46,6 @@ pub fn on_unsubscribe(delivery: Delivery) -> Receipt {
         }
         None => suppressions::add_own(Subject::hashed(hash), REASON, &by),
     }
-    scheduler::wake();
     receipt(200, "You are unsubscribed, and will get no more of these emails.")
 }
 

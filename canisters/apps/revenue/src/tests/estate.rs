@@ -121,3 +121,66 @@ fn what_was_set_can_be_changed_or_cleared() {
     ok("costs.delete", json!({"id": ok("costs.record", cost("EUR"))["id"]}));
     assert_eq!(ok("costs.get", json!({}))["totals"], json!({}));
 }
+
+#[test]
+fn a_campaign_is_unarchived_as_a_draft_and_deleted_once_it_is_empty() {
+    start();
+    let (id, (_, letter)) = (json!({"id": "c"}), enrolled("ann"));
+    refused(&agent(), "campaigns.unarchive", id.clone(), Code::Refused, "not archived");
+    ok("campaigns.archive", id.clone());
+    assert_eq!(ok("campaigns.unarchive", id.clone())["status"], "draft");
+    assert_eq!(standing(&letter), "queued");
+
+    ok("budgets.put", json!({"scope_id": "c", "monthly_cap_cents": 9, "currency": "EUR"}));
+    ok("costs.record", json!({"vendor": "v", "campaign": "c", "cents": 5, "currency": "EUR"}));
+    refused(&agent(), "campaigns.delete", id.clone(), Code::Conflict, "still has people");
+    ok("people.import_delete", json!({"batch": 1}));
+    refused(&agent(), "campaigns.delete", id.clone(), Code::Conflict, "still has costs");
+    ok("costs.update", json!({"id": 1, "cents": 7, "clear_campaign": true}));
+    let costs = ok("costs.get", json!({}));
+    assert_eq!(json!([costs["campaigns"], costs["totals"]]), json!([{}, {"EUR": 7}]));
+    ok("campaigns.delete", id.clone());
+
+    ok("campaigns.create", json!({"name": "c"}));
+    assert_eq!(ok("campaigns.get", id.clone())["steps"], json!([]));
+    assert_eq!(ok("campaigns.setup", id)["budget"], Value::Null);
+    assert!(all("people.imports", json!({}), "imports").is_empty());
+}
+
+#[test]
+fn a_deleted_claim_holds_the_letters_that_cite_it() {
+    start();
+    let (_, letter) = enrolled("ann");
+    ok("claims.create", json!({"claim": "Fast", "proof_source": "A test"}));
+    wired("claims.approve", json!({"id": 1, "review_by": "2030-01-01"}));
+    ok("inbox.draft_update", json!({"id": letter, "claim_ids": [1]}));
+    wired("sends.approve", json!({"id": letter}));
+    ok("claims.delete", json!({"id": 1}));
+    assert_eq!(standing(&letter), "claim_not_citable");
+    assert_eq!(
+        ok("inbox.draft_update", json!({"id": letter, "claim_ids": []}))["status"],
+        "queued"
+    );
+}
+
+#[test]
+fn a_domain_is_corrected_and_goes_after_its_identities_and_mailboxes() {
+    start();
+    let (domain, (_, letter)) = (json!({"domain": "mail.example"}), enrolled("ann"));
+    ok("domains.update", json!({"domain": "mail.example", "fleet": "north", "provider": "P"}));
+    let mailbox = ok("fleet.mailbox_put", json!({"address": SENDER, "clear": ["provider"]}));
+    assert_eq!(json!([mailbox["fleet"], mailbox["provider"]]), json!(["north", null]));
+    let cleared = ok("domains.update", json!({"domain": "mail.example", "clear": ["fleet"]}));
+    assert_eq!(json!([cleared["fleet"], cleared["provider"]]), json!([null, "P"]));
+
+    refused(&agent(), "domains.delete", domain.clone(), Code::Conflict, "still has mailboxes");
+    ok("fleet.mailbox_delete", json!({"address": SENDER}));
+    refused(&agent(), "domains.delete", domain.clone(), Code::Conflict, "still has identities");
+    ok("identities.delete", json!({"address": SENDER}));
+    assert_eq!(standing(&letter), "no_identity");
+    assert_eq!(ok("campaigns.setup", json!({"id": "c"}))["identity_pool"], json!([]));
+    ok("domains.pause", domain.clone());
+    refused(&agent(), "domains.delete", domain.clone(), Code::NeedsWire, "pause");
+    wired("domains.delete", domain);
+    assert!(all("domains.list", json!({}), "domains").is_empty());
+}

@@ -260,7 +260,7 @@ fn a_letter_in_doubt_is_settled_once_by_a_person() {
         // Only a provider leaves a letter in doubt.
         let mut letter = ok("inbox.draft_get", json!({"id": id}));
         letter["status"] = "unknown".into();
-        crate::store::put::<crate::domain::letter::Letter>(
+        neutron_sdk::store::put::<crate::domain::letter::Letter>(
             &serde_json::from_value(letter).unwrap(),
         );
         assert_eq!(wired("sends.resolve", settle.clone())["status"], status);

@@ -1,7 +1,9 @@
 //! The app's limits, each at its value and one past it.
 
+use neutron_sdk::store::Source;
+
 use super::*;
-use crate::{domain::person::Person, store::page::Source};
+use crate::domain::person::Person;
 
 /// Makes the records after the first `held` up to the `most`th, and is refused one more.
 #[track_caller]

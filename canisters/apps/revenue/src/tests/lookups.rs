@@ -20,7 +20,7 @@ impl<F: Fn(&str) -> Result<Value, Failure>> Resolver for Double<F> {
     }
 }
 
-/// One run of the timer. Gives the names that it asked about.
+/// One run of the job. Gives the names that it asked about.
 fn run(answer: impl Fn(&str) -> Result<Value, Failure>) -> Vec<String> {
     let double = Double(answer, RefCell::default());
     let ended = pin!(dns::work(&double)).poll(&mut Context::from_waker(Waker::noop()));

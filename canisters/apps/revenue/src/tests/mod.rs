@@ -1,58 +1,52 @@
 //! The tools, called natively. No gate stands in front, so what holds here holds by any door.
 
 mod consent;
+mod erasure;
 mod estate;
 mod imports;
 mod letters;
 mod limits;
 mod lookups;
+mod migration;
 mod model;
 mod provider;
 mod replies;
 mod rewinds;
 mod sending;
 mod sequences;
+mod undo;
 mod unreviewed;
 
-use ic_stable_structures::Memory;
-use neutron_sdk::{Caller, CallerKind, Code, Refusal, Scope, memory, now, testing};
+use neutron_sdk::{
+    Caller, CallerKind, Code, Refusal, Scope, now,
+    testing::{self, agent},
+};
 use serde_json::{Value, json};
 
-use crate::{
-    domain::calendar::{DAY, MINUTE},
-    store::records::Region,
-};
+use crate::domain::calendar::{DAY, MINUTE};
 
 /// Monday 4 January 2027, at noon in UTC.
 const START: u64 = 1_799_064_000_000;
 const SENDER: &str = "sales@mail.example";
 const AWAY: &str = "Automatic reply: I am out of the office, with limited access to email.";
 
-fn agent() -> Caller {
-    testing::caller(CallerKind::Token, "agent", &[Scope::Read, Scope::Write])
-}
-
 fn owner() -> Caller {
     testing::caller(CallerKind::Owner, "owner", &[Scope::Read, Scope::Write, Scope::Wire])
 }
 
-/// Any refusal must leave stable memory as it was.
+/// Any refusal must leave the store as it was.
 #[track_caller]
 fn call(caller: &Caller, tool: &str, arguments: Value) -> Result<Value, Refusal> {
     let name = if tool.contains('.') { format!("crm.{tool}") } else { tool.to_owned() };
-    let before = stable_memory();
+    let before = testing::image();
     let result = testing::call(caller, &name, arguments);
-    assert!(result.is_ok() || stable_memory() == before, "{tool} wrote, then refused: {result:?}");
+    // Reading the contents is slow, and most refusals change no byte.
+    if result.is_err() && testing::image() != before {
+        let left = testing::contents();
+        testing::put_back(&before);
+        assert!(left == testing::contents(), "{tool} wrote, then refused: {result:?}");
+    }
     result
-}
-
-fn stable_memory() -> Vec<Vec<u8>> {
-    let bytes = |memory: memory::Memory| {
-        let mut bytes = vec![0; memory.size() as usize * 65536];
-        memory.read(0, &mut bytes);
-        bytes
-    };
-    (0..=Region::Unmatched as u8).map(memory::open).map(bytes).collect()
 }
 
 #[track_caller]
@@ -143,6 +137,10 @@ fn contacted(name: &str) -> Value {
 fn send(letter: &Value) {
     wired("sends.approve", json!({"id": letter}));
     wired("sends.mark_sent", json!({"id": letter}));
+}
+
+fn person(id: &Value) -> Value {
+    ok("people.get", json!({"id": id}))
 }
 
 fn letters_to(person: &Value) -> Vec<Value> {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use neutron_sdk::{
     Millis,
     brokers::{Delivery, Kind, Method, Outcall, OutcallReply, Resource, TaskRun},
+    jobs,
 };
 
 use super::*;
@@ -123,6 +124,9 @@ impl testing::Kernel for Kernel {
     }
 
     fn outcall(&mut self, request: Outcall) -> Result<OutcallReply, Refusal> {
+        if &*request.endpoint == "dns" {
+            return Err(Code::Disabled.because("this kernel has no resolver"));
+        }
         let key_since = provider(|it| it.key_since).ok_or(Code::NotFound.because("no key"))?;
         if request.first_sent_at_ms.is_some_and(|first| first < key_since) {
             return Err(Code::Conflict.because("the key was replaced"));
@@ -149,10 +153,10 @@ pub fn run_task() {
     testing::run(scheduler::on_schedule(TaskRun { id: 0 }));
 }
 
-/// Moves the clock, and rings the app's timer.
+/// Moves the clock, and runs the job `sending`, due or not.
 pub fn wait(time: Millis) {
     testing::set_now(now() + time);
-    testing::run(scheduler::on_timer());
+    testing::run(jobs::run("sending")).unwrap();
 }
 
 pub fn sent() -> Vec<Sent> {
@@ -217,7 +221,7 @@ pub struct Backup(Millis, Vec<Vec<u8>>);
 
 impl Backup {
     pub fn take() -> Self {
-        Self(now(), stable_memory())
+        Self(now(), testing::image())
     }
 
     pub fn taken_at(&self) -> Millis {
@@ -226,8 +230,6 @@ impl Backup {
 
     /// Unless `is_whole`, the later data cannot be asked for its facts.
     pub fn restore(&self, is_whole: bool) {
-        testing::rewind(self.0, is_whole, || {
-            (0..).zip(&self.1).for_each(|(region, bytes)| memory::open(region).write(0, bytes));
-        });
+        testing::rewind(self.0, is_whole, || testing::put_back(&self.1));
     }
 }

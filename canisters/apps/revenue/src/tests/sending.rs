@@ -12,10 +12,6 @@ fn start_with_ann() -> Value {
     person
 }
 
-fn person(id: &Value) -> Value {
-    ok("people.get", json!({"id": id}))
-}
-
 #[test]
 fn a_stop_from_an_alias_is_matched_by_the_letter_that_it_answers() {
     for webhook in [Webhook::Heard, Webhook::Lost] {
@@ -141,4 +137,22 @@ fn a_refused_letter_says_why_and_is_tried_again_after_a_review() {
     wait(MINUTE);
     pass(3);
     assert_eq!((sent().len(), letters_to(&ann).len()), (1, 2));
+}
+
+#[test]
+fn the_jobs_fall_due_for_an_approval_a_follow_up_and_a_lookup() {
+    let run_jobs_after = |time| {
+        testing::set_now(now() + time);
+        testing::run_jobs();
+    };
+    start();
+    connect("c");
+    let (ann, letter) = enrolled("ann@lead.test");
+    wired("sends.approve", json!({"id": letter}));
+    run_jobs_after(MINUTE);
+    assert_eq!(standing(&letter), "sent");
+    run_jobs_after(3 * DAY);
+    assert_eq!(letters_to(&ann).len(), 2);
+    let problem = &ok("people.verify", json!({"campaign": "c"}))["lookups"]["problems"][0];
+    assert!(text(problem).contains("switched the app's dns endpoint off"), "{problem}");
 }

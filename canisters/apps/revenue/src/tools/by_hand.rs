@@ -1,6 +1,6 @@
 //! Letters that a person sends themselves, or must look up at the provider.
 
-use neutron_sdk::{Caller, now, tool};
+use neutron_sdk::{Caller, now, store, tool};
 use revenue_formats::message::Message;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,7 +14,7 @@ use crate::{
     },
     engine::{ledger, letters, replies},
     mailer::state::MailerState,
-    store::{self, records::Settings},
+    storage::Settings,
 };
 
 const RECORDS: &str = "it records for good whether a letter has left";

@@ -1,6 +1,10 @@
 //! Making a campaign, setting it up, and switching it on and off.
 
-use neutron_sdk::{Caller, tool};
+use neutron_sdk::{
+    Caller, Code,
+    store::{self, Cursor, Limit, List, Source, paged},
+    tool,
+};
 use revenue_formats::Address;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,19 +17,19 @@ use crate::{
         calendar::{self, Window},
         campaign::{Campaign, ReviewPolicy, Setup, Status},
         fleet::Identity,
+        import::Batch,
         invalid,
         money::{Budget, Cap, Scope},
         rule,
         sequence::{Sequence, Step},
         text::{Line, Locale, Prose, Slug},
     },
-    engine::{budgets, upkeep},
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-        records::budget_key,
-    },
+    engine::{budgets, sequence, upkeep},
+    storage::{budget_key, tallies::Tally},
 };
+
+/// What one message can take along with a campaign.
+const IMPORTS_DELETED: usize = 5000;
 
 paged!(Campaigns { campaigns: Campaign });
 
@@ -64,7 +68,7 @@ pub struct Whole {
 /// Returns a campaign with its sequence.
 #[tool(read, name = "crm.campaigns.get", route = "GET /api/admin/crm/campaigns/{id}")]
 pub fn get(id: Slug) -> Result<Whole> {
-    Ok(Whole { campaign: store::need(&id)?, steps: steps(&id) })
+    Ok(Whole { campaign: store::need(&id)?, steps: sequence::saved(&id).steps })
 }
 
 #[derive(Deserialize, JsonSchema, PartialEq)]
@@ -170,12 +174,15 @@ pub fn setup_put(
         postal_address.as_ref().map(|_| campaign.check_may_shape(caller)).transpose()?;
         timezone.as_deref().map(calendar::zone).transpose()?;
         send_window.as_ref().map(Window::hours).transpose()?;
-        identity_pool.iter().flatten().try_for_each(|it| store::need::<Identity>(it).map(drop))?;
+        identity_pool
+            .iter()
+            .flatten()
+            .try_for_each(|it| store::need::<Identity>(it.as_str()).map(drop))?;
         if let Some(cap) = budget {
             cap.currency.check()?;
             store::add(Budget { scope_kind: Scope::Campaign, scope_id: id.clone(), cap })?;
         } else if clear.contains(&Restriction::Budget) {
-            store::remove::<Budget>(budget_key(Scope::Campaign, &id).as_str());
+            store::remove::<Budget>(&budget_key(Scope::Campaign, &id));
         }
         let old = campaign.setup.clone();
         campaign.setup = Setup {
@@ -212,7 +219,12 @@ pub fn activate(id: Slug) -> Result<Campaign> {
 }
 
 /// Delays all of a campaign's letters until a person activates it again. They keep their approvals.
-#[tool(write, name = "crm.campaigns.pause", route = "POST /api/admin/crm/campaigns/{id}/pause")]
+#[tool(
+    write,
+    protective,
+    name = "crm.campaigns.pause",
+    route = "POST /api/admin/crm/campaigns/{id}/pause"
+)]
 pub fn pause(id: Slug) -> Result<Campaign> {
     change(&id, |campaign| campaign.check_not_archived().map(|()| campaign.status = Status::Paused))
 }
@@ -226,21 +238,54 @@ pub fn archive(id: Slug) -> Result<Campaign> {
     })
 }
 
-fn change(id: &Slug, edit: impl FnOnce(&mut Campaign) -> Result<()>) -> Result<Campaign> {
-    store::change(id, edit).inspect(|_| upkeep::review_all_letters())
+/// Makes an archived campaign a draft again. Its letters go back to their reviewer, and none leaves
+/// until a person activates it.
+#[tool(
+    write,
+    name = "crm.campaigns.unarchive",
+    route = "POST /api/admin/crm/campaigns/{id}/unarchive"
+)]
+pub fn unarchive(id: Slug) -> Result<Campaign> {
+    change(&id, |campaign| match std::mem::replace(&mut campaign.status, Status::Draft) {
+        Status::Archived => Ok(()),
+        _ => Err(rule(format!("{id} is not archived"))),
+    })
 }
 
-fn steps(id: &Slug) -> Vec<Step> {
-    store::get(id).map(|sequence: Sequence| sequence.steps).unwrap_or_default()
+/// Deletes a campaign that has no people and no costs, with its sequence, its budget and the records
+/// of its imports.
+#[tool(write, name = "crm.campaigns.delete", route = "DELETE /api/admin/crm/campaigns/{id}")]
+pub fn delete(id: Slug) -> Result<Campaign> {
+    if !Tally::People.of(Some(&id)).is_empty() {
+        return Err(Code::Conflict.because(format!(
+            "{id} still has people: remove those of each import first, or archive it if any has heard from you"
+        )));
+    }
+    for key in List::<Batch>::belonging_to::<Campaign>(&id).keys("", IMPORTS_DELETED) {
+        store::remove::<Batch>(&key);
+    }
+    store::remove::<Sequence>(&id);
+    store::remove::<Budget>(&budget_key(Scope::Campaign, &id));
+    store::delete(&id)
+}
+
+fn change(id: &Slug, edit: impl FnOnce(&mut Campaign) -> Result<()>) -> Result<Campaign> {
+    store::change(id, edit).inspect(|_| upkeep::review_all_letters())
 }
 
 /// What the campaign lacks, each also in words.
 fn blockers(campaign: &Campaign) -> (Vec<Requirement>, Vec<&'static str>) {
     use Requirement as R;
     let Setup { postal_address, identity_pool, .. } = &campaign.setup;
-    let has_sender = identity_pool.iter().filter_map(store::get::<Identity>).any(|it| it.active);
+    let has_sender = identity_pool
+        .iter()
+        .filter_map(|it| store::get::<Identity>(it.as_str()))
+        .any(|it| it.active);
     let blockers = [
-        steps(&campaign.id).is_empty().then_some((R::Sequence, "it has no sequence")),
+        sequence::saved(&campaign.id)
+            .steps
+            .is_empty()
+            .then_some((R::Sequence, "it has no sequence")),
         postal_address.is_none().then_some((R::PostalAddress, "it has no postal_address")),
         (!has_sender).then_some((R::Identity, "its identity_pool has no active identity")),
     ];

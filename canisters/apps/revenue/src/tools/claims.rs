@@ -1,6 +1,10 @@
 //! The evidence that letters may cite.
 
-use neutron_sdk::{now, tool};
+use neutron_sdk::{
+    now,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,10 +17,6 @@ use crate::{
         text::{Line, Locale, Prose},
     },
     engine::upkeep,
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-    },
 };
 
 #[derive(JsonSchema, Serialize)]
@@ -102,6 +102,13 @@ pub fn approve(
 #[tool(write, name = "crm.claims.retire", route = "POST /api/admin/crm/claims/{id}/retire")]
 pub fn retire(id: u64) -> Result<Shown> {
     change(id, Status::Retired, None, |_| ())
+}
+
+/// Deletes a claim, and returns it. Letters that cite it are held until they no longer do.
+#[tool(write, name = "crm.claims.delete", route = "DELETE /api/admin/crm/claims/{id}")]
+pub fn delete(id: u64) -> Result<Shown> {
+    upkeep::review_all_letters();
+    store::delete::<Claim>(&id).map(Shown::from)
 }
 
 fn change(

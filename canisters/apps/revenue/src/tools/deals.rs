@@ -1,6 +1,9 @@
 //! Deals. One opens when its person is qualified.
 
-use neutron_sdk::tool;
+use neutron_sdk::{
+    store::{self, Cursor, Limit, paged},
+    tool,
+};
 
 use super::of_campaign;
 use crate::{
@@ -13,10 +16,6 @@ use crate::{
         text::Slug,
     },
     engine::{budgets, sequence},
-    store::{
-        self,
-        page::{Cursor, Limit, paged},
-    },
 };
 
 paged!(Deals { deals: Deal });
@@ -39,7 +38,7 @@ pub fn get(id: u64) -> Result<Deal> {
     store::need(&id)
 }
 
-/// Moves a deal forward, or to LOST. WON and LOST are final.
+/// Moves a deal forward, or to LOST. No call moves it on from WON or LOST.
 #[tool(write, name = "crm.deals.advance", route = "POST /api/admin/crm/deals/{id}/advance")]
 pub fn advance(
     id: u64,

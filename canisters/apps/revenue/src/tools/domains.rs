@@ -1,24 +1,25 @@
 //! The domains that letters leave from.
 
-use neutron_sdk::{Caller, now, tool};
+use neutron_sdk::{
+    Caller, now,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::{Address, Domain};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{edited, fleet::note_fleet};
+use super::edited;
 use crate::{
-    dns::mail_records::{self, Report},
+    dns::mail_records::{self, Recheck, Report},
     domain::{
         Result, Wire,
         fleet::{DomainState, SendingDomain, is_sample},
         rule,
         text::{Line, Slug},
     },
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-        tallies,
-    },
+    engine::fleets,
+    storage::tallies,
 };
 
 #[derive(JsonSchema, Serialize)]
@@ -49,14 +50,22 @@ pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Domains {
 /// Adds a sending domain. It starts as warming, with a cap of 30 letters a day.
 #[tool(write, additive, name = "crm.domains.add", route = "POST /api/admin/crm/domains")]
 pub fn add(domain: Domain, provider: Option<Line<80>>, fleet: Option<Slug>) -> Result<Shown> {
-    store::check_free::<SendingDomain>(&domain)?;
-    note_fleet(fleet.as_ref())?;
+    store::check_free::<SendingDomain>(domain.as_str())?;
+    fleets::note(fleet.as_ref())?;
     store::add(SendingDomain { provider, fleet, ..SendingDomain::new(domain) }).map(Shown::from)
 }
 
-/// Records a domain's measurements, or changes its daily cap or its reply address. Raising the cap
-/// needs `wire`, as does changing where replies go.
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Affiliation {
+    Provider,
+    Fleet,
+}
+
+/// Records a domain's measurements, or changes what else is given. Raising the cap needs `wire`, as
+/// does changing where replies go.
 #[tool(write, name = "crm.domains.update", route = "PATCH /api/admin/crm/domains/{domain}")]
+#[expect(clippy::too_many_arguments, reason = "they are the route's fields")]
 pub fn update(
     caller: &Caller,
     domain: Domain,
@@ -72,9 +81,15 @@ pub fn update(
     /// True sends replies to each letter's sender.
     #[serde(default)]
     clear_reply_to: bool,
+    provider: Option<Line<80>>,
+    fleet: Option<Slug>,
+    /// What to leave empty.
+    #[serde(default)]
+    clear: Vec<Affiliation>,
 ) -> Result<Shown> {
+    fleets::note(fleet.as_ref())?;
     let mut are_replies_moved = false;
-    let changed = store::change(&domain, |domain: &mut SendingDomain| {
+    let changed = store::change(domain.as_str(), |domain: &mut SendingDomain| {
         if daily_cap > Some(domain.daily_cap) {
             Wire::of(caller, "a higher cap lets more letters leave")?;
         }
@@ -87,6 +102,9 @@ pub fn update(
         domain.placement = placement.or(domain.placement);
         domain.daily_cap = daily_cap.unwrap_or(domain.daily_cap);
         domain.reply_to = reply_to;
+        domain.provider =
+            edited(domain.provider.take(), provider, clear.contains(&Affiliation::Provider));
+        domain.fleet = edited(domain.fleet.take(), fleet, clear.contains(&Affiliation::Fleet));
         Ok(())
     })?;
     if are_replies_moved && !is_sample(&domain) {
@@ -96,7 +114,12 @@ pub fn update(
 }
 
 /// Delays every letter from a domain, in every campaign, until a person resumes it.
-#[tool(write, name = "crm.domains.pause", route = "POST /api/admin/crm/domains/{domain}/pause")]
+#[tool(
+    write,
+    protective,
+    name = "crm.domains.pause",
+    route = "POST /api/admin/crm/domains/{domain}/pause"
+)]
 pub fn pause(domain: Domain, reason: Option<Line<400>>) -> Result<Shown> {
     change(&domain, |domain| {
         domain.state = DomainState::Paused;
@@ -125,7 +148,7 @@ pub fn recheck(
     /// The subdomain that holds the SPF record, if it is not Resend's usual `send`.
     return_path: Option<Line<63>>,
 ) -> Result<Shown> {
-    let stored: SendingDomain = store::need(&domain)?;
+    let stored: SendingDomain = store::need(domain.as_str())?;
     if is_sample(&domain) {
         return Err(rule(format!("{domain} is a sample name, with no records on any network")));
     }
@@ -133,6 +156,18 @@ pub fn recheck(
     Ok(stored.into())
 }
 
+/// Deletes a domain that has no identity and no mailbox, and returns it. While it is paused, this
+/// needs `wire`.
+#[tool(write, name = "crm.domains.delete", route = "DELETE /api/admin/crm/domains/{domain}")]
+pub fn delete(caller: &Caller, domain: Domain) -> Result<Shown> {
+    store::remove::<Recheck>(domain.as_str());
+    let deleted: SendingDomain = store::delete(domain.as_str())?;
+    if deleted.state == DomainState::Paused {
+        Wire::of(caller, "the domain's pause would go with it")?;
+    }
+    Ok(deleted.into())
+}
+
 fn change(domain: &Domain, edit: impl FnOnce(&mut SendingDomain) -> Result<()>) -> Result<Shown> {
-    store::change(domain, edit).map(Shown::from)
+    store::change(domain.as_str(), edit).map(Shown::from)
 }

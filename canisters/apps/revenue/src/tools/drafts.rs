@@ -1,6 +1,6 @@
 //! Letters that are written or edited by hand.
 
-use neutron_sdk::{Caller, tool};
+use neutron_sdk::{Caller, store, tool};
 
 use super::{check_wording, member, previews, queue::Shown, sends::SENDS};
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
         word,
     },
     engine::{letters, suppressions},
-    store::{self, lists},
+    storage::lists,
 };
 
 /// Drafts a letter to a person. Nothing leaves until a person sends it.
@@ -54,7 +54,7 @@ pub fn create(
 }
 
 fn answer_subject(person: &Person) -> Option<Line<200>> {
-    let mut turns: Vec<Touch> = store::listed(&lists::touches_of(person.id));
+    let mut turns: Vec<Touch> = lists::touches_of(person.id).all();
     turns.retain(|turn| turn.direction != Direction::Bounce);
     // A lead's own braces must not become fields.
     let is_usable = |subject: &&str| !subject.is_empty() && !subject.contains("{{");

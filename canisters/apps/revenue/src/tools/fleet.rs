@@ -1,29 +1,32 @@
 //! The sending estate at a glance, and its mailboxes.
 
-use neutron_sdk::{Code, now, tool};
+use neutron_sdk::{
+    now,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::Address;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::domains::Shown;
+use super::{
+    domains::{Affiliation, Shown},
+    edited,
+};
 use crate::{
     dns::mail_records,
     domain::{
         Result,
         fleet::{Fleets, Mailbox, SendingDomain},
-        rule,
         text::{Line, Slug},
     },
+    engine::fleets,
     sending::report,
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-        records::Settings,
+    storage::{
+        Settings,
         tallies::{self, Tally},
     },
 };
-
-const MOST_FLEETS: usize = 100;
 
 #[derive(JsonSchema, Serialize)]
 pub struct Estate {
@@ -83,39 +86,35 @@ pub fn mailbox_put(
     fleet: Option<Slug>,
     provider: Option<Line<80>>,
     warm: Option<bool>,
+    /// What to leave empty.
+    #[serde(default)]
+    clear: Vec<Affiliation>,
 ) -> Result<Mailbox> {
-    let domain: SendingDomain = store::need(&address.domain())?;
-    let old = store::get(&address);
-    store::check_room::<Mailbox>(old.is_none().into())?;
-    note_fleet(fleet.as_ref())?;
+    let domain: SendingDomain = store::need(address.domain().as_str())?;
+    fleets::note(fleet.as_ref())?;
+    let old = store::get(address.as_str());
     let old = old.unwrap_or(Mailbox {
         address,
         fleet: domain.fleet,
         provider: domain.provider,
         warm: false,
     });
-    let (fleet, provider) = (fleet.or(old.fleet), provider.or(old.provider));
-    store::add(Mailbox { address: old.address, fleet, provider, warm: warm.unwrap_or(old.warm) })
+    store::add(Mailbox {
+        address: old.address,
+        fleet: edited(old.fleet, fleet, clear.contains(&Affiliation::Fleet)),
+        provider: edited(old.provider, provider, clear.contains(&Affiliation::Provider)),
+        warm: warm.unwrap_or(old.warm),
+    })
 }
 
-/// A fleet comes to be when it is first named.
-pub(super) fn note_fleet(id: Option<&Slug>) -> Result<()> {
-    let mut fleets = Settings::get().fleets;
-    if let Some(id) = id.filter(|id| !fleets.contains_key(id)) {
-        fleets.extend(id.to_string().try_into().map(|name| (id.clone(), name)));
-        keep(fleets)?;
-    }
-    Ok(())
-}
-
-fn keep(fleets: Fleets) -> Result<Named> {
-    if fleets.len() > MOST_FLEETS {
-        return Err(
-            Code::LimitReached.because(format!("the app keeps at most {MOST_FLEETS} fleets"))
-        );
-    }
-    Settings::change(|settings| settings.fleets.clone_from(&fleets));
-    Ok(Named { fleets })
+/// Deletes a mailbox's record, and returns it.
+#[tool(
+    write,
+    name = "crm.fleet.mailbox_delete",
+    route = "DELETE /api/admin/crm/fleet/mailboxes/{address}"
+)]
+pub fn mailbox_delete(address: Address) -> Result<Mailbox> {
+    store::delete(address.as_str())
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -135,11 +134,5 @@ pub fn fleets_put(
     /// Each name, by its id.
     fleets: Fleets,
 ) -> Result<Named> {
-    let of_domains = store::all().into_iter().filter_map(|domain: SendingDomain| domain.fleet);
-    let of_mailboxes =
-        Settings::get().fleets.into_keys().filter(|id| !Tally::Mailboxes.of(Some(id)).is_empty());
-    match of_domains.chain(of_mailboxes).find(|id| !fleets.contains_key(id)) {
-        Some(id) => Err(rule(format!("the fleet {id} has a domain or a mailbox, so it must stay"))),
-        None => keep(fleets),
-    }
+    fleets::replace(fleets).map(|()| fleets_get())
 }

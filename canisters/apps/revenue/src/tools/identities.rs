@@ -1,6 +1,10 @@
 //! Who letters go out as.
 
-use neutron_sdk::{Caller, tool};
+use neutron_sdk::{
+    Caller,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::Address;
 use serde_json::json;
 
@@ -8,15 +12,10 @@ use super::edited;
 use crate::{
     domain::{
         Result,
-        campaign::Campaign,
         fleet::{Identity, SendingDomain},
         text::{Line, Prose},
     },
-    engine::upkeep,
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-    },
+    engine::{fleets, upkeep},
 };
 
 const GRANTS: &str = "it hands out the right to send as an address";
@@ -42,8 +41,8 @@ pub fn create(
 }
 
 fn make_room(address: &Address) -> Result<()> {
-    store::check_free::<Identity>(address)?;
-    if !store::has::<SendingDomain>(&address.domain()) {
+    store::check_free::<Identity>(address.as_str())?;
+    if !store::has::<SendingDomain>(address.domain().as_str()) {
         store::add(SendingDomain::new(address.domain()))?;
     }
     Ok(())
@@ -65,9 +64,8 @@ pub fn update(
     #[serde(default)] clear_signature: bool,
     active: Option<bool>,
 ) -> Result<Identity> {
-    let old: Identity = store::need(&address)?;
-    let mut using: Vec<Campaign> = store::all();
-    using.retain(|campaign| campaign.setup.identity_pool.contains(&address));
+    let old: Identity = store::need(address.as_str())?;
+    let using = fleets::sending_as(&address);
     if display_name.is_some() || signature.is_some() || clear_signature {
         using.iter().try_for_each(|campaign| campaign.check_may_shape(caller))?;
     }
@@ -79,7 +77,7 @@ pub fn update(
     };
     if identity.address != address {
         make_room(&identity.address)?;
-        store::remove::<Identity>(&address);
+        store::remove::<Identity>(address.as_str());
         for mut campaign in using {
             let pool = campaign.setup.identity_pool.iter_mut();
             pool.filter(|it| **it == address).for_each(|it| it.clone_from(&identity.address));
@@ -87,6 +85,19 @@ pub fn update(
         }
     }
     store::put(&identity);
+    upkeep::review_all_letters();
+    Ok(identity)
+}
+
+/// Deletes an identity, takes it out of every campaign's identity_pool, and returns it. Its letters
+/// that have not left go out as another, after a new review, or are held.
+#[tool(write, name = "crm.identities.delete", route = "DELETE /api/admin/crm/identities/{address}")]
+pub fn delete(address: Address) -> Result<Identity> {
+    let identity = store::delete(address.as_str())?;
+    for mut campaign in fleets::sending_as(&address) {
+        campaign.setup.identity_pool.retain(|it| *it != address);
+        store::put(&campaign);
+    }
     upkeep::review_all_letters();
     Ok(identity)
 }

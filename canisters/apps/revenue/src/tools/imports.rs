@@ -1,6 +1,10 @@
 //! Importing people: the preview, the write that it permits, and undoing one.
 
-use neutron_sdk::{Caller, Code, Digest, Refusal, now, tool};
+use neutron_sdk::{
+    Caller, Code, Digest, Refusal, now,
+    store::{self, Cursor, Limit, List, Record, Source, paged},
+    tool,
+};
 use revenue_formats::{
     Country, Lead,
     import::{self, Mapping, Question, Unreadable},
@@ -19,17 +23,13 @@ use crate::{
         campaign::{Campaign, IDS_PER_CAMPAIGN},
         import::{Batch, Preview},
         invalid,
-        letter::Letter,
-        person::{Consent, Person, Stage},
+        person::{Consent, Person},
         rule,
         suppression::Suppression,
         text::{Line, Slug},
     },
     engine::{letters, people, sequence, suppressions},
-    store::{
-        self, Record, lists,
-        page::{Cursor, Limit, Source, paged},
-    },
+    storage::lists,
 };
 
 const SAMPLE: usize = 3;
@@ -115,7 +115,7 @@ pub fn add(
         for (address, reason) in opt_outs {
             suppressions::add_person(&address, &format!("import {batch}: {reason}"), caller);
         }
-        store::remove::<Preview>(digest.to_string().as_str());
+        store::remove::<Preview>(&digest.to_string());
         Some(batch)
     };
     let import::Sheet { mapping, marks, ignored, questions, .. } = sheet;
@@ -144,7 +144,7 @@ pub(super) fn unreadable(fault: Unreadable) -> Refusal {
 }
 
 fn check_previewed(digest: Digest, questions: &[Question]) -> Result<()> {
-    if !store::has::<Preview>(digest.to_string().as_str()) {
+    if !store::has::<Preview>(&digest.to_string()) {
         return Err(rule(
             "an import writes only what the same caller has previewed: \
              call again without dry_run, with the same campaign, filename, mapping and file",
@@ -156,10 +156,8 @@ fn check_previewed(digest: Digest, questions: &[Question]) -> Result<()> {
 fn remember_preview(digest: Digest) {
     store::put(&Preview { digest, number: store::take_numbers(Preview::NOUN, 1) });
     let excess = store::len::<Preview>().saturating_sub(Preview::MOST) as usize;
-    for oldest in
-        store::first_on_lists::<Preview>(lists::previews(0)..lists::previews(u64::MAX), excess)
-    {
-        store::remove::<Preview>(oldest.key().as_str());
+    for oldest in List::first_among(lists::previews(0)..lists::previews(u64::MAX), excess) {
+        store::remove::<Preview>(&oldest.key());
     }
 }
 
@@ -226,15 +224,15 @@ pub struct Undone {
     route = "DELETE /api/admin/crm/people/import/{batch}"
 )]
 pub fn undo(batch: u64) -> Result<Undone> {
-    let Batch { first_person_id: first, imported, .. } =
-        store::change(&batch, |batch: &mut Batch| {
-            batch.undone = true;
-            Ok(())
-        })?;
-    let people = (first..first + imported).filter_map(|id| store::get::<Person>(&id));
-    let (touched, untouched): (Vec<Person>, Vec<Person>) = people.partition(is_touched);
+    let batch = store::change(&batch, |batch: &mut Batch| {
+        batch.undone = true;
+        Ok(())
+    })?;
+    let people = batch.person_ids().filter_map(|id| store::get::<Person>(&id));
+    let (touched, untouched): (Vec<Person>, Vec<Person>) =
+        people.partition(|it| people::is_touched(it, &letters::all_to(it.id)));
     let undone = Undone { removed: untouched.len(), kept: touched.len() };
-    untouched.iter().for_each(|person| people::forget(person.id));
+    untouched.iter().for_each(|person| people::remove(person.id));
     for mut person in touched {
         sequence::stop(&mut person, "their import was undone", None);
         store::put(&person);
@@ -244,10 +242,4 @@ pub fn undo(batch: u64) -> Result<Undone> {
         }
     }
     Ok(undone)
-}
-
-fn is_touched(person: &Person) -> bool {
-    person.touches > 0
-        || person.state() > Stage::Enrolled
-        || letters::all_to(person.id).iter().any(Letter::may_have_left)
 }

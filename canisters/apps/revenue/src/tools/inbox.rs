@@ -2,7 +2,10 @@
 
 use std::num::NonZero;
 
-use neutron_sdk::tool;
+use neutron_sdk::{
+    store::{self, Cursor, Limit, Page, Source, paged},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,9 +19,8 @@ use crate::{
         touch::{Label, Thread, Touch},
     },
     engine::letters,
-    store::{
-        self, lists,
-        page::{Cursor, Limit, Page, Source, paged},
+    storage::{
+        lists,
         tallies::{Counts, Tally},
     },
 };

@@ -1,4 +1,4 @@
-//! The routes under `/api/admin/crm`. A refusal undoes nothing, so each checks first and writes last.
+//! The routes under `/api/admin/crm`. Each write is a transaction, so a refusal leaves nothing behind.
 
 pub mod by_hand;
 pub mod campaigns;
@@ -23,12 +23,10 @@ pub mod touches;
 pub mod unmatched;
 pub mod verifying;
 
-use crate::{
-    domain::{
-        Result, campaign::Campaign, claim::Claim, invalid, letter::Wording, person::Person,
-        text::Slug,
-    },
-    store::{self, page::Source},
+use neutron_sdk::store::{self, Source};
+
+use crate::domain::{
+    Result, campaign::Campaign, claim::Claim, invalid, letter::Wording, person::Person, text::Slug,
 };
 
 const NEVER_SEND: &str = "An agent may draft. An agent may never send.";
@@ -39,7 +37,7 @@ fn known(campaign: Option<Slug>) -> Result<Option<Slug>> {
 }
 
 /// For records that have their person's id.
-fn of_campaign(campaign: Option<&Slug>) -> Result<Source> {
+fn of_campaign<T>(campaign: Option<&Slug>) -> Result<Source<T>> {
     campaign
         .map_or(Ok(Source::All), |id| Ok(Source::Ids(store::need::<Campaign>(id)?.person_ids())))
 }

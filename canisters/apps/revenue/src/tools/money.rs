@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::{Code, now, tool};
+use neutron_sdk::{
+    Code, now,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::known;
+use super::{edited, known};
 use crate::{
     domain::{
         Result,
@@ -16,10 +20,8 @@ use crate::{
         text::Slug,
     },
     engine::budgets,
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-        records::budget_key,
+    storage::{
+        budget_key,
         tallies::{self, Counts},
     },
 };
@@ -77,7 +79,7 @@ pub fn budget_put(
     route = "DELETE /api/admin/crm/budgets/{scope_kind}/{scope_id}"
 )]
 pub fn budget_delete(scope_kind: Scope, scope_id: Slug) -> Result<Standing> {
-    let budget = store::remove::<Budget>(budget_key(scope_kind, &scope_id).as_str());
+    let budget = store::remove::<Budget>(&budget_key(scope_kind, &scope_id));
     budget
         .map(Standing::from)
         .ok_or_else(|| Code::NotFound.because(format!("{scope_id} has no budget")))
@@ -117,27 +119,51 @@ pub fn record(
     #[schemars(range(min = -MOST_CENTS, max = MOST_CENTS))] cents: i64,
     currency: Currency,
 ) -> Result<Cost> {
-    let campaign = known(campaign)?;
+    let (id, campaign) = (store::next_id::<Cost>()?, known(campaign)?);
     currency.check()?;
-    check_line(Scope::Vendor, &vendor, &currency)?;
-    campaign.iter().try_for_each(|id| check_line(Scope::Campaign, id, &currency))?;
-    let id = store::next_id::<Cost>()?;
-    store::add(Cost { id, vendor, campaign, cents, currency, at_ms: now() })
+    keep(Cost { id, vendor, campaign, cents, currency, at_ms: now() })
+}
+
+/// Corrects a cost. It stays in the month in which it was recorded.
+#[tool(write, name = "crm.costs.update", route = "PATCH /api/admin/crm/costs/{id}")]
+pub fn update(
+    id: u64,
+    vendor: Option<Slug>,
+    campaign: Option<Slug>,
+    /// True makes it no campaign's.
+    #[serde(default)]
+    clear_campaign: bool,
+    #[schemars(range(min = -MOST_CENTS, max = MOST_CENTS))] cents: Option<i64>,
+    currency: Option<Currency>,
+) -> Result<Cost> {
+    let old: Cost = store::need(&id)?;
+    currency.iter().try_for_each(Currency::check)?;
+    keep(Cost {
+        vendor: vendor.unwrap_or(old.vendor),
+        campaign: edited(old.campaign, known(campaign)?, clear_campaign),
+        cents: cents.unwrap_or(old.cents),
+        currency: currency.unwrap_or(old.currency),
+        ..old
+    })
 }
 
 /// Deletes a cost that was recorded by mistake, and returns it.
 #[tool(write, name = "crm.costs.delete", route = "DELETE /api/admin/crm/costs/{id}")]
 pub fn delete(id: u64) -> Result<Cost> {
-    store::need(&id).inspect(|_| _ = store::remove::<Cost>(&id))
+    store::delete(&id)
 }
 
-fn check_line(scope: Scope, id: &Slug, currency: &Currency) -> Result<()> {
-    let is_new = !tallies::spend_of(scope, id, now()).contains_key(&currency.to_string());
-    let lines = || tallies::spend_by(scope, now()).values().map(Counts::len).sum::<usize>();
-    if is_new && lines() >= LINES_IN_A_MONTH {
-        return Err(Code::LimitReached.because(format!(
-            "a month's costs name {LINES_IN_A_MONTH} vendors or campaigns at most"
-        )));
+fn keep(cost: Cost) -> Result<Cost> {
+    for (scope, id) in cost.scopes() {
+        let is_new =
+            !tallies::spend_of(scope, id, cost.at_ms).contains_key(&cost.currency.to_string());
+        let lines =
+            || tallies::spend_by(scope, cost.at_ms).values().map(Counts::len).sum::<usize>();
+        if is_new && lines() >= LINES_IN_A_MONTH {
+            return Err(Code::LimitReached.because(format!(
+                "a month's costs name {LINES_IN_A_MONTH} vendors or campaigns at most"
+            )));
+        }
     }
-    Ok(())
+    store::add(cost)
 }

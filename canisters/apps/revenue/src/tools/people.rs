@@ -1,6 +1,10 @@
 //! Finding people, and what is recorded of them by hand.
 
-use neutron_sdk::{Caller, now, tool};
+use neutron_sdk::{
+    Caller, now,
+    store::{self, Cursor, Limit, Page, Source, paged},
+    tool,
+};
 use revenue_formats::{Country, export};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,11 +21,8 @@ use crate::{
         text::{Line, Slug},
         word,
     },
-    engine::{letters, people, sequence, suppressions},
-    store::{
-        self, lists,
-        page::{Cursor, Limit, Page, Source, paged},
-    },
+    engine::{erasure, letters, sequence, suppressions},
+    storage::lists,
 };
 
 #[derive(JsonSchema, Serialize)]
@@ -45,30 +46,33 @@ pub fn list(
     campaign: Option<Slug>,
     verdict: Option<Verdict>,
     state: Option<Stage>,
-    /// A whole address, or words that must all occur in the address, name, company or title.
+    /// A whole address, or words that must each begin a word of the address, name, company or title.
     #[schemars(length(max = 254))]
     #[serde(default)]
     q: String,
     cursor: Option<Cursor>,
     limit: Option<Limit>,
 ) -> Result<People> {
-    let everyone = of_campaign(campaign.as_ref())?;
-    let (source, q) = match (q.parse(), &campaign, state) {
-        (Ok(address), ..) => (Source::List(lists::people_at(&address)), String::new()),
+    let ids = campaign.as_ref().map(store::need::<Campaign>).transpose()?;
+    let ids = ids.map_or(0..u64::MAX, |campaign| campaign.person_ids());
+    let source = match (q.parse(), &campaign, state) {
+        (Ok(address), ..) => Source::List(lists::people_at(&address)),
+        _ if !q.trim().is_empty() => Source::words(&q),
         (_, Some(id), Some(state)) if state > Stage::Found => {
-            (Source::List(lists::people_in(id, state)), q)
+            Source::List(lists::people_in(id, state))
         }
-        _ => (everyone, q),
+        _ => of_campaign(campaign.as_ref())?,
     };
-    let q = q.to_lowercase();
     let show = |person: Person| {
-        let is_wanted = campaign.as_ref().is_none_or(|id| *id == person.campaign)
+        let is_wanted = ids.contains(&person.id)
             && verdict.is_none_or(|verdict| verdict == person.verdict())
-            && state.is_none_or(|state| state == person.state())
-            && q.split_whitespace().all(|word| person.mentions(word));
+            && state.is_none_or(|state| state == person.state());
         is_wanted.then(|| person.into())
     };
-    Ok(source.page(cursor, limit, show).into())
+    // The index has every campaign's people, and one campaign's lie together in it.
+    let mut page = source.page(cursor.or(Some(ids.start.into())), limit, show);
+    page.next.take_if(|key| key.parse().is_ok_and(|id: u64| id >= ids.end));
+    Ok(page.into())
 }
 
 /// Returns one person.
@@ -128,7 +132,7 @@ pub fn consent(
 
 fn check_consent(person: &Person, country: Option<&Country>) -> Result<()> {
     let email = &person.lead.email;
-    if has_withdrawn(person) && suppressions::covers(email) {
+    if person.has_withdrawn() && suppressions::covers(email) {
         return Err(rule(format!(
             "{email} withdrew their consent: an owner must first take them off the do-not-contact list"
         )));
@@ -140,10 +144,6 @@ fn check_consent(person: &Person, country: Option<&Country>) -> Result<()> {
         ))),
         _ => Ok(()),
     }
-}
-
-fn has_withdrawn(person: &Person) -> bool {
-    person.consent.as_ref().is_some_and(|consent| consent.basis == Basis::Withdrawn)
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -173,7 +173,7 @@ pub fn as_csv(
     let show = |it: Person| {
         Some(export::Row {
             standing: [it.campaign.to_string(), word(it.state()), word(it.verdict())],
-            opted_out: has_withdrawn(&it) || suppressions::covers(&it.lead.email),
+            opted_out: it.has_withdrawn() || suppressions::covers(&it.lead.email),
             consent: it.consent.map(consent),
             lead: it.lead,
         })
@@ -189,14 +189,14 @@ pub struct Erased {
     person_ids: Vec<u64>,
 }
 
-/// Erases a person from every campaign, with their letters, touches and deals. Only a hash of the
-/// address is kept, as a suppression.
+/// Erases a person from every campaign, with their letters, touches and deals, and from history. Only
+/// a hash of the address is kept, as a suppression.
 #[tool(write, owner_only, name = "crm.people.erase", route = "DELETE /api/admin/crm/people/{id}")]
 #[tool(wire = "it destroys all that is known of a person")]
 #[tool(rule = "Erasing a person destroys their history for good.", preview = previews::erasure)]
 pub fn erase(caller: &Caller, id: u64) -> Result<Erased> {
     let address = store::need::<Person>(&id)?.lead.email;
-    let person_ids = people::erase(&address);
+    let person_ids = erasure::erase(&address);
     store::put(&suppressions::entry(Subject::hash(address.as_str()), None, caller));
     Ok(Erased { person_ids })
 }

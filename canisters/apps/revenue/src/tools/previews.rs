@@ -1,6 +1,6 @@
 //! What a person reads before approving an agent's request.
 
-use neutron_sdk::PreviewLine;
+use neutron_sdk::{PreviewLine, store};
 use serde::Deserialize;
 
 use super::by_hand::check_handed_out;
@@ -14,7 +14,7 @@ use crate::{
         person::{Consent, Person},
         word,
     },
-    store::{self, lists},
+    storage::lists,
 };
 
 type Preview = Result<Vec<PreviewLine>>;
@@ -77,7 +77,7 @@ pub fn unmatched(Subject { id }: Subject) -> Preview {
 pub fn erasure(Subject { id }: Subject) -> Preview {
     let person: Person = store::need(&id)?;
     let (name, email) = (person.name().unwrap_or_default(), &person.lead.email);
-    let records = store::listed(&lists::people_at(email)).into_iter();
+    let records = lists::people_at(email).all().into_iter();
     let campaigns = Vec::from_iter(records.map(|it: Person| it.campaign.to_string()));
     Ok(vec![
         PreviewLine::new("Person", format!("{name} <{email}>").trim()),

@@ -1,6 +1,9 @@
 //! Reading letters: those that wait for a reviewer, and why any of them waits.
 
-use neutron_sdk::tool;
+use neutron_sdk::{
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::{Address, Country};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,9 +20,8 @@ use crate::{
     },
     engine::delays::{self, Delays},
     sending::report::Outbox,
-    store::{
-        self, lists,
-        page::{Cursor, Limit, Source, paged},
+    storage::{
+        lists,
         tallies::{Counts, Tally},
     },
 };

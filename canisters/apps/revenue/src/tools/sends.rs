@@ -1,6 +1,6 @@
 //! A reviewer's decisions.
 
-use neutron_sdk::{Caller, now, tool};
+use neutron_sdk::{Caller, now, store, tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,6 @@ use crate::{
         letters,
         sequence::{self, Place},
     },
-    store,
 };
 
 pub(super) const SENDS: &str = "it puts a letter on the wire, and an agent may only draft";

@@ -1,6 +1,10 @@
 //! What a campaign's letters say, and who gets them.
 
-use neutron_sdk::{Caller, now, tool};
+use neutron_sdk::{
+    Caller, now,
+    store::{self, Cursor, Limit, Source},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,11 +25,7 @@ use crate::{
         sequence::{self, Place},
         suppressions, upkeep,
     },
-    store::{
-        self, lists,
-        page::{Cursor, Limit, Source},
-        tallies::Counts,
-    },
+    storage::{lists, tallies::Counts},
 };
 
 const FORESEEN_AT_ONCE: u16 = 500;
@@ -51,13 +51,9 @@ pub fn put(
     Ok(sequence)
 }
 
-fn saved(id: &Slug) -> Sequence {
-    store::get(id).unwrap_or_else(|| Sequence::empty(id.clone()))
-}
-
 fn edited(id: &Slug, steps: Vec<Step>) -> Result<Sequence> {
     steps.iter().try_for_each(|step| check_wording(&step.wording()))?;
-    Ok(saved(id).edited(steps))
+    Ok(sequence::saved(id).edited(steps))
 }
 
 /// Counts of people, then of letters.
@@ -90,7 +86,7 @@ pub fn foresee(
     cursor: Option<Cursor>,
 ) -> Result<Effect> {
     let people = Source::Ids(store::need::<Campaign>(&id)?.person_ids());
-    let (old, new, mut effect) = (saved(&id), edited(&id, steps)?, Effect::default());
+    let (old, new, mut effect) = (sequence::saved(&id), edited(&id, steps)?, Effect::default());
     let count = |person: Person| person.is_in_sequence().then(|| effect.count(&person, &old, &new));
     let next = people.page(cursor, Some(Limit(FORESEEN_AT_ONCE)), count).next;
     Ok(Effect { next, ..effect })
@@ -164,8 +160,8 @@ pub fn enrol(
         return Err(rule(format!("{id} has no sequence to enrol anyone in: write it first")));
     }
     let waiting = lists::enrollable(&id);
-    let people = person_ids
-        .map_or_else(|| Ok(store::first_on(&waiting, ENROLLED_AT_ONCE)), |ids| members(&id, ids))?;
+    let people =
+        person_ids.map_or_else(|| Ok(waiting.first(ENROLLED_AT_ONCE)), |ids| members(&id, ids))?;
     store::check_room::<Letter>(people.len())?;
 
     let mut enrolment = Enrolment::default();
@@ -185,7 +181,7 @@ pub fn enrol(
         }
         enrolment.enrolled += 1;
     }
-    Ok(Enrolment { more: !store::keys_on(&waiting, "", 1).is_empty(), ..enrolment })
+    Ok(Enrolment { more: !waiting.is_empty(), ..enrolment })
 }
 
 fn obstacle(person: &Person) -> Option<&'static str> {

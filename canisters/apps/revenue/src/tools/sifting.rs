@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use neutron_sdk::{Caller, now};
+use neutron_sdk::{Caller, now, store};
 use revenue_formats::{Address, Lead, export, import::Row};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use crate::{
         text::clipped,
     },
     engine::suppressions,
-    store::{self, lists},
+    storage::lists,
 };
 
 const SKIPPED_SHOWN: usize = 20;
@@ -63,9 +63,7 @@ pub fn sift(rows: Vec<Row>, campaign: &Campaign, by: &Caller) -> Sifted {
             Some("the address is marked in another row")
         } else if !seen.insert(email.clone()) {
             Some("the address is in an earlier row")
-        } else if store::ids_on(&lists::people_at(email))
-            .any(|id| campaign.person_ids().contains(&id))
-        {
+        } else if lists::people_at(email).ids().any(|id| campaign.person_ids().contains(&id)) {
             Some("already in the campaign")
         } else {
             suppressions::covers(email).then_some("on the do-not-contact list")

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::tool;
+use neutron_sdk::{
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,10 +20,8 @@ use crate::{
         text::Slug,
     },
     engine::{budgets::Spend, delays},
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
-        records::prospect_key,
+    storage::{
+        prospect_key,
         tallies::{self, Counts, Tally},
     },
 };

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::{Caller, Code, tool};
+use neutron_sdk::{
+    Caller, Code,
+    store::{self, Cursor, Key, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::{
     Country,
     import::{self, Question},
@@ -22,11 +26,7 @@ use crate::{
         word,
     },
     engine::{suppressions, upkeep},
-    store::{
-        self, Key,
-        page::{Cursor, Limit, Source, paged},
-        records::Settings,
-    },
+    storage::Settings,
 };
 
 paged!(Suppressions { suppressions: Suppression });
@@ -46,7 +46,13 @@ pub fn list(
 
 /// Puts an address, or a domain with its subdomains, on the do-not-contact list of every campaign.
 /// Only an owner can take it off.
-#[tool(write, additive, name = "crm.suppressions.add", route = "POST /api/admin/crm/suppressions")]
+#[tool(
+    write,
+    additive,
+    protective,
+    name = "crm.suppressions.add",
+    route = "POST /api/admin/crm/suppressions"
+)]
 pub fn add(
     caller: &Caller,
     value: Line<400>,
@@ -76,10 +82,11 @@ pub struct Imported {
 }
 
 /// Adds each address and domain in a CSV file or a plain list, 5,000 at most. A domain is listed only
-/// from a row that has no address. Only an owner can undo it, so preview a file first.
+/// from a row that has no address. Only an owner lifts an entry, one at a time, so preview a file first.
 #[tool(
     write,
     additive,
+    protective,
     name = "crm.suppressions.import",
     route = "POST /api/admin/crm/suppressions/import"
 )]

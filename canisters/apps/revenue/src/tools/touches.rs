@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::{Caller, now, tool};
+use neutron_sdk::{
+    Caller, now,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::Address;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,16 +20,13 @@ use crate::{
         person::{Person, Stage},
         rule,
         text::{Line, Prose},
-        touch::{Channel, Direction, Label, Touch},
+        touch::{Channel, Direction, HARD_BOUNCE, Label, Touch},
     },
     engine::{
         ledger::{self, Recorded},
         letters, replies, sequence, suppressions,
     },
-    store::{
-        self, lists,
-        page::{Cursor, Limit, Source, paged},
-    },
+    storage::lists,
 };
 
 paged!(Touches { touches: Touch });
@@ -96,7 +97,7 @@ pub fn bounce(
     hard: Option<bool>,
 ) -> Result<Recorded> {
     let (person, is_hard) = (store::need(&id)?, hard.unwrap_or(true));
-    let subject = if is_hard { "Hard bounce" } else { "Soft bounce" };
+    let subject = if is_hard { HARD_BOUNCE } else { "Soft bounce" };
     let touch = Touch { subject: subject.into(), ..ledger::begin(&person, Direction::Bounce)? };
     let recorded = ledger::record(person, &touch, |person| {
         if is_hard {
@@ -109,7 +110,7 @@ pub fn bounce(
     Ok(recorded)
 }
 
-/// Corrects the reading of an inbound turn, for good, and reports what that moved. It undoes no
+/// Corrects the reading of an inbound turn, and reports what that moved. It undoes no
 /// forward move and no suppression. OUT_OF_OFFICE restarts a sequence that only this turn had stopped.
 #[tool(
     write,

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::{Caller, Millis, now, tool};
+use neutron_sdk::{
+    Caller, Millis, now,
+    store::{self, Cursor, Limit, Source, paged},
+    tool,
+};
 use revenue_formats::Address;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,10 +22,6 @@ use crate::{
     engine::{
         ledger::{self, Recorded},
         replies, suppressions,
-    },
-    store::{
-        self,
-        page::{Cursor, Limit, Source, paged},
     },
 };
 
@@ -86,7 +86,5 @@ pub fn assign(caller: &Caller, id: u64, person_id: u64) -> Result<Recorded> {
 #[tool(write, name = "crm.inbox.dismiss", route = "DELETE /api/admin/crm/inbox/unmatched/{id}")]
 #[tool(wire = "nobody will read the mail, which may be an opt-out", preview = super::previews::unmatched)]
 pub fn dismiss(id: u64) -> Result<Shown> {
-    let mail: Unmatched = store::need(&id)?;
-    store::remove::<Unmatched>(&id);
-    Ok(mail.into())
+    store::delete::<Unmatched>(&id).map(Shown::from)
 }

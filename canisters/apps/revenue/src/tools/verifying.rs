@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use neutron_sdk::tool;
+use neutron_sdk::{store, tool};
 use revenue_formats::{Address, Domain, dns::Route};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,7 +19,7 @@ use crate::{
         text::{Line, Slug},
     },
     engine::{letters, suppressions},
-    store::{self, lists, tallies::Tally},
+    storage::{lists, tallies::Tally},
 };
 
 const CHECKED_AT_ONCE: usize = 10;
@@ -56,7 +56,7 @@ pub fn verify(
     person_ids: Option<Vec<u64>>,
 ) -> Result<Pass> {
     store::need::<Campaign>(&campaign)?;
-    let next = || Ok(store::first_on(&lists::unchecked(&campaign), CHECKED_AT_ONCE));
+    let next = || Ok(lists::unchecked(&campaign).first(CHECKED_AT_ONCE));
     let people: Vec<Person> = person_ids.map_or_else(next, |ids| members(&campaign, ids))?;
     cache::check_room(people.len())?;
     let mut domains = BTreeMap::new();

@@ -87,9 +87,7 @@ function Campaign({ campaign }: { campaign: Output<"crm.campaigns.get"> }): Reac
   const [tab, setTab] = useState("overview");
   const overview = (
     <>
-      {status !== "active" && status !== "paused" && (
-        <Checklist campaign={campaign} onWrite={() => setTab("sequence")} />
-      )}
+      {status === "draft" && <Checklist campaign={campaign} onWrite={() => setTab("sequence")} />}
       <Suspense>
         <Charts id={id} />
       </Suspense>
@@ -108,6 +106,11 @@ function Campaign({ campaign }: { campaign: Output<"crm.campaigns.get"> }): Reac
               Enrol everyone
             </ActionButton>
           </>
+        )}
+        {status === "archived" && (
+          <ActionButton variant="primary" onAction={() => write("crm.campaigns.unarchive", { id })}>
+            Unarchive
+          </ActionButton>
         )}
         {status === "paused" && (
           <ActionButton variant="primary" onAction={() => write("crm.campaigns.activate", { id })}>

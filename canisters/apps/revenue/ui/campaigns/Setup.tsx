@@ -3,11 +3,11 @@ import { Button } from "neutron-ui";
 import { ActionButton, attempt, DataTable, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { type Output, useRead } from "../backend.ts";
+import { type Output, useRead, write } from "../backend.ts";
 import { setBudget } from "../Costs.tsx";
 import { formatMoney } from "../money.ts";
+import { usePlace } from "../place.ts";
 import {
-  archive,
   chooseSenders,
   describe,
   removeBudget,
@@ -30,6 +30,11 @@ function hoursOf({ send_window: window, timezone }: Campaign["setup"]): string {
   if (!window) return "Any time";
   const days = window.days?.map(words).join(", ") ?? "Every day";
   return `${days}, ${window.start} to ${window.end} (${timezone ?? "UTC"})`;
+}
+
+async function remove({ id }: Campaign): Promise<void> {
+  await write("crm.campaigns.delete", { id });
+  usePlace.setState({ campaign: undefined });
 }
 
 export function Setup({ campaign }: { campaign: Campaign }): ReactNode {
@@ -73,11 +78,18 @@ export function Setup({ campaign }: { campaign: Campaign }): ReactNode {
         ]}
         empty={null}
       />
-      {campaign.status !== "archived" && (
-        <div className="row">
-          <Button onPress={() => archive(campaign)}>Archive this campaign</Button>
-        </div>
-      )}
+      <div className="row">
+        {campaign.status !== "archived" && (
+          <ActionButton onAction={() => write("crm.campaigns.archive", { id })}>
+            Archive this campaign
+          </ActionButton>
+        )}
+        <ActionButton onAction={() => remove(campaign)}>Delete this campaign</ActionButton>
+      </div>
+      <p className="muted small">
+        Archiving holds its letters, and it takes no more people. It can be deleted once it has no
+        people and no costs.
+      </p>
     </>
   );
 }

@@ -100,13 +100,3 @@ export function setReview({ id, setup }: Campaign): void {
       }),
   });
 }
-
-export function archive({ id, name }: Campaign): void {
-  ask({
-    title: `Archive ${name}?`,
-    intro: "Its letters are held, and it takes no more people. Activating it brings it back.",
-    submit: "Archive",
-    fields: {},
-    onSubmit: () => write("crm.campaigns.archive", { id }),
-  });
-}

@@ -9,6 +9,8 @@ import { State } from "../State.tsx";
 
 type Domain = Output<"crm.domains.add">;
 
+const FLEET = { label: "Fleet", hint: "A name for a group of domains.", optional: true };
+
 const numberIn = (text: string): number | undefined => (given(text) ? Number(text) : undefined);
 
 function add(): void {
@@ -18,7 +20,7 @@ function add(): void {
     submit: "Add",
     fields: {
       domain: { label: "Domain" },
-      fleet: { label: "Fleet", hint: "A name for a group of domains.", optional: true },
+      fleet: FLEET,
     },
     onSubmit: ({ domain, fleet }) => write("crm.domains.add", { domain, fleet: given(fleet) }),
   });
@@ -39,8 +41,10 @@ function edit({ domain, ...old }: Domain): void {
         optional: true,
         value: old.reply_to,
       },
+      fleet: { ...FLEET, value: old.fleet },
     },
-    onSubmit: ({ cap, heat, placement, replyTo }) =>
+    remove: { label: "Delete", onRemove: () => write("crm.domains.delete", { domain }) },
+    onSubmit: ({ cap, heat, placement, replyTo, fleet }) =>
       write("crm.domains.update", {
         domain,
         daily_cap: numberIn(cap),
@@ -48,6 +52,8 @@ function edit({ domain, ...old }: Domain): void {
         placement: numberIn(placement),
         reply_to: given(replyTo),
         clear_reply_to: true,
+        fleet: given(fleet),
+        clear: ["fleet"],
       }),
   });
 }

@@ -18,6 +18,10 @@ function edit(old?: Identity): void {
       name: { label: "Sender's name", value: old?.display_name },
       signature: { label: "Signature", rows: 3, optional: true, value: old?.signature },
     },
+    remove: old && {
+      label: "Delete",
+      onRemove: () => write("crm.identities.delete", { address: old.address }),
+    },
     onSubmit({ address, name, signature }) {
       const fields = { display_name: name, signature: given(signature) };
       if (!old) return write("crm.identities.create", { address, ...fields });

@@ -8,18 +8,22 @@ import { type Output, usePages, write } from "../backend.ts";
 import { State } from "../State.tsx";
 
 function edit(old?: Output<"crm.fleet.mailbox_put">): void {
-  ask({
-    title: "Mailbox",
+  ask<string>({
+    title: old?.address ?? "Mailbox",
     submit: "Save",
     fields: {
-      address: { label: "Address", hint: "On one of your domains.", value: old?.address },
+      ...(!old && { address: { label: "Address", hint: "On one of your domains." } }),
       state: {
         label: "State",
         options: optionsOf(["cold", "warm"]),
         value: old?.warm ? "warm" : "cold",
       },
     },
-    onSubmit: ({ address, state }) =>
+    remove: old && {
+      label: "Delete",
+      onRemove: () => write("crm.fleet.mailbox_delete", { address: old.address }),
+    },
+    onSubmit: ({ address = old?.address ?? "", state }) =>
       write("crm.fleet.mailbox_put", { address, warm: state === "warm" }),
   });
 }

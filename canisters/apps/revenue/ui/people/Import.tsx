@@ -133,8 +133,9 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
       )}
       {report.suppressed > 0 && (
         <Notice tone="warning">
-          Added to the do-not-contact list, for every campaign: {report.suppressed.toLocaleString()}
-          . The file says that they opted out or bounced. Only an owner can take them off.
+          To be added to the do-not-contact list, for every campaign:{" "}
+          {report.suppressed.toLocaleString()}. The file says that they opted out or bounced. Only
+          an owner can take them off.
         </Notice>
       )}
       {report.with_consent > 0 && (

@@ -1,36 +1,27 @@
-// The imports that were written, and undoing one.
+// The imports that were written, and removing the people of one.
 import { FileSpreadsheet } from "lucide-react";
-import { Button, EmptyState, Time } from "neutron-ui";
-import { ask, DataTable, Loaded, Pager, tell } from "neutron-ui/app";
+import { EmptyState, Time } from "neutron-ui";
+import { ActionButton, DataTable, Loaded, Pager, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { usePages, write } from "../backend.ts";
 import { useCampaign } from "../place.ts";
 
-function undo(batch: number): void {
-  ask({
-    title: "Undo this import?",
-    intro:
-      "None of its people gets another letter. They are removed, except those who may have been written to.",
-    submit: "Undo it",
-    danger: true,
-    fields: {},
-    async onSubmit() {
-      const { removed, kept } = await write("crm.people.import_delete", { batch });
-      tell(`Removed: ${removed}. Kept: ${kept}.`);
-    },
-  });
+async function undo(batch: number): Promise<void> {
+  const { removed, kept } = await write("crm.people.import_delete", { batch });
+  const why = kept > 0 ? " They may have been written to, and get no more letters." : "";
+  tell(`Removed: ${removed}. Kept: ${kept}.${why}`);
 }
 
 export function Imports(): ReactNode {
   const pages = usePages("crm.people.imports", "imports", { campaign: useCampaign() });
   const action = ({ id, undone }: { id: number; undone: boolean }): ReactNode =>
     undone ? (
-      <span className="muted">Undone</span>
+      <span className="muted">Removed</span>
     ) : (
-      <Button size="small" onPress={() => undo(id)}>
-        Undo
-      </Button>
+      <ActionButton size="small" onAction={() => undo(id)}>
+        Remove its people
+      </ActionButton>
     );
   return (
     <>

@@ -1,10 +1,13 @@
 //! An item: a card that moves freely between columns, and that one caller at a time can claim.
 
-use neutron_sdk::{Code, Refusal};
+use neutron_sdk::{Code, Result, store::fold};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Capacity, Expected, Stamp, text};
+use super::{Expected, Stamp, text};
+
+/// Of all of an item's labels together, so that the fullest board fits in a result.
+const LABELS_LENGTH: usize = 100;
 
 // The numbers are part of stored keys.
 #[derive(Clone, Copy, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
@@ -31,28 +34,29 @@ pub struct Item {
     pub description: String,
     pub status: Status,
     pub assignee: Option<String>,
+    /// A day, as `2027-01-31`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
     pub revision: u64,
-    pub comment_count: u64,
-    created: Stamp,
-    updated: Stamp,
+    /// The last id that one of its comments was given.
+    #[serde(alias = "comment_count")]
+    pub last_comment: u64,
+    pub created: Stamp,
+    pub updated: Stamp,
 }
 
-#[derive(Clone, Deserialize, JsonSchema, Serialize)]
-pub struct Comment {
-    /// Its place among its item's comments, from 1.
-    pub id: u64,
-    pub item_id: u64,
-    pub body: String,
-    created: Stamp,
-}
-
-/// What to replace, as it was typed. A blank assignee is nobody.
+/// What to replace, as it was typed. A blank assignee is nobody, and a blank day is none.
 #[derive(Default)]
 pub struct Changes {
+    pub project_id: Option<String>,
     pub title: Option<String>,
     pub description: Option<String>,
     pub status: Option<Status>,
     pub assignee: Option<String>,
+    pub due: Option<String>,
+    pub labels: Option<Vec<String>>,
 }
 
 impl Item {
@@ -62,7 +66,7 @@ impl Item {
         title: &str,
         rest: Changes,
         stamp: Stamp,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self> {
         let plain = Self {
             id,
             project_id,
@@ -70,8 +74,10 @@ impl Item {
             description: String::new(),
             status: Status::Backlog,
             assignee: None,
+            due: None,
+            labels: Vec::new(),
             revision: 1,
-            comment_count: 0,
+            last_comment: 0,
             created: stamp.clone(),
             updated: stamp,
         };
@@ -79,7 +85,7 @@ impl Item {
     }
 
     /// An edit that changes nothing keeps the revision, so it makes nobody else's edit stale.
-    pub fn edit(self, expected: Expected, changes: Changes, stamp: Stamp) -> Result<Self, Refusal> {
+    pub fn edit(self, expected: Expected, changes: Changes, stamp: Stamp) -> Result<Self> {
         expected.check("item", self.id, self.revision)?;
         let edited = self.clone().with(changes)?;
         Ok(if edited == self { self } else { edited.revised(stamp) })
@@ -90,7 +96,7 @@ impl Item {
     }
 
     /// A holder's own second claim fails too, because two agents may share one token.
-    pub fn claim(self, expected: Option<Expected>, stamp: Stamp) -> Result<Self, Refusal> {
+    pub fn claim(self, expected: Option<Expected>, stamp: Stamp) -> Result<Self> {
         let id = self.id;
         expected.map_or(Ok(()), |expected| expected.check("item", id, self.revision))?;
         if matches!(self.status, Status::InReview | Status::Done | Status::Cancelled) {
@@ -111,18 +117,16 @@ impl Item {
         Ok(Self { status: Status::InProgress, assignee, ..self }.revised(stamp))
     }
 
-    /// A comment is no edit, so the revision stays.
-    pub fn comment(self, body: &str, created: Stamp) -> Result<(Self, Comment), Refusal> {
-        let body = text::prose("body", body)?;
-        if body.is_empty() {
-            return Err(text::blank("body"));
-        }
-        let id = Capacity::COMMENTS_OF_ITEM.admit(self.comment_count)?;
-        let comment = Comment { id, item_id: self.id, body, created };
-        Ok((Self { comment_count: id, ..self }, comment))
+    /// What a search looks through.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        [&self.title, &self.description].into_iter().chain(&self.labels)
     }
 
-    fn with(mut self, changes: Changes) -> Result<Self, Refusal> {
+    pub fn has_label(&self, label: &str) -> bool {
+        self.labels.iter().any(|own| fold(own) == fold(label))
+    }
+
+    fn with(mut self, changes: Changes) -> Result<Self> {
         if let Some(title) = changes.title {
             self.title = text::required_line("title", &title)?;
         }
@@ -132,7 +136,27 @@ impl Item {
         if let Some(assignee) = changes.assignee {
             self.assignee = text::line("assignee", &assignee)?;
         }
-        Ok(Self { status: changes.status.unwrap_or(self.status), ..self })
+        if let Some(due) = changes.due {
+            self.due = text::day("due", &due)?;
+        }
+        if let Some(labels) = changes.labels {
+            self.set_labels(&labels)?;
+        }
+        let project_id = changes.project_id.unwrap_or(self.project_id);
+        Ok(Self { project_id, status: changes.status.unwrap_or(self.status), ..self })
+    }
+
+    fn set_labels(&mut self, typed: &[String]) -> Result<()> {
+        self.labels.clear();
+        for label in typed {
+            let label = text::line("labels", label)?.filter(|label| !self.has_label(label));
+            self.labels.extend(label);
+        }
+        if self.labels.concat().chars().count() > LABELS_LENGTH {
+            return Err(Code::InvalidArguments
+                .because(format!("`labels` have at most {LABELS_LENGTH} characters together")));
+        }
+        Ok(())
     }
 
     fn revised(self, updated: Stamp) -> Self {

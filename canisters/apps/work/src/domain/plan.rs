@@ -1,6 +1,6 @@
 //! A plan: drafted, submitted, then rejected, or accepted and completed.
 
-use neutron_sdk::{Code, Refusal};
+use neutron_sdk::{Code, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,13 +10,13 @@ use super::{Expected, Stamp, text};
 #[derive(Clone, Deserialize, JsonSchema, Serialize)]
 pub struct Plan {
     pub id: u64,
-    project_id: String,
+    pub project_id: String,
     pub title: String,
     pub summary: String,
     pub revision: u64,
-    created: Stamp,
+    pub created: Stamp,
     #[serde(flatten)]
-    stage: Stage,
+    pub stage: Stage,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl Plan {
         title: &str,
         summary: &str,
         created: Stamp,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self> {
         let title = text::required_line("title", title)?;
         let summary = text::prose("summary", summary)?;
         let stage = Stage::Draft(Draft {});
@@ -50,7 +50,29 @@ impl Plan {
         }
     }
 
-    pub fn advance(self, expected: Expected, step: Move, stamp: Stamp) -> Result<Self, Refusal> {
+    /// Each step was taken on the old text, so a new one is a draft.
+    pub fn edit(
+        self,
+        expected: Expected,
+        title: Option<&str>,
+        summary: Option<&str>,
+    ) -> Result<Self> {
+        expected.check("plan", self.id, self.revision)?;
+        let title = text::required_line("title", title.unwrap_or(&self.title))?;
+        let summary = text::prose("summary", summary.unwrap_or(&self.summary))?;
+        if title == self.title && summary == self.summary {
+            return Ok(self);
+        }
+        Ok(Self {
+            title,
+            summary,
+            stage: Stage::Draft(Draft {}),
+            revision: self.revision + 1,
+            ..self
+        })
+    }
+
+    pub fn advance(self, expected: Expected, step: Move, stamp: Stamp) -> Result<Self> {
         expected.check("plan", self.id, self.revision)?;
         let status = self.status();
         let stage = match (self.stage, step) {

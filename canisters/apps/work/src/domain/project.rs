@@ -1,12 +1,10 @@
-//! A project, which keeps the count of what it holds.
+//! A project, and the id that it goes by.
 
-use std::collections::BTreeMap;
-
-use neutron_sdk::{Code, Refusal};
+use neutron_sdk::{Code, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Capacity, Stamp, item::Status, text};
+use super::{Stamp, text};
 
 pub const ID_LENGTH: usize = 40;
 
@@ -15,10 +13,7 @@ pub struct Project {
     pub id: String,
     /// Its place in the order of creation, from 1.
     pub number: u64,
-    name: String,
-    /// How many items each column holds.
-    counts: BTreeMap<Status, u64>,
-    plan_count: u64,
+    pub name: String,
     created: Stamp,
 }
 
@@ -30,32 +25,20 @@ impl Project {
         name: &str,
         created: Stamp,
         holder_of: impl Fn(&str) -> Option<Self>,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self> {
         let name = text::required_line("name", name)?;
-        let id = id.map_or_else(|| free_id(number, &name, holder_of), Ok)?;
+        let id = id.map_or_else(|| free_id(number, &name, &holder_of), Ok)?;
         if !is_id(&id) {
             return Err(Code::InvalidArguments.because(format!(
                 "a project's `id` has 1 to {ID_LENGTH} of a to z, 0 to 9, `-` and `_`"
             )));
         }
-        let counts = Status::ALL.map(|status| (status, 0)).into();
-        Ok(Self { id, number, name, counts, plan_count: 0, created })
-    }
-
-    pub fn count(&self, column: Status) -> u64 {
-        self.counts[&column]
-    }
-
-    /// Counts an item that has arrived in a column: from another, or newly made.
-    pub fn count_arrival(&mut self, from: Option<Status>, to: Status) {
-        *self.counts.entry(to).or_default() += 1;
-        if let Some(from) = from {
-            *self.counts.entry(from).or_default() -= 1;
+        if holder_of(&id).is_some() {
+            return Err(Code::Conflict.because(format!(
+                "a project's id is unique, and {id} is taken: give another `id`"
+            )));
         }
-    }
-
-    pub fn with_another_plan(self) -> Result<Self, Refusal> {
-        Ok(Self { plan_count: Capacity::PLANS_OF_PROJECT.admit(self.plan_count)?, ..self })
+        Ok(Self { id, number, name, created })
     }
 }
 
@@ -65,11 +48,7 @@ fn is_id(id: &str) -> bool {
 }
 
 /// "C++" gets `c`, and then "C#" gets `c-2`. The same name again is more likely a repeat.
-fn free_id(
-    number: u64,
-    name: &str,
-    holder_of: impl Fn(&str) -> Option<Project>,
-) -> Result<String, Refusal> {
+fn free_id(number: u64, name: &str, holder_of: impl Fn(&str) -> Option<Project>) -> Result<String> {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem = words.collect::<Vec<_>>().join("-").to_lowercase();
     let fallback = format!("project-{number}");

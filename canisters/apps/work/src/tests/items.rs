@@ -1,14 +1,5 @@
 use super::*;
 
-fn add(mut fields: Value) -> Value {
-    fields["project_id"] = "site".into();
-    ok("items.create", fields)
-}
-
-fn listed(filters: Value) -> Vec<u64> {
-    ids(&pages("items.list", filters, "items").concat())
-}
-
 #[test]
 fn only_the_first_claim_wins_and_a_run_claims_for_its_caller() {
     start();
@@ -86,6 +77,9 @@ fn bad_text_is_refused_by_its_field() {
         ("title", "a".repeat(201), "`title`"),
         ("description", "a".repeat(10_001), "`description`"),
         ("assignee", "a".repeat(65), "`assignee`"),
+        ("due", "2027-02-29".to_owned(), "`due` must be a day of the calendar"),
+        ("due", "01/02/2027".to_owned(), "written as 2027-01-31"),
+        ("due", "2027-01-31T23:00".to_owned(), "written as 2027-01-31"),
         ("status", "doing".to_owned(), "in_progress"),
     ] {
         let mut new = json!({"project_id": "site", "title": "a"});
@@ -97,18 +91,54 @@ fn bad_text_is_refused_by_its_field() {
     for body in ["\n".to_owned(), "a".repeat(4001)] {
         refused("items.comment", json!({"id": 1, "body": body}), Code::InvalidArguments, "`body`");
     }
-    for limit in [0, 201] {
+    for limit in [0, 1001] {
         refused("items.list", json!({"limit": limit}), Code::InvalidArguments, "`limit`");
     }
 }
 
 #[test]
-fn a_search_reads_a_bounded_amount_and_misses_nothing() {
+fn a_search_goes_straight_to_its_match_and_a_filter_reads_a_bounded_amount() {
     start();
-    (0..120).for_each(|_| _ = add(json!({"title": "hay", "description": "a".repeat(10_000)})));
-    add(json!({"title": "needle"}));
-    let pages = pages("items.list", json!({"q": "needle"}), "items");
-    assert_eq!(pages.iter().map(|page| ids(page)).collect::<Vec<_>>(), [vec![], vec![121]]);
+    (0..450).for_each(|_| _ = add(json!({"title": "hay", "description": "a".repeat(10_000)})));
+    add(json!({"title": "needle", "assignee": "me"}));
+    let found = |filters| {
+        Vec::from_iter(pages("items.list", filters, "items").iter().map(|page| ids(page)))
+    };
+    assert_eq!(found(json!({"q": "need"})), [[451]]);
+    assert_eq!(found(json!({"q": "eedle"})), [[0; 0]]);
+    assert_eq!(found(json!({"assignee": "me"})), [vec![], vec![451]]);
+}
+
+#[test]
+fn labels_and_due_days_are_set_found_and_cleared() {
+    start();
+    let labels = [" Bug ", "bug", "", "Cafe\u{301} menu"];
+    let item = add(json!({"title": "a", "due": " 2028-02-29 ", "labels": labels}));
+    assert_eq!(
+        (&item["due"], &item["labels"]),
+        (&json!("2028-02-29"), &json!(["Bug", "Café menu"]))
+    );
+    add(json!({"title": "bug", "due": "2028-03-01", "status": "ready"}));
+    add(json!({"title": "b", "labels": ["bug"], "status": "ready"}));
+    let card = &ok("projects.board", json!({"id": "site"}))["columns"][0]["items"][0];
+    assert_eq!([&card["due"], &card["labels"]], [&item["due"], &item["labels"]]);
+
+    assert_eq!(listed(json!({"label": "BUG"})), [1, 3]);
+    assert_eq!(listed(json!({"label": "café"})), [0; 0]);
+    assert_eq!(listed(json!({"label": "bug", "status": "ready"})), [3]);
+    assert_eq!(listed(json!({"q": "café"})), [1]);
+    assert_eq!(listed(json!({"q": "bug", "status": "ready"})), [2, 3]);
+    assert_eq!(listed(json!({"q": "bug", "label": "bug"})), [1, 3]);
+    assert_eq!(listed(json!({"due_by": "2028-02-29"})), [1]);
+    assert_eq!(listed(json!({"due_by": "2029-01-01"})), [1, 2]);
+    refused("items.list", json!({"due_by": "soon"}), Code::InvalidArguments, "`due_by`");
+
+    let moved = ok("items.move", json!({"id": 1, "expected_revision": 1, "to_status": "done"}));
+    assert_eq!([&moved["due"], &moved["labels"]], [&item["due"], &item["labels"]]);
+    let cleared =
+        ok("items.update", json!({"id": 1, "expected_revision": 2, "due": "", "labels": []}));
+    assert_eq!([cleared.get("due"), cleared.get("labels")], [None; 2]);
+    assert_eq!(listed(json!({"label": "bug"})), [3]);
 }
 
 #[test]

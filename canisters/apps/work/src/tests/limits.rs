@@ -1,10 +1,12 @@
 //! The board's limits, each at its value and one past it.
 
-use super::*;
-use crate::{
-    domain::Capacity,
-    page::{Listed, Window},
+use neutron_sdk::{
+    memory::{self, StableBTreeMap},
+    store::Record,
 };
+
+use super::*;
+use crate::domain::{comment::Comment, item::Item};
 
 #[test]
 fn texts() {
@@ -33,7 +35,7 @@ fn texts() {
 fn page_sizes() {
     start();
     for (tool, mut arguments, most) in
-        [("items.list", json!({}), 200), ("projects.board", json!({"id": "site"}), 50)]
+        [("items.list", json!({}), 1000), ("projects.board", json!({"id": "site"}), 50)]
     {
         arguments["limit"] = most.into();
         ok(tool, arguments.clone());
@@ -42,32 +44,53 @@ fn page_sizes() {
     }
 }
 
-impl Listed for (u64, usize) {
-    fn position(&self) -> u64 {
-        self.0
-    }
-
-    fn searched_bytes(&self) -> usize {
-        self.1
+#[test]
+fn labels() {
+    start();
+    let item = |labels: Vec<String>| json!({"project_id": "site", "title": "a", "labels": labels});
+    let of = |lengths: &[usize]| {
+        item(('a'..).zip(lengths).map(|(it, length)| it.to_string().repeat(*length)).collect())
+    };
+    for (most, more) in
+        [(&[40][..], &[41][..]), (&[1; 10], &[1; 11]), (&[40, 40, 20], &[40, 40, 21])]
+    {
+        ok("items.create", of(most));
+        refused("items.create", of(more), Code::InvalidArguments, "labels");
     }
 }
 
 #[test]
-fn bytes_of_a_page() {
-    let next = |searched: usize, shown: usize| {
-        // Each record counts for 512 bytes beside its text, and a string for its quotes.
-        let records = [(1, searched - 512), (2, 0)].into_iter();
-        Window::new(None, None).fill(records, |_| Some("x".repeat(shown - 2))).next
-    };
-    assert_eq!([next(1 << 20, 2), next((1 << 20) + 1, 2)], [None, Some(2)]);
-    assert_eq!([next(512, 300_000), next(512, 300_001)], [None, Some(2)]);
+fn a_project_that_is_deleted() {
+    for (records, title) in [(2000, "a".to_owned()), (1500, "a".repeat(200))] {
+        let fill = move || {
+            start();
+            (0..records).for_each(|_| _ = add(json!({"title": title})));
+            add(json!({"title": "a"}));
+            refused(
+                "projects.delete",
+                json!({"id": "site"}),
+                Code::LimitReached,
+                "delete some of its items",
+            );
+            ok("items.delete", json!({"id": records + 1}));
+            assert_eq!(ok("projects.delete", json!({"id": "site"}))["counts"]["backlog"], records);
+        };
+        std::thread::spawn(fill).join().unwrap();
+    }
 }
 
-/// These are too many to store, so their check is given the count.
+/// These are too many to make, so their tables are filled with blanks.
 #[test]
 fn items_and_comments() {
-    for (capacity, most) in [(Capacity::ITEMS, 50_000), (Capacity::COMMENTS, 100_000)] {
-        assert_eq!(capacity.admit(most - 1), Ok(most));
-        assert_eq!(capacity.admit(most).unwrap_err().code, Code::LimitReached);
+    start();
+    for (memory, most, tool, arguments) in [
+        (Item::MEMORY, 50_000, "work.items.create", json!({"project_id": "site", "title": "a"})),
+        (Comment::MEMORY, 100_000, "work.items.comment", json!({"id": 1, "body": "a"})),
+    ] {
+        let mut table = StableBTreeMap::init(memory::open(memory));
+        (1..most).for_each(|number| _ = table.insert(format!("-{number:06}"), Vec::<u8>::new()));
+        let create =
+            || testing::call(&testing::agent(), tool, arguments.clone()).err().map(|no| no.code);
+        assert_eq!([create(), create()], [None, Some(Code::LimitReached)]);
     }
 }

@@ -1,15 +1,18 @@
 //! The app through its tools, on each test thread's own stable memory.
 
+mod corrections;
+mod format_1;
 mod items;
 mod limits;
 mod model;
 mod projects;
+mod undo;
 
-use ic_stable_structures::Memory;
-use neutron_sdk::{Caller, CallerKind, Code, Refusal, Scope, memory, testing};
+use neutron_sdk::{
+    Caller, CallerKind, Code, Refusal, Scope,
+    testing::{self, Filter},
+};
 use serde_json::{Value, json};
-
-use crate::store::Register;
 
 fn token(name: &str) -> Caller {
     testing::caller(CallerKind::Token, name, &[Scope::Read, Scope::Write])
@@ -21,12 +24,12 @@ fn start() {
     ok("projects.create", json!({"name": "Site"}));
 }
 
-/// Every call that is refused is also held to leaving stable memory as it was, byte for byte.
+/// Every call that is refused is also held to leaving records, counts and indexes as they were.
 #[track_caller]
 fn call(caller: &Caller, tool: &str, arguments: Value) -> Result<Value, Refusal> {
-    let before = stable_memory();
+    let before = testing::contents();
     let result = testing::call(caller, &format!("work.{tool}"), arguments);
-    assert!(result.is_ok() || stable_memory() == before, "{tool} wrote, then gave {result:?}");
+    assert!(result.is_ok() || testing::contents() == before, "{tool} wrote, then gave {result:?}");
     result
 }
 
@@ -58,12 +61,16 @@ fn ids(records: &[Value]) -> Vec<u64> {
     records.iter().map(|record| record["id"].as_u64().unwrap()).collect()
 }
 
-fn stable_memory() -> Vec<Vec<u8>> {
-    let bytes_of = |number| {
-        let memory = memory::open(number);
-        let mut bytes = vec![0; memory.size() as usize * 65_536];
-        memory.read(0, &mut bytes);
-        bytes
-    };
-    (Register::Projects as u8..=Register::Chosen as u8).map(bytes_of).collect()
+fn add(mut fields: Value) -> Value {
+    fields["project_id"] = "site".into();
+    ok("items.create", fields)
+}
+
+fn listed(filters: Value) -> Vec<u64> {
+    ids(&pages("items.list", filters, "items").concat())
+}
+
+/// Takes back the call of that audit row, or says what stands in its way.
+fn undo(row: u64) -> Option<String> {
+    testing::undo(Filter { row: Some(row), ..Filter::default() }, false).remove(0).obstacle
 }

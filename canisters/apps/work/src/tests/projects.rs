@@ -41,14 +41,19 @@ fn a_board_counts_whole_columns_and_the_list_continues_them() {
 #[test]
 fn the_largest_board_fits_in_a_result() {
     start();
-    let (title, assignee) = ("𝔸".repeat(200), "𝔸".repeat(64));
+    let id = "a".repeat(40);
+    ok("projects.create", json!({"name": "𝔸".repeat(120), "id": id}));
+    let labels = Vec::from_iter(('𝕒'..).take(10).map(|letter| letter.to_string().repeat(10)));
+    let mut item = json!({
+        "project_id": id, "title": "𝔸".repeat(200), "assignee": "𝔸".repeat(64),
+        "due": "2027-01-31", "labels": labels,
+    });
     for status in model::COLUMNS.repeat(50) {
-        let item =
-            json!({"project_id": "site", "title": title, "assignee": assignee, "status": status});
-        ok("items.create", item);
+        item["status"] = status.into();
+        ok("items.create", item.clone());
     }
-    let bytes = ok("projects.board", json!({"id": "site", "limit": 50})).to_string().len();
-    assert!((300 * 264 * 4..512 * 1024).contains(&bytes), "{bytes}");
+    let bytes = ok("projects.board", json!({"id": id, "limit": 50})).to_string().len();
+    assert!((300 * 364 * 4..512 * 1024).contains(&bytes), "{bytes}");
 }
 
 #[test]

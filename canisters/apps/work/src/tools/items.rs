@@ -1,28 +1,35 @@
-//! Items and their comments.
+//! Items.
 
-use neutron_sdk::{Caller, Refusal, tool};
+use neutron_sdk::{
+    Caller, Result,
+    store::{self, Limit, List, Query, Source, paged},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::stamp;
-use crate::{
-    domain::{
-        Expected,
-        item::{Changes, Comment, Item, Status},
-        project::ID_LENGTH,
-        text::{self, Search},
-    },
-    page::{Cursor, Limit, Window, paged},
-    store,
+use super::{
+    Cursor,
+    comments::{self, Comments},
+    stamp,
+};
+use crate::domain::{
+    Expected, Stamp,
+    item::{Changes, Item, Status},
+    project::{ID_LENGTH, Project},
+    text,
 };
 
 const TITLE_LENGTH: usize = 200;
 const DESCRIPTION_LENGTH: usize = 10_000;
 /// Room for any caller's name.
 const ASSIGNEE_LENGTH: usize = 64;
+const LABEL_LENGTH: usize = 40;
+const MOST_LABELS: usize = 10;
+/// Room for a day that is written wrongly, so that the refusal says how to write it.
+const DAY_LENGTH: usize = 40;
 
-paged!(Items { items: Card });
-paged!(Comments { comments: Comment });
+paged!(Items { items: Card, next: u64 });
 
 #[derive(JsonSchema, Serialize)]
 pub struct Card {
@@ -31,48 +38,88 @@ pub struct Card {
     title: String,
     status: Status,
     assignee: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    due: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<String>,
     revision: u64,
     comment_count: u64,
 }
 
 impl From<Item> for Card {
     fn from(item: Item) -> Self {
-        let Item { id, project_id, title, status, assignee, revision, comment_count, .. } = item;
-        Self { id, project_id, title, status, assignee, revision, comment_count }
+        let comment_count = item.comment_count();
+        let Item { id, project_id, title, status, assignee, due, labels, revision, .. } = item;
+        Self { id, project_id, title, status, assignee, due, labels, revision, comment_count }
+    }
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Whole {
+    description: String,
+    created: Stamp,
+    updated: Stamp,
+    #[serde(flatten)]
+    card: Card,
+}
+
+impl From<Item> for Whole {
+    fn from(item: Item) -> Self {
+        let Item { description, created, updated, .. } = item.clone();
+        Self { description, created, updated, card: item.into() }
     }
 }
 
 #[derive(JsonSchema, Serialize)]
 pub struct Discussed {
     #[serde(flatten)]
-    item: Item,
+    item: Whole,
     #[serde(flatten)]
     comments: Comments,
 }
 
 /// Lists the items that pass every filter given, oldest first. work.items.get gives one whole.
 #[tool(read, name = "work.items.list", route = "GET /api/work/items")]
+#[expect(clippy::too_many_arguments, reason = "a caller gives them by name")]
 pub fn list(
     #[schemars(length(min = 1, max = ID_LENGTH))] project_id: Option<String>,
     status: Option<Status>,
     /// Empty finds the items that nobody has.
     #[schemars(length(max = ASSIGNEE_LENGTH))]
     assignee: Option<String>,
-    /// Words that must all occur in the title or description, in any letter case.
+    /// A whole label, in any letter case.
+    #[schemars(length(min = 1, max = LABEL_LENGTH))]
+    label: Option<String>,
+    /// Finds the items that are due on this day or before, such as 2027-01-31.
+    #[schemars(length(min = 1, max = DAY_LENGTH))]
+    due_by: Option<String>,
+    /// Words, or their starts, that must all occur in the title, description or labels.
     #[schemars(length(max = 100))]
     q: Option<String>,
     cursor: Option<Cursor>,
     limit: Option<Limit>,
-) -> Result<Items, Refusal> {
-    let project = project_id.as_deref().map(store::project).transpose()?;
+) -> Result<Items> {
+    let project_id = project_id.as_deref();
+    project_id.map(Project::find).transpose()?;
     let assignee = assignee.map(|name| text::line("assignee", &name)).transpose()?;
-    let search = Search::new(&q.unwrap_or_default());
-    let show = |item: Item| {
-        let passes = assignee.as_ref().is_none_or(|wanted| *wanted == item.assignee)
-            && search.finds(&[&item.title, &item.description]);
-        passes.then(|| item.into())
+    let label = text::line("label", &label.unwrap_or_default())?;
+    let due_by = text::day("due_by", &due_by.unwrap_or_default())?;
+    let query = Query::new(&q.unwrap_or_default());
+    let source = match (&label, status, project_id) {
+        _ if !query.is_empty() => Source::Words(query),
+        (Some(label), ..) => Source::List(Item::labelled(label)),
+        (_, Some(status), _) => Source::List(Item::in_column(project_id, status)),
+        (.., Some(id)) => Source::List(List::belonging_to::<Project>(id)),
+        _ => Source::All,
     };
-    Ok(store::items(project.as_ref(), status, Window::new(cursor, limit), show).into())
+    let passes = |item: &Item| {
+        project_id.is_none_or(|id| id == item.project_id)
+            && status.is_none_or(|status| status == item.status)
+            && assignee.as_ref().is_none_or(|wanted| *wanted == item.assignee)
+            && label.as_ref().is_none_or(|label| item.has_label(label))
+            && (due_by.is_none() || item.due.is_some() && item.due <= due_by)
+    };
+    Ok(source.page(cursor.map(Into::into), limit, |item| passes(&item).then(|| item.into())).into())
 }
 
 /// Lists the ready items that you can claim, oldest first: those assigned to nobody or to you.
@@ -84,41 +131,53 @@ pub fn ready(
     project: Option<String>,
     cursor: Option<Cursor>,
     limit: Option<Limit>,
-) -> Result<Items, Refusal> {
-    let project = project.as_deref().map(store::project).transpose()?;
+) -> Result<Items> {
+    project.as_deref().map(Project::find).transpose()?;
+    let ready = Source::List(Item::in_column(project.as_deref(), Status::Ready));
     let show = |item: Item| item.is_open_to(&caller.name).then(|| item.into());
-    Ok(store::items(project.as_ref(), Some(Status::Ready), Window::new(cursor, limit), show).into())
+    Ok(ready.page(cursor.map(Into::into), limit, show).into())
 }
 
 /// Creates an item, in the backlog unless `status` says otherwise.
 #[tool(write, additive, name = "work.items.create", route = "POST /api/work/items")]
+#[expect(clippy::too_many_arguments, reason = "a caller gives them by name")]
 pub fn create(
     caller: &Caller,
     #[schemars(length(max = ID_LENGTH))] project_id: String,
     #[schemars(length(max = TITLE_LENGTH))] title: String,
     #[schemars(length(max = DESCRIPTION_LENGTH))] description: Option<String>,
     status: Option<Status>,
-    /// A token's name, or any other label.
+    /// A token's name, or any other, such as a role's.
     #[schemars(length(max = ASSIGNEE_LENGTH))]
     assignee: Option<String>,
-) -> Result<Item, Refusal> {
-    let rest = Changes { description, status, assignee, ..Changes::default() };
-    store::add_item(|id| Item::new(id, project_id, &title, rest, stamp(caller)))
+    /// A day, such as 2027-01-31.
+    #[schemars(length(max = DAY_LENGTH))]
+    due: Option<String>,
+    #[schemars(length(max = MOST_LABELS), inner(length(max = LABEL_LENGTH)))] labels: Option<
+        Vec<String>,
+    >,
+) -> Result<Whole> {
+    let rest = Changes { description, status, assignee, due, labels, ..Changes::default() };
+    save(Item::new(store::next_id::<Item>()?, project_id, &title, rest, stamp(caller))?)
 }
 
 /// Returns an item whole, with a page of its comments, oldest first.
 #[tool(read, name = "work.items.get", route = "GET /api/work/items/{id}")]
-pub fn get(id: u64, cursor: Option<Cursor>, limit: Option<Limit>) -> Result<Discussed, Refusal> {
-    let item = store::item(id)?;
-    Ok(Discussed { item, comments: store::comments(id, Window::new(cursor, limit)).into() })
+pub fn get(id: u64, cursor: Option<Cursor>, limit: Option<Limit>) -> Result<Discussed> {
+    let item = Item::find(id)?;
+    Ok(Discussed { comments: comments::page(&item, cursor, limit), item: item.into() })
 }
 
 /// Replaces the fields given, and returns the item as it now stands.
 #[tool(write, name = "work.items.update", route = "PATCH /api/work/items/{id}")]
+#[expect(clippy::too_many_arguments, reason = "a caller gives them by name")]
 pub fn update(
     caller: &Caller,
     id: u64,
     expected_revision: Expected,
+    /// Moves it to that project.
+    #[schemars(length(min = 1, max = ID_LENGTH))]
+    project_id: Option<String>,
     #[schemars(length(min = 1, max = TITLE_LENGTH))] title: Option<String>,
     /// Empty clears it.
     #[schemars(length(max = DESCRIPTION_LENGTH))]
@@ -127,9 +186,15 @@ pub fn update(
     /// Empty leaves the item to nobody.
     #[schemars(length(max = ASSIGNEE_LENGTH))]
     assignee: Option<String>,
-) -> Result<Item, Refusal> {
-    let changes = Changes { title, description, status, assignee };
-    store::put_item(store::item(id)?.edit(expected_revision, changes, stamp(caller))?)
+    /// A day, such as 2027-01-31. Empty clears it.
+    #[schemars(length(max = DAY_LENGTH))]
+    due: Option<String>,
+    /// All that it is to have. An empty list clears them.
+    #[schemars(length(max = MOST_LABELS), inner(length(max = LABEL_LENGTH)))]
+    labels: Option<Vec<String>>,
+) -> Result<Whole> {
+    let changes = Changes { project_id, title, description, status, assignee, due, labels };
+    save(Item::find(id)?.edit(expected_revision, changes, stamp(caller))?)
 }
 
 /// Moves an item to any column. Its assignee stays.
@@ -139,26 +204,28 @@ pub fn move_to(
     id: u64,
     to_status: Status,
     expected_revision: Expected,
-) -> Result<Item, Refusal> {
-    update(caller, id, expected_revision, None, None, Some(to_status), None)
+) -> Result<Whole> {
+    let changes = Changes { status: Some(to_status), ..Changes::default() };
+    save(Item::find(id)?.edit(expected_revision, changes, stamp(caller))?)
 }
 
 /// Assigns an item to you and puts it in progress. Of two claims, the second is a conflict.
 #[tool(write, name = "work.items.claim", route = "POST /api/work/items/{id}/claim")]
-pub fn claim(
-    caller: &Caller,
-    id: u64,
-    expected_revision: Option<Expected>,
-) -> Result<Item, Refusal> {
-    store::put_item(store::item(id)?.claim(expected_revision, stamp(caller))?)
+pub fn claim(caller: &Caller, id: u64, expected_revision: Option<Expected>) -> Result<Whole> {
+    save(Item::find(id)?.claim(expected_revision, stamp(caller))?)
 }
 
-/// Adds a comment in your name. The item's revision stays.
-#[tool(write, additive, name = "work.items.comment", route = "POST /api/work/items/{id}/comments")]
-pub fn comment(
-    caller: &Caller,
-    id: u64,
-    #[schemars(length(max = 4000))] body: String,
-) -> Result<Comment, Refusal> {
-    store::add_comment(store::item(id)?.comment(&body, stamp(caller))?)
+/// Deletes an item with its comments, and returns what it held. An owner can undo that.
+#[tool(write, name = "work.items.delete", route = "DELETE /api/work/items/{id}")]
+pub fn delete(id: u64, expected_revision: Option<Expected>) -> Result<Whole> {
+    let item = Item::find(id)?;
+    expected_revision.map_or(Ok(()), |expected| expected.check("item", id, item.revision))?;
+    let last = item.clone().into();
+    item.remove_with_comments();
+    Ok(last)
+}
+
+fn save(item: Item) -> Result<Whole> {
+    Project::find(&item.project_id)?;
+    store::add(item).map(Whole::from)
 }

@@ -1,21 +1,24 @@
 //! A project's plans.
 
-use neutron_sdk::{Caller, Refusal, tool};
+use neutron_sdk::{
+    Caller, Result,
+    store::{self, Limit, List, Source, paged},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::stamp;
-use crate::{
-    domain::{
-        Expected,
-        plan::{Move, Plan},
-        project::ID_LENGTH,
-    },
-    page::{Cursor, Limit, Window, paged},
-    store,
+use super::{Cursor, stamp};
+use crate::domain::{
+    Expected,
+    plan::{Move, Plan},
+    project::{ID_LENGTH, Project},
 };
 
-paged!(Plans { plans: Heading });
+const TITLE_LENGTH: usize = 120;
+const SUMMARY_LENGTH: usize = 10_000;
+
+paged!(Plans { plans: Heading, next: u64 });
 
 #[derive(JsonSchema, Serialize)]
 pub struct Heading {
@@ -37,8 +40,9 @@ pub fn list(
     #[schemars(length(max = ID_LENGTH))] id: String,
     cursor: Option<Cursor>,
     limit: Option<Limit>,
-) -> Result<Plans, Refusal> {
-    Ok(store::plans(&store::project(&id)?, Window::new(cursor, limit), Heading::from).into())
+) -> Result<Plans> {
+    let plans = Source::List(List::belonging_to::<Project>(&Project::find(&id)?.id));
+    Ok(plans.page(cursor.map(Into::into), limit, |plan: Plan| Some(plan.into())).into())
 }
 
 /// Adds a plan to a project, as a draft.
@@ -47,44 +51,60 @@ pub fn list(
 pub fn add(
     caller: &Caller,
     #[schemars(length(max = ID_LENGTH))] id: String,
-    #[schemars(length(max = 120))] title: String,
-    #[schemars(length(max = 10_000))] summary: Option<String>,
-) -> Result<Plan, Refusal> {
-    let summary = summary.unwrap_or_default();
-    store::add_plan(store::project(&id)?, |plan| {
-        Plan::new(plan, id, &title, &summary, stamp(caller))
-    })
+    #[schemars(length(max = TITLE_LENGTH))] title: String,
+    #[schemars(length(max = SUMMARY_LENGTH))] summary: Option<String>,
+) -> Result<Plan> {
+    let (project, summary) = (Project::find(&id)?, summary.unwrap_or_default());
+    let plan = Plan::new(store::next_id::<Plan>()?, project.id, &title, &summary, stamp(caller))?;
+    store::put(&plan);
+    plan.check_fits().map(|()| plan)
 }
 
 /// Returns a plan, with who took each step so far and when.
 #[tool(read, name = "work.plans.get", route = "GET /api/work/plans/{id}")]
-pub fn get(id: u64) -> Result<Plan, Refusal> {
-    store::plan(id)
+pub fn get(id: u64) -> Result<Plan> {
+    Plan::find(id)
+}
+
+/// Replaces a plan's title or summary. That makes it a draft again, whatever had been decided.
+#[tool(write, name = "work.plans.update", route = "PATCH /api/work/plans/{id}")]
+pub fn update(
+    id: u64,
+    expected_revision: Expected,
+    #[schemars(length(min = 1, max = TITLE_LENGTH))] title: Option<String>,
+    /// Empty clears it.
+    #[schemars(length(max = SUMMARY_LENGTH))]
+    summary: Option<String>,
+) -> Result<Plan> {
+    store::add(Plan::find(id)?.edit(expected_revision, title.as_deref(), summary.as_deref())?)
+}
+
+/// Deletes a plan, and returns what it held. An owner can undo that.
+#[tool(write, name = "work.plans.delete", route = "DELETE /api/work/plans/{id}")]
+pub fn delete(id: u64, expected_revision: Option<Expected>) -> Result<Plan> {
+    let plan = Plan::find(id)?;
+    expected_revision.map_or(Ok(()), |expected| expected.check("plan", id, plan.revision))?;
+    store::delete(&id)
 }
 
 /// Submits a draft for a decision.
 #[tool(write, name = "work.plans.submit", route = "POST /api/work/plans/{id}/submit")]
-pub fn submit(caller: &Caller, id: u64, expected_revision: Expected) -> Result<Plan, Refusal> {
+pub fn submit(caller: &Caller, id: u64, expected_revision: Expected) -> Result<Plan> {
     advance(caller, id, expected_revision, Move::Submit)
 }
 
-/// Accepts or rejects a submitted plan, for good.
+/// Accepts or rejects a submitted plan.
 #[tool(write, name = "work.plans.decide", route = "POST /api/work/plans/{id}/decide")]
-pub fn decide(
-    caller: &Caller,
-    id: u64,
-    accept: bool,
-    expected_revision: Expected,
-) -> Result<Plan, Refusal> {
+pub fn decide(caller: &Caller, id: u64, accept: bool, expected_revision: Expected) -> Result<Plan> {
     advance(caller, id, expected_revision, Move::Decide { accept })
 }
 
 /// Marks an accepted plan as carried out.
 #[tool(write, name = "work.plans.complete", route = "POST /api/work/plans/{id}/complete")]
-pub fn complete(caller: &Caller, id: u64, expected_revision: Expected) -> Result<Plan, Refusal> {
+pub fn complete(caller: &Caller, id: u64, expected_revision: Expected) -> Result<Plan> {
     advance(caller, id, expected_revision, Move::Complete)
 }
 
-fn advance(caller: &Caller, id: u64, expected: Expected, step: Move) -> Result<Plan, Refusal> {
-    store::plan(id)?.advance(expected, step, stamp(caller)).map(store::put_plan)
+fn advance(caller: &Caller, id: u64, expected: Expected, step: Move) -> Result<Plan> {
+    store::add(Plan::find(id)?.advance(expected, step, stamp(caller))?)
 }

@@ -1,25 +1,53 @@
 //! Projects and their boards.
 
-use neutron_sdk::{Caller, Refusal, tool};
+use std::collections::BTreeMap;
+
+use neutron_sdk::{
+    Caller, Code, Result,
+    store::{self, Limit, List, Record, Source},
+    tool,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{items::Items, stamp};
+use super::{Cursor, items::Items, stamp};
 use crate::{
     domain::{
-        item::Status,
+        item::{Item, Status},
+        plan::Plan,
         project::{ID_LENGTH, Project},
+        text,
     },
-    page::{Cursor, Limit, Window, paged},
-    store,
+    tables::Chosen,
 };
 
-paged!(Projects { projects: Project });
+const NAME_LENGTH: usize = 120;
+/// What one message can delete, and another bring back, with the words that are indexed.
+const RECORDS_DELETED_AT_ONCE: usize = 2_000;
+const TEXT_BYTES_DELETED_AT_ONCE: usize = 300_000;
+
+#[derive(JsonSchema, Serialize)]
+pub struct Counted {
+    #[serde(flatten)]
+    project: Project,
+    /// How many items each column holds.
+    counts: BTreeMap<Status, u64>,
+    plan_count: u64,
+}
+
+impl From<Project> for Counted {
+    fn from(project: Project) -> Self {
+        let counts = Status::ALL.map(|status| (status, project.count(status))).into();
+        Self { counts, plan_count: project.plan_count(), project }
+    }
+}
 
 #[derive(JsonSchema, Serialize)]
 pub struct Listing {
-    #[serde(flatten)]
-    page: Projects,
+    projects: Vec<Counted>,
+    /// Present while there may be more: pass it as `cursor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<u64>,
     /// The project that the tile opens on.
     #[serde(skip_serializing_if = "Option::is_none")]
     chosen: Option<String>,
@@ -27,7 +55,7 @@ pub struct Listing {
 
 #[derive(JsonSchema, Serialize)]
 pub struct Board {
-    project: Project,
+    project: Counted,
     columns: Vec<Column>,
 }
 
@@ -42,27 +70,69 @@ struct Column {
 /// Lists the projects, oldest first, each with the count in every column.
 #[tool(read, name = "work.projects.list", route = "GET /api/work/projects")]
 pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Listing {
-    let page = store::projects(Window::new(cursor, limit)).into();
-    Listing { page, chosen: store::chosen() }
+    let mut all = store::all::<Project>();
+    all.sort_by_key(|project| project.number);
+    let first = cursor.map_or(0, |Cursor(number)| number);
+    let mut rest = all.into_iter().skip_while(|project| project.number < first);
+    let page = rest.by_ref().take(limit.map_or(50, |Limit(limit)| limit.into()));
+    let chosen = store::all::<Chosen>().pop().map(|chosen| chosen.project_id);
+    Listing {
+        projects: page.map(Counted::from).collect(),
+        next: rest.next().map(|project| project.number),
+        chosen: chosen.filter(store::has::<Project>),
+    }
 }
 
 /// Sets the project that the tile opens on.
 #[tool(write, same_app, name = "work.projects.choose")]
-pub fn choose(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Project, Refusal> {
-    store::project(&id).inspect(store::choose)
+pub fn choose(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Counted> {
+    let project = Project::find(&id)?;
+    store::put(&Chosen { project_id: id });
+    Ok(project.into())
 }
 
 /// Creates a project with an empty board.
 #[tool(write, additive, name = "work.projects.create", route = "POST /api/work/projects")]
 pub fn create(
     caller: &Caller,
-    #[schemars(length(max = 120))] name: String,
+    #[schemars(length(max = NAME_LENGTH))] name: String,
     /// Of a to z, 0 to 9, `-` and `_`. By default it is made from the name.
     #[schemars(length(min = 1, max = ID_LENGTH))]
     id: Option<String>,
-) -> Result<Project, Refusal> {
-    let holder_of = |id: &str| store::project(id).ok();
-    store::add_project(|number| Project::new(number, id, &name, stamp(caller), holder_of))
+) -> Result<Counted> {
+    let number = store::take_numbers(Project::NOUN, 1);
+    store::add(Project::new(number, id, &name, stamp(caller), store::get)?).map(Counted::from)
+}
+
+/// Renames a project. Its id stays.
+#[tool(write, name = "work.projects.update", route = "PATCH /api/work/projects/{id}")]
+pub fn update(
+    #[schemars(length(max = ID_LENGTH))] id: String,
+    #[schemars(length(max = NAME_LENGTH))] name: String,
+) -> Result<Counted> {
+    let mut project = Project::find(&id)?;
+    project.name = text::required_line("name", &name)?;
+    store::add(project).map(Counted::from)
+}
+
+/// Deletes a project with all of its plans, items and comments. An owner can undo that.
+#[tool(write, name = "work.projects.delete", route = "DELETE /api/work/projects/{id}")]
+pub fn delete(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Counted> {
+    let last = Project::find(&id)?.into();
+    let items = List::<Item>::belonging_to::<Project>(&id).first(RECORDS_DELETED_AT_ONCE + 1);
+    let records: usize = items.iter().map(|item| 1 + item.comment_count() as usize).sum();
+    let bytes: usize = items.iter().flat_map(Item::texts).map(String::len).sum();
+    if records > RECORDS_DELETED_AT_ONCE || bytes > TEXT_BYTES_DELETED_AT_ONCE {
+        return Err(Code::LimitReached.because(format!(
+            "a project can be deleted with at most {RECORDS_DELETED_AT_ONCE} items and comments, \
+             and {} KB of text in its items: delete some of its items first",
+            TEXT_BYTES_DELETED_AT_ONCE / 1000
+        )));
+    }
+    store::remove::<Project>(&id);
+    List::<Plan>::belonging_to::<Project>(&id).remove_all();
+    items.iter().for_each(Item::remove_with_comments);
+    Ok(last)
 }
 
 /// Returns a project's six columns, each with its count and its oldest items. work.items.list
@@ -72,13 +142,13 @@ pub fn board(
     #[schemars(length(max = ID_LENGTH))] id: String,
     /// The most items to show of each column: 20 by default.
     #[schemars(range(min = 1, max = 50))]
-    limit: Option<usize>,
-) -> Result<Board, Refusal> {
-    let project = store::project(&id)?;
-    let window = Window { first: 0, limit: limit.unwrap_or(20) };
+    limit: Option<u16>,
+) -> Result<Board> {
+    let project = Project::find(&id)?;
     let columns = Status::ALL.map(|status| {
-        let page = store::items(Some(&project), Some(status), window, |item| Some(item.into()));
+        let column = Source::List(Item::in_column(Some(&id), status));
+        let page = column.page(None, Some(Limit(limit.unwrap_or(20))), |item| Some(item.into()));
         Column { status, count: project.count(status), first_page: page.into() }
     });
-    Ok(Board { project, columns: columns.into() })
+    Ok(Board { project: project.into(), columns: columns.into() })
 }

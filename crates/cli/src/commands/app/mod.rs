@@ -2,8 +2,11 @@
 
 mod function;
 mod install;
+mod logs;
 mod resources;
 mod upgrade;
+
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use neutron_protocol::{AppId, admin::AppInfo};
@@ -39,6 +42,10 @@ pub enum App {
     },
     /// Call a function that an app's manifest declares, or show its Candid interface
     Call(function::Call),
+    /// Run one of an app's jobs or scheduled tasks now
+    Run { app: AppId, name: String },
+    /// Show what an app has logged, and where it has trapped
+    Logs { app: AppId },
     /// Approve routes, listings and wire marks that an app has added while running
     Approve {
         app: AppId,
@@ -82,6 +89,12 @@ impl App {
             Self::Rollback { app, yes } => rollback(kernel, app, yes, output).await,
             Self::Remove { app, yes } => remove(kernel, app, yes, output).await,
             Self::Call(command) => command.run(kernel, output).await,
+            Self::Run { app, name } => {
+                output.progress("Running", kernel.update::<()>("app_run", (&app, &name))).await?;
+                output
+                    .done(format!("{name} has run. `neutron app logs {app}` shows what it logged."))
+            }
+            Self::Logs { app } => logs::run(kernel, &app, output).await,
             Self::Approve { app, yes } => approve(kernel, app, yes, output).await,
             Self::Grant { app, tool } => {
                 kernel.update::<()>("app_grant", (&app, &tool)).await?;
@@ -160,7 +173,11 @@ fn describe(kernel: &Kernel, apps: &[AppInfo]) -> String {
     let mut text = table(header, apps.iter().map(row));
     for app in apps {
         let origin = kernel.gateway.app_origin(kernel.id, &app.id);
-        text.extend(app.pages.iter().map(|page| format!("\n{}: {origin}{page}", app.id)));
+        text.extend(
+            BTreeSet::from_iter(&app.pages)
+                .iter()
+                .map(|page| format!("\n{}: {origin}{page}", app.id)),
+        );
         text += &withheld(app);
     }
     text

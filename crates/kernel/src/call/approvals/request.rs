@@ -69,11 +69,8 @@ impl Calls {
             return Ok(None);
         }
         let invocation = Invocation {
-            caller: requester.caller.clone(),
-            tool: tool.name().to_owned(),
-            arguments: arguments.clone(),
-            idempotency_key: None,
             preview: Some(Previewing::Show),
+            ..Invocation::new(requester.caller.clone(), tool.name(), arguments.clone())
         };
         let send = async |(endpoint, _slot): (Endpoint, _), _| {
             let answer = self.invoke(requester, &endpoint, vec![invocation], true).await;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use neutron_protocol::{
-    Code, Digest,
+    AppId, Code, Digest,
     approval::{Approval, Party, State},
 };
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,7 @@ const MOST_KEPT: u64 = 256;
 const MOST_DECIDED_BYTES: u64 = 2 << 30;
 const MOST_PENDING: usize = 128;
 const MOST_PENDING_EACH: usize = 32;
+const MOST_FORGOTTEN: usize = 64;
 
 #[derive(Deserialize, Serialize)]
 pub struct Record {
@@ -113,6 +114,42 @@ impl Approvals {
         self.save(record);
         self.save_body(id, body);
         Ok(id)
+    }
+
+    /// Blanks each request to `app`, and each script, that holds one of `texts`. Who decided it, and when, stays.
+    pub async fn forget(&self, app: &AppId, texts: &[String]) -> Result {
+        let texts = texts.iter().take(MOST_FORGOTTEN).filter(|it| !it.is_empty());
+        let texts = Vec::from_iter(texts.map(|text| text.to_lowercase()));
+        for id in self.bodies.keys(..) {
+            self.base.yield_if_long().await?;
+            let is_in_reach = |it: &Record| [app, &AppId::kernel()].contains(&&it.approval.app);
+            let Some(mut record) = self.record(id).filter(is_in_reach) else { continue };
+            let (body, approval) = (self.body(id), &mut record.approval);
+            let held = [&body.preview, &body.result, &approval.note, &approval.reason]
+                .into_iter()
+                .flatten();
+            let held =
+                Vec::from_iter(held.chain([&body.arguments]).map(|text| text.to_lowercase()));
+            if !held.iter().any(|held| texts.iter().any(|text| held.contains(text))) {
+                continue;
+            }
+            (approval.note, approval.reason) =
+                (None, Some("it named someone who has been erased".into()));
+            if approval.state == State::Pending {
+                (approval.state, approval.decided_at_ms) = (State::Void, Some(self.base.now()));
+            }
+            let blank = Body { arguments: "{}".into(), preview: None, result: None };
+            if self.decided.get(&id).is_some() {
+                self.base.change_settings(|it| {
+                    it.decided_approval_bytes -= body.bytes().saturating_sub(blank.bytes())
+                });
+                self.decided.insert(id, record);
+            } else {
+                self.save(record);
+            }
+            self.save_body(id, blank);
+        }
+        Ok(())
     }
 
     fn drop_oldest_settled(&self) {

@@ -19,6 +19,7 @@ use neutron_gate::Approval;
 use neutron_protocol::{
     AppId, Code, Digest,
     admin::AppInfo,
+    dispatch::request,
     identity::CallerKind,
     install::{Confirmation, Review},
     maintenance::Job,
@@ -34,8 +35,11 @@ use super::Kernel;
 use crate::{
     Result,
     access::Identity,
+    apps::Endpoint,
     base::{Lock, Work, management::SnapshotId},
 };
+
+const MOST_MIGRATION_STEPS: usize = 1000;
 
 impl Kernel {
     /// Checks uploaded packages as an install would, and changes nothing.
@@ -119,9 +123,22 @@ impl Kernel {
             }
         };
         let code = self.apps.on_trial(id, canister);
-        let descriptors = code.descriptors().await?;
+        let descriptors = self.migrate(&code).await?;
         let rewind = self.offer_facts_to_release(&code).await?;
         Ok(Trial { canister, snapshot, descriptors, rewind })
+    }
+
+    /// Lets new code finish migrating its data. Gives its descriptors.
+    async fn migrate(&self, code: &Endpoint<'_>) -> Result<String> {
+        for _ in 0..MOST_MIGRATION_STEPS {
+            if let (descriptors, false) = code.introduce().await? {
+                return Ok(descriptors);
+            }
+            self.fill_for_snapshot(code.canister).await?;
+            code.request(request::MIGRATE, "{}".into()).await?;
+        }
+        Err(Code::AppFailed
+            .because(format!("{} never finished its migration, so nothing was changed", code.app)))
     }
 
     /// Leaves the earlier code and data running, with the facts of the later.

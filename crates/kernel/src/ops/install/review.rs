@@ -21,30 +21,6 @@ use crate::{
     ops::Kernel,
 };
 
-/// The kinds of plan entry that this kernel provides.
-const PROVIDED: [&str; 20] = [
-    "agent_entrypoints",
-    "backend_calls",
-    "backend_environment",
-    "connections",
-    "https_outcalls",
-    "provider_calls",
-    "randomness",
-    "scheduled_tasks",
-    "vetkeys",
-    "webhooks",
-    "preapproved_self_calls",
-    "background_ui_requests",
-    "ethereum_provider",
-    "persistent_browser_storage",
-    "dedicated_resident_origin",
-    "app_calls",
-    "app_exports",
-    "tile_endpoints",
-    "background_endpoint",
-    "tray_endpoint",
-];
-
 const MOST_BACKGROUNDS: usize = 32;
 
 pub struct Candidate {
@@ -79,8 +55,7 @@ impl Kernel {
             (self.apps.releases.get(app.release), self.apps.releases.contents(app.release))
         });
         claim.check(id, manifest.version, old.as_ref().map(|(release, _)| release))?;
-        plan.registrations()?;
-        check_provided(&plan)?;
+        neutron_broker::provided::check(&plan)?;
 
         self.base.yield_if_long().await?;
         let backend = package.backend()?;
@@ -156,18 +131,6 @@ impl Kernel {
         neutron_broker::declared::check(&plans)?;
         neutron_manifest::check_dependencies(&plans)
     }
-}
-
-fn check_provided(plan: &Plan) -> Result {
-    let missing: Vec<&str> = plan.entry_ids().filter(|id| !PROVIDED.contains(id)).collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
-    Err(Code::Unsupported.because(format!(
-        "{} needs {}, which this kernel does not provide",
-        plan.app_id(),
-        missing.join(", ")
-    )))
 }
 
 fn in_plain_words(

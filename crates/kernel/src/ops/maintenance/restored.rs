@@ -20,10 +20,11 @@ impl Kernel {
     pub(in crate::ops) fn wake_restored(
         &self,
         restorer: Principal,
-        Restored { owners, canisters }: Restored,
+        Restored { owners, canisters, keys }: Restored,
     ) -> Result {
         self.base.set_job(Some(Job::Restore));
         self.access.revoke_all();
+        keys.inspect(|keys| self.brokers.take_keys(keys));
         self.calls.approvals.void_all("the instance was restored from a backup");
         for mut app in self.apps.all() {
             self.brokers.hold_after_rewind(&app.id);

@@ -3,6 +3,7 @@ import { ChevronDown, ChevronUp, Trash2, Undo2 } from "lucide-react";
 import { Badge, Button, Facts, messageOf, Notice } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
+import { AppIcon } from "../../desktop/AppIcon.tsx";
 import { answer } from "../../kernel/client.ts";
 import type { InstalledApp } from "../../kernel/installed.ts";
 import { refreshApps, toast, useKernel } from "../../state.ts";
@@ -34,13 +35,7 @@ export function AppRow({ app, finding, onUpdate }: AppRowProps): ReactNode {
   return (
     <li className="stack" aria-label={app.name}>
       <div className="item">
-        {icon ? (
-          <img className="app-mark" src={`/app/${app.id}/${icon}`} alt="" />
-        ) : (
-          <span className="app-mark" aria-hidden>
-            {[...app.name][0]}
-          </span>
-        )}
+        <AppIcon app={app} icon={icon} />
         <div className="grow">
           <h3 className="row">
             {app.name} <span className="muted version">{versionOf(app)}</span>

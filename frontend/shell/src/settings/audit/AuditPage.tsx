@@ -44,7 +44,7 @@ export function AuditPage(): ReactNode {
     <>
       <Verify />
       <Card
-        title="Activity"
+        title="The log"
         description="Every call, run, refusal, decision and owner's action, newest first."
         actions={<Refresh reads={[page]} />}
       >

@@ -54,12 +54,16 @@ pub fn set_up(instance: &Instance) {
     let gateways = Some(vec![format!("https://{GATEWAY}")]);
     let settings = Configuration { gateways, ..Configuration::default() };
     insist(|| instance.admin::<()>("configure", (&settings,)));
-    let app = insist(|| {
+    insist(|| {
         instance.pic.add_cycles(instance.kernel, 2 * TRILLION);
         instance.try_install(&Draft::revenue())
     });
+    connect(instance);
+}
+
+fn connect(instance: &Instance) {
     let credential = NewCredential {
-        app: app.id,
+        app: "revenue".parse().unwrap(),
         provider: "resend".into(),
         key: Some(Secret::new(KEY)),
         webhook_secret: Some(Secret::new(WEBHOOK_SECRET)),

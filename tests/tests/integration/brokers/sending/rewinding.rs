@@ -100,7 +100,9 @@ fn after_a_wiped_kernel_nothing_leaves_until_a_person_confirms() {
 
     let report = json_of(&mut terminal.neutron("restore monday --yes"));
     assert!(report["warnings"].to_string().contains("revenue could not say"), "{report}");
+    assert!(report["warnings"].to_string().contains("enter it again"), "{report}");
     engine.rig.0.pic.stop_live();
+    super::connect(&engine.rig);
     let (notes, kernel) = (engine.rig.notes, engine.rig.kernel);
     assert_eq!(engine.rig.pic.get_controllers(notes), [kernel]);
     assert!(engine.rig.pic.list_canister_snapshots(notes, Some(kernel)).unwrap().is_empty());

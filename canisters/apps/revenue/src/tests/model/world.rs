@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use neutron_sdk::store;
+
 use super::*;
-use crate::{
-    domain::{deal::Deal, letter::Letter, person::Person, suppression::Suppression, touch::Touch},
-    store,
+use crate::domain::{
+    deal::Deal, letter::Letter, person::Person, suppression::Suppression, touch::Touch,
 };
 
 pub type Records = BTreeMap<u64, Value>;

@@ -1,0 +1,63 @@
+// History, in a person's words.
+import { formatDateTime } from "neutron-ui";
+
+import type { ActivityEntry } from "../kernel/client.ts";
+
+/** What it takes to put a name to an actor or an app. */
+export interface Names {
+  readonly principal: string;
+  readonly apps: readonly { readonly id: string; readonly name: string }[];
+}
+
+export function appName(id: string, { apps }: Names): string {
+  return apps.find((app) => app.id === id)?.name ?? id;
+}
+
+/** The name of the token behind an actor, if it is an agent. */
+export function tokenOf(actor: string): string | undefined {
+  return /^token:(.*)/s.exec(actor)?.[1];
+}
+
+/** As it stands within a sentence, after "by". */
+export function actorName(actor: string, names: Names): string {
+  const [, kind, id = actor] = /^(\w+):(.*)/s.exec(actor) ?? [];
+  if (kind === "frame") return `a person in ${appName(id, names)}`;
+  if (kind === "app") return `the app ${appName(id, names)}`;
+  if (kind === "owner") return id === names.principal ? "you" : `the owner ${id.slice(0, 11)}…`;
+  return id;
+}
+
+/** So that a token's name cannot pass for a person. */
+export function actorTitle(actor: string, names: Names): string {
+  return capitalised(`${tokenOf(actor) ? "the agent " : ""}${actorName(actor, names)}`);
+}
+
+/** `steps.1.body_text` reads "Steps › 1 › Body text", and `sent_at_ms` "Sent". */
+export function fieldName(path: string): string {
+  const steps = path.replace(/(_at)?_ms$/, "").split(".");
+  return steps.map((step) => capitalised(step.replaceAll("_", " "))).join(" › ");
+}
+
+/** `crm.campaigns.pause` reads "Campaigns: pause". */
+export function toolName(name: string): string {
+  const steps = name.includes(".") ? name.split(".").slice(-2) : [name];
+  return capitalised(steps.join(": ").replaceAll("_", " "));
+}
+
+export function fieldValue(path: string, value: string): string {
+  if (path.endsWith("_ms") && /^\d{1,15}$/.test(value)) return formatDateTime(Number(value));
+  return value;
+}
+
+export function changeCount(count: number | bigint): string {
+  return `${count.toLocaleString("en")} ${Number(count) === 1 ? "change" : "changes"}`;
+}
+
+/** It stays the same while a run goes on. */
+export function keyOf({ row, actor, apps }: ActivityEntry): string {
+  return [row, actor, ...apps].join(" ");
+}
+
+function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
