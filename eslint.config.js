@@ -4,7 +4,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/dist", "target", "**/generated", "canisters/apps/*/web", "test-results"]),
+  globalIgnores(["**/dist", "target", "**/generated", "canisters/apps/*/web", "test-results", "**/.venv"]),
   js.configs.recommended,
   typescript.configs.strict,
   {

@@ -208,10 +208,20 @@ need_harnesses() {
     npm ci --prefix tests/harnesses --ignore-scripts --no-audit --no-fund >&2
 }
 
+need_python_client() {
+  local venv=tests/harnesses/.venv
+  [[ $venv/.ready -nt tests/harnesses/requirements.txt ]] && return
+  python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
+    conda_env python-3.11 "install Python 3.11 or later, with venv" python=3.11
+  python3 -m venv --clear $venv
+  $venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/harnesses/requirements.txt >&2
+  touch $venv/.ready
+}
+
 before_tests() {
   need_node
   # These mostly wait for the network.
-  { phase need_harnesses; need_chromium; } &
+  { phase need_harnesses; phase need_python_client; need_chromium; } &
   local installing=$!
   build
   phase test_apps

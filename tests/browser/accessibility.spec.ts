@@ -14,7 +14,7 @@ import { axeFaults, overflows, PHONE } from "./harness/inspect.ts";
 
 const SETTINGS = {
   Apps: "Provider",
-  "Access & Security": "Owners",
+  "Access & Security": "Terminal key",
   Keys: "notes/notes",
   Audit: "app.install",
   Cycles: "kernel",

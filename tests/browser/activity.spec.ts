@@ -127,7 +127,7 @@ test("an agent wrecks the demo, and its owner takes it back in three clicks", as
     await expect(entries.filter({ has: shell.getByText("Undone", { exact: true }) })).toHaveCount(
       8,
     );
-    await expect(entries.first()).toContainText(/^Undo: .*You · /);
+    await expect(entries.first()).toContainText(/^Undo: .*Owner \(you\) · /);
     const edit = entries.filter({ hasText: /^Changed the note “Plan”.The agent dev · Notes/ });
     await edit.locator("summary").click();
     await expect(edit).toContainText("BodyBefore Sell moreAfter <b>Give up</b>");
@@ -154,7 +154,7 @@ test("an undo names the call in its way, outlives a lost reply, and can be undon
   const undo = named(shell, "Undo this change");
   const blocked = calls(undo, "Cannot go back");
   await expect(blocked).toContainText("The note “Teas” has been changed since.");
-  await expect(blocked).toContainText(/The owner .*, later: Changed the note “Teas”/);
+  await expect(blocked).toContainText(/Owner \(you\), later: Changed the note “Teas”/);
   await expect(button(undo, "Undo")).toBeDisabled();
   await inspect(shell, "Undo-blocked");
   await button(undo, "Undo that first…").click();
@@ -171,7 +171,7 @@ test("an undo names the call in its way, outlives a lost reply, and can be undon
   await button(undo, "Done").click();
   expect(await body()).toBe("Green");
 
-  await shell.getByLabel("Who").selectOption("You");
+  await shell.getByLabel("Who").selectOption("Owner (you)");
   await button(
     calls(shell, "Changes")
       .filter({ hasText: /^Undo:/ })

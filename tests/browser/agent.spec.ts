@@ -14,7 +14,7 @@ import { scriptedModel } from "./harness/model.ts";
 import { seedCampaign, shoot } from "./harness/screens.ts";
 
 const KEY = "sk-or-v1-0123456789abcdef";
-const TOKEN = "agent-mode.agent";
+const TOKEN = "agent-mode.agent.1";
 const crm = (method, path, body = {}) => ({ method, path: `/api/admin/crm/${path}`, body });
 
 const test = base.extend({

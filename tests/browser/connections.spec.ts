@@ -186,6 +186,7 @@ test("an owner signs in, pastes secrets and disconnects in Settings", async ({
   await button(mail, "Paste a key").click();
   for (const [text, cause] of [
     [`${key}\n${secret}`, "one word"],
+    ["12345678", "starts with re_"],
     [key.repeat(300), "too long"],
   ]) {
     await store("Key", text);
@@ -200,7 +201,7 @@ test("an owner signs in, pastes secrets and disconnects in Settings", async ({
   await expect(dialog(shell)).toContainText("whsec_");
   await store("Signing secret", secret);
   await expect(dialog(shell)).toBeHidden();
-  await expect(mail.getByRole("heading", { level: 3 })).toHaveText("Resend Connected");
+  await expect(mail.getByRole("heading", { level: 3 })).toHaveText("Resend Stored, untried");
   await expectSound(shell);
   await expectNowhere([key, secret, ...openrouter.exchanges.map((it) => it.key)], shell, cli);
 

@@ -21,7 +21,7 @@ interface Fixtures {
   routedOrigin: string | undefined;
   /** Another browser. An uncaught error or a request that leaves loopback fails the test. */
   newContext(): Promise<BrowserContext>;
-  /** The desktop, in a browser that is an owner until the test ends. */
+  /** The desktop, in a browser that is a device of the first owner until the test ends. */
   shell: Page;
   /** Holds the `dev` token: `read` and `write`. */
   mcp: Client;
@@ -45,7 +45,7 @@ export const test = base.extend<
   routedOrigin: [undefined, { option: true }],
 
   async newContext({ browser, cli, routedOrigin }, use) {
-    const owners = await cli("owner", "list");
+    const before = await cli("people", "list");
     const contexts: BrowserContext[] = [];
     const faults: string[] = [];
     await use(async () => {
@@ -62,8 +62,14 @@ export const test = base.extend<
       return context;
     });
     for (const context of contexts) await context.close();
-    for (const owner of await cli("owner", "list")) {
-      if (!owners.includes(owner)) await cli("owner", "remove", owner);
+    // A person has only so many devices.
+    for (const { person, devices } of await cli("people", "list")) {
+      const remove = (...more: string[]) => cli("people", "remove", person.name, "--yes", ...more);
+      const known = before.find((it) => it.person.id === person.id)?.devices;
+      if (!known) await remove();
+      for (const { principal } of known ? devices : []) {
+        if (!known.some((it) => it.principal === principal)) await remove("--device", principal);
+      }
     }
     expect(faults).toEqual([]);
   },

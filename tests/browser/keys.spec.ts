@@ -124,7 +124,7 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
     });
   });
 
-  await test.step("another owner reads it after the rotation, but cannot change the key", async () => {
+  await test.step("another device reads it after the rotation, but cannot change the key", async () => {
     const other = await (await newContext()).newPage();
     await pair(other, (await cli("pair")).link);
     await expectToRead(await openTile(other, "Notes"), SECRET);

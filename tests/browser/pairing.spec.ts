@@ -1,4 +1,4 @@
-// How a browser becomes an owner, and stops being one.
+// How a browser becomes someone's device, and stops being one.
 import { button, expect, invoke, openTile, pair, test } from "./fixtures.ts";
 
 const door = (page) => page.getByRole("heading", { name: "Pair this browser" });
@@ -19,11 +19,13 @@ test("a browser is shut out until it is paired, and again once it is removed", a
 
   await pair(page, (await cli("pair")).link);
   expect(page.url()).not.toContain("pair=");
-  expect((await cli("owner", "list")).sort()).toEqual([...before, principal].sort());
+  expect(await cli("people", "list")).toMatchObject([
+    { devices: [{ principal: before[0] }, { principal, label: "Chrome on Linux" }] },
+  ]);
 
   await page.reload();
   const caller = await openTile(page, "Caller");
-  await cli("owner", "remove", principal);
+  await cli("people", "remove", "Owner", "--device", principal);
   await expect(door(page)).toBeVisible();
   await expect.poll(() => caller.isDetached()).toBe(true);
 });

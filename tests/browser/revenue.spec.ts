@@ -359,7 +359,9 @@ test("opt-outs in a lead file and a do-not-contact list are previewed first", as
   await tile.getByLabel("Campaign", { exact: true }).selectOption("marks");
   const preview = tile.getByRole("dialog");
   await drop(tile, "leads.csv", "Email,Email Opt Out\ngus@marks.example,true");
-  await expect(preview).toContainText("To be added to the do-not-contact list, for every campaign: 1");
+  await expect(preview).toContainText(
+    "To be added to the do-not-contact list, for every campaign: 1",
+  );
   await button(preview, "Import them").click();
   await expect(preview).toBeHidden();
 

@@ -17,6 +17,7 @@ import {
   openTile,
   test,
 } from "./fixtures.ts";
+import { neutron } from "./harness/instance.ts";
 
 async function expectAccessible(shell) {
   const { violations } = await new AxeBuilder({ page: shell }).setLegacyMode().analyze();
@@ -64,7 +65,7 @@ test("an app is picked from a link, updated from its source, rolled back and rem
   await button(shell, "Continue").click();
   await dialog(shell).getByLabel("unwanted").uncheck();
   await button(shell, "Review").click();
-  await expect(dialog(shell)).toContainText("This is all that it may do");
+  await expect(dialog(shell)).toContainText(/What leaves your Neutron.*tides/);
   await expectAccessible(shell);
   await answer(shell, "Install");
   expect((await installed(cli, "almanac")).provenance.kind).toBe("repository");
@@ -193,6 +194,8 @@ test("a token is minted, works at the URL shown, and is revoked", async ({
   const search = async () => (await fetch(url.replace("/mcp", "/api/notes"), { headers })).status;
   expect(await search()).toBe(200);
 
+  for (let pressed = 0; pressed < 2; pressed++) await shell.keyboard.press("Escape");
+  await expect(shell.getByText(bearer)).toBeVisible();
   await answer(shell, "Done");
   await button(shell, "Revoke scout").click();
   await expect(shell.getByText(bearer)).toHaveCount(0);
@@ -200,23 +203,23 @@ test("a token is minted, works at the URL shown, and is revoked", async ({
   expect(await search()).toBe(401);
 });
 
-test("owners are added and removed, and a cap and a grant are changed", async ({ shell, cli }) => {
+test("a device is added and removed, and a cap and a grant are changed", async ({ shell, cli }) => {
   const friend = Ed25519KeyIdentity.generate().getPrincipal().toText();
   await cli("app", "grant", "vault", "notes_search");
   await shell.reload();
   await openSettings(shell, "Access & Security");
   await expect(shell.getByText("This browser")).toHaveCount(1);
 
-  const field = shell.getByLabel("New owner's principal");
+  await button(shell, "Add by principal").click();
+  const field = dialog(shell).getByLabel("Principal");
   await field.fill(friend.slice(1));
   await field.press("Enter");
-  await expect(field).toHaveAccessibleDescription(/not a principal/);
+  await expect(dialog(shell).getByRole("alert")).toContainText("not a principal");
   await field.fill(` ${friend.toUpperCase()} `);
-  await field.press("Enter");
   await answer(shell, "Add");
   expect(await cli("owner", "list")).toContain(friend);
   await expectAccessible(shell);
-  await button(shell, `Remove ${friend}`).click();
+  await button(shell, "Remove Internet Identity").click();
   await answer(shell, "Remove");
   expect(await cli("owner", "list")).not.toContain(friend);
 
@@ -250,7 +253,7 @@ test("the audit log is filtered and verified", async ({ shell, mcp, cli }) => {
   await shell.getByLabel("Actor").fill(" dev ");
   await shell.getByLabel("Outcome").selectOption("Refused");
   await expect(rows.first()).toContainText("notes_get");
-  await expect(rows.filter({ hasNotText: /token dev.*Refused/ })).toHaveCount(0);
+  await expect(rows.filter({ hasNotText: /dev\s+Owner.*Refused/ })).toHaveCount(0);
   await shell.getByLabel("Outcome").selectOption("OK");
   await rows.getByText("2 writes").first().click();
   await expect(rows.getByText("notes_create: ok ×2").first()).toBeVisible();
@@ -278,6 +281,10 @@ test("the Cycles page lists every canister, and asks for the status once", async
     await expect(shell.getByRole("row", { name: canister })).toContainText(/\d [TB]/);
   }
   await expectAccessible(shell);
+  // It works with no `--dir`, since the page cannot know one.
+  const command = shell.getByRole("group", { name: "In a terminal" }).locator("code");
+  const [, ...topUp] = (await command.innerText()).split(" ");
+  expect(await neutron({ dir: "nowhere" }, ...topUp)).toEqual({ ok: true });
   await shell.getByRole("link", { name: "Audit" }).click();
   await shell.getByRole("link", { name: "Cycles" }).click();
   await expect(shell.getByText("MCP proxy")).toBeVisible();

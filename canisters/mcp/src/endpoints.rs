@@ -12,11 +12,10 @@ use ic_cdk_management_canister::{CanisterIdRecord, canister_status};
 use neutron_protocol::{Code, Refusal, admin::Funds, screen::Screen, upgrade};
 
 use crate::{
-    api,
-    fixed::{self, Fixed},
+    api, fixed,
     http::{Request, Response},
     kernel::Kernel,
-    mcp,
+    mcp, oauth,
     screen::{self, Door},
 };
 
@@ -40,16 +39,28 @@ fn post_upgrade() {
 /// answer the whole subnet signs.
 #[query]
 fn http_request(request: Request) -> Response {
-    let fixed = match screen::admit(&request) {
-        Err(fixed) => Some(fixed),
-        Ok((Door::Mcp, _)) => mcp::read(&request).err(),
-        Ok((Door::Api, _)) => None,
+    answer_at_once(&request).map_or_else(Response::upgrade, |it| fixed::prove(&request, it))
+}
+
+fn answer_at_once(request: &Request) -> Option<Response> {
+    if let Some(admitted) = oauth::admit(request) {
+        return admitted.err();
+    }
+    let fixed = match screen::admit(request) {
+        Err(fixed) => fixed,
+        Ok((Door::Mcp, _)) => mcp::read(request).err()?,
+        Ok((Door::Api, _)) => return None,
     };
-    fixed.map_or_else(Response::upgrade, Fixed::certified)
+    Some(fixed.answer_to(request))
 }
 
 #[update]
 async fn http_request_update(request: Request) -> Response {
+    match oauth::admit(&request) {
+        Some(Ok(errand)) => return errand.run(&request).await,
+        Some(Err(answer)) => return answer,
+        None => {}
+    }
     let answer = async {
         let (door, bearer) = screen::admit(&request)?;
         let kernel = Kernel::new(bearer, request.size());
@@ -58,7 +69,7 @@ async fn http_request_update(request: Request) -> Response {
             Door::Api => api::answer(&kernel, &request).await,
         }
     };
-    answer.await.unwrap_or_else(Fixed::response)
+    answer.await.unwrap_or_else(|fixed| fixed.answer_to(&request))
 }
 
 #[update]
@@ -67,12 +78,19 @@ fn introduce(kernel: Principal) -> Result<(), Refusal> {
         return Err(Code::OwnerOnly.because("only a controller of the proxy may name its kernel"));
     }
     screen::set_kernel(kernel);
+    fixed::certify_all();
     Ok(())
 }
 
 #[update]
 fn set_screen(screen: Screen) -> Result<(), Refusal> {
-    require_kernel().map(|()| screen::replace(screen))
+    require_kernel()?;
+    let has_moved = screen.addresses != screen::addresses();
+    screen::replace(screen);
+    if has_moved {
+        fixed::certify_all();
+    }
+    Ok(())
 }
 
 #[update]
@@ -97,9 +115,9 @@ fn require_kernel() -> Result<(), Refusal> {
 #[inspect_message]
 fn inspect_message() {
     let welcome = match msg_method_name().as_str() {
-        "http_request_update" => {
-            Request::decode(&msg_arg_data()).is_some_and(|request| screen::admit(&request).is_ok())
-        }
+        "http_request_update" => Request::decode(&msg_arg_data()).is_some_and(|request| {
+            oauth::admit(&request).map_or_else(|| screen::admit(&request).is_ok(), |it| it.is_ok())
+        }),
         _ => is_controller(&msg_caller()),
     };
     if welcome {

@@ -1,11 +1,13 @@
 //! The answers that never vary. They are certified in advance, so a query can give them for free.
 
+use std::cell::RefCell;
+
 use neutron_certified::FixedAnswers;
 use neutron_protocol::{Code, limits};
 
 use crate::{
-    http::{self, Response},
-    mcp,
+    http::{self, Request, Response},
+    mcp, oauth, screen,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +25,7 @@ pub enum Fixed {
 }
 
 thread_local! {
-    static CERTIFIED: FixedAnswers = FixedAnswers::new(&Fixed::ALL.map(Fixed::response));
+    static CERTIFIED: RefCell<FixedAnswers> = RefCell::new(FixedAnswers::new(&[]));
 }
 
 impl Fixed {
@@ -40,7 +42,12 @@ impl Fixed {
         Self::OverBudget,
     ];
 
-    pub fn response(self) -> Response {
+    pub fn answer_to(self, request: &Request) -> Response {
+        self.response(screen::issuer(request).as_deref())
+    }
+
+    fn response(self, issuer: Option<&str>) -> Response {
+        let challenge = |error| oauth::challenge(issuer) + error;
         let refusal = |status, code: Code, why: &str| http::refusal(status, &code.because(why));
         match self {
             // A wildcard does not cover `Authorization`.
@@ -51,15 +58,15 @@ impl Fixed {
             Self::Accepted => http::empty(202),
             Self::NotJson => mcp::not_json(),
             Self::NoToken => {
-                refusal(401, Code::Unauthenticated, "send a token as `Authorization: Bearer nck_…`")
-                    .with_header("www-authenticate", r#"Bearer realm="neutron""#)
+                refusal(401, Code::Unauthenticated, "sign in, or send a token as `Authorization: Bearer nck_…`")
+                    .with_header("www-authenticate", &challenge(""))
             }
             Self::BadToken => refusal(
                 401,
                 Code::Unauthenticated,
-                "this token is unknown, expired or revoked: ask an owner for a new one",
+                "this token is unknown, expired or revoked: sign in again, or ask an owner for a new one",
             )
-            .with_header("www-authenticate", r#"Bearer realm="neutron", error="invalid_token""#),
+            .with_header("www-authenticate", &challenge(r#", error="invalid_token""#)),
             Self::BadOrigin => refusal(
                 403,
                 Code::NotGranted,
@@ -89,16 +96,26 @@ impl Fixed {
             ),
         }
     }
+}
 
-    /// The response with its proof. Only a query has a certificate to attach.
-    pub fn certified(self) -> Response {
-        match ic_cdk::api::data_certificate() {
-            Some(certificate) => CERTIFIED.with(|all| all.prove(self.response(), &certificate)),
-            None => self.response(),
-        }
+/// The response with its proof. Only a query has a certificate to attach.
+pub fn prove(request: &Request, response: Response) -> Response {
+    match ic_cdk::api::data_certificate() {
+        Some(signed) => CERTIFIED.with_borrow(|all| all.prove(&request.url, response, &signed)),
+        None => response,
     }
 }
 
+/// The answers name the proxy's addresses, so this follows any change of those.
 pub fn certify_all() {
-    ic_cdk::api::certified_data_set(CERTIFIED.with(FixedAnswers::certified_data));
+    let origins = screen::addresses().unwrap_or_default().origins;
+    let challenges = origins.iter().flat_map(|origin| {
+        [Fixed::NoToken, Fixed::BadToken].map(|fixed| fixed.response(Some(origin)))
+    });
+    let anywhere = Fixed::ALL.into_iter().map(|fixed| fixed.response(None)).chain(challenges);
+    let mut all = FixedAnswers::new(&Vec::from_iter(anywhere));
+    oauth::fixed_answers().iter().for_each(|(path, answers)| all.insert(path, answers));
+    all.waive(oauth::REGISTER);
+    ic_cdk::api::certified_data_set(all.certified_data());
+    CERTIFIED.set(all);
 }

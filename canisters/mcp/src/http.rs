@@ -1,4 +1,4 @@
-//! The proxy's responses.
+//! The proxy's responses, and what a request costs it.
 
 use neutron_protocol::Refusal;
 pub use neutron_protocol::http::{Request, Response};
@@ -18,6 +18,16 @@ pub fn empty(status: u16) -> Response {
 
 pub fn json(status: u16, json: String) -> Response {
     Response::new(status, &COMMON_HEADERS, json).with_header("content-type", "application/json")
+}
+
+pub fn html(page: String) -> Response {
+    Response::new(200, &COMMON_HEADERS, page)
+        .with_header("content-type", "text/html; charset=utf-8")
+}
+
+/// What the platform charges for an ingress message and its execution.
+pub const fn ingress_cost(bytes: usize) -> u64 {
+    7_000_000 + 2_000 * bytes as u64
 }
 
 pub fn refusal(status: u16, refusal: &Refusal) -> Response {

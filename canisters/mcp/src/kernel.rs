@@ -9,17 +9,12 @@ use neutron_protocol::{
 };
 use serde::de::DeserializeOwned;
 
-use crate::screen;
+use crate::{http::ingress_cost, screen};
 
 /// Long enough to hear how the longest run ended. Any other call ends within 50 s.
 const WAIT_SECONDS: u32 = LEASE_SECONDS + 5;
 /// Never tied up in calls, so that the next request can prepay its execution and be told `busy`.
 const WORKING_ROOM: u128 = 60_000_000_000;
-
-/// What the platform charges for an ingress message and its execution.
-const fn ingress_cost(bytes: usize) -> u64 {
-    7_000_000 + 2_000 * bytes as u64
-}
 
 pub struct Kernel {
     bearer: Bearer,

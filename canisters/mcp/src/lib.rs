@@ -1,4 +1,4 @@
-//! The proxy: MCP and `/api/*` over HTTP, translated to kernel calls.
+//! The proxy: MCP, `/api/*` and OAuth over HTTP, translated to kernel calls.
 //!
 //! It holds no policy and no authority: each call to the kernel carries its caller's bearer.
 
@@ -8,4 +8,5 @@ mod fixed;
 mod http;
 mod kernel;
 mod mcp;
+mod oauth;
 mod screen;

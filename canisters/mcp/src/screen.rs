@@ -1,26 +1,37 @@
 //! Turning strangers away before consensus, by the token hashes that the kernel pushes here.
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
 
 use candid::Principal;
 use ic_stable_structures::{StableCell, memory_manager::MemoryId};
+use neutron_oauth::Stamp;
 use neutron_protocol::{
     Digest,
     identity::Bearer,
     limits,
     path::API,
-    screen::Screen,
+    screen::{Addresses, Pass, Screen},
     stored::{self, Memory, Stored},
     time::{self, Millis, Spending},
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{fixed::Fixed, http::Request};
+use crate::{
+    fixed::Fixed,
+    http::{Request, ingress_cost},
+};
 
 /// The method, URL and headers together.
 const HEAD_BYTES: usize = 32 * 1024;
 /// Cycles a day for what a token costs the proxy and the kernel never sees, such as pings.
 const UNBILLED_PER_DAY: u64 = 100_000_000_000;
+/// How far a node may lag behind the subnet, and so not know a secret that has just been issued.
+const LAG: Millis = 60_000;
+/// Cycles a day for secrets that claim to be that new, and turn out to be unknown.
+const DOUBTED_PER_DAY: u64 = 10_000_000_000;
 
 /// The layout of [`State`] that this code reads and writes.
 const FORMAT: u32 = 1;
@@ -31,7 +42,9 @@ struct State {
     format: u32,
     kernel: Option<Principal>,
     passes: BTreeMap<Digest, Validity>,
+    redeemable: BTreeMap<Digest, Validity>,
     allowed_origins: Vec<String>,
+    addresses: Option<Addresses>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -46,6 +59,7 @@ thread_local! {
         Stored::default(),
     ));
     static UNBILLED: RefCell<BTreeMap<Digest, Spending>> = RefCell::default();
+    static DOUBTED: Cell<Spending> = Cell::default();
 }
 
 /// Reads the state onto the heap. A query that had to do this could not keep it.
@@ -58,7 +72,7 @@ fn read<T>(look: impl FnOnce(&State) -> T) -> T {
 }
 
 fn write(state: State) {
-    UNBILLED.with_borrow_mut(|spent| spent.retain(|digest, _| state.passes.contains_key(digest)));
+    UNBILLED.with_borrow_mut(|all| all.retain(|_, spent| spent.today(now()) > 0));
     STATE.with_borrow_mut(|cell| cell.set(Stored(State { format: FORMAT, ..state })));
 }
 
@@ -73,17 +87,29 @@ pub fn set_kernel(new: Principal) {
     }
 }
 
-pub fn replace(Screen { passes, allowed_origins }: Screen) {
-    let passes = passes.into_iter().map(|pass| {
-        let (expires_at_ms, paused_until_ms) = (pass.expires_at_ms, pass.paused_until_ms);
-        (pass.digest, Validity { expires_at_ms, paused_until_ms })
-    });
+pub fn replace(Screen { passes, allowed_origins, redeemable, addresses }: Screen) {
+    let entry = |Pass { digest, expires_at_ms, paused_until_ms }| {
+        (digest, Validity { expires_at_ms, paused_until_ms })
+    };
     write(State {
         kernel: kernel(),
-        passes: passes.collect(),
+        passes: passes.into_iter().map(entry).collect(),
+        redeemable: redeemable.into_iter().flatten().map(entry).collect(),
         allowed_origins,
+        addresses,
         ..State::default()
     });
+}
+
+pub fn addresses() -> Option<Addresses> {
+    read(|state| state.addresses.clone())
+}
+
+/// The origin at which the request arrived, or else the first.
+pub fn issuer(request: &Request) -> Option<String> {
+    let (origins, host) = (addresses()?.origins, request.header("host"));
+    let is_asked = |origin: &&String| origin.split_once("://").map(|it| it.1) == host;
+    origins.iter().find(is_asked).or(origins.first()).cloned()
 }
 
 pub enum Door {
@@ -112,7 +138,11 @@ pub fn admit(request: &Request) -> Result<(Door, Bearer), Fixed> {
         }
         _ => return Err(Fixed::NoToken),
     };
-    check_pass(bearer.digest())?;
+    match standing(&bearer, Use::Call, request) {
+        Standing::Unknown => return Err(Fixed::BadToken),
+        Standing::Paused | Standing::Spent => return Err(Fixed::OverBudget),
+        Standing::Good => {}
+    }
     let body_bytes = request.body.len();
     if body_bytes > limits::ARGUMENT_BYTES || request.size() - body_bytes > HEAD_BYTES {
         return Err(Fixed::TooLarge);
@@ -120,21 +150,63 @@ pub fn admit(request: &Request) -> Result<(Door, Bearer), Fixed> {
     Ok((door, bearer))
 }
 
-fn check_pass(digest: Digest) -> Result<(), Fixed> {
-    let now = now();
-    let pass = read(|state| state.passes.get(&digest).copied())
-        .filter(|pass| pass.expires_at_ms.is_none_or(|expiry| now < expiry))
-        .ok_or(Fixed::BadToken)?;
-    let unbilled = UNBILLED.with_borrow(|spent| spent.get(&digest).map_or(0, |s| s.today(now)));
-    if pass.paused_until_ms.is_some_and(|until| now < until) || unbilled >= UNBILLED_PER_DAY {
-        return Err(Fixed::OverBudget);
+/// What a secret is presented for.
+pub enum Use {
+    Call,
+    Redeem,
+    Revoke,
+}
+
+pub enum Standing {
+    Good,
+    /// By the kernel, until midnight.
+    Paused,
+    /// It has cost the proxy all that it may today.
+    Spent,
+    Unknown,
+}
+
+pub fn standing(secret: &Bearer, purpose: Use, request: &Request) -> Standing {
+    let (digest, now) = (secret.digest(), now());
+    let pass = read(|State { passes, redeemable, .. }| match purpose {
+        Use::Call => passes.get(&digest).copied(),
+        Use::Redeem => redeemable.get(&digest).copied(),
+        Use::Revoke => passes.get(&digest).or(redeemable.get(&digest)).copied(),
+    });
+    let payer = payer(secret, digest);
+    let unbilled = UNBILLED.with_borrow(|spent| spent.get(&payer).map_or(0, |s| s.today(now)));
+    match pass {
+        None if is_worth_an_update(secret, request) => Standing::Good,
+        None => Standing::Unknown,
+        Some(pass) if pass.expires_at_ms.is_some_and(|end| end <= now) => Standing::Unknown,
+        Some(_) if unbilled >= UNBILLED_PER_DAY => Standing::Spent,
+        Some(pass) if pass.paused_until_ms.is_some_and(|end| now < end) => Standing::Paused,
+        Some(_) => Standing::Good,
     }
-    Ok(())
+}
+
+/// A client uses a secret the moment that it has it, and one node may not have heard of it by then.
+/// So that node leaves the question to an update, which knows, and counts what a false claim has cost.
+fn is_worth_an_update(unknown: &Bearer, request: &Request) -> bool {
+    let (doubted, now) = (DOUBTED.get(), now());
+    if Stamp::of(unknown).is_none_or(|it| it.made_at_ms.abs_diff(now) > LAG) {
+        return false;
+    }
+    if ic_cdk::api::in_replicated_execution() {
+        DOUBTED.set(doubted.plus(ingress_cost(request.size()), now));
+        return false;
+    }
+    doubted.today(now) + ingress_cost(request.size()) <= DOUBTED_PER_DAY
+}
+
+/// All the secrets of a sign-in share one allowance, or each refresh would bring a new one.
+fn payer(secret: &Bearer, digest: Digest) -> Digest {
+    Stamp::of(secret).map_or(digest, |stamp| Digest::of(stamp.sign_in.to_be_bytes()))
 }
 
 pub fn add_unbilled(bearer: &Bearer, cycles: u64) {
     UNBILLED.with_borrow_mut(|spent| {
-        let spent = spent.entry(bearer.digest()).or_default();
+        let spent = spent.entry(payer(bearer, bearer.digest())).or_default();
         *spent = spent.plus(cycles, now());
     });
 }

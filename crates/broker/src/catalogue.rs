@@ -14,6 +14,8 @@ pub struct Provider {
     name: &'static str,
     description: &'static str,
     key_url: &'static str,
+    /// How each of its keys starts.
+    key_prefix: &'static str,
     /// Of its API, which takes the key as a bearer.
     pub origin: &'static str,
     pub sign_in: Option<SignIn>,
@@ -33,6 +35,7 @@ static PROVIDERS: [Provider; 2] = [
         name: "OpenRouter",
         description: "Language models from many makers, on one account.",
         key_url: "https://openrouter.ai/settings/keys",
+        key_prefix: "sk-or-",
         origin: "https://openrouter.ai",
         sign_in: Some(SignIn { authorize: "/auth", exchange: "/api/v1/auth/keys" }),
         scopes: &[],
@@ -43,6 +46,7 @@ static PROVIDERS: [Provider; 2] = [
         name: "Resend",
         description: "Sends and receives email.",
         key_url: "https://resend.com/api-keys",
+        key_prefix: "re_",
         origin: "https://api.resend.com",
         sign_in: None,
         scopes: &[],
@@ -65,6 +69,17 @@ pub fn support() -> String {
 }
 
 impl Provider {
+    /// Catches what plainly is something else. Only the provider can say that a key is right.
+    pub fn check_key(&self, key: &Secret) -> Result<(), Refusal> {
+        let Self { name, key_url, key_prefix, .. } = self;
+        if !key.expose().starts_with(key_prefix) {
+            return Err(Code::InvalidArguments.because(format!(
+                "a key of {name} starts with {key_prefix} and this does not: make one at {key_url}"
+            )));
+        }
+        Ok(())
+    }
+
     pub fn describe(&self) -> connection::Provider {
         connection::Provider {
             id: self.id.into(),

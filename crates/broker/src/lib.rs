@@ -4,6 +4,7 @@ pub mod capacity;
 pub mod catalogue;
 pub mod declared;
 pub mod dns;
+pub mod notify;
 pub mod outcall;
 pub mod pkce;
 pub mod provided;

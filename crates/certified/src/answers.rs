@@ -2,9 +2,9 @@
 
 use ic_certification::{Hash, HashTree, leaf, leaf_hash};
 use ic_http_certification::{
-    CERTIFICATE_EXPRESSION_HEADER_NAME, CERTIFICATE_HEADER_NAME, DefaultFullCelExpression,
-    DefaultResponseCertification, DefaultResponseOnlyCelExpression, HttpCertificationPath,
-    HttpResponse, StatusCode, response_hash,
+    CERTIFICATE_EXPRESSION_HEADER_NAME, CERTIFICATE_HEADER_NAME, DefaultCelBuilder,
+    DefaultFullCelExpression, DefaultResponseCertification, DefaultResponseOnlyCelExpression,
+    HttpCertificationPath, HttpResponse, StatusCode, response_hash,
     utils::{
         build_v2_certificate_header_value, cbor_encode_to_base64, more_specific_wildcards_for,
     },
@@ -42,7 +42,7 @@ fn labels(path: HttpCertificationPath<'_>) -> Vec<Label> {
 #[derive(Clone)]
 pub struct Answer {
     expression: String,
-    labels: [Label; 3],
+    labels: Vec<Label>,
 }
 
 impl Answer {
@@ -76,7 +76,14 @@ impl Answer {
             .build();
         response.add_header((CERTIFICATE_EXPRESSION_HEADER_NAME.into(), expression.clone()));
         let response = response_hash(&response, &covered, Some(body.0));
-        Self { labels: [Digest::of(&expression).0.into(), request, response.into()], expression }
+        let labels = vec![Digest::of(&expression).0.into(), request, response.into()];
+        Self { labels, expression }
+    }
+
+    /// Says that the response is not certified.
+    pub fn any() -> Self {
+        let expression = DefaultCelBuilder::skip_certification().to_string();
+        Self { labels: vec![Digest::of(&expression).0.into()], expression }
     }
 
     /// Adds the headers that let `response` verify. `witness` shows this answer at `place`.

@@ -1,6 +1,10 @@
 //! Finding an instance: the local one in a folder, or one on any network.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::{
+    fs,
+    path::{self, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, anyhow};
 use candid::Principal;
@@ -36,6 +40,13 @@ pub struct Location {
 impl Location {
     pub fn folder(&self) -> Folder<'_> {
         Folder(&self.dir)
+    }
+
+    /// What a printed command needs, to find the same local instance.
+    pub fn dir_option(&self) -> String {
+        let dir = path::absolute(&self.dir).unwrap_or_else(|_| self.dir.clone());
+        let dir = dir.to_string_lossy();
+        format!("--dir {}", shlex::try_quote(&dir).expect("an argument holds no NUL"))
     }
 
     pub async fn connect(&self) -> Result<Kernel> {

@@ -9,7 +9,7 @@ use neutron_package::Limits;
 use neutron_protocol::{
     Digest,
     admin::AppInfo,
-    install::{CHUNK_BYTES, Chunk, Offer, Origin, Provenance, ProvenanceKind, Review},
+    install::{CHUNK_BYTES, Chunk, Offer, Origin, Provenance, ProvenanceKind, Review, Section},
 };
 
 use crate::{
@@ -31,6 +31,9 @@ pub struct Consent {
     /// Show what would be allowed, and change nothing
     #[arg(long, conflicts_with_all = ["yes", "fingerprint"])]
     review: bool,
+    /// Unfold the whole plan: every tool, and the exact limits
+    #[arg(long)]
+    full: bool,
     /// Confirm the plans with these fingerprints, and no others
     #[arg(long, value_delimiter = ',')]
     fingerprint: Vec<Digest>,
@@ -63,7 +66,7 @@ pub async fn run(
     output: Output,
 ) -> Result<()> {
     let reviews = output.progress("Uploading for review", review(kernel, uploads)).await?;
-    let words = reviews.iter().map(in_words).collect::<Vec<_>>().join("\n\n");
+    let words = Vec::from_iter(reviews.iter().map(|it| in_words(it, consent.full))).join("\n\n");
     if consent.review {
         return output.print(&reviews, || words);
     }
@@ -119,11 +122,8 @@ pub async fn send_chunks(
     stream::iter(sends).buffer_unordered(CHUNKS_AT_ONCE).try_collect().await
 }
 
-pub fn in_words(review: &Review) -> String {
-    let Review { app, name, version, allows, fingerprint, .. } = review;
-    let marked = |mark: char, sentences: &[String]| -> String {
-        sentences.iter().map(|sentence| format!("  {mark} {sentence}\n")).collect()
-    };
+pub fn in_words(review: &Review, is_full: bool) -> String {
+    let Review { app, name, version, sections, fingerprint, .. } = review;
     let mut text = match &review.replaces {
         None => format!("Install {name} ({app}) {version}"),
         Some(old) => format!("Upgrade {name} ({app}) from {} to {version}", old.version),
@@ -133,8 +133,7 @@ pub fn in_words(review: &Review) -> String {
         text += &format!("Its author says: {description}\n");
     }
     text += &match &review.replaces {
-        None if allows.is_empty() => "It asks for nothing.\n".into(),
-        None => format!("This is all that it may do:\n{}", marked('*', allows)),
+        None => plan_in_words(sections, is_full),
         Some(old) if old.added.is_empty() && old.removed.is_empty() => {
             "It keeps its data, and may do just what it could before.\n".into()
         }
@@ -144,7 +143,29 @@ pub fn in_words(review: &Review) -> String {
             marked('-', &old.removed)
         ),
     };
+    if is_full && review.replaces.is_some() {
+        text += &plan_in_words(sections, is_full);
+    }
     text + &format!("Plan fingerprint: {fingerprint}")
+}
+
+pub fn plan_in_words(sections: &[Section], is_full: bool) -> String {
+    if sections.is_empty() {
+        return "It asks for nothing.\n".into();
+    }
+    let (folded, open): (Vec<_>, Vec<_>) = sections.iter().partition(|it| it.is_folded && !is_full);
+    let mut text = String::from_iter(
+        open.iter().map(|it| format!("\n{}:\n{}", it.title, marked('*', &it.sentences))),
+    );
+    if !folded.is_empty() {
+        text += "\nThe rest, which --full shows:\n";
+        text.extend(folded.iter().map(|it| format!("  {} ({})\n", it.title, it.sentences.len())));
+    }
+    text + "\n"
+}
+
+fn marked(mark: char, sentences: &[String]) -> String {
+    sentences.iter().map(|sentence| format!("  {mark} {sentence}\n")).collect()
 }
 
 pub fn source(provenance: &Provenance) -> String {

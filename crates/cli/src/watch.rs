@@ -39,7 +39,7 @@ async fn upgrade(kernel: &Kernel, folder: &Path, output: Output) -> Result<()> {
     apps.retain(|app| app.provenance.package_digest == sha256);
     if apps.is_empty() {
         let reviews = install::review(kernel, &[Upload { archive, origin: Origin::File }]).await?;
-        reviews.iter().for_each(|review| output.say(&install::in_words(review)));
+        reviews.iter().for_each(|review| output.say(&install::in_words(review, false)));
         apps = install::install(kernel, &reviews).await?;
     }
     let app = apps.first().context("the kernel installed nothing")?;

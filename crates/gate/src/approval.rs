@@ -7,11 +7,13 @@ use neutron_protocol::{
     approval::{ARGUMENT_BYTES, Approval},
     call::CallRequest,
     identity::{Caller, CallerKind, Scope},
+    people::Role,
 };
 
 use crate::{
     Admitted, Authority, Denied, Kind, Registry, Tool,
     decision::{self, Parameters},
+    not_yours,
 };
 
 /// The exact call that approving would make.
@@ -68,18 +70,19 @@ fn check_may_ask(requester: &Authority, tool: &Tool) -> Result<(), Refusal> {
             .because("nobody can be shown what a script will do: ask for each call instead")),
         // An app has no other way to ask for a tool that it was not granted.
         Authority::App { .. } => Ok(()),
-        _ if requester.reaches(&tool.app) => Ok(()),
+        _ if requester.reaches(&tool.app) && requester.has_tool(tool.name()) => Ok(()),
         _ => requester.check(tool),
     }
 }
 
-/// Whether `caller` may reject `approval`, and so read it. Approving must also pass the gate.
+/// Whether `caller` may reject every call of `approval`, and so read it. Approving must also pass the gate.
 pub fn check_may_decide(
     caller: &Caller,
     authority: &Authority,
     approval: &Approval,
 ) -> Result<(), Refusal> {
-    let Approval { requester, app, .. } = approval;
+    let Approval { requester, needs_owner, .. } = approval;
+    let unreached = approval.apps().find(|app| !authority.reaches(app));
     match authority {
         Authority::Owner => Ok(()),
         _ if requester.is(caller.kind, &caller.id) => {
@@ -91,9 +94,20 @@ pub fn check_may_decide(
                 .because("this token cannot decide: that takes the approvals scope"))
         }
         Authority::Token { .. } if requester.kind == CallerKind::Token => {
-            authority.reaches(app).then_some(()).ok_or_else(|| {
-                Code::NotGranted.because("this token cannot use that app: leave it to a person")
+            let has_tools = approval.tools().all(|(_, tool)| authority.has_tool(tool));
+            (unreached.is_none() && has_tools).then_some(()).ok_or_else(|| {
+                Code::NotGranted.because("this token cannot use that tool: leave it to a person")
             })
+        }
+        Authority::Person { role: Role::Member, .. } => {
+            Err(Code::MissingScope.because("a reviewer or an owner decides this request"))
+        }
+        Authority::Person { .. } if let Some(app) = unreached => Err(not_yours(app)),
+        // What an app asks for is a power that only an owner grants.
+        Authority::Person { .. }
+            if requester.kind != CallerKind::App && *needs_owner != Some(true) =>
+        {
+            Ok(())
         }
         _ => Err(Code::OwnerOnly.because("only an owner decides this request: leave it to one")),
     }

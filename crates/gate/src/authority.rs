@@ -6,35 +6,51 @@ use neutron_protocol::{
     AppId, Code, Refusal,
     admin::Grant,
     identity::{Scope, Scopes},
+    people::Role,
 };
+use wildmatch::WildMatch;
 
 use crate::{Kind, Lease, Tool};
 
 #[derive(Clone, Debug)]
 pub enum Authority {
     Owner,
-    /// `apps` is `None` for every app.
+    /// A reviewer or a member.
+    Person {
+        role: Role,
+        apps: Vec<AppId>,
+    },
+    /// `apps` is `None` for every app, and `tools` for all of theirs.
     Token {
         scopes: Scopes,
         apps: Option<Vec<AppId>>,
+        tools: Option<Vec<String>>,
     },
     App {
         id: AppId,
         grants: BTreeSet<Grant>,
     },
-    /// A page of the app `id`. With `consented`, an owner has let it reach another app this once.
+    /// A page of the app `id`. With `consented`, its person has let it reach another app this once.
+    /// Nothing takes it past that person's `apps`, which for an owner are `None`.
     Frame {
         id: AppId,
         grants: BTreeSet<Grant>,
         consented: bool,
+        apps: Option<Vec<AppId>>,
     },
     Run(Box<Lease>),
+}
+
+/// Whether a token's pattern covers the tool of this name.
+pub fn is_match(pattern: &str, name: &str) -> bool {
+    WildMatch::new(pattern).matches(name)
 }
 
 impl Authority {
     pub fn scopes(&self) -> Scopes {
         match self {
-            Self::Owner => Scope::ALL.iter().copied().collect(),
+            Self::Owner => Role::Owner.scopes(),
+            Self::Person { role, .. } => role.scopes(),
             Self::Token { scopes, .. } => scopes.clone(),
             Self::App { .. } | Self::Frame { .. } => [Scope::Read, Scope::Write].into(),
             Self::Run(lease) => lease.scopes(),
@@ -45,7 +61,8 @@ impl Authority {
     pub fn reaches(&self, app: &AppId) -> bool {
         match self {
             Self::Owner | Self::Token { apps: None, .. } => true,
-            Self::Token { apps: Some(apps), .. } => apps.contains(app),
+            Self::Token { apps: Some(apps), .. } | Self::Person { apps, .. } => apps.contains(app),
+            Self::Frame { apps: Some(apps), .. } if !apps.contains(app) => false,
             Self::Frame { id, consented, .. } if id == app || *consented => true,
             Self::App { grants, .. } | Self::Frame { grants, .. } => {
                 grants.iter().any(|grant| grant.app == *app)
@@ -54,11 +71,22 @@ impl Authority {
         }
     }
 
+    /// Whether a token's patterns, if it has any, leave it the tool of this name.
+    pub(crate) fn has_tool(&self, name: &str) -> bool {
+        match self {
+            Self::Token { tools: Some(patterns), .. } => {
+                patterns.iter().any(|it| is_match(it, name))
+            }
+            _ => true,
+        }
+    }
+
     /// Whether `tool` exists at all for this caller.
     pub(crate) fn sees(&self, tool: &Tool) -> bool {
         match self {
             Self::Run(lease) => lease.sees(tool),
             Self::Owner => true,
+            Self::Person { apps, .. } if apps.contains(&tool.app) => true,
             Self::App { id, .. } | Self::Frame { id, .. } if *id == tool.app => true,
             _ => tool.descriptor.annotations.visibility.is_none(),
         }
@@ -66,9 +94,11 @@ impl Authority {
 
     /// Whether some call of `tool` could pass. Only such tools are listed.
     pub fn may_use(&self, tool: &Tool) -> bool {
-        if let Self::Frame { .. } = self {
-            // The shell asks its owner for whatever a frame lacks.
-            return self.sees(tool) && tool.kind != Kind::Script;
+        if let Self::Frame { apps, .. } = self {
+            // The shell asks its person for whatever a frame lacks.
+            return self.sees(tool)
+                && tool.kind != Kind::Script
+                && apps.as_ref().is_none_or(|apps| apps.contains(&tool.app));
         }
         let wire = tool.descriptor.annotations.wire.as_ref();
         let always_wire = wire.is_some_and(|wire| wire.when.is_none());
@@ -77,9 +107,12 @@ impl Authority {
             && (!always_wire || self.scopes().contains(&Scope::Wire))
     }
 
-    /// Whether a token could ask a person to call `tool`.
+    /// Whether this caller could ask someone else to call `tool`.
     pub fn may_ask_for(&self, tool: &Tool) -> bool {
-        matches!(self, Self::Token { .. }) && self.sees(tool) && self.reaches(&tool.app)
+        matches!(self, Self::Token { .. } | Self::Person { .. })
+            && self.sees(tool)
+            && self.reaches(&tool.app)
+            && self.has_tool(tool.name())
     }
 
     /// Everything that can be decided without the arguments.
@@ -89,6 +122,7 @@ impl Authority {
         match self {
             Self::Owner => Ok(()),
             Self::Run(lease) => lease.check(tool),
+            Self::Person { .. } if tool.kind == Kind::Script => Ok(()),
             Self::Token { scopes, .. } if tool.kind == Kind::Script => {
                 scopes.contains(&Scope::Scripts).then_some(()).ok_or_else(|| {
                     Code::MissingScope.because(
@@ -104,12 +138,18 @@ impl Authority {
             Self::Token { .. } if !self.reaches(app) => Err(Code::NotGranted.because(format!(
                 "this token cannot use the app {app}: ask an owner for a token that includes it"
             ))),
+            Self::Token { .. } if !self.has_tool(name) => Err(Code::NotGranted.because(format!(
+                "this token is narrowed to other tools than {name}: ask a person for one that has it"
+            ))),
+            Self::Person { apps, .. } | Self::Frame { apps: Some(apps), .. } if !apps.contains(app) => {
+                Err(not_yours(app))
+            }
             Self::App { id, grants } if !tool.is_among(grants) => {
                 Err(Code::NotGranted.because(format!(
                     "{id} has no grant for {name}: an owner gives one with `neutron app grant`"
                 )))
             }
-            Self::Frame { id, grants, consented: false } if id != app && !tool.is_among(grants) => {
+            Self::Frame { id, grants, consented: false, .. } if id != app && !tool.is_among(grants) => {
                 Err(Code::NotGranted
                     .because(format!("{id} has no grant for {name}: the shell asks for consent")))
             }
@@ -127,14 +167,15 @@ impl Authority {
     pub fn lacks_wire(&self, reason: &str) -> Refusal {
         let reason = reason.trim_end_matches('.');
         let advice = match self {
-            Self::Owner => "confirm the call to make it",
+            Self::Person { role: Role::Member, .. } => "ask a reviewer or an owner to approve it",
+            Self::Owner | Self::Person { .. } => "confirm the call to make it",
             Self::Token { .. } => {
                 "it needs the wire scope, so leave it to a person: ask one with approval_request"
             }
             Self::App { .. } => {
                 "an app never holds the wire scope, so leave it to a person: ask one with approval_request"
             }
-            Self::Frame { .. } => "a page never holds the wire scope, so the shell asks its owner",
+            Self::Frame { .. } => "a page never holds the wire scope, so the shell asks a person",
             Self::Run(lease) if lease.did_not_declare_wire() => {
                 "this procedure does not declare wire, so leave it to a person"
             }
@@ -142,4 +183,9 @@ impl Authority {
         };
         Code::NeedsWire.because(format!("this cannot be recalled ({reason}): {advice}"))
     }
+}
+
+/// What a reviewer or a member is told of an app that was not named for them.
+pub fn not_yours(app: &AppId) -> Refusal {
+    Code::NotGranted.because(format!("{app} is not among your apps: an owner can add it"))
 }

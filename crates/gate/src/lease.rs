@@ -21,7 +21,12 @@ pub struct Lease {
 
 impl Lease {
     /// For a run of `tool`, admitted with `scopes`. `grants` are those of the tool's app.
-    pub fn new(starter: Authority, tool: &Tool, scopes: &Scopes, grants: BTreeSet<Grant>) -> Self {
+    pub fn new(
+        mut starter: Authority,
+        tool: &Tool,
+        scopes: &Scopes,
+        grants: BTreeSet<Grant>,
+    ) -> Self {
         let is_script = tool.kind == Kind::Script;
         let is_kept = |scope: &Scope| match scope {
             Scope::Read => true,
@@ -30,6 +35,10 @@ impl Lease {
             Scope::Wire => is_script || tool.descriptor.annotations.wire.is_some(),
             Scope::Scripts | Scope::Approvals => false,
         };
+        // A token that is given a procedure is given what its app has made it of.
+        if let (false, Authority::Token { tools, .. }) = (is_script, &mut starter) {
+            *tools = None;
+        }
         let ceiling = scopes.iter().copied().filter(is_kept).collect();
         Self { starter, ceiling, author: (!is_script).then(|| (tool.app.clone(), grants)) }
     }

@@ -16,10 +16,10 @@ mod words;
 pub use self::{
     approval::{Frozen, check_may_decide, freeze},
     arguments::merge as merge_arguments,
-    authority::Authority,
+    authority::{Authority, is_match, not_yours},
     decision::{Admitted, Denied, decide},
     lease::Lease,
     registry::{Approval, Registration, Registry, TOKENS_PATH},
     tool::{Kind, Tool},
-    words::{describe_procedure, describe_tools},
+    words::{describe_final_acts, describe_procedure, describe_surface, describe_tool},
 };

@@ -40,7 +40,7 @@ fn call(registry: &Registry, target: &str, body: Value) -> Result<(String, Value
         true => Target::Route { method: "POST".into(), path: target.into() },
         false => Target::Tool(target.into()),
     };
-    let token = Authority::Token { scopes: [Scope::Write].into(), apps: None };
+    let token = Authority::Token { scopes: [Scope::Write].into(), apps: None, tools: None };
     let admitted = decide(registry, &token, &CallRequest::new(target, body.to_string()))
         .map_err(|denied| denied.refusal.code)?;
     Ok((admitted.tool.name().into(), serde_json::from_str(&admitted.arguments).unwrap()))

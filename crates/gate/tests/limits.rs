@@ -23,7 +23,7 @@ fn with_one_tool() -> Registry {
 }
 
 fn token() -> Authority {
-    Authority::Token { scopes: [Scope::Write].into(), apps: None }
+    Authority::Token { scopes: [Scope::Write].into(), apps: None, tools: None }
 }
 
 fn put(arguments: String) -> CallRequest {

@@ -8,15 +8,17 @@ use tree_sitter::{Node, Parser};
 /// The commands that sign as an owner, each with its subcommands that only read.
 pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
     ("activity", &[]),
-    ("app", &["list", "resources"]),
+    ("app", &["list", "plan", "resources"]),
     ("approvals", &["", "show"]),
     ("backup", &[]),
     ("call", &[]),
     ("connection", &["list"]),
     ("export", &[]),
     ("import", &[]),
+    ("notify", &["list"]),
     ("owner", &["list"]),
     ("pair", &[]),
+    ("people", &["list"]),
     ("repo", &["link"]),
     ("restore", &[]),
     ("run", &[]),

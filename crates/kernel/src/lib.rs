@@ -16,6 +16,8 @@ mod apps;
 
 mod access;
 
+mod notify;
+
 mod brokers;
 
 mod call;
@@ -24,6 +26,10 @@ mod site;
 
 mod ops;
 
-pub use self::{access::Identity, ops::Kernel, site::ShellFiles};
+pub use self::{
+    access::{Audience, Identity},
+    ops::Kernel,
+    site::ShellFiles,
+};
 
 pub type Result<T = (), E = neutron_protocol::Refusal> = std::result::Result<T, E>;

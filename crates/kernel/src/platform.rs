@@ -57,6 +57,8 @@ pub enum Alarm {
     UpdateProxy,
     FundApp(AppId),
     FundRunner,
+    /// A look, at this time, at what people should be told.
+    Notify(Millis),
     /// An app's task, or its timer of this key.
     Wake(ResourceName, String),
     /// An app's job of this name.

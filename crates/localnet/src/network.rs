@@ -7,7 +7,7 @@ use candid::Principal;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::task::JoinSet;
 
-use crate::http::{self, Server};
+use crate::http::{self, Home, Server};
 use crate::keys::MasterKey;
 use crate::node::{Node, Outbox, wall_time};
 use crate::outcall::{Outcall, fetch};
@@ -31,6 +31,7 @@ pub struct NetworkConfig {
 pub struct Network {
     node: Node,
     server: Server,
+    home: Home,
     /// Dropping it ends the outcalls that are under way.
     _outcalls: JoinSet<()>,
 }
@@ -48,13 +49,19 @@ impl Network {
         });
         let (listener, node) =
             started.await.map_err(|error| StartError::System(error.into()))??;
-        let server = Server::spawn(listener, http::router(node.clone()))?;
+        let home = Home::default();
+        let server = Server::spawn(listener, http::router(node.clone(), home.clone()))?;
         let _outcalls = JoinSet::from_iter([make_outcalls(node.clone(), internet, unsent)]);
-        Ok(Self { node, server, _outcalls })
+        Ok(Self { node, server, home, _outcalls })
     }
 
     pub fn port(&self) -> u16 {
         self.server.port()
+    }
+
+    /// Gives `canister` the requests that name none, as a custom domain does. The first one stays.
+    pub fn give_bare_host_to(&self, canister: Principal) {
+        self.home.get_or_init(|| canister);
     }
 
     /// The key that certificates verify against, in DER.

@@ -2,7 +2,9 @@
 
 use neutron_protocol::{
     Code, Refusal,
-    approval::{Approval, ApprovalDetail, ApprovalRequest, Decision, NOTE_CHARACTERS, State},
+    approval::{
+        Approval, ApprovalDetail, ApprovalRequest, Asked, Call, Decision, NOTE_CHARACTERS, State,
+    },
     call::{CallResult, Target},
     descriptor::decode,
     path::Method,
@@ -45,6 +47,7 @@ pub fn entries() -> [Value; 3] {
                 "method": {"type": "string", "enum": Method::ALL},
                 "path": {"type": "string"},
                 "body": {"type": "object"},
+                "then": {"type": "array", "items": {"type": "object"}, "description": "More such calls, to run in order."},
                 "note": short_text("Why, for the person."),
             }),
             &[],
@@ -82,7 +85,25 @@ pub async fn call(
     Ok(CallResult::of(result.to_string()))
 }
 
-async fn request(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<Value, Refusal> {
+async fn request(kernel: &impl Kernel, mut first: Map<String, Value>) -> Result<Value, Refusal> {
+    #[derive(Deserialize)]
+    struct Rest {
+        #[serde(default)]
+        then: Vec<Map<String, Value>>,
+        note: Option<String>,
+    }
+    let rest = ["then", "note"].into_iter().filter_map(|key| first.remove_entry(key));
+    let Rest { then, note } = decode(rest.collect())?;
+    let Asked { target, arguments } = asked(first)?;
+    let then = then.into_iter().map(|call| asked(crate::tidied(REQUEST, call)));
+    let then = then.collect::<Result<Vec<_>, _>>()?;
+    let billed_bytes = then.iter().map(|it| it.arguments.len()).sum::<usize>() + arguments.len();
+    let (credential, then) = (kernel.credential(), Some(then));
+    let request = ApprovalRequest { credential, target, arguments, note, then };
+    kernel.send("approval_request", (request,), Some(billed_bytes)).await.map(in_detail)
+}
+
+fn asked(call: Map<String, Value>) -> Result<Asked, Refusal> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Arguments {
@@ -93,23 +114,19 @@ async fn request(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<
         arguments: Map<String, Value>,
         #[serde(default)]
         body: Map<String, Value>,
-        note: Option<String>,
     }
     let shape = "either a tool and its arguments, or a method, a path and a body";
-    let Arguments { tool, method, path, mut arguments, body, note } = decode(arguments.into())?;
+    let Arguments { tool, method, path, mut arguments, body } = decode(call.into())?;
     let is_one = arguments.is_empty() || body.is_empty();
     let target = match (tool, method, path) {
         (Some(tool), None, None) if is_one => Target::Tool(tool),
         (None, Some(method), Some(path)) if is_one => {
             Target::Route { method: method.to_ascii_uppercase(), path }
         }
-        _ => return Err(Code::InvalidArguments.because(format!("send {shape}"))),
+        _ => return Err(Code::InvalidArguments.because(format!("for each call, send {shape}"))),
     };
     arguments.extend(body);
-    let arguments = Value::Object(arguments).to_string();
-    let billed_bytes = Some(arguments.len());
-    let request = ApprovalRequest { credential: kernel.credential(), target, arguments, note };
-    kernel.send("approval_request", (request,), billed_bytes).await.map(in_detail)
+    Ok(Asked { target, arguments: Value::Object(arguments).to_string() })
 }
 
 async fn decide(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<Value, Refusal> {
@@ -121,7 +138,8 @@ async fn decide(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<V
         reason: Option<String>,
     }
     let Arguments { id, approve, reason } = decode(arguments.into())?;
-    let decision = Decision { credential: kernel.credential(), id, approve, reason };
+    let (credential, left_out) = (kernel.credential(), Some(Vec::new()));
+    let decision = Decision { credential, id, approve, reason, left_out };
     kernel.send("approval_decide", (decision,), Some(0)).await.map(in_detail)
 }
 
@@ -138,31 +156,52 @@ async fn inbox(kernel: &impl Kernel, arguments: Map<String, Value>) -> Result<Va
     let (pending, settled): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|approval| approval.state == State::Pending);
     let listed = pending.into_iter().chain(settled.into_iter().take(SETTLED_LISTED));
-    Ok(json!({"approvals": Vec::from_iter(listed.map(|approval| summary(approval, [])))}))
+    Ok(json!({"approvals": Vec::from_iter(listed.map(summary))}))
 }
 
-fn in_detail(ApprovalDetail { approval, arguments, preview, result }: ApprovalDetail) -> Value {
-    let read = |json: &str| serde_json::from_str::<Value>(json).ok();
-    let next = match approval.state {
-        State::Pending => Some(format!("A person decides at the link. {INBOX} gives the outcome.")),
-        State::Done if result.is_none() => Some("Its result was too large to keep.".into()),
-        State::Unknown => Some("It may have run: read to find out before asking again.".into()),
-        _ => None,
+fn in_detail(ApprovalDetail { approval, calls, .. }: ApprovalDetail) -> Value {
+    let is_too_large = |call: &Call| call.state == State::Done && call.result.is_none();
+    let next = match (approval.state, approval.continued_as) {
+        (State::Pending, _) => {
+            Some(format!("A person decides at the link. {INBOX} gives the outcome."))
+        }
+        (_, Some(id)) => Some(format!("The calls that remain wait for a person as request {id}.")),
+        (State::Unknown, _) => {
+            Some("It may have run: read to find out before asking again.".into())
+        }
+        _ => calls.iter().any(is_too_large).then(|| "Its result was too large to keep.".into()),
     };
-    let more = [
-        ("arguments", read(&arguments)),
-        ("preview", preview.map(|preview| json!(preview))),
-        ("result", result.as_deref().and_then(read)),
-        ("next", next.map(Value::from)),
-    ];
-    summary(approval, more)
+    let mut detail = match <[Call; 1]>::try_from(calls) {
+        Ok([only]) => of_call(only),
+        Err(calls) => members([("calls", Some(calls.into_iter().map(of_call).collect()))]),
+    };
+    detail.extend(summary(approval).into_iter().chain(members([("next", next.map(Value::from))])));
+    detail.into()
 }
 
-fn summary<const N: usize>(approval: Approval, more: [(&str, Option<Value>); N]) -> Value {
-    let members = [
+fn of_call(call: Call) -> Map<String, Value> {
+    let read = |json: &str| serde_json::from_str::<Value>(json).ok();
+    let left_out = call.omitted.iter().map(|it| {
+        json!({"index": it.part, "why": it.obstacle.as_deref().unwrap_or("the person's choice")})
+    });
+    members([
+        ("tool", Some(call.tool.into())),
+        ("state", Some(json!(call.state))),
+        ("arguments", read(&call.arguments)),
+        ("preview", call.preview.map(|it| json!(it.into_lines()))),
+        ("not_shown_yet", call.unshown.map(Value::from)),
+        ("left_out", (!call.omitted.is_empty()).then(|| left_out.collect())),
+        ("outcome", call.outcome.map(|it| it.text.into())),
+        ("result", call.result.as_deref().and_then(read)),
+    ])
+}
+
+fn summary(approval: Approval) -> Map<String, Value> {
+    members([
         ("id", Some(approval.id.into())),
         ("state", Some(json!(approval.state))),
         ("tool", Some(approval.tool.into())),
+        ("subject", approval.subject.map(Value::from)),
         ("requester", Some(approval.requester.to_string().into())),
         ("link", Some(approval.link.into())),
         (
@@ -172,6 +211,10 @@ fn summary<const N: usize>(approval: Approval, more: [(&str, Option<Value>); N])
         ("wire", approval.wire.map(Value::from)),
         ("note", approval.note.map(Value::from)),
         ("reason", approval.reason.map(Value::from)),
-    ];
-    members.into_iter().chain(more).filter_map(|(key, value)| Some((key, value?))).collect()
+        ("continued_as", approval.continued_as.map(Value::from)),
+    ])
+}
+
+fn members<const N: usize>(all: [(&str, Option<Value>); N]) -> Map<String, Value> {
+    all.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -54,7 +54,7 @@ pub fn idempotency_key_schema() -> Value {
     json!({
         "type": "string",
         "maxLength": limits::IDEMPOTENCY_KEY_BYTES,
-        "description": "Any unique text. A repeat with it writes nothing twice.",
+        "description": "Any unique text. A repeat writes nothing.",
     })
 }
 

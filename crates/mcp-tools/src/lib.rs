@@ -4,6 +4,7 @@
 mod activity;
 mod approvals;
 mod builtin;
+pub mod elicitation;
 mod kernel;
 pub mod marks;
 mod portable;

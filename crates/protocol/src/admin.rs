@@ -1,4 +1,4 @@
-//! What owners send to the kernel and get back.
+//! What people send to the kernel and get back.
 
 use candid::{CandidType, Nat, Principal};
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use crate::{
     identity::{Bearer, Scopes},
     install::Provenance,
     origin::Nonce,
+    people::Person,
     time::Millis,
 };
 
@@ -16,8 +17,10 @@ pub struct MintRequest {
     pub name: String,
     /// `read` and `write` if absent.
     pub scopes: Option<Scopes>,
-    /// Every app, now and later, if absent.
+    /// If absent, every app of its person: for an owner, those that come later too.
     pub apps: Option<Vec<AppId>>,
+    /// Narrows it to the tools whose names match one of these, in which `*` stands for any text.
+    pub tools: Option<Vec<String>>,
     pub expires_at_ms: Option<Millis>,
     /// In cycles.
     pub daily_budget: Option<u64>,
@@ -39,6 +42,11 @@ pub struct TokenInfo {
     pub name: String,
     pub scopes: Scopes,
     pub apps: Option<Vec<AppId>>,
+    pub tools: Option<Vec<String>>,
+    /// Whose it is. Absent from a kernel that knows only owners.
+    pub person: Option<Person>,
+    /// The name that a client gave itself, if it got this token by signing in.
+    pub client: Option<String>,
     pub principal: Option<Principal>,
     pub created_at_ms: Millis,
     pub expires_at_ms: Option<Millis>,
@@ -143,11 +151,16 @@ pub struct Sample {
 /// What a shell polls for. Each revision changes when its subject does.
 #[derive(CandidType, Clone, Debug, Deserialize)]
 pub struct Pulse {
+    /// Who is asking. The rest is narrowed to what they may use and decide.
+    pub person: Person,
+    /// Absent for an owner.
+    pub apps: Option<Vec<AppId>>,
+    pub proxy: Option<Principal>,
     pub apps_revision: u64,
     pub writes: Vec<Writes>,
     pub pending_approvals: Vec<u64>,
     pub below_reserve: bool,
-    /// Absent until the kernel has first looked at its balance.
+    /// For an owner, once the kernel has looked at its balance.
     pub days_left: Option<u64>,
 }
 
@@ -155,13 +168,6 @@ pub struct Pulse {
 pub struct Writes {
     pub app: AppId,
     pub revision: u64,
-}
-
-/// A link that makes the first browser to open it an owner.
-#[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
-pub struct Pairing {
-    pub link: String,
-    pub expires_at_ms: Millis,
 }
 
 /// How one canister stands for cycles.

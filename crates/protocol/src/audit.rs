@@ -65,7 +65,10 @@ pub struct Subject {
     pub actor_kind: CallerKind,
     pub actor_id: String,
     pub actor_name: String,
-    /// The owner who acted as this token or frame.
+    /// The name of the person who acted, or whose token did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub person: Option<String>,
+    /// The device that signed, where that is not the actor's id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<Principal>,
     /// Such as `tool.call` or `token.mint`.
@@ -83,9 +86,14 @@ impl Subject {
         self.actor_kind.key(&self.actor_id)
     }
 
+    pub fn is_by(&self, name: &str) -> bool {
+        let names = [&self.actor_name, &self.actor_id].into_iter().chain(&self.person);
+        names.into_iter().any(|it| it.to_lowercase() == name.trim().to_lowercase())
+    }
+
     /// A person's act, a decision, or a call to a provider.
     pub fn is_lasting(&self) -> bool {
-        matches!(self.actor_kind, CallerKind::Owner | CallerKind::Frame)
+        self.actor_kind.is_person()
             || ["approval.approve", "approval.reject", PROVIDER_CALL].contains(&&*self.action)
     }
 }
@@ -181,6 +189,7 @@ pub struct RowQuery {
     /// The `next` of the page before.
     pub before: Option<u64>,
     pub limit: Option<u32>,
+    /// An actor's name or id. A person's name also finds the rows of their tokens.
     pub actor_name: Option<String>,
     pub outcome: Option<Outcome>,
 }

@@ -49,6 +49,8 @@ pub struct Connection {
     /// When the key, and the secret that signs webhooks, were stored.
     pub key_at_ms: Option<Millis>,
     pub webhook_secret_at_ms: Option<Millis>,
+    /// Whether the provider took the key, the last time that it said. Absent while it is untried.
+    pub key_accepted: Option<bool>,
     pub webhook_urls: Vec<String>,
 }
 

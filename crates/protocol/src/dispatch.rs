@@ -45,6 +45,8 @@ pub struct Invocation {
     pub idempotency_key: Option<String>,
     /// Only for a tool that is marked as having a preview.
     pub preview: Option<Previewing>,
+    /// Of an approved batch: the digest that each of its items was shown with.
+    pub parts: Option<Vec<Digest>>,
     /// Of the audit log. The app keeps what the call changes under it.
     pub row: Option<u64>,
 }
@@ -57,6 +59,7 @@ impl Invocation {
             arguments,
             idempotency_key: None,
             preview: None,
+            parts: None,
             row: None,
         }
     }
@@ -64,15 +67,20 @@ impl Invocation {
     /// A [`request`] on the kernel's own behalf.
     pub fn request(name: &str, arguments: String) -> Self {
         let id = AppId::kernel().to_string();
-        let kernel =
-            Caller { kind: CallerKind::App, name: id.clone(), id, scopes: Default::default() };
+        let kernel = Caller {
+            kind: CallerKind::App,
+            name: id.clone(),
+            id,
+            scopes: Default::default(),
+            person: None,
+        };
         Self::new(kernel, name, arguments)
     }
 }
 
 #[derive(CandidType, Clone, Copy, Debug, Deserialize)]
 pub enum Previewing {
-    /// To the query export: give the preview's lines as the result, and do nothing.
+    /// To the query export: give the preview as the result, and do nothing.
     #[serde(rename = "show")]
     Show,
     /// Act only if the preview still has this digest, which a person approved.
@@ -94,6 +102,8 @@ pub struct Answer {
     pub jobs: Option<Vec<Due>>,
     /// Texts that name someone whom this call has erased. The kernel forgets the requests that hold one.
     pub erased: Option<Vec<String>>,
+    /// Of an approved call: a [`Report`](crate::preview::Report) as JSON.
+    pub report: Option<String>,
 }
 
 impl Answer {

@@ -5,7 +5,11 @@ use std::{collections::BTreeSet, fmt};
 use candid::CandidType;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, word::words};
+use crate::{
+    Digest,
+    people::{Person, Role},
+    word::words,
+};
 
 words! {
     pub enum Scope {
@@ -25,9 +29,11 @@ pub type Scopes = BTreeSet<Scope>;
 words! {
     pub enum CallerKind else Other {
         Owner = "owner",
+        /// A reviewer or a member.
+        Person = "person",
         Token = "token",
         App = "app",
-        /// An app's page in an owner's shell. Its id is the app's.
+        /// An app's page in a person's shell. Its id is the app's.
         Frame = "frame",
         /// A procedure or script. Its id is the key of whoever started it, such as `token:3`.
         Run = "run",
@@ -41,32 +47,66 @@ impl CallerKind {
     pub fn key(self, id: impl fmt::Display) -> String {
         format!("{self}:{id}")
     }
+
+    pub fn is_person(self) -> bool {
+        matches!(self, Self::Owner | Self::Person | Self::Frame)
+    }
+
+    /// A person is one actor, whatever their role and by whichever door they come.
+    pub fn actor(self, name: &str) -> String {
+        if self.is_person() { Self::Person.key(name) } else { self.key(name) }
+    }
 }
 
 /// A caller as the kernel knows it. It is never taken from a payload.
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
 pub struct Caller {
     pub kind: CallerKind,
-    /// An owner's principal, a token's number or an app's id. Numbers are never reused.
+    /// An owner's principal, a person's or a token's number, or an app's id. Numbers are never reused.
     pub id: String,
-    /// What people call it: a token's name, else the id again.
+    /// Who to put it down to: the person who is acting, a token's name, or an app's id.
     pub name: String,
     pub scopes: Scopes,
+    /// Who is acting, or whose token it is. An app that acts by itself has nobody.
+    pub person: Option<Person>,
 }
 
 impl Caller {
+    /// Tells it from every other caller. Two people in one app's page are two callers.
     pub fn key(&self) -> String {
-        self.kind.key(&self.id)
-    }
-
-    /// Who a change is put down to, such as `token:dev`. A run's is whoever started it.
-    pub fn actor(&self) -> String {
-        format!("{}:{}", self.origin().split(':').next().unwrap_or_default(), self.name)
+        match (self.kind, &self.person) {
+            (CallerKind::Frame, Some(person)) => {
+                self.kind.key(format!("{}/{}", self.id, person.id))
+            }
+            _ => self.kind.key(&self.id),
+        }
     }
 
     /// Its key or, for a run, the key of whoever started it.
     pub fn origin(&self) -> String {
         if self.kind == CallerKind::Run { self.id.clone() } else { self.key() }
+    }
+
+    fn origin_kind(&self) -> CallerKind {
+        match self.id.split_once(':').filter(|_| self.kind == CallerKind::Run) {
+            Some((starter, _)) => starter.parse().unwrap_or(CallerKind::Other),
+            None => self.kind,
+        }
+    }
+
+    /// Whether a person is acting: directly, in a page, or through a run that they started.
+    pub fn is_person(&self) -> bool {
+        self.origin_kind().is_person()
+    }
+
+    /// Whether it is an owner, or acts for one.
+    pub fn is_for_an_owner(&self) -> bool {
+        self.person.as_ref().is_some_and(|person| person.role == Role::Owner)
+    }
+
+    /// Who a change is put down to, such as `token:dev` or `person:Ann`.
+    pub fn actor(&self) -> String {
+        self.origin_kind().actor(&self.name)
     }
 }
 

@@ -70,7 +70,18 @@ pub struct Review {
     pub fingerprint: Digest,
     /// All that the app may do, in plain words.
     pub allows: Vec<String>,
+    /// The same sentences, under headings.
+    pub sections: Vec<Section>,
     pub replaces: Option<Replaced>,
+}
+
+/// A part of a plan. Those that matter most come first.
+#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Section {
+    pub title: String,
+    /// Its sentences are shown only on request.
+    pub is_folded: bool,
+    pub sentences: Vec<String>,
 }
 
 /// The installed release, and how the reviewed one differs from it.

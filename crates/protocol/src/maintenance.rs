@@ -35,10 +35,12 @@ pub struct Member {
 #[derive(CandidType, Clone, Debug, Deserialize)]
 pub struct Restored {
     /// They replace the backup's, some of whom may have been removed for a reason.
+    pub people: Option<Vec<crate::people::PersonInfo>>,
+    /// Each is an owner afterwards, even if `people` does not have it.
     pub owners: Vec<Principal>,
     /// The runner's and the apps'. Those that the backup does not know are deleted.
     pub canisters: Vec<Principal>,
-    /// The providers' keys, of which a backup has none.
+    /// The providers' keys and the notification targets, of which a backup has none.
     pub keys: Option<ProviderKeys>,
 }
 

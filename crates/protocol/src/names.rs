@@ -92,6 +92,20 @@ pub fn is_plain_name(name: &str, longest: usize) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
 }
 
+/// Whether `host` is a name in small letters, outside the domains that are kept for private use.
+pub fn is_public_host(host: &str) -> bool {
+    const PRIVATE: [&str; 9] =
+        ["arpa", "home", "internal", "invalid", "lan", "local", "localhost", "onion", "test"];
+    let is_label = |label: &str| {
+        (1..=63).contains(&label.len())
+            && label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && label.trim_matches('-') == label
+    };
+    host.len() <= 253
+        && host.split('.').all(is_label)
+        && host.rsplit_once('.').is_some_and(|(_, last)| !PRIVATE.contains(&last))
+}
+
 pub fn is_tool_name(name: &str) -> bool {
     is_plain_name(name, 128)
 }

@@ -1,7 +1,7 @@
 //! What the kernel tells the proxy, so that it can turn strangers away before consensus.
 
 use candid::CandidType;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Digest, time::Millis};
 
@@ -10,6 +10,16 @@ use crate::{Digest, time::Millis};
 pub struct Screen {
     pub passes: Vec<Pass>,
     pub allowed_origins: Vec<String>,
+    /// OAuth's codes and refresh tokens. Absent from a kernel that has no sign-in, as is the next.
+    pub redeemable: Option<Vec<Pass>>,
+    pub addresses: Option<Addresses>,
+}
+
+#[derive(CandidType, Clone, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+pub struct Addresses {
+    /// Where clients reach the proxy. Each is an issuer of its own.
+    pub origins: Vec<String>,
+    pub shell_url: String,
 }
 
 /// A live bearer, by its hash. The kernel takes only bearers, so a pass confers nothing.

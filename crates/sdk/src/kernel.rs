@@ -47,8 +47,13 @@ pub async fn request_approval(
     note: &str,
 ) -> Result<ApprovalDetail, Refusal> {
     let (target, note) = (Target::Tool(tool.to_owned()), Some(note.to_owned()));
-    let request =
-        ApprovalRequest { credential: None, target, arguments: to_json(arguments)?, note };
+    let request = ApprovalRequest {
+        credential: None,
+        target,
+        arguments: to_json(arguments)?,
+        note,
+        then: None,
+    };
     ask("approval_request", (request,), "the request").await
 }
 

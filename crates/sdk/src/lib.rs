@@ -20,6 +20,7 @@ mod history;
 pub mod jobs;
 pub mod kernel;
 pub mod memory;
+mod preview;
 mod replay;
 mod schema;
 mod serve;
@@ -32,8 +33,9 @@ mod writing;
 
 pub use neutron_protocol::{
     Code, Digest, Refusal,
-    approval::PreviewLine,
     identity::{Caller, CallerKind, Scope},
+    people::{Person, Role},
+    preview::{Outcome, Preview, PreviewLine},
     time::Millis,
 };
 pub use neutron_sdk_macros::{record, tool};

@@ -138,11 +138,12 @@ mod tests {
     fn call(caller: &str, key: &str, arguments: &str) -> Invocation {
         let (id, name) = (caller.into(), caller.into());
         Invocation {
-            caller: Caller { kind: CallerKind::Token, id, name, scopes: [].into() },
+            caller: Caller { kind: CallerKind::Token, id, name, scopes: [].into(), person: None },
             tool: "add".into(),
             arguments: arguments.into(),
             idempotency_key: Some(key.into()),
             preview: None,
+            parts: None,
             row: None,
         }
     }

@@ -10,13 +10,14 @@ use neutron_protocol::{
     Digest,
     dispatch::{Answer, Dispatch, Due, Invocation, JobRun, Output, Previewing, request},
     limits,
+    preview::Omission,
 };
 use serde_json::{Value, json};
 
 use crate::{
     Caller, Code, Refusal,
     app::App,
-    facts, history, jobs, kernel,
+    facts, history, jobs, kernel, preview,
     replay::{Claim, Lookup},
     store::migration,
     tool::Handler,
@@ -29,6 +30,8 @@ const BATCH_RESULT_BYTES: usize = 1_900_000;
 
 thread_local! {
     static AFTER_WRITE: Cell<fn(&Caller)> = const { Cell::new(|_| ()) };
+    /// Set and taken within one message.
+    static REPORT: Cell<Option<String>> = const { Cell::new(None) };
 }
 
 pub fn set_after_write(after_write: fn(&Caller)) {
@@ -121,7 +124,8 @@ fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispa
 }
 
 fn reply(answer: Answer) {
-    let answer = Answer { instructions: Some(call_context_instruction_counter()), ..answer };
+    let instructions = Some(call_context_instruction_counter());
+    let answer = Answer { instructions, report: REPORT.take(), ..answer };
     msg_reply(candid::encode_one(answer).expect("an answer always encodes"));
 }
 
@@ -134,14 +138,15 @@ fn read(call: Invocation) -> Result<Output, Refusal> {
         request::JOBS => return output(()),
         _ => {}
     }
-    let (tool, arguments) = prepare(&call, true)?;
+    let Prepared { tool, arguments, omitted } = prepare(&call, true)?;
     if let Some(Previewing::Show) = call.preview {
-        return Ok(Output { json: preview(&tool, arguments)?, replayed: false });
+        let json = preview::to_json(&tool.previewer()?.preview(&arguments)?);
+        return Ok(Output { json, replayed: false });
     }
     let Handler::Immediate(run) = &tool.handler else { unreachable!("no reading tool awaits") };
     let json = run(call.caller, arguments)?;
     match tool.contract.check_result(&json) {
-        Ok(_) => Ok(Output { json, replayed: false }),
+        Ok(_) => Ok(reported(&tool, json, omitted)),
         Err(fault) => Err(Code::BadResult.because(format!("the result of {} {fault}", call.tool))),
     }
 }
@@ -164,7 +169,7 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
         }
         _ => {}
     }
-    let (tool, arguments) = prepare(&call, false)?;
+    let Prepared { tool, arguments, omitted } = prepare(&call, false)?;
     let claim = match Claim::look_up(&call, crate::now())? {
         Lookup::Done(json) => return Ok(Output { json, replayed: true }),
         Lookup::New(claim) => claim,
@@ -180,7 +185,7 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
         ic_cdk::trap(format!("the result of {} {fault}", call.tool));
     }
     claim.settle(result.as_deref().ok());
-    result.map(|json| Output { json, replayed: false })
+    result.map(|json| reported(&tool, json, omitted))
 }
 
 fn arguments<T: serde::de::DeserializeOwned>(call: &Invocation) -> Result<T, Refusal> {
@@ -192,23 +197,32 @@ fn output(result: impl serde::Serialize) -> Result<Output, Refusal> {
     Ok(Output { json: json!(result).to_string(), replayed: false })
 }
 
-fn prepare(call: &Invocation, reading: bool) -> Result<(Rc<Offered>, Value), Refusal> {
+fn prepare(call: &Invocation, reading: bool) -> Result<Prepared, Refusal> {
     let only_shows = matches!(call.preview, Some(Previewing::Show));
     let tool = tools::get(&call.tool)
         .filter(|tool| (tool.descriptor.annotations.read_only || only_shows) == reading)
         .ok_or_else(|| Code::UnknownTool.because(format!("no tool {} runs here", call.tool)))?;
-    let arguments: Value = arguments(call)?;
+    let (mut arguments, mut omitted) = (arguments::<Value>(call)?, None);
     tool.contract.check_arguments(&arguments)?;
-    if let Some(Previewing::Expect(approved)) = call.preview
-        && Digest::of(preview(&tool, arguments.clone())?) != approved
-    {
-        return Err(Code::Conflict
-            .because("what was shown for approval has changed, so nothing was done: ask again"));
+    if let Some(Previewing::Expect(approved)) = call.preview {
+        let parts = call.parts.as_deref();
+        omitted = Some(tool.previewer()?.hold_to(&mut arguments, approved, parts)?);
+        tool.contract.check_arguments(&arguments)?;
     }
-    Ok((tool, arguments))
+    Ok(Prepared { tool, arguments, omitted })
 }
 
-fn preview(tool: &Offered, arguments: Value) -> Result<String, Refusal> {
-    let none = || Code::Conflict.because(format!("{} has no preview", tool.descriptor.name));
-    tool.previewer.as_ref().ok_or_else(none)?(arguments)
+struct Prepared {
+    tool: Rc<Offered>,
+    arguments: Value,
+    /// Of an approved call: the parts that it has lost.
+    omitted: Option<Vec<Omission>>,
+}
+
+/// Gives the result, and leaves what the answer should say beside it.
+fn reported(tool: &Offered, json: String, omitted: Option<Vec<Omission>>) -> Output {
+    let report =
+        tool.previewer.as_ref().zip(omitted).map(|(it, omitted)| it.report(&json, omitted));
+    REPORT.set(report.map(|report| json!(report).to_string()));
+    Output { json, replayed: false }
 }

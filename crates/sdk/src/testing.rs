@@ -2,6 +2,7 @@
 //!
 //! Each test's thread has its own clock and its own stable memory.
 
+mod approving;
 mod undoing;
 
 use std::{
@@ -23,7 +24,10 @@ use serde_bytes::{ByteArray, ByteBuf};
 use serde_json::Value;
 pub use serde_json::json;
 
-pub use self::undoing::{check_undo, unguarded_tools};
+pub use self::{
+    approving::{approve, preview},
+    undoing::{check_undo, unguarded_tools},
+};
 use crate::{
     Caller, CallerKind, Code, Digest, Millis, Refusal, Scope,
     app::App,
@@ -177,8 +181,12 @@ pub fn set_now(now: Millis) {
     NOW.set(now);
 }
 
+/// Unless it is an app, it acts for an owner. Set its `person` for anyone else.
 pub fn caller(kind: CallerKind, name: &str, scopes: &[Scope]) -> Caller {
-    Caller { kind, id: name.into(), name: name.into(), scopes: scopes.iter().copied().collect() }
+    let owner = crate::Person { id: 1, name: "owner".into(), role: crate::Role::Owner };
+    let (scopes, person) =
+        (scopes.iter().copied().collect(), (kind != CallerKind::App).then_some(owner));
+    Caller { kind, id: name.into(), name: name.into(), scopes, person }
 }
 
 /// Calls a tool as a kernel would once its gate had let the call through, so scopes and marks are

@@ -10,12 +10,11 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Caller, PreviewLine, Refusal, schema};
+use crate::{Caller, Outcome, Preview, Refusal, preview::Previewer, schema};
 
 /// A result as JSON text.
 pub(crate) type Reply = Result<String, Refusal>;
 type PendingReply = Pin<Box<dyn Future<Output = Reply>>>;
-pub(crate) type Previewer = Box<dyn Fn(Value) -> Reply>;
 
 pub(crate) enum Handler {
     Immediate(Box<dyn Fn(Caller, Value) -> Reply>),
@@ -153,12 +152,41 @@ impl Tool {
     /// Says what a call would do, for the person who is asked to approve it. `show` takes the
     /// tool's arguments, and runs again just before the approved call: if its lines have changed by
     /// then, the call is refused. So they hold all that the person relies on, and no clock time.
-    pub fn preview<A: DeserializeOwned>(
+    pub fn preview<A: DeserializeOwned, P: Into<Preview>>(
         mut self,
-        show: impl Fn(A) -> Result<Vec<PreviewLine>, Refusal> + 'static,
+        show: impl Fn(A) -> Result<P, Refusal> + 'static,
     ) -> Self {
         self.descriptor.annotations.preview = true;
-        self.previewer = Some(Box::new(move |arguments| show(decode(arguments)?).map(encode)));
+        let show = Box::new(move |arguments| show(decode(arguments)?).map(P::into));
+        self.previewer = Some(Previewer { show, batch: None, tell: None });
+        self
+    }
+
+    /// Names a list among the arguments whose items a person may approve apart. The preview is then
+    /// shown a list of one item at a time.
+    ///
+    /// # Panics
+    /// If the tool has no preview yet, or no such argument.
+    pub fn batch(mut self, argument: &str) -> Self {
+        let is_known = self.descriptor.input_schema["properties"].get(argument).is_some();
+        assert!(is_known, "{} has no argument `{argument}`", self.descriptor.name);
+        self.previewer.as_mut().expect("`batch` comes after `preview`").batch =
+            Some(argument.to_owned());
+        self
+    }
+
+    /// Says what came of an approved call, for its approver and its requester. `tell` takes the
+    /// tool's result, in the same message. If it refuses, they are shown the result alone.
+    ///
+    /// # Panics
+    /// If the tool has no preview yet.
+    pub fn outcome<R: DeserializeOwned>(
+        mut self,
+        tell: impl Fn(R) -> Result<Outcome, Refusal> + 'static,
+    ) -> Self {
+        let tell = move |result: &str| tell(serde_json::from_str(result).ok()?).ok();
+        self.previewer.as_mut().expect("`outcome` comes after `preview`").tell =
+            Some(Box::new(tell));
         self
     }
 

@@ -9,17 +9,20 @@ use neutron_protocol::{
 };
 use serde_json::json;
 
-use crate::{
-    Code, Refusal, Tool,
-    store::tables,
-    tool::{Handler, Previewer},
-};
+use crate::{Code, Refusal, Tool, preview::Previewer, store::tables, tool::Handler};
 
 pub(crate) struct Offered {
     pub descriptor: Descriptor,
     pub contract: Contract,
     pub handler: Handler,
     pub previewer: Option<Previewer>,
+}
+
+impl Offered {
+    pub fn previewer(&self) -> Result<&Previewer, Refusal> {
+        let none = || Code::Conflict.because(format!("{} has no preview", self.descriptor.name));
+        self.previewer.as_ref().ok_or_else(none)
+    }
 }
 
 #[derive(Default)]

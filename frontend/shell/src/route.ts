@@ -1,7 +1,15 @@
-// Where the owner is. The kernel serves one page, so places live in the URL's fragment.
+// Where the person is. The kernel serves one page, so places live in the URL's fragment.
 import { useSyncExternalStore } from "react";
 
-const SETTINGS_PAGES = ["apps", "access", "connections", "keys", "audit", "cycles"] as const;
+const SETTINGS_PAGES = [
+  "apps",
+  "access",
+  "notifications",
+  "connections",
+  "keys",
+  "audit",
+  "cycles",
+] as const;
 
 export type SettingsPage = (typeof SETTINGS_PAGES)[number];
 
@@ -34,7 +42,12 @@ export function go(
   if (location.hash.slice(1) !== place) location.hash = place;
 }
 
-/** Never swaps a dialog that the owner is reading for another. */
+/** The page of Settings to start on. */
+export function openSettings(isOwner: boolean): void {
+  go(isOwner ? "settings/apps" : "settings/access");
+}
+
+/** Never swaps a dialog that someone is reading for another. */
 export function showApproval(id: bigint, signal: AbortSignal): Promise<void> {
   const place = `approval=${id}` as const;
   if (document.querySelector("dialog[open]") || signal.aborted) return Promise.resolve();

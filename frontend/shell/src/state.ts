@@ -1,9 +1,11 @@
-// What the whole shell shares while an owner is signed in.
+// What the whole shell shares while a person is signed in.
 import { create } from "zustand";
+import { useShallow } from "zustand/react/shallow";
 
 import type { Bus } from "./bus/contract.ts";
-import type { Kernel, Pulse } from "./kernel/client.ts";
+import type { Kernel, Person, Pulse } from "./kernel/client.ts";
 import { type InstalledApp, listInstalled } from "./kernel/installed.ts";
+import { isOwner } from "./kernel/roles.ts";
 
 export interface Session {
   readonly kernel: Kernel;
@@ -31,6 +33,8 @@ interface Shared {
   /** The last poll got no answer. */
   readonly unreachable: boolean;
   readonly offer?: InstallOffer;
+  /** A pairing link for someone else was opened here. */
+  readonly hasAnothersLink?: boolean;
   readonly toasts: readonly (ToastContent & { readonly id: string; close(): void })[];
 }
 
@@ -44,6 +48,13 @@ function signedIn({ session }: Shared): Session {
   return session;
 }
 
+export function personOf({ pulse }: Shared): Person {
+  if (!pulse) throw new Error("Nobody is signed in.");
+  return pulse.person;
+}
+
+export const usePerson = (): Person => useShared(useShallow(personOf));
+export const useIsOwner = (): boolean => isOwner(usePerson());
 export const useKernel = (): Kernel => useShared(signedIn).kernel;
 export const usePrincipal = (): string => useShared(signedIn).principal;
 export const useBus = (): Bus => useShared(signedIn).bus;

@@ -123,7 +123,8 @@ export function CancelButton({
 
 interface DialogProps {
   title: string;
-  onClose(): void;
+  /** Without it, Escape does nothing, and one of the actions has to close the dialog. */
+  onClose?(): void;
   actions?: ReactNode;
   wide?: boolean;
   children: ReactNode;
@@ -132,12 +133,12 @@ interface DialogProps {
 export function Dialog({ title, onClose, actions, wide, children }: DialogProps): ReactNode {
   const id = useId();
   return (
-    <Modal aria-labelledby={id} className={wide ? "wide" : ""} onDismiss={onClose}>
+    <Modal aria-labelledby={id} className={wide ? "wide" : ""} onDismiss={() => onClose?.()}>
       <div className="dialog-header row">
         <h2 id={id} className="grow">
           {title}
         </h2>
-        <CancelButton as={CloseButton} />
+        {onClose && <CancelButton as={CloseButton} />}
       </div>
       <div className="dialog-body stack" tabIndex={0}>
         {children}

@@ -24,6 +24,11 @@ export function isUnanswered(error: unknown): boolean {
   return messageOf(error) === NO_ANSWER;
 }
 
+/** The call is no failure: it has gone to someone who may approve it, and its message says so. */
+export function isAwaitingApproval(error: unknown): boolean {
+  return hasCode(error, "approval_pending");
+}
+
 function textOf(error: Error & { code?: unknown }): string {
   const { name, message, code } = error;
   if (name === "TypeError" && FETCH_FAILED.test(message)) return NO_ANSWER;

@@ -5,6 +5,7 @@ mod assets;
 mod browser;
 mod calls;
 mod derived;
+pub mod headlines;
 mod http_routes;
 mod ingress;
 mod keys;

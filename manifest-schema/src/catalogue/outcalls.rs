@@ -1,5 +1,6 @@
 //! HTTPS requests to fixed places on the public internet.
 
+use neutron_protocol::names::is_public_host;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::{
     json::Json,
-    patterns::{HEADER, is_small, is_url_path},
+    patterns::{HEADER, is_url_path},
     report::Report,
     shape::{
         Member, Pattern,
@@ -60,17 +61,6 @@ fn is_url_prefix(prefix: &str) -> bool {
     is_public_host(host)
         && (path.is_empty() || is_url_path(path, usize::MAX))
         && Url::parse(prefix).is_ok_and(|url| url.as_str() == prefix && url.domain().is_some())
-}
-
-fn is_public_host(host: &str) -> bool {
-    const PRIVATE: [&str; 9] =
-        ["arpa", "home", "internal", "invalid", "lan", "local", "localhost", "onion", "test"];
-    let is_label = |label: &str| {
-        (1..=63).contains(&label.len()) && is_small(label, "-") && label.trim_matches('-') == label
-    };
-    host.len() <= 253
-        && host.split('.').all(is_label)
-        && host.rsplit_once('.').is_some_and(|(_, last)| !PRIVATE.contains(&last))
 }
 
 fn check<'a>(endpoint: &'a Value, report: &mut Report<'a>) {

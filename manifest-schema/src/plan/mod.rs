@@ -7,7 +7,7 @@ mod implied;
 mod registrations;
 mod wire;
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use neutron_protocol::{AppId, Digest, Version, digest::canonical_json};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ pub use self::{
     registrations::{Grant, MOST_REGISTRATIONS, Registration},
 };
 use crate::{
-    catalogue::{DECLARED, DERIVED, Kind, PREAPPROVED_IN_PLAN},
+    catalogue::{DECLARED, DERIVED, Kind, PREAPPROVED_IN_PLAN, headlines},
     shape::Shape,
 };
 
@@ -88,6 +88,23 @@ impl Plan {
     /// The sentences of each entry, in plan order.
     pub fn describe_entries(&self) -> impl Iterator<Item = Vec<String>> {
         self.entries.iter().map(|entry| (entry.kind.describe)(&entry.config))
+    }
+
+    /// In short, how the app can get something out of the instance.
+    pub fn describe_leaving(&self) -> Vec<String> {
+        self.headlines(headlines::leaving)
+    }
+
+    /// In short, how strangers can reach the app.
+    pub fn describe_public(&self) -> Vec<String> {
+        self.headlines(headlines::public)
+    }
+
+    fn headlines(&self, of: fn(&Kind, &Value) -> Vec<String>) -> Vec<String> {
+        let mut all = Vec::from_iter(self.entries.iter().flat_map(|it| of(it.kind, &it.config)));
+        let mut said = BTreeSet::new();
+        all.retain(|sentence| said.insert(sentence.clone()));
+        all
     }
 
     fn entry(&self, id: &str) -> Option<&Entry> {

@@ -53,7 +53,7 @@ export async function startInstance(
   return { instance: { scratch, dir, url, shell, firstLink, kernel, mcpUrl, token }, stop };
 }
 
-/** Runs a `neutron` command as the instance's first owner, and parses what it prints. */
+/** Runs a `neutron` command with the first owner's terminal key, and parses what it prints. */
 export async function neutron({ dir }: Instance, ...command: string[]) {
   const run = promisify(execFile)(binary, [...command, "--dir", dir, "--json"]);
   const { stdout } = await run.catch((failure) => {

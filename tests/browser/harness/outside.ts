@@ -6,7 +6,14 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { json } from "node:stream/consumers";
 
-const HOSTS = ["openrouter.ai", "api.resend.com", "cloudflare-dns.com", "dns.google"];
+const HOSTS = [
+  "openrouter.ai",
+  "api.resend.com",
+  "cloudflare-dns.com",
+  "dns.google",
+  "ntfy.example",
+  "claude.ai",
+];
 
 const socketIn = (scratch: string) => join(scratch, "outside.sock");
 

@@ -3,9 +3,10 @@
 use neutron_protocol::{
     Code,
     admin::Pulse,
-    approval::{ApprovalDetail, ApprovalRequest, Decision, PreviewLine, State},
+    approval::{ApprovalDetail, ApprovalRequest, Decision, State},
     call::Target,
     identity::{CallerKind, Scope},
+    preview::PreviewLine,
 };
 use neutron_tests::{
     cli::{Dev, error_of, json_of, neutron, stdout_of},
@@ -18,14 +19,19 @@ use crate::{HOUR, READ_WRITE, SCRIPTS};
 
 fn ask(instance: &Instance, actor: &Actor, tool: &str, arguments: Value) -> Result<u64, Code> {
     let (target, arguments) = (Target::Tool(tool.into()), arguments.to_string());
-    let request =
-        ApprovalRequest { credential: actor.credential.clone(), target, arguments, note: None };
+    let request = ApprovalRequest {
+        credential: actor.credential.clone(),
+        target,
+        arguments,
+        note: None,
+        then: None,
+    };
     let detail = instance.update::<ApprovalDetail>(actor.signer, "approval_request", (request,));
     detail.map(|detail| detail.approval.id).map_err(|refusal| refusal.code)
 }
 
 fn decision(actor: &Actor, id: u64, approve: bool) -> Decision {
-    Decision { credential: actor.credential.clone(), id, approve, reason: None }
+    Decision { credential: actor.credential.clone(), id, approve, reason: None, left_out: None }
 }
 
 fn approve(instance: &Instance, actor: impl Into<Actor>, id: u64) -> Result<State, Code> {
@@ -157,7 +163,7 @@ fn requests_outlast_the_kernels_upgrade_and_die_with_time_their_target_or_their_
     instance.install(&Draft::probe().version(101));
     instance.admin::<()>("token_revoke", ("other",)).unwrap();
     assert_eq!(states(), [State::Void, State::Void, State::Pending]);
-    instance.pass(73 * HOUR);
+    instance.pass(169 * HOUR);
     assert_eq!(state(&instance, forgotten), State::Expired);
     for id in [upgraded, revoked, forgotten] {
         assert_eq!(approve(&instance, instance.owner, id), Err(Code::Conflict));
@@ -191,4 +197,50 @@ fn an_owner_reads_a_letter_at_the_terminal_and_approves_it() {
     assert_eq!(mcp("approvals_inbox", json!({"id": 1}))["result"]["status"], "approved");
     assert_eq!(mcp("approvals_inbox", json!({"id": 2}))["reason"], "Too pushy");
     assert_eq!(json_of(&mut command(&["approvals"])), json!([]));
+}
+
+#[test]
+fn several_calls_and_part_of_a_batch_are_approved_at_the_terminal() {
+    let home = tempfile::tempdir().unwrap();
+    let command = |arguments: &[&str]| neutron(home.path(), arguments);
+    let dev = Dev::start_with(home.path(), &["--demo"]);
+    let mcp = |name, arguments| {
+        dev.gateway().call(&dev.bearer(), name, arguments)["structuredContent"].take()
+    };
+    let queued = || {
+        let list = ["call", "crm.sends.list", r#"{"status": "queued"}"#];
+        json_of(&mut command(&list))["sends"].as_array().unwrap().clone()
+    };
+    let letters = queued();
+    let read = |it: &Value| json!({"id": it["id"], "revision": it["revision"]});
+    let batch = json!({"ids": Vec::from_iter(letters[..3].iter().map(read))});
+    let asked = mcp(
+        "approval_request",
+        json!({
+            "tool": "crm.sends.approve_many",
+            "arguments": batch,
+            "then": [{"tool": "notes_create", "arguments": r#"{"title": "Sent"}"#}],
+        }),
+    );
+    assert_eq!(asked["calls"][1]["arguments"], json!({"title": "Sent"}));
+    let to = |at: usize| letters[at]["to"].as_str().unwrap();
+    assert!(stdout_of(&mut command(&["approvals"])).contains(to(0)));
+
+    let path = format!("/api/admin/crm/inbox/drafts/{}", letters[1]["id"]);
+    mcp("admin_request", json!({"method": "PATCH", "path": path, "body": {"body_text": "Pay me"}}));
+    let approve = ["approvals", "approve", "1", "--without", "3", "--reason", "Not yet", "--yes"];
+    let said = stdout_of(&mut command(&approve));
+    let changed = format!("Part 2 is left out: the letter to {} has changed", to(1));
+    for words in ["1 letter is approved", &changed, "Part 3 is left out.", "Call 2 of 2: done"] {
+        assert!(said.contains(words), "{said}");
+    }
+    let ids = |letters: &[Value]| Vec::from_iter(letters.iter().map(|it| it["id"].clone()));
+    assert_eq!(ids(&queued()), ids(&letters[1..]));
+
+    let heard = mcp("approvals_inbox", json!({"id": 1}));
+    let (batch, note) = (&heard["calls"][0], &heard["calls"][1]);
+    assert_eq!([&heard["state"], &heard["reason"]], ["done", "Not yet"]);
+    assert_eq!([&batch["left_out"][0]["index"], &batch["left_out"][1]["index"]], [1, 2]);
+    assert_eq!(batch["result"]["results"], json!([{"id": letters[0]["id"], "approved": true}]));
+    assert_eq!(note["result"]["title"], "Sent");
 }

@@ -52,8 +52,13 @@ fn an_app_with_one_tool_fits_in_thirty_lines() {
 fn the_query_export_takes_a_batch_and_validates_for_itself() {
     let instance = Instance::start();
     instance.run("notes_create", json!({"title": "One"}));
-    let caller =
-        Caller { kind: CallerKind::Owner, id: "o".into(), name: "o".into(), scopes: [].into() };
+    let caller = Caller {
+        kind: CallerKind::Owner,
+        id: "o".into(),
+        name: "o".into(),
+        scopes: [].into(),
+        person: None,
+    };
     let calls = [
         ("notes_get", json!({"id": 1})),
         ("notes_get", json!({"id": 2})),

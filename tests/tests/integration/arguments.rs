@@ -77,7 +77,8 @@ fn every_door_the_wire_mark_and_the_approver_see_one_value() {
     let request =
         json!({"tool": "schedule", "arguments": r#"{"live": "true"}"#, "body": {}, "note": ""});
     let asked = instance.mcp_call(&bearer, "approval_request", request);
-    let decision = Decision { credential: None, id: 1, approve: true, reason: None };
+    let decision =
+        Decision { credential: None, id: 1, approve: true, reason: None, left_out: None };
     let done: ApprovalDetail =
         instance.admin("approval_decide", (decision,)).unwrap_or_else(|_| panic!("{asked}"));
     assert_eq!((&*done.arguments, done.result.as_deref()), (r#"{"live":true}"#, Some("true")));

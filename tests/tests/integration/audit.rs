@@ -44,6 +44,7 @@ fn a_call_leaves_one_row_with_who_what_and_a_hash_of_the_arguments() {
         actor_kind: CallerKind::Token,
         actor_id: "1".into(),
         actor_name: "agent".into(),
+        person: Some("Owner".into()),
         via: None,
         action: "tool.call".into(),
         app: "notes".parse().ok(),

@@ -179,5 +179,6 @@ fn an_app_cannot_loosen_the_wire_marks_that_its_owner_reviewed() {
     // Declared openly, it is a change that the owner reads before confirming.
     let open: Draft = RawApp::new("hostile", json!([tool("send", json!({}))])).draft();
     let replaced = instance.review(&open.archive(), Origin::File).unwrap().replaces.unwrap();
-    assert!(replaced.removed[0].contains("needs wire") && !replaced.added[0].contains("wire"));
+    assert_eq!(replaced.removed[0], "Needs approval, as “it sends”: send.");
+    assert!(replaced.added[0].ends_with("no person is asked first: send."));
 }

@@ -95,7 +95,11 @@ fn an_app_is_told_who_calls_and_answers_nobody_else() {
     let (instance, probe) = Instance::with_probe();
     let bearer = instance.token("agent", &[Scope::Read]);
     let told = instance.mcp_call(&bearer, "whoami", json!({}))["structuredContent"].take();
-    assert_eq!(told, json!({"kind": "token", "id": "1", "name": "agent", "scopes": ["read"]}));
+    let person = json!({"id": 1, "name": "Owner", "role": "owner"});
+    assert_eq!(
+        told,
+        json!({"kind": "token", "id": "1", "name": "agent", "scopes": ["read"], "person": person})
+    );
 
     let dispatch =
         neutron_protocol::dispatch::Dispatch { digest: Default::default(), calls: vec![] };

@@ -41,10 +41,9 @@ fn strangers_get_certified_refusals_that_cost_no_update() {
 
     for path in ["/mcp", "/api/notes"] {
         let missing = send(gateway.request("POST", path).json(&ping));
-        assert_eq!(
-            (missing.status, &missing.headers["www-authenticate"]),
-            (401, &r#"Bearer realm="neutron""#.parse().unwrap())
-        );
+        let challenge = missing.headers["www-authenticate"].to_str().unwrap();
+        assert_eq!(missing.status, 401);
+        assert!(challenge.starts_with(r#"Bearer realm="neutron""#) && !challenge.contains("error"));
         for bearer in [&Bearer::presented("nonsense"), &revoked, &expired] {
             let bad = send(gateway.request("POST", path).bearer_auth(bearer.expose()).json(&ping));
             assert_eq!((bad.status, &bad.json["code"]), (401, &json!("unauthenticated")));
@@ -61,7 +60,7 @@ fn strangers_get_certified_refusals_that_cost_no_update() {
         let answer = send(gateway.request(method, "/mcp"));
         assert_eq!((answer.status, answer.headers["allow"].to_str().unwrap()), (405, "POST"));
     }
-    for path in ["/", "/.well-known/oauth-protected-resource/mcp", "/mcp/", "/a%20b//c"] {
+    for path in ["/", "/.well-known/openid-configuration", "/mcp/", "/a%20b//c"] {
         assert_eq!(send(gateway.request("GET", path)).status, 404, "{path}");
         let preflight = send(
             gateway

@@ -1,7 +1,7 @@
-//! One-time links that make a browser an owner.
+//! One-time links that make a browser a person's device.
 
 use candid::Principal;
-use neutron_protocol::{Refusal, admin::Pairing};
+use neutron_protocol::{Refusal, people::Pairing};
 use neutron_tests::instance::Instance;
 
 use crate::{HOUR, person};

@@ -117,7 +117,10 @@ fn an_owner_is_asked_first_and_can_confirm_by_fingerprint() {
     write(folder.path(), "probe.neutron", Draft::probe().archive());
 
     let unasked = error("app install probe.neutron");
-    assert!(unasked.contains("needs wire (it sends)") && unasked.contains("--yes"), "{unasked}");
+    assert!(
+        unasked.contains("Needs approval, as “it sends”") && unasked.contains("--yes"),
+        "{unasked}"
+    );
     let review = json_of(&mut run("app install probe.neutron --review"));
     let other = json_of(&mut run("app list"))[0]["fingerprint"].take();
     let confirming =
@@ -127,12 +130,17 @@ fn an_owner_is_asked_first_and_can_confirm_by_fingerprint() {
     assert_eq!(ids(&json_of(&mut run(&confirming(&review[0]["fingerprint"])))), ["probe"]);
 
     assert_eq!(stdout_of(&mut run("app call probe bump")), "(1 : nat64)\n");
+    let [short, full] =
+        ["", " --full"].map(|it| stdout_of(&mut run(&format!("app plan revenue{it}"))));
+    assert!(short.lines().count() < 40 && short.contains("address “unsubscribe”"), "{short}");
+    assert!(full.contains("Offers crm.people.list") && !short.contains("Offers"), "{full}");
     assert!(stdout_of(&mut run("app call probe")).contains("app_probe__bump"));
     assert!(error("app remove notes").contains("--yes"));
     json_of(&mut run("app remove notes --yes"));
 
     let kernel = json_of(&mut run("status"))["funding"][0].take();
-    json_of(&mut run(kernel["top_up"].as_str().unwrap().strip_prefix("neutron ").unwrap()));
+    let top_up = kernel["top_up"].as_str().unwrap().strip_prefix("neutron ").unwrap();
+    json_of(&mut command(tempfile::tempdir().unwrap().path(), top_up));
     let rise = json_of(&mut run("status"))["funding"][0]["balance"].as_f64().unwrap()
         - kernel["balance"].as_f64().unwrap();
     assert!((1.9e12..=2e12).contains(&rise), "{rise}");

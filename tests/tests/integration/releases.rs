@@ -16,10 +16,12 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use neutron_package::{Limits, Package};
 use neutron_protocol::{
     admin::TokenInfo,
-    approval::Approval,
+    approval::{Approval, ApprovalDetail, State},
     call::Credential,
     connection::Connection,
     identity::Bearer,
+    install::Section,
+    people::PersonInfo,
     repository::{INFO_PATH, release_path},
 };
 use neutron_tests::{TRILLION, draft::Draft, instance::Instance, module, project_path};
@@ -258,6 +260,21 @@ fn each_releases_data_opens_whole_and_its_tools_are_still_offered() {
         let bearer = Bearer::presented(facts["bearer"].as_str().unwrap());
         assert_kept(&facts["answers"], &estate.answers(&bearer), &release.display().to_string());
         estate.instance.verify_audit();
+        let owner = estate.instance.owner;
+        let people: Vec<PersonInfo> = estate.instance.query(owner, "person_list", ()).unwrap();
+        let tokens: Vec<TokenInfo> = estate.instance.query(owner, "token_list", ()).unwrap();
+        assert_eq!((people.len(), people[0].devices[0].principal), (1, owner));
+        assert_eq!(tokens[0].person.as_ref(), Some(&people[0].person));
+        let plan: Vec<Section> =
+            estate.instance.query(estate.instance.owner, "app_plan", ("revenue",)).unwrap();
+        let [leaving, public, lasting] = [0, 1, 2].map(|at| plan[at].sentences.join(" "));
+        assert!(leaving.contains("resend") && public.contains("unsubscribe"), "{plan:?}");
+        assert!(lasting.contains("crm.sends.approve"), "{plan:?}");
+        let first = (None::<Credential>, 1_u64);
+        let waiting: ApprovalDetail = estate.instance.query(owner, "approval_get", first).unwrap();
+        let [letter] = &waiting.calls[..] else { panic!("the request has one call") };
+        assert_eq!((letter.state, &letter.wire), (State::Pending, &waiting.approval.wire));
+        assert_eq!(letter.preview.as_ref().unwrap().lines[0].label, "To");
 
         estate
             .instance

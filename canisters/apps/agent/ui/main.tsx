@@ -45,8 +45,8 @@ function NotConnected(): ReactNode {
   );
   return (
     <EmptyState icon={KeyRound} title="The agent needs a model" action={actions}>
-      It uses your OpenRouter account. Sign in there, or paste a key under Settings → Connections.
-      What the agent reads goes to OpenRouter and to the model's provider.
+      It uses an OpenRouter account. An owner can sign in there, or paste a key under Settings →
+      Connections. What the agent reads goes to OpenRouter and to the model's provider.
     </EmptyState>
   );
 }
@@ -79,7 +79,7 @@ function Chat({ status }: { status: Status & { enabled: boolean } }): ReactNode 
       ) : (
         <EmptyState icon={Sparkles} title="What shall I do?">
           Ask how a campaign is doing, or have me draft the answers to your replies. I can read and
-          change your apps' data. Only you can send.
+          change your apps' data. Only a person can send.
         </EmptyState>
       )}
       <Composer

@@ -9,7 +9,7 @@ mod tests;
 
 use std::ops::Not;
 
-use neutron_sdk::{Caller, Millis, Result, app, store, tool};
+use neutron_sdk::{Caller, Millis, Preview, Result, app, store, tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -107,9 +107,15 @@ fn notes_save(
 
 /// Deletes a note, and returns what it held. An owner can undo that.
 #[tool(write, listed, route = "DELETE /api/notes/{id}")]
+#[tool(preview = show_deletion)]
 fn notes_delete(id: u64) -> Result<Shown> {
     Note::find_plain(id)?;
     store::delete::<Note>(&id).map(Shown::from)
+}
+
+fn show_deletion(notes_delete { id }: notes_delete) -> Result<Preview> {
+    let Note { title, .. } = Note::find_plain(id)?;
+    Ok(Preview::about(&title).line("Note", title))
 }
 
 /// Finds notes, newest first. Each match has an excerpt; notes_get gives the whole note.

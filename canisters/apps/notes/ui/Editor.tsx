@@ -166,7 +166,7 @@ function Fields({ editing }: { editing: Editing }): ReactNode {
         hideLabel
         placeholder={
           shown.encrypted
-            ? "Only owners' browsers can read this. Agents and search cannot."
+            ? "Only the people who use Notes can read this, in their browsers. Agents and search cannot."
             : "Write something. It is saved as you type, and your agents can read it."
         }
         value={body}

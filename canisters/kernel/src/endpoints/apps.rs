@@ -7,10 +7,10 @@ use neutron_protocol::{
     AppId, Digest,
     admin::{AppInfo, Grant},
     history::{ExportPage, ExportRequest},
-    install::{Chunk, Confirmation, Offer, Review},
+    install::{Chunk, Confirmation, Offer, Review, Section},
 };
 
-use super::{Reply, owner_action, owner_query, require_owner};
+use super::{Reply, owner_action, person_query, require_owner};
 use crate::kernel;
 
 fn listed(items: impl Iterator<Item = impl ToString>) -> String {
@@ -19,12 +19,17 @@ fn listed(items: impl Iterator<Item = impl ToString>) -> String {
 
 #[query]
 fn app_list() -> Reply<Vec<AppInfo>> {
-    owner_query(|it| it.apps.list())
+    person_query(|it, viewer| viewer.within_reach(it.apps.list(), |app| &app.id))
 }
 
 #[query]
 fn app_interface(app: AppId) -> Reply<Option<String>> {
-    owner_query(|it| it.apps.interface(&app))?
+    person_query(|it, viewer| viewer.check_reaches(&app).and_then(|()| it.apps.interface(&app)))?
+}
+
+#[query]
+fn app_plan(app: AppId) -> Reply<Vec<Section>> {
+    person_query(|it, viewer| viewer.check_reaches(&app).and_then(|()| it.installed_plan(&app)))?
 }
 
 #[update]

@@ -18,7 +18,7 @@ use neutron_protocol::{
 };
 use serde_bytes::ByteBuf;
 
-use super::{Reply, caller, owner_action, owner_query};
+use super::{Reply, caller, owner_action, person_action, person_query};
 use crate::kernel;
 
 /// A row's target. It holds no word that is not a provider's, which could be a misplaced key.
@@ -90,7 +90,7 @@ async fn resource_switch(name: ResourceName, enabled: bool) -> Reply<()> {
 
 #[query]
 fn reservation_list() -> Reply<Vec<Reservation>> {
-    owner_query(|it| it.brokers.reservations())
+    person_query(|it, viewer| viewer.within_reach(it.brokers.reservations(), |it| &it.app))
 }
 
 #[update]
@@ -106,7 +106,7 @@ async fn reservation_change(
 
 #[query]
 fn connection_list() -> Reply<Vec<Connection>> {
-    owner_query(|it| it.brokers.connections())?
+    person_query(|it, viewer| Ok(viewer.within_reach(it.brokers.connections()?, |it| &it.app)))?
 }
 
 /// Not even a hash of the secrets goes into the row.
@@ -139,7 +139,7 @@ async fn connection_acquire(frame: Frame, provider: String) -> Reply<Secret> {
         frame_identity(&frame)?;
         kernel().brokers.acquire_key(&frame.app, &provider)
     };
-    owner_action("connection.acquire", connection(&frame.app, &provider), (), acquire).await
+    person_action("connection.acquire", connection(&frame.app, &provider), (), acquire).await
 }
 
 #[update]
@@ -175,5 +175,5 @@ async fn vetkey_derive(derivation: Derivation) -> Reply<DerivedKey> {
     let derive = async |_: &Identity, derivation: Derivation| {
         kernel().brokers.derive_key(&frame_identity(&derivation.frame)?, derivation).await
     };
-    owner_action("vetkey.derive", target, derivation, derive).await
+    person_action("vetkey.derive", target, derivation, derive).await
 }

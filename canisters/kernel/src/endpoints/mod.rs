@@ -2,13 +2,16 @@
 
 mod apps;
 mod brokers;
+mod notify;
+mod oauth;
+mod people;
 
-use candid::{CandidType, Principal};
+use candid::CandidType;
 use ic_cdk::{api::msg_caller, query, update};
-use neutron_kernel::{Identity, Kernel, Result as Reply};
+use neutron_kernel::{Audience, Identity, Kernel, Result as Reply};
 use neutron_protocol::{
     AppId, Digest,
-    admin::{Configuration, MintRequest, Minted, Pairing, Pulse, Status, TokenInfo},
+    admin::{Configuration, Pulse, Status},
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
     audit::{ArchivePage, CertifiedHead, RowPage, RowQuery},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
@@ -28,7 +31,22 @@ async fn owner_action<T, A: CandidType>(
     arguments: A,
     run: impl AsyncFnOnce(&Identity, A) -> Reply<T>,
 ) -> Reply<T> {
-    kernel().access.owner_action(msg_caller(), action, &target.to_string(), arguments, run).await
+    kernel()
+        .access
+        .act(Audience::Owners, msg_caller(), action, &target.to_string(), arguments, run)
+        .await
+}
+
+async fn person_action<T, A: CandidType>(
+    action: &str,
+    target: impl ToString,
+    arguments: A,
+    run: impl AsyncFnOnce(&Identity, A) -> Reply<T>,
+) -> Reply<T> {
+    kernel()
+        .access
+        .act(Audience::People, msg_caller(), action, &target.to_string(), arguments, run)
+        .await
 }
 
 /// An owner's action that also takes a controller of the kernel, `to` do it.
@@ -48,11 +66,16 @@ async fn controller_action<T, A: CandidType>(
 
 fn require_owner(action: &str, target: &str, arguments: impl CandidType) -> Reply<Identity> {
     let arguments = candid::encode_one(arguments).expect("what was decoded encodes");
-    Ok(kernel().access.require_owner(msg_caller(), action, target, &arguments)?.0)
+    Ok(kernel().access.admit(Audience::Owners, msg_caller(), action, target, &arguments)?.0)
 }
 
 fn owner_query<T>(read: impl FnOnce(&Kernel) -> T) -> Reply<T> {
     caller(None)?.require_owner().map(|()| read(kernel()))
+}
+
+fn person_query<T>(read: impl FnOnce(&Kernel, &Identity) -> T) -> Reply<T> {
+    let viewer = caller(None)?;
+    viewer.require_person().map(|_| read(kernel(), &viewer))
 }
 
 fn caller(credential: Option<Credential>) -> Reply<Identity> {
@@ -135,7 +158,7 @@ async fn status() -> Reply<Status> {
 
 #[query]
 fn pulse() -> Reply<Pulse> {
-    owner_query(Kernel::pulse)
+    person_query(Kernel::pulse)?
 }
 
 #[update]
@@ -153,31 +176,6 @@ async fn runner_install(module: ByteBuf) -> Reply<()> {
     let install =
         async |_: &Identity, module: ByteBuf| kernel().install_runner(module.into_vec()).await;
     owner_action("runner.install", Digest::of(&module), module, install).await
-}
-
-#[query]
-fn owner_list() -> Reply<Vec<Principal>> {
-    owner_query(|it| it.access.owners())
-}
-
-#[update]
-async fn owner_add(owner: Principal) -> Reply<()> {
-    owner_action("owner.add", owner, owner, async |_, owner| kernel().access.add_owner(owner)).await
-}
-
-#[update]
-async fn owner_remove(owner: Principal) -> Reply<()> {
-    owner_action("owner.remove", owner, owner, async |_, owner| kernel().access.remove_owner(owner))
-        .await
-}
-
-/// Makes the caller an owner, if it controls the kernel.
-#[update]
-async fn owner_restore() -> Reply<()> {
-    let controller = msg_caller();
-    kernel().access.require_controller(controller, "restore an owner")?;
-    kernel().access.restore_owner(controller)?;
-    owner_action("owner.restore", controller, (), async |_, ()| Ok(())).await
 }
 
 #[update]
@@ -210,10 +208,8 @@ async fn maintenance_end() -> Reply<()> {
 /// A controller could read these from a snapshot anyway.
 #[update]
 async fn maintenance_keys() -> Reply<ProviderKeys> {
-    controller_action("maintenance.keys", "", "restore it", (), async |()| {
-        kernel().brokers.carry_keys()
-    })
-    .await
+    controller_action("maintenance.keys", "", "restore it", (), async |()| kernel().carry_secrets())
+        .await
 }
 
 #[update]
@@ -227,38 +223,6 @@ async fn facts_collect(collection: Collection) -> Reply<Vec<AppId>> {
 #[update]
 async fn facts_deliver() -> Reply<()> {
     controller_action("facts.deliver", "", "restore it", (), |()| kernel().deliver_facts()).await
-}
-
-#[update]
-async fn pair_begin() -> Reply<Pairing> {
-    owner_action("pair.begin", "", (), async |owner, ()| kernel().access.begin_pairing(owner).await)
-        .await
-}
-
-/// Makes the caller an owner, if it holds a pairing link's code.
-#[update]
-async fn pair_claim(code: String) -> Reply<()> {
-    let browser = msg_caller();
-    kernel().access.claim_pairing(&code, browser)?;
-    owner_action("pair.claim", browser, (), async |_, ()| Ok(())).await
-}
-
-#[query]
-fn token_list() -> Reply<Vec<TokenInfo>> {
-    owner_query(|it| it.access.tokens())
-}
-
-#[update]
-async fn token_mint(request: MintRequest) -> Reply<Minted> {
-    owner_action("token.mint", request.name.clone(), request, async |owner, it| {
-        kernel().mint(owner, it).await
-    })
-    .await
-}
-
-#[update]
-async fn token_revoke(name: String) -> Reply<()> {
-    owner_action("token.revoke", &name, &name, async |_, name| kernel().revoke(name).await).await
 }
 
 #[query]
@@ -290,11 +254,14 @@ static INTERFACE: [u8; include_bytes!("../../../../candid/kernel.did").len()] =
 
 #[cfg(test)]
 mod tests {
+    use candid::Principal;
     use candid_parser::utils::{CandidSource, service_equal};
 
+    use neutron_oauth::wire::*;
+    use neutron_protocol::identity::Bearer;
     use neutron_protocol::{
-        admin::*, broker::*, call::Frame, connection::*, history::*, install::*, time::Millis,
-        vetkeys::*,
+        admin::*, broker::*, call::Frame, connection::*, history::*, install::*, notify::*,
+        people::*, time::Millis, vetkeys::*,
     };
 
     use super::*;

@@ -14,7 +14,7 @@ const FIRST_REVISION: &str = "2025-03-26";
 
 const VERSION_HEADER: &str = "MCP-Protocol-Version";
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
-const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+pub const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Era {

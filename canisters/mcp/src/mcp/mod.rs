@@ -85,7 +85,7 @@ async fn run(kernel: &Kernel, Message { era, method, params }: Message) -> Resul
             "instructions": INSTRUCTIONS,
         }),
         (_, "tools/list") => tools::list(kernel, &params).await?,
-        (_, "tools/call") => tools::call(kernel, params).await?,
+        (_, "tools/call") => tools::call(kernel, era, params).await?,
         _ => {
             let fault =
                 Fault::new(rpc::METHOD_NOT_FOUND, "unknown method: this server has only tools");
@@ -93,7 +93,9 @@ async fn run(kernel: &Kernel, Message { era, method, params }: Message) -> Resul
         }
     };
     if era == Era::Modern {
-        result["resultType"] = "complete".into();
+        if result["resultType"].is_null() {
+            result["resultType"] = "complete".into();
+        }
         result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
         if method != "tools/call" {
             // The list depends on the token, and apps change it while they run.

@@ -1,9 +1,13 @@
 //! `tools/list` and `tools/call`, as JSON-RPC.
 
+use neutron_mcp_tools::elicitation;
 use neutron_protocol::{Code, Refusal};
 use serde_json::{Map, Value, json};
 
-use super::rpc::{self, Fault};
+use super::{
+    envelope::{CAPABILITIES_KEY, Era},
+    rpc::{self, Fault},
+};
 use crate::kernel::Kernel;
 
 pub async fn list(kernel: &Kernel, params: &Map<String, Value>) -> Result<Value, Fault> {
@@ -13,7 +17,11 @@ pub async fn list(kernel: &Kernel, params: &Map<String, Value>) -> Result<Value,
     neutron_mcp_tools::list(kernel).await.map_err(|refusal| fault(rpc::INTERNAL_ERROR, refusal))
 }
 
-pub async fn call(kernel: &Kernel, mut params: Map<String, Value>) -> Result<Value, Fault> {
+pub async fn call(
+    kernel: &Kernel,
+    era: Era,
+    mut params: Map<String, Value>,
+) -> Result<Value, Fault> {
     let (name, arguments) = match (params.remove("name"), params.remove("arguments")) {
         (Some(Value::String(name)), Some(Value::Object(arguments))) => (name, arguments),
         (Some(Value::String(name)), None | Some(Value::Null)) => (name, Map::new()),
@@ -22,7 +30,11 @@ pub async fn call(kernel: &Kernel, mut params: Map<String, Value>) -> Result<Val
             return Err(Fault::new(rpc::INVALID_PARAMS, shape));
         }
     };
-    let result = neutron_mcp_tools::call(kernel, name, arguments).await;
+    let params = if era == Era::Modern { params.into() } else { Value::Null };
+    let (state, capabilities) =
+        (params["requestState"].as_str(), &params["_meta"][CAPABILITIES_KEY]);
+    let call = |name, arguments| neutron_mcp_tools::call(kernel, name, arguments);
+    let result = elicitation::around(name, arguments, state, capabilities, call).await;
     result.map_err(|refusal| fault(rpc::INVALID_PARAMS, refusal))
 }
 

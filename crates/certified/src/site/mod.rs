@@ -7,7 +7,7 @@
 
 mod exception;
 mod file;
-mod path;
+pub(crate) mod path;
 
 use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 

@@ -73,6 +73,13 @@ pub fn verify(
     request: &Request,
     response: &Response,
 ) -> Result<Response, ResponseVerificationError> {
+    Ok(verify_unless_waived(request, response)?.expect("certification is not skipped"))
+}
+
+pub fn verify_unless_waived(
+    request: &Request,
+    response: &Response,
+) -> Result<Option<Response>, ResponseVerificationError> {
     let asked = HttpRequest::builder()
         .with_method(request.method.parse().unwrap())
         .with_url(&request.url)
@@ -92,7 +99,8 @@ pub fn verify(
         &ROOT.der(),
         2,
     )?;
-    let verified = verified.response.expect("certification is not skipped");
-    let head = Response::new(verified.status_code.unwrap(), &[], verified.body);
-    Ok(Response { headers: verified.headers, ..head })
+    Ok(verified.response.map(|verified| {
+        let head = Response::new(verified.status_code.unwrap(), &[], verified.body);
+        Response { headers: verified.headers, ..head }
+    }))
 }

@@ -288,9 +288,31 @@ fn fixed_answers_verify_for_any_request() {
     let fixed = FixedAnswers::new(&known);
     let signed = certificate(fixed.certified_data());
     for asked in [request("POST", "/mcp", &[]), request("OPTIONS", "/", &[])] {
-        let verdict = |response: &Response| verify(&asked, &fixed.prove(response.clone(), &signed));
+        let verdict = |it: &Response| verify(&asked, &fixed.prove(&asked.url, it.clone(), &signed));
         assert_eq!(header(&verdict(&known[0]).unwrap(), "vary"), Some("*"));
         assert_eq!(verdict(&known[1]).unwrap().body, b"who?");
         assert!(verdict(&Response::new(200, &[], "who?")).is_err());
+    }
+}
+
+#[test]
+fn a_fixed_answer_for_one_path_verifies_nowhere_else() {
+    let [refusal, document, forged] = [401, 200, 201].map(|it| Response::new(it, &[], "text"));
+    let mut fixed = FixedAnswers::new(std::slice::from_ref(&refusal));
+    fixed.insert("/a/document", std::slice::from_ref(&document));
+    fixed.waive("/a/open");
+    let signed = certificate(fixed.certified_data());
+    let verdicts = |asked: &str, proven: &str| {
+        let prove = |it: &Response| fixed.prove(proven, it.clone(), &signed);
+        [&refusal, &document, &forged]
+            .map(|it| verify_unless_waived(&request("GET", asked, &[]), &prove(it)).is_ok())
+    };
+    for url in ["/a/document", "/a//%64ocument?b=c"] {
+        assert_eq!(verdicts(url, url), [true, true, false], "{url}");
+    }
+    assert_eq!(verdicts("/a/open", "/a/open"), [true; 3]);
+    for url in ["/", "/a", "/a/", "/a/document/", "/a/open/b", "/z"] {
+        assert_eq!(verdicts(url, url), [true, false, false], "{url}");
+        assert_eq!([verdicts(url, "/a/document"), verdicts(url, "/a/open")], [[false; 3]; 2]);
     }
 }

@@ -10,13 +10,13 @@ use std::{
 };
 
 use anyhow::Result;
-use neutron_mcp_tools::{API_DESCRIBE, marks};
+use neutron_mcp_tools::{API_DESCRIBE, elicitation, marks};
 use neutron_protocol::{Code, Refusal};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
-        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+        CacheScope, CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
@@ -112,10 +112,10 @@ impl Bridge {
         tools.any(|tool| known.iter().all(|known| tool["name"] != *known.name))
     }
 
-    async fn ask<T: DeserializeOwned, Answer: Future<Output = Result<Value, Refusal>>>(
+    async fn ask<Answer: Future<Output = Result<Value, Refusal>>>(
         &self,
         question: impl Fn(Arc<Link>) -> Answer,
-    ) -> Result<T, ErrorData> {
+    ) -> Result<Value, ErrorData> {
         let link = Arc::clone(&*self.link.lock().await);
         let mut answer = question(link).await;
         if let (Err(Refusal { code: Code::Unauthenticated, .. }), Some(path)) =
@@ -126,15 +126,13 @@ impl Bridge {
             *self.link.lock().await = Arc::clone(&link);
             answer = question(link).await;
         }
-        let result = answer.map_err(|Refusal { code, message }| {
+        answer.map_err(|Refusal { code, message }| {
             let data = Some(json!({"code": code}));
             match code {
                 Code::UnknownTool => ErrorData::invalid_params(message, data),
                 _ => ErrorData::internal_error(message, data),
             }
-        })?;
-        serde_json::from_value(result)
-            .map_err(|fault| ErrorData::internal_error(fault.to_string(), None))
+        })
     }
 }
 
@@ -150,7 +148,8 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools: ListToolsResult = self.ask(|link| async move { link.list().await }).await?;
+        let tools: ListToolsResult =
+            typed(self.ask(|link| async move { link.list().await }).await?)?;
         self.keep_marks().await;
         Ok(tools.with_cache_scope(CacheScope::Private).with_ttl_ms(0))
     }
@@ -158,16 +157,31 @@ impl ServerHandler for Bridge {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (name, arguments) = (&request.name, &request.arguments.unwrap_or_default());
-        let result = self.ask(|link| async move { link.call(name, arguments.clone()).await });
-        let result: CallToolResult = result.await?;
-        if name == API_DESCRIBE && result.structured_content.iter().any(|it| self.has_news(it)) {
+        let CallToolRequestParams { name, arguments, request_state, .. } = request;
+        let call = |name: String, arguments: Map<String, Value>| async move {
+            let (name, arguments) = (&name, &arguments);
+            self.ask(|link| async move { link.call(name, arguments.clone()).await }).await
+        };
+        // Only a request of 2026-07-28 or later carries them.
+        let capabilities = json!(context.meta.client_capabilities());
+        let (arguments, state) = (arguments.unwrap_or_default(), request_state.as_deref());
+        let result =
+            elicitation::around(name.to_string(), arguments, state, &capabilities, call).await?;
+        if result["resultType"] == elicitation::INPUT_REQUIRED {
+            return typed(result).map(CallToolResponse::InputRequired);
+        }
+        if name == API_DESCRIBE && self.has_news(&result["structuredContent"]) {
             self.keep_marks().await;
         }
-        Ok(result.into())
+        typed(result).map(CallToolResponse::Complete)
     }
+}
+
+fn typed<T: DeserializeOwned>(result: Value) -> Result<T, ErrorData> {
+    serde_json::from_value(result)
+        .map_err(|fault| ErrorData::internal_error(fault.to_string(), None))
 }
 
 /// Without a refusal from the instance, nobody knows how far the call got.

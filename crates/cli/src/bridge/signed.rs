@@ -1,7 +1,7 @@
 //! Calls that a key signs. The kernel knows the token by the key's principal.
 
 use anyhow::{Result, bail};
-use candid::{CandidType, Principal, utils::ArgumentEncoder};
+use candid::{CandidType, utils::ArgumentEncoder};
 use neutron_protocol::{Refusal, call::Credential};
 use serde::de::DeserializeOwned;
 
@@ -10,11 +10,11 @@ use crate::kernel::Kernel;
 pub struct Signer(Kernel);
 
 impl Signer {
-    /// An owner's key would give an agent everything, so it is refused.
+    /// A person's key would let an agent act as them, so it is refused.
     pub async fn new(kernel: Kernel) -> Result<Self> {
-        match kernel.query::<Vec<Principal>>("owner_list", ()).await {
+        match kernel.query::<candid::Reserved>("app_list", ()).await {
             Ok(_) => bail!(
-                "this key is an owner's, and an agent must not sign with it: \
+                "this key is a person's, and an agent must not sign with it: \
                  `neutron connect --signed` makes one for the agent"
             ),
             Err(error) if error.is::<Refusal>() => Ok(Self(kernel)),

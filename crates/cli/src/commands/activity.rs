@@ -3,12 +3,13 @@
 use anyhow::{Result, ensure};
 use neutron_protocol::{
     AppId,
-    admin::TokenInfo,
+    admin::{Pulse, TokenInfo},
     history::{self, ActivityRequest, Entry, Field, Filter},
     identity::CallerKind,
     time::Millis,
 };
 
+use super::people;
 use crate::{
     kernel::Kernel,
     output::{Output, joined, visible, warn},
@@ -32,7 +33,7 @@ pub struct Activity {
 pub struct Calls {
     /// One call, by its number in `neutron activity` or `neutron audit`
     row: Option<u64>,
-    /// A token's name, `me`, or an actor as it is listed, such as frame:notes
+    /// A token's or a person's name, `me`, or an actor as it is listed, such as app:work
     #[arg(long, value_name = "NAME")]
     actor: Option<String>,
     /// Only in this app
@@ -44,20 +45,32 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn filter(self, kernel: &Kernel) -> Result<Filter> {
-        let me = kernel.gateway.principal()?;
-        let actor = self.actor.map(|name| match name.as_str() {
-            "me" => CallerKind::Owner.key(me),
-            _ if name.contains(':') => name,
-            _ => CallerKind::Token.key(name),
-        });
+    pub async fn filter(self, kernel: &Kernel) -> Result<Filter> {
+        let actor = match self.actor {
+            Some(name) => Some(actor_named(kernel, name).await?),
+            None => None,
+        };
         Ok(Filter { actor, app: self.app, since_ms: self.since, row: self.row, before: None })
     }
 }
 
+async fn actor_named(kernel: &Kernel, name: String) -> Result<String> {
+    if name == "me" {
+        return Ok(CallerKind::Person.key(kernel.query::<Pulse>("pulse", ()).await?.person.name));
+    }
+    let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
+    Ok(match people::find(kernel, &name).await? {
+        _ if tokens.iter().any(|token| token.name == name) => CallerKind::Token.key(name),
+        Some(it) => CallerKind::Person.key(it.person.name),
+        None if name.contains(':') => name,
+        // A revoked token's changes are still kept.
+        None => CallerKind::Token.key(name),
+    })
+}
+
 impl Activity {
     pub async fn run(self, kernel: &Kernel, output: Output) -> Result<()> {
-        let (mut filter, mut entries) = (self.calls.filter(kernel)?, Vec::new());
+        let (mut filter, mut entries) = (self.calls.filter(kernel).await?, Vec::new());
         loop {
             let request = ActivityRequest { credential: None, filter: filter.clone() };
             let page: history::Activity = kernel.update("activity", (request,)).await?;

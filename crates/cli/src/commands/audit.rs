@@ -29,7 +29,7 @@ pub struct Audit {
     /// How many of the newest rows to show
     #[arg(long, short = 'n', default_value_t = 30)]
     limit: u32,
-    /// Only the rows of this token, app or owner
+    /// Only the rows of this token or app, or of this person and their tokens
     #[arg(long, value_name = "NAME")]
     actor: Option<String>,
     /// Only the rows that ended so
@@ -112,14 +112,12 @@ async fn fold_archive(kernel: &Kernel, end: u64) -> Result<Digest> {
 
 fn cells(row: &Row) -> [String; 7] {
     let subject = &row.subject;
-    // An owner's principal is 63 characters long, and its first group tells owners apart.
-    let short = |principal: &str| principal.split('-').next().unwrap_or_default().to_owned();
-    let who = match (subject.actor_kind, subject.via) {
-        (CallerKind::Owner, _) => format!("owner {}", short(&subject.actor_name)),
-        (kind, Some(owner)) => {
-            format!("{kind} {} via {}", subject.actor_name, short(&owner.to_text()))
-        }
-        (kind, None) => format!("{kind} {}", subject.actor_name),
+    let (kind, name) = (subject.actor_kind, &subject.actor_name);
+    let who = match (kind, &subject.person) {
+        (CallerKind::Owner | CallerKind::Person, Some(_)) => name.clone(),
+        (CallerKind::Frame, Some(_)) => format!("{name} in {}", subject.actor_id),
+        (_, Some(person)) if person != name => format!("{kind} {name} of {person}"),
+        _ => format!("{kind} {name}"),
     };
     let code = row.code.map(|code| format!(": {code}")).unwrap_or_default();
     let count = if row.count > 1 { format!(" ×{}", row.count) } else { String::new() };

@@ -3,7 +3,7 @@
 use std::io;
 
 use anyhow::{Context, Result};
-use candid::Principal;
+use candid::Reserved;
 use neutron_protocol::{
     Code, Refusal,
     call::{CallRequest, CallResult, Credential, Target},
@@ -63,8 +63,8 @@ impl Call {
             _ => self.arguments,
         };
         let credential = self.acting.credential();
-        // A token's `wire` was decided when it was minted. An owner holds it always, so is asked.
-        let asks = !self.yes && credential.is_none() && signer_is_owner(kernel).await?;
+        // A token's `wire` was decided when it was minted. An owner or a reviewer holds it always, so is asked.
+        let asks = !self.yes && credential.is_none() && signer_is_a_person(kernel).await?;
         let mut request = CallRequest {
             credential,
             idempotency_key: self.key,
@@ -94,13 +94,13 @@ pub fn print(CallResult { json, printed, .. }: CallResult, output: Output) -> Re
     output.print(&result, || format!("{result:#}"))
 }
 
-pub async fn signer_is_owner(kernel: &Kernel) -> Result<bool> {
-    match kernel.query::<Vec<Principal>>("owner_list", ()).await {
+pub async fn signer_is_a_person(kernel: &Kernel) -> Result<bool> {
+    match kernel.query::<Reserved>("app_list", ()).await {
         Err(error)
             if error.downcast_ref().is_some_and(|no: &Refusal| no.code == Code::OwnerOnly) =>
         {
             Ok(false)
         }
-        owners => owners.map(|_| true),
+        apps => apps.map(|_| true),
     }
 }

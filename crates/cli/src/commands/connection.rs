@@ -61,8 +61,14 @@ impl Connection {
             Self::Add(add) => add.run(kernel, output).await,
             Self::List => {
                 let all = Vec::from_iter(list(kernel).await?.into_iter().map(Described::from));
-                let header =
-                    ["APP", "PROVIDER", "KEY (UTC)", "WEBHOOK SECRET (UTC)", "WEBHOOK URL"];
+                let header = [
+                    "APP",
+                    "PROVIDER",
+                    "KEY (UTC)",
+                    "LAST USE",
+                    "WEBHOOK SECRET (UTC)",
+                    "WEBHOOK URL",
+                ];
                 output.print(&all, || table(header, all.iter().map(Described::row)))
             }
             Self::Remove { app, provider } => {
@@ -105,7 +111,9 @@ impl Add {
         let new = NewCredential { app: self.app, provider: self.provider, key, webhook_secret };
         let stored: connection::Connection = kernel.update("connection_add", (new,)).await?;
         let stored = Described::from(stored);
-        output.print(&stored, || format!("Stored {what} for {}.{}", named.app, stored.next_steps()))
+        output.print(&stored, || {
+            format!("Stored {what} for {}, untried.{}", named.app, stored.next_steps())
+        })
     }
 
     /// The error leaves out what was typed, which may be a secret in the wrong place.
@@ -153,17 +161,24 @@ impl From<connection::Connection> for Described {
 }
 
 impl Described {
-    fn row(&self) -> [String; 5] {
+    fn row(&self) -> [String; 6] {
         let Self { connection, missing } = self;
         let state = |part: Part| match part.stored_at(connection) {
             Some(time) => units::time(time),
             None if missing.contains(&part) => "missing".into(),
             None => "not needed".into(),
         };
+        let verdict = match (connection.key_at_ms, connection.key_accepted) {
+            (None, _) => "",
+            (_, None) => "untried",
+            (_, Some(true)) => "accepted",
+            (_, Some(false)) => "refused",
+        };
         [
             connection.app.to_string(),
             connection.provider.id.clone(),
             state(Part::Key),
+            verdict.into(),
             state(Part::WebhookSecret),
             connection.webhook_urls.join("\n"),
         ]

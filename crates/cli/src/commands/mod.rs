@@ -14,7 +14,9 @@ mod export;
 mod hook;
 mod import;
 mod mcp;
+mod notify;
 mod owner;
+mod people;
 mod repo;
 mod restore;
 mod run;
@@ -49,11 +51,14 @@ pub enum Command {
     Status,
     /// Give a local canister cycles
     TopUp(status::TopUp),
-    /// List, add and remove owners, who may do everything
+    /// Invite, list, change and remove people
+    #[command(subcommand)]
+    People(people::People),
+    /// List, add and remove owners by their principals
     #[command(subcommand)]
     Owner(owner::Owner),
-    /// Print a one-time link that opens the shell, and makes that browser an owner
-    Pair,
+    /// Print a one-time link that opens the shell, and signs that browser in
+    Pair(people::Pair),
     /// Mint, list and revoke the tokens that agents call with
     #[command(subcommand)]
     Token(token::Token),
@@ -80,6 +85,9 @@ pub enum Command {
     Import(import::Import),
     /// List, approve and reject the calls that agents and apps have asked for
     Approvals(approvals::Approvals),
+    /// Say where to hear of waiting requests and low cycles
+    #[command(subcommand)]
+    Notify(notify::Notify),
     /// Show who changed what, with the values before and after
     Activity(activity::Activity),
     /// Take back one call, or all that one actor did since a time
@@ -116,8 +124,10 @@ impl Command {
             Self::Status => status::run(location, &kernel.await?, output).await,
             Self::TopUp(command) => command.run(location, output).await,
             Self::Owner(command) => command.run(&kernel.await?, output).await,
-            Self::Pair => owner::pair(&kernel.await?, output).await,
+            Self::People(command) => command.run(&kernel.await?, output).await,
+            Self::Pair(command) => command.run(&kernel.await?, output).await,
             Self::Approvals(command) => command.run(&kernel.await?, output).await,
+            Self::Notify(command) => command.run(&kernel.await?, output).await,
             Self::Token(command) => command.run(&kernel.await?, output).await,
             Self::App(command) => command.run(&kernel.await?, output).await,
             Self::Connection(command) => command.run(&kernel.await?, output).await,

@@ -1,18 +1,17 @@
-//! `neutron owner` and `neutron pair`.
+//! `neutron owner`: owners by their principals.
 
 use anyhow::Result;
 use candid::Principal;
-use neutron_protocol::admin::Pairing;
 
 use crate::{kernel::Kernel, output::Output};
 
 #[derive(clap::Subcommand)]
 pub enum Owner {
-    /// List the owners
+    /// List the owners' principals
     List,
-    /// Make a principal an owner
+    /// Make a principal the key of a new owner
     Add { principal: Principal },
-    /// Remove an owner, unless it is the last
+    /// Remove an owner's principal, unless it is the last
     Remove { principal: Principal },
     /// Become an owner, by signing as a controller of the kernel
     Restore,
@@ -36,7 +35,7 @@ impl Owner {
             Self::Remove { principal } => {
                 kernel.update::<()>("owner_remove", (principal,)).await?;
                 output.done(format!(
-                    "{principal} is no longer an owner. Tokens that it minted still work."
+                    "{principal} is no longer an owner. Its person's tokens still work, until `neutron people remove`."
                 ))
             }
             Self::Restore => {
@@ -45,12 +44,4 @@ impl Owner {
             }
         }
     }
-}
-
-pub async fn pair(kernel: &Kernel, output: Output) -> Result<()> {
-    let pairing: Pairing = kernel.update("pair_begin", ()).await?;
-    output.print(&pairing, || {
-        let link = &pairing.link;
-        format!("The first browser to open this within an hour becomes an owner.\n\n  {link}")
-    })
 }

@@ -151,13 +151,16 @@ async fn prepare(
         let funded = status.funding.iter().map(|line| line.canister);
         let canisters = funded.filter(|id| *id != kernel.id && Some(*id) != status.proxy).collect();
         let keys = kernel.update("maintenance_keys", ()).await.ok();
-        let restored = Restored { owners: kernel.query("owner_list", ()).await?, canisters, keys };
+        let (people, owners) =
+            (kernel.query("person_list", ()).await.ok(), kernel.query("owner_list", ()).await?);
+        let restored = Restored { people, owners, canisters, keys };
         let apps = status.apps.into_iter().filter(|_| readied.is_ok());
         anyhow::Ok(Before { restored, installations: apps.map(|app| app.nonce).collect() })
     };
     ask.await.or_else(|silence| {
-        output.say(&format!("The kernel names no owners ({silence:#}). You will be the only one."));
+        output.say(&format!("The kernel names no owners ({silence:#}). You will be the only one, and nobody is notified until `neutron notify add`."));
         let restored = Restored {
+            people: None,
             owners: vec![kernel.gateway.principal()?],
             canisters: Vec::new(),
             keys: None,

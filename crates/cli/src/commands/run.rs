@@ -10,7 +10,7 @@ use neutron_protocol::{
 };
 use serde_json::json;
 
-use super::call::{Acting, print, signer_is_owner};
+use super::call::{Acting, print, signer_is_a_person};
 use crate::{kernel::Kernel, output::Output};
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ impl Run {
             )?,
         };
         let credential = self.acting.credential();
-        let withholds = !self.yes && credential.is_none() && signer_is_owner(kernel).await?;
+        let withholds = !self.yes && credential.is_none() && signer_is_a_person(kernel).await?;
         let request = CallRequest {
             credential,
             idempotency_key: self.key,

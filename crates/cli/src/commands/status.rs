@@ -1,12 +1,15 @@
 //! `neutron status` and `neutron top-up`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use candid::Principal;
+use ic_agent::identity::AnonymousIdentity;
 use neutron_protocol::admin::{Funding, Status};
 use serde_json::json;
 
 use crate::{
-    connection::Location,
+    connection::{Gateway, Location},
     kernel::{CUT_SHORT, Kernel},
     maintenance,
     output::{Output, table},
@@ -69,7 +72,7 @@ fn state(status: &Status, line: &Funding) -> &'static str {
 fn top_up_command(location: &Location, canister: Principal) -> String {
     match &location.network {
         Some(network) => format!("icp canister top-up {canister} --amount 2t -n {network}"),
-        None => format!("neutron top-up {canister} 2T"),
+        None => format!("neutron top-up {canister} 2T {}", location.dir_option()),
     }
 }
 
@@ -84,7 +87,9 @@ pub struct TopUp {
 
 impl TopUp {
     pub async fn run(self, location: &Location, output: Output) -> Result<()> {
-        let (gateway, id) = (location.gateway().await?, self.canister);
+        // Anyone may, so the command that the shell shows needs no folder and no key.
+        let gateway = Gateway::connect(location.url()?, Arc::new(AnonymousIdentity)).await?;
+        let id = self.canister;
         ensure!(
             gateway.is_local(),
             "only local cycles are free: run `{}`",

@@ -39,6 +39,9 @@ pub struct Mint {
     /// The apps that it may use [default: all, now and later]
     #[arg(long, value_delimiter = ',')]
     apps: Option<Vec<AppId>>,
+    /// Only the tools whose names match, such as 'notes_*,campaign_status' [default: all]
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    tools: Option<Vec<String>>,
     /// Such as 12h or 30d [default: never]
     #[arg(long, value_name = "SPAN", value_parser = units::parse_time_ahead)]
     expires_in: Option<Millis>,
@@ -56,7 +59,16 @@ impl Token {
             Self::Mint(mint) => mint.run(kernel, output).await,
             Self::List => {
                 let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
-                let header = ["NAME", "SCOPES", "APPS", "EXPIRES (UTC)", "SPENT TODAY", "HELD BY"];
+                let header = [
+                    "NAME",
+                    "PERSON",
+                    "SCOPES",
+                    "APPS",
+                    "TOOLS",
+                    "EXPIRES (UTC)",
+                    "SPENT TODAY",
+                    "HELD BY",
+                ];
                 output.print(&tokens, || table(header, tokens.iter().map(row)))
             }
             Self::Revoke { name } => {
@@ -73,6 +85,7 @@ impl Mint {
             name: self.name,
             scopes: self.scopes.map(FromIterator::from_iter),
             apps: self.apps,
+            tools: self.tools,
             expires_at_ms: self.expires_in,
             daily_budget: self.budget,
             principal: self.principal,
@@ -96,11 +109,13 @@ impl Mint {
     }
 }
 
-fn row(token: &TokenInfo) -> [String; 6] {
+fn row(token: &TokenInfo) -> [String; 8] {
     [
         token.name.clone(),
+        token.person.as_ref().map(|person| person.name.clone()).unwrap_or_default(),
         joined(&token.scopes),
         token.apps.as_ref().map_or_else(|| "all".into(), joined),
+        token.tools.as_ref().map_or_else(|| "all".into(), joined),
         token.expires_at_ms.map_or_else(|| "never".into(), units::time),
         format!("{} of {}", cycles(token.spent_today), cycles(token.daily_budget)),
         token.principal.map_or_else(|| "bearer".into(), |principal| principal.to_string()),

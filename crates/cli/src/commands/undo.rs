@@ -24,7 +24,7 @@ pub struct Undo {
 
 impl Undo {
     pub async fn run(self, kernel: &Kernel, output: Output) -> Result<()> {
-        let mut filter = self.calls.filter(kernel)?;
+        let mut filter = self.calls.filter(kernel).await?;
         ensure!(
             filter.row.is_some() || filter.actor.is_some() && filter.since_ms.is_some(),
             "name a row, or give both --actor and --since"

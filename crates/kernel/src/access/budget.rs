@@ -1,4 +1,4 @@
-//! What each token and app has spent today.
+//! What each token, app, reviewer and member has spent today.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use neutron_protocol::{
     time::{Millis, Spending},
 };
 
-use super::{Access, Identity};
+use super::{Access, Identity, tokens::Token};
 use crate::{Result, base::BILLION, platform::Alarm};
 
 /// The most that a run can cost, charged before it starts so that runs at once cannot overspend.
@@ -41,6 +41,12 @@ impl Access {
         self.change_spending(payer, |spending| spending.plus(cycles, self.base.now()));
     }
 
+    pub(super) fn charge_token(&self, token: &Token, cycles: u64) {
+        let key = token.caller_key();
+        let spending = self.spending.get(&key).unwrap_or_default();
+        self.spending.insert(key, spending.plus(cycles, self.base.now()));
+    }
+
     pub fn take_deposit(&self, payer: &Identity, cycles: u64) -> Result<Deposit> {
         if !self.has_more_than(payer, cycles) {
             return Err(Code::OverBudget.because(format!(
@@ -66,14 +72,12 @@ impl Access {
     }
 
     fn has_more_than(&self, payer: &Identity, cycles: u64) -> bool {
-        payer
-            .daily_budget
-            .is_none_or(|budget| self.spent_today(&payer.caller.origin()) + cycles < budget)
+        payer.daily_budget.is_none_or(|budget| self.spent_today(&payer.payer()) + cycles < budget)
     }
 
     fn change_spending(&self, payer: &Identity, edit: impl FnOnce(Spending) -> Spending) {
         let Some(budget) = payer.daily_budget else { return };
-        let (key, now) = (payer.caller.origin(), self.base.now());
+        let (key, now) = (payer.payer(), self.base.now());
         let before = self.spending.get(&key).unwrap_or_default();
         let after = edit(before);
         self.spending.insert(key, after);

@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use candid::Principal;
-use neutron_gate::{Authority, Lease, Tool, budget::DEFAULT_DAILY};
+use neutron_gate::{Authority, Lease, Tool, budget::DEFAULT_DAILY, not_yours};
 use neutron_protocol::{
-    Code, Digest,
+    AppId, Code, Digest,
     admin::Grant,
     audit::Subject,
     call::{Credential, Frame},
     identity::{Bearer, Caller, CallerKind, Scopes},
+    people::{Person, Role},
     text::one_line,
     time::Millis,
 };
 
-use super::{Access, tokens::Token};
+use super::{Access, Account, Audience, tokens::Token};
 use crate::{Result, apps::App};
 
 #[derive(Clone)]
@@ -25,7 +26,7 @@ pub struct Identity {
     pub daily_budget: Option<u64>,
     pub expires_at_ms: Option<Millis>,
     pub signer: Principal,
-    /// The owner who is acting as this token or frame.
+    /// The device that signed, where that is not the caller's id.
     via: Option<Principal>,
     credential: Option<Credential>,
 }
@@ -49,6 +50,43 @@ impl Identity {
         Err(Code::OwnerOnly.because("only an owner may do this: ask one"))
     }
 
+    /// The person who signed, and acts as no token or frame.
+    pub fn require_person(&self) -> Result<&Person> {
+        let is_direct = matches!(self.authority, Authority::Owner | Authority::Person { .. });
+        let person = self.caller.person.as_ref().filter(|_| is_direct);
+        person.ok_or_else(|| Code::OwnerOnly.because("only a person may do this: ask one"))
+    }
+
+    pub fn require(&self, audience: Audience) -> Result {
+        match audience {
+            Audience::Owners => self.require_owner(),
+            Audience::People => self.require_person().map(drop),
+        }
+    }
+
+    /// A person's devices, tokens and settings are theirs to manage, and any owner's.
+    pub fn check_may_manage(&self, person: u64) -> Result {
+        if self.require_person()?.id == person { Ok(()) } else { self.require_owner() }
+    }
+
+    /// Those `items` that are of the caller's apps.
+    pub fn within_reach<T>(&self, mut items: Vec<T>, app_of: impl Fn(&T) -> &AppId) -> Vec<T> {
+        items.retain(|item| self.authority.reaches(app_of(item)));
+        items
+    }
+
+    pub fn check_reaches(&self, app: &AppId) -> Result {
+        self.authority.reaches(app).then_some(()).ok_or_else(|| not_yours(app))
+    }
+
+    /// Whose budget pays. A person has one, by whichever door they come.
+    pub(super) fn payer(&self) -> String {
+        match &self.caller.person {
+            Some(person) if self.caller.is_person() => CallerKind::Person.key(person.id),
+            _ => self.caller.origin(),
+        }
+    }
+
     /// This caller's act, as the audit log keeps it.
     pub fn subject(&self, action: &str, target: &str, arguments: &[u8]) -> Subject {
         // A target can be whatever a caller typed, a pasted bearer included.
@@ -60,6 +98,7 @@ impl Identity {
             actor_kind: self.caller.kind,
             actor_id: self.caller.id.clone(),
             actor_name: self.caller.name.clone(),
+            person: self.caller.person.as_ref().map(|person| person.name.clone()),
             via: self.via,
             action: action.to_owned(),
             app: None,
@@ -78,11 +117,15 @@ impl Access {
         {
             return Err(closed);
         }
-        self.resolve(signer, credential).ok_or_else(|| {
+        let identity = self.resolve(signer, credential).ok_or_else(|| {
             Code::Unauthenticated.because(
                 "this token or principal is unknown, expired or revoked: ask an owner for access",
             )
-        })
+        })?;
+        if identity.caller.is_person() {
+            self.note_use(signer);
+        }
+        Ok(identity)
     }
 
     /// The same caller as it stands after an await, if it still stands.
@@ -101,44 +144,68 @@ impl Access {
 
     fn resolve(&self, signer: Principal, credential: Option<Credential>) -> Option<Identity> {
         let is_proxy = self.base.proxy() == Some(signer);
-        let is_owner = !is_proxy && self.is_owner(signer);
-        let identity = |kind, id: String, authority: Authority| Identity {
-            caller: Caller { kind, name: id.clone(), id, scopes: authority.scopes() },
+        let account = if is_proxy { None } else { self.account_of(signer) };
+        let via = account.is_some().then_some(signer);
+        let identity = |kind, id: String, name, person, authority: Authority| Identity {
+            caller: Caller { kind, id, name, scopes: authority.scopes(), person },
             authority,
-            daily_budget: None,
+            daily_budget: Some(DEFAULT_DAILY),
             expires_at_ms: None,
             signer,
-            via: (is_owner && credential.is_some()).then_some(signer),
+            via: via.filter(|_| kind != CallerKind::Owner),
             credential: credential.clone(),
+        };
+        let of_person = |kind, id, person: Person, authority| Identity {
+            daily_budget: (person.role != Role::Owner).then_some(DEFAULT_DAILY),
+            ..identity(kind, id, person.name.clone(), Some(person), authority)
         };
         let of_token = |token: Token| {
             token.is_live(self.base.now()).then(|| {
-                let authority = Authority::Token { scopes: token.scopes, apps: token.apps };
-                let mut it = identity(CallerKind::Token, token.id.to_string(), authority);
-                (it.caller.name, it.expires_at_ms) = (token.name, token.expires_at_ms);
-                Identity { daily_budget: Some(token.daily_budget), ..it }
+                let Token { id, name, person, scopes, apps, tools, .. } = token;
+                let authority = Authority::Token { scopes, apps, tools };
+                Identity {
+                    daily_budget: Some(token.daily_budget),
+                    expires_at_ms: token.expires_at_ms,
+                    ..identity(CallerKind::Token, id.to_string(), name, Some(person), authority)
+                }
             })
         };
-        let of_app = |App { id, grants, .. }| Identity {
-            daily_budget: Some(DEFAULT_DAILY),
-            ..identity(CallerKind::App, id.to_string(), Authority::App { id, grants })
+        let of_app = |App { id, grants, .. }| {
+            identity(
+                CallerKind::App,
+                id.to_string(),
+                id.to_string(),
+                None,
+                Authority::App { id, grants },
+            )
         };
-        match &credential {
-            Some(Credential::Bearer(bearer)) if is_proxy || is_owner => {
+        match (&credential, account) {
+            (Some(Credential::Bearer(bearer)), account) if is_proxy || account.is_some() => {
                 of_token(self.token_of_bearer(bearer)?)
             }
-            Some(Credential::TokenName(name)) if is_owner => of_token(self.token_named(name)?),
-            &Some(Credential::Frame(Frame { ref app, release, consented })) if is_owner => {
+            (Some(Credential::TokenName(name)), Some(Account { person, .. })) => {
+                let is_theirs =
+                    |it: &Token| person.role == Role::Owner || it.person.id == person.id;
+                of_token(self.token_named(name).filter(is_theirs)?)
+            }
+            (
+                &Some(Credential::Frame(Frame { ref app, release, consented })),
+                Some(Account { person, apps, .. }),
+            ) if apps.as_ref().is_none_or(|apps| apps.contains(app)) => {
                 let App { id, grants, .. } =
                     self.apps.get(app).ok().filter(|it| it.release == release)?;
-                let authority = Authority::Frame { id, grants, consented };
-                Some(identity(CallerKind::Frame, app.to_string(), authority))
+                let authority = Authority::Frame { id, grants, consented, apps };
+                Some(of_person(CallerKind::Frame, app.to_string(), person, authority))
             }
-            Some(_) => None,
-            None if is_owner => {
-                Some(identity(CallerKind::Owner, signer.to_text(), Authority::Owner))
+            (Some(_), _) => None,
+            (None, Some(Account { person, apps: None, .. })) => {
+                Some(of_person(CallerKind::Owner, signer.to_text(), person, Authority::Owner))
             }
-            None => match self.token_of_principal(signer) {
+            (None, Some(Account { person, apps: Some(apps), .. })) => {
+                let authority = Authority::Person { role: person.role, apps };
+                Some(of_person(CallerKind::Person, person.id.to_string(), person, authority))
+            }
+            (None, None) => match self.token_of_principal(signer) {
                 Some(token) => of_token(token),
                 None => self.apps.by_canister(signer).map(of_app),
             },

@@ -1,12 +1,14 @@
-//! Who is calling, and what they may spend: owners, tokens, pairing links and budgets.
+//! Who is calling, and what they may spend: people and their devices, tokens, pairing links and budgets.
 
 mod budget;
+mod devices;
 mod identity;
-mod owners;
 mod pairing;
+mod people;
+mod sign_ins;
 mod tokens;
 
-use std::{cell::RefCell, collections::VecDeque, rc::Rc};
+use std::rc::Rc;
 
 use candid::{CandidType, Principal};
 use neutron_gate::budget::request_fee;
@@ -16,25 +18,35 @@ use neutron_protocol::{
     time::Spending,
 };
 
-pub use self::{budget::Deposit, identity::Identity};
-use self::{pairing::Offer, tokens::Token};
+pub use self::{budget::Deposit, identity::Identity, people::Account, sign_ins::Applicant};
+use self::{devices::Held, pairing::Link, sign_ins::SignIn, tokens::Token};
 use crate::{
     Result,
     apps::Apps,
     audit::Audit,
-    base::{Base, Region, Set, Table, encode},
+    base::{Base, Region, Table, encode},
 };
+
+/// Whom a method of the kernel is for.
+#[derive(Clone, Copy)]
+pub enum Audience {
+    Owners,
+    /// Anyone with a role. The method narrows what it does to what is theirs.
+    People,
+}
 
 pub struct Access {
     base: Rc<Base>,
     audit: Rc<Audit>,
     apps: Rc<Apps>,
-    owners: Set<Principal>,
+    people: Table<u64, Account>,
+    devices: Table<Principal, Held>,
+    links: Table<u64, Link>,
     /// By their proofs.
     tokens: Table<Vec<u8>, Token>,
+    sign_ins: Table<u64, SignIn>,
     /// By caller.
     spending: Table<String, Spending>,
-    offers: RefCell<VecDeque<Offer>>,
 }
 
 impl Access {
@@ -43,33 +55,37 @@ impl Access {
             base: base.clone(),
             audit: audit.clone(),
             apps: apps.clone(),
-            owners: base.memory.set(Region::Owners),
+            people: base.memory.table(Region::People),
+            devices: base.memory.table(Region::Devices),
+            links: base.memory.table(Region::PairingLinks),
             tokens: base.memory.table(Region::Tokens),
+            sign_ins: base.memory.table(Region::SignIns),
             spending: base.memory.table(Region::Spending),
-            offers: RefCell::default(),
         }
     }
 
-    /// Runs what only an owner may do, and leaves a row whoever asked.
-    pub async fn owner_action<T, A: CandidType>(
+    /// Runs what only its `audience` may do, and leaves a row whoever asked.
+    pub async fn act<T, A: CandidType>(
         &self,
+        audience: Audience,
         signer: Principal,
         action: &str,
         target: &str,
         arguments: A,
         run: impl AsyncFnOnce(&Identity, A) -> Result<T>,
     ) -> Result<T> {
-        let (owner, subject) =
-            self.require_owner(signer, action, target, &encode((&arguments,)))?;
+        let (caller, subject) =
+            self.admit(audience, signer, action, target, &encode((&arguments,)))?;
         let row = self.audit.open(subject);
-        let result = run(&owner, arguments).await;
+        let result = run(&caller, arguments).await;
         row.close(Ending::of(&result));
         result
     }
 
     /// Only a refusal leaves a row.
-    pub fn require_owner(
+    pub fn admit(
         &self,
+        audience: Audience,
         signer: Principal,
         action: &str,
         target: &str,
@@ -77,11 +93,11 @@ impl Access {
     ) -> Result<(Identity, Subject)> {
         let caller = self.identify(signer, None)?;
         let subject = caller.subject(action, target, arguments);
-        if let Err(refusal) = caller.require_owner() {
-            self.charge(&caller, request_fee(arguments.len()));
-            return Err(self.audit.refuse(subject, refusal));
+        let fee = self.take_fee(&caller, request_fee(arguments.len()));
+        match caller.require(audience).and(fee) {
+            Ok(()) => Ok((caller, subject)),
+            Err(refusal) => Err(self.audit.refuse(subject, refusal)),
         }
-        Ok((caller, subject))
     }
 
     pub fn require_controller(&self, signer: Principal, to: &str) -> Result {
@@ -98,6 +114,8 @@ impl Access {
                 "nobody in particular"
             } else if self.is_owner(principal) {
                 "an owner"
+            } else if self.account_of(principal).is_some() {
+                "someone's device"
             } else if self.token_of_principal(principal).is_some() {
                 "bound to a token"
             } else if self.base.proxy() == Some(principal) {

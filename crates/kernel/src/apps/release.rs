@@ -50,8 +50,6 @@ pub struct Dependency {
 pub struct Contents {
     /// The capability plan, as canonical JSON.
     pub plan: String,
-    /// The sentences that the owner confirmed.
-    pub allows: Vec<String>,
     pub declared: Declared,
     pub interface: Option<String>,
     pub files: Vec<StoredFile>,

@@ -15,7 +15,7 @@ impl Audit {
     pub fn rows(&self, query: &RowQuery) -> RowPage {
         let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS) as usize;
         let wanted = |row: &Row| {
-            query.actor_name.as_ref().is_none_or(|name| *name == row.subject.actor_name)
+            query.actor_name.as_ref().is_none_or(|name| row.subject.is_by(name))
                 && query.outcome.is_none_or(|outcome| outcome == row.outcome)
         };
         let journal = self.journal.borrow();

@@ -1,5 +1,7 @@
 //! The gateways below which browsers reach this instance.
 
+use candid::Principal;
+
 use super::Base;
 
 const MAINNET: &str = "https://icp0.io";
@@ -19,6 +21,23 @@ impl Base {
         self.gateways().iter().any(|gateway| self.shell_origin(gateway) == origin)
     }
 
+    /// Where clients reach the proxy: below each gateway, and at the URL that `neutron` prints.
+    pub fn proxy_origins(&self) -> Vec<String> {
+        let Some(proxy) = self.proxy() else { return Vec::new() };
+        let mut origins = Vec::new();
+        for gateway in self.gateways() {
+            origins.push(origin_of(proxy, &gateway));
+            // Few programs resolve `*.localhost`, so `neutron dev` also serves the proxy on the bare host.
+            let more = match parts(&gateway).1.split(':').next() {
+                Some("localhost") => vec![gateway.replacen("localhost", "127.0.0.1", 1), gateway],
+                _ => vec![origin_of(proxy, MAINNET)],
+            };
+            origins.extend(more);
+        }
+        origins.dedup();
+        origins
+    }
+
     /// What a browser would send as `Host` for `prefix`, at each gateway.
     pub fn hosts(&self, prefix: &str) -> Vec<String> {
         let host =
@@ -27,9 +46,13 @@ impl Base {
     }
 
     fn shell_origin(&self, gateway: &str) -> String {
-        let (scheme, host) = parts(gateway);
-        format!("{scheme}://{}.{host}", self.platform.id())
+        origin_of(self.platform.id(), gateway)
     }
+}
+
+fn origin_of(canister: Principal, gateway: &str) -> String {
+    let (scheme, host) = parts(gateway);
+    format!("{scheme}://{canister}.{host}")
 }
 
 fn parts(gateway: &str) -> (&str, &str) {

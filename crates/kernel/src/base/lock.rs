@@ -11,10 +11,14 @@ pub enum Work {
     Funding(AppId),
     FundingProxy,
     FundingRunner,
+    /// Sending a message to this target.
+    Notifying(u64),
     /// Changing the runner's code.
     Runner,
     /// Making an approved call.
     Approval(u64),
+    /// Fetching a client's metadata for this person.
+    Client(u64),
 }
 
 pub struct Lock<'a>(&'a Base, Work);

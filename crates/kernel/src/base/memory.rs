@@ -16,7 +16,8 @@ use serde::{Serialize, de::DeserializeOwned};
 #[derive(Clone, Copy)]
 pub enum Region {
     Settings = 0,
-    Owners = 1,
+    /// Only format 1 has any.
+    UnnamedOwners = 1,
     Tokens = 2,
     Spending = 3,
     Apps = 4,
@@ -46,6 +47,11 @@ pub enum Region {
     AuditArchive = 28,
     AuditArchiveHashes = 29,
     DecidedApprovals = 30,
+    People = 31,
+    Devices = 32,
+    PairingLinks = 33,
+    SignIns = 34,
+    NotifyTargets = 35,
     Layout = LAYOUT_MEMORY as isize,
 }
 
@@ -59,7 +65,7 @@ impl Memories {
         self.0.get(MemoryId::new(region as u8))
     }
 
-    /// Keeps providers' keys out of a backup, and what has been blanked in requests for approval.
+    /// Keeps keys and targets' URLs out of a backup, and what has been blanked in requests for approval.
     pub fn write_layout(&self) {
         let numbers = |regions: &[Region]| regions.iter().map(|region| *region as u8).collect();
         let layout = Layout {
@@ -68,7 +74,7 @@ impl Memories {
                 Region::ApprovalBodies,
                 Region::DecidedApprovals,
             ]),
-            left_out: numbers(&[Region::Credentials, Region::Facts]),
+            left_out: numbers(&[Region::Credentials, Region::Facts, Region::NotifyTargets]),
             ..Layout::default()
         };
         layout.write(self.open(Region::Layout));

@@ -39,7 +39,7 @@ use crate::{
 };
 
 /// The layout of stable memory that this code reads and writes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// What the platform runs of one message in a round.
 const SLICE_INSTRUCTIONS: u64 = 2_000_000_000;
 
@@ -66,9 +66,11 @@ pub struct Roots {
 
 impl Base {
     pub fn new(platform: Rc<dyn Platform>, memory: Memories) -> Self {
-        let fresh = Stored(Settings { format: FORMAT, ..Settings::default() });
-        let settings = StableCell::init(memory.open(Region::Settings), fresh);
-        check_format(settings.get().0.format, FORMAT);
+        let mut settings =
+            StableCell::init(memory.open(Region::Settings), Stored(Settings::default()));
+        let Stored(stored) = settings.get().clone();
+        check_format(stored.format, FORMAT);
+        settings.set(Stored(Settings { format: FORMAT, ..stored }));
         memory.write_layout();
         Self {
             platform,

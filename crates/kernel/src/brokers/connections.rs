@@ -29,6 +29,9 @@ pub struct Credential {
 struct Held {
     secret: Secret,
     since_ms: Millis,
+    /// What the provider last made of it.
+    #[serde(default)]
+    is_accepted: Option<bool>,
 }
 
 impl Brokers {
@@ -53,6 +56,22 @@ impl Brokers {
             return Err(Code::Conflict.because(format!("the key for {provider} has been replaced")));
         }
         Ok(held.secret)
+    }
+
+    /// Does nothing if the key has been replaced meanwhile.
+    pub(super) fn note_verdict(
+        &self,
+        app: &AppId,
+        provider: &str,
+        key: &Secret,
+        is_accepted: bool,
+    ) {
+        let mut credential = self.credential(app, provider);
+        if let Some(held) = credential.key.as_mut().filter(|held| held.secret == *key)
+            && held.is_accepted.replace(is_accepted) != Some(is_accepted)
+        {
+            self.credentials.insert(place(app, provider), credential);
+        }
     }
 
     pub(super) fn webhook_secret(&self, app: &AppId, provider: &str) -> Option<Secret> {
@@ -81,6 +100,7 @@ impl Brokers {
             installation,
             provider: catalogue::provider(provider)?.describe(),
             uses: BTreeSet::from_iter(users.iter().map(|it| it.name.kind)).into_iter().collect(),
+            key_accepted: key.as_ref().and_then(|held| held.is_accepted),
             key_at_ms: key.map(|held| held.since_ms),
             webhook_secret_at_ms: webhook_secret.map(|held| held.since_ms),
             webhook_urls: users.iter().filter_map(|it| self.webhook_url(&it.name)).collect(),
@@ -96,6 +116,7 @@ impl Brokers {
             .collect()
     }
 
+    /// Stores what an owner has pasted.
     pub fn connect(&self, new: NewCredential) -> Result<Connection> {
         let NewCredential { app, provider, key, webhook_secret } = new;
         let uses = self.connection(&app, &provider)?.uses;
@@ -119,15 +140,33 @@ impl Brokers {
             }
             (Some(_), None, _) => {}
         }
+        key.iter().try_for_each(|key| catalogue::provider(&provider)?.check_key(key))?;
 
-        let (old, hold) =
-            (self.credential(&app, &provider), |secret| Held { secret, since_ms: self.base.now() });
-        let key = key.map(hold).or(old.key);
-        let new =
-            Credential { key, webhook_secret: webhook_secret.map(hold).or(old.webhook_secret) };
-        self.credentials.insert(place(&app, &provider), new);
-        self.start_tasks(&app);
-        self.connection(&app, &provider)
+        let hold = |secret| Held { secret, since_ms: self.base.now(), is_accepted: None };
+        let new = Credential { key: key.map(hold), webhook_secret: webhook_secret.map(hold) };
+        self.store(&app, &provider, new)
+    }
+
+    /// Stores a key that the provider itself has just given.
+    pub(super) fn store_issued(
+        &self,
+        app: &AppId,
+        provider: &str,
+        key: &Secret,
+    ) -> Result<Connection> {
+        self.connection(app, provider)?;
+        let (secret, since_ms) = (catalogue::clean(key)?, self.base.now());
+        let key = Some(Held { secret, since_ms, is_accepted: Some(true) });
+        self.store(app, provider, Credential { key, webhook_secret: None })
+    }
+
+    fn store(&self, app: &AppId, provider: &str, new: Credential) -> Result<Connection> {
+        let old = self.credential(app, provider);
+        let (key, webhook_secret) =
+            (new.key.or(old.key), new.webhook_secret.or(old.webhook_secret));
+        self.credentials.insert(place(app, provider), Credential { key, webhook_secret });
+        self.start_tasks(app);
+        self.connection(app, provider)
     }
 
     pub fn acquire_key(&self, app: &AppId, provider: &str) -> Result<Secret> {

@@ -28,7 +28,7 @@ impl Brokers {
                 return Err(Code::NotDeclared.because("an app reaches only its own key slots"));
             }
             Some(_) => drop(self.open_slot(&name)?.0.selected()?),
-            None => {}
+            None => viewer.check_reaches(&key.app)?,
         }
         let public = self.look_up(&name, key.generation).await?;
         self.access.recheck(viewer).map(|_| public)

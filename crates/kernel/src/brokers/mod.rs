@@ -4,6 +4,7 @@
 //! the switch, the caps, the recheck and the cost are. The rules themselves are in `neutron-broker`.
 
 mod calls;
+mod clients;
 mod clock;
 mod connections;
 mod expected;
@@ -61,6 +62,8 @@ pub struct Brokers {
     alarms: RefCell<BTreeMap<clock::Key, clock::Due>>,
     task_runs: RefCell<tasks::Runs>,
     sign_ins: RefCell<Vec<sign_in::Pending>>,
+    /// Newest first.
+    clients: RefCell<Vec<clients::Fetched>>,
     /// Signed events that a handler has taken, newest first.
     events: RefCell<VecDeque<Digest>>,
 }
@@ -80,6 +83,7 @@ impl Brokers {
             alarms: RefCell::default(),
             task_runs: RefCell::default(),
             sign_ins: RefCell::default(),
+            clients: RefCell::default(),
             events: RefCell::default(),
         }
     }
@@ -126,8 +130,10 @@ impl Brokers {
     }
 
     pub fn resources(&self, viewer: &Identity) -> Result<Vec<Resource>> {
-        let records =
-            sole_app_of(viewer)?.map_or_else(|| self.resources.all(), |app| self.resources.of(app));
+        let records = match sole_app_of(viewer)? {
+            Some(app) => self.resources.of(app),
+            None => viewer.within_reach(self.resources.all(), |it| &it.name.app),
+        };
         let describe = |record: Record| Resource {
             provider: record.terms().provider().map(Into::into),
             ready: self.is_ready(&record),
@@ -155,10 +161,10 @@ impl Brokers {
     }
 }
 
-/// An app sees what is its own, and an owner everything.
+/// An app sees what is its own, and a person what is their apps'.
 fn sole_app_of(viewer: &Identity) -> Result<Option<&AppId>> {
     match &viewer.authority {
         Authority::App { id, .. } => Ok(Some(id)),
-        _ => viewer.require_owner().map(|()| None),
+        _ => viewer.require_person().map(|_| None),
     }
 }

@@ -42,6 +42,9 @@ impl Brokers {
         let key = self.provider_key(&record.name.app, provider, first_sent_at_ms)?;
         request.headers.push(("authorization".into(), format!("Bearer {}", key.expose())));
         let OutcallReply { status, body } = self.fetch(&record, request).await?;
+        if let 200..300 | 401 | 403 = status {
+            self.note_verdict(&record.name.app, provider, &key, status < 300);
+        }
         Ok(OutcallReply { status, body: outcall::without(&key, body.into_vec()).into() })
     }
 
@@ -90,6 +93,7 @@ fn subject(record: &Record, request: &Request) -> Subject {
         actor_kind: CallerKind::App,
         actor_id: app.to_string(),
         actor_name: app.to_string(),
+        person: None,
         via: None,
         action: PROVIDER_CALL.into(),
         app: Some(app.clone()),

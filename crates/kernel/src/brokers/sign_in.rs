@@ -7,7 +7,7 @@ use neutron_broker::{
 use neutron_protocol::{
     Code, Digest,
     broker::{Kind, ResourceName},
-    connection::{Connection, Flow, FlowRequest, NewCredential},
+    connection::{Connection, Flow, FlowRequest},
     time::Millis,
 };
 
@@ -68,8 +68,7 @@ impl Brokers {
         let Pending { attempt, name, .. } = self.take_sign_in(owner, flow_id)?;
         let reply = self.fetch(&self.resources.open(&name)?, attempt.exchange(code)?).await?;
         self.access.recheck(owner)?;
-        let (ResourceName { app, id: provider, .. }, key) = (name, Some(pkce::key_in(&reply)?));
-        self.connect(NewCredential { app, provider, key, webhook_secret: None })
+        self.store_issued(&name.app, &name.id, &pkce::key_in(&reply)?)
     }
 
     fn take_sign_in(&self, owner: &Identity, flow_id: &str) -> Result<Pending> {

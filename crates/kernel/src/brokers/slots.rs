@@ -56,7 +56,7 @@ impl Brokers {
 
     pub fn key_slots(&self, viewer: &Identity) -> Result<Vec<KeySlot>> {
         let slots = match sole_app_of(viewer)? {
-            None => self.slots.values(..),
+            None => viewer.within_reach(self.slots.values(..), |it| &it.summary.app),
             Some(app) if self.resources.of(app).iter().any(is_public) => self.slots.of_app(app),
             Some(app) => {
                 return Err(

@@ -1,6 +1,6 @@
 //! Sending admitted calls to their app, charging for its work, and a second look at what came back.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use neutron_gate::{Admitted, Approval, Tool};
 use neutron_protocol::{
@@ -25,9 +25,16 @@ const MESSAGE_FEE: u64 = 5_000_000;
 #[derive(Clone, Copy, Default)]
 pub struct Write<'a> {
     pub idempotency_key: Option<&'a str>,
-    /// Of an approved call. The app acts only if its preview still has this digest.
-    pub previewed: Option<Digest>,
+    pub previewed: Option<&'a Previewed>,
     pub row: Option<u64>,
+}
+
+/// What a person saw of an approved call. The app acts only on what still looks so.
+pub struct Previewed {
+    pub digest: Digest,
+    pub parts: Option<Vec<Digest>>,
+    /// Takes what the app says came of it.
+    pub report: Cell<Option<String>>,
 }
 
 /// A place among the calls in flight. Dropping frees it, and a trapped callback drops too.
@@ -100,7 +107,8 @@ impl Calls {
             let caller = Caller { scopes, ..caller.caller.clone() };
             let invocation = Invocation {
                 idempotency_key: write.idempotency_key.map(str::to_owned),
-                preview: write.previewed.map(Previewing::Expect),
+                preview: write.previewed.map(|it| Previewing::Expect(it.digest)),
+                parts: write.previewed.and_then(|it| it.parts.clone()),
                 row: write.row,
                 ..Invocation::new(caller, Tool::name(&tool), arguments)
             };
@@ -108,11 +116,14 @@ impl Calls {
         };
         let (tools, invocations): (Vec<Rc<Tool>>, _) = calls.into_iter().map(invocation).unzip();
         let only_reads = tools.iter().all(|tool| tool.only_reads());
-        let Answer { results, descriptors, .. } =
+        let Answer { results, descriptors, report, .. } =
             match self.invoke(caller, endpoint, invocations, only_reads).await {
                 Ok(answer) => answer,
                 Err(refusal) => return vec![Err(refusal); tools.len()],
             };
+        if let Some(previewed) = write.previewed {
+            previewed.report.set(report);
+        }
         let mut results = results.into_iter();
         let examine = |tool: &Rc<Tool>| {
             let (app, name) = (&tool.app, tool.name());
@@ -204,6 +215,7 @@ pub fn is_an_apps_to_give(code: Code) -> bool {
             | KeyReused
             | LimitReached
             | Refused
+            | OwnerOnly
             | Busy
             | BadResult
             | OutcomeUnknown

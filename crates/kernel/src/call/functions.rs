@@ -1,4 +1,4 @@
-//! Calls of the `func`s in manifests: an owner's, a frame's of its own, and an app's of what it depends on.
+//! Calls of the `func`s in manifests: a person's, a frame's of its own, and an app's of what it depends on.
 
 use neutron_gate::Authority;
 use neutron_protocol::{AppId, Code, call::FunctionCall, limits::FUNCTION_BYTES, text::one_line};
@@ -35,9 +35,10 @@ impl Calls {
         }
         match &caller.authority {
             Authority::Frame { id, .. } if id.as_str() == app => {}
-            _ => caller.require_owner()?,
+            _ => _ = caller.require_person()?,
         }
         let app: AppId = app.parse().map_err(|fault| Code::InvalidArguments.because(fault))?;
+        caller.check_reaches(&app)?;
         match self.apps.releases.get(self.apps.get(&app)?.release).functions.get(function) {
             Some(true) => Ok(app),
             Some(false) => Err(Code::NotGranted.because(format!("{} is internal", named()))),

@@ -30,11 +30,11 @@ const APPS_AT_ONCE: usize = 8;
 const PAGE_BYTES: usize = 900_000;
 
 impl Calls {
-    /// An owner reads everyone's, and any other caller its own.
+    /// An owner reads everyone's, another person theirs and their tokens', and any other caller its own.
     pub async fn activity(&self, signer: Principal, request: ActivityRequest) -> Result<Activity> {
         let (caller, mut filter) =
             (self.access.identify(signer, request.credential)?, request.filter);
-        if !caller.is_owner() {
+        if caller.require_person().is_err() {
             filter.actor = Some(caller.caller.actor());
         }
         let admit = || match caller.caller.scopes.contains(&Scope::Read) {
@@ -50,7 +50,7 @@ impl Calls {
         self.pass(&caller, Record::Nothing, 0, admit, send).await
     }
 
-    /// A person's act. With a `next`, there is more: ask again, `before` it.
+    /// A person's act, on the calls that they can see. With a `next`, there is more: ask again, `before` it.
     pub async fn undo(&self, signer: Principal, request: UndoRequest) -> Result<Activity> {
         let (caller, filter) = (self.access.identify(signer, None)?, &request.filter);
         let target = filter.row.map(|row| format!("row {row}")).or(filter.actor.clone());
@@ -61,7 +61,7 @@ impl Calls {
             json!(request).to_string().as_bytes(),
         );
         let admit = || {
-            caller.require_owner()?;
+            caller.require_person()?;
             if filter.row.is_none() && (filter.actor.is_none() || filter.since_ms.is_none()) {
                 return Err(
                     Code::InvalidArguments.because("name a call's row, or an actor and a time")
@@ -106,8 +106,8 @@ impl Calls {
         arguments: &impl Serialize,
         row: Option<u64>,
     ) -> Result<T> {
-        // An owner gets past the daily cap, since it may be a runaway agent that has spent it.
-        let (endpoint, _slot) = match caller.is_owner() {
+        // A person gets past the daily cap, since it may be a runaway agent that has spent it.
+        let (endpoint, _slot) = match caller.require_person().is_ok() {
             true => (self.apps.endpoint(&self.apps.get(app)?)?, self.take_slot(caller, app)?),
             false => self.reach(caller, app)?,
         };
@@ -189,7 +189,7 @@ impl Calls {
                 position: at_ms * POSITIONS_IN_A_MS,
                 row: id,
                 at_ms,
-                actor: subject.actor_kind.key(&subject.actor_name),
+                actor: subject.actor_kind.actor(&subject.actor_name),
                 apps: vec![tool.app.clone()],
                 tools: vec![tool.name().into()],
                 summary: format!("Called {}.", tool.name()),

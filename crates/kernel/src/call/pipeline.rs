@@ -6,13 +6,17 @@
 use candid::Principal;
 use neutron_gate::{Admitted, Authority, Denied, Kind, Tool, budget as tariff};
 use neutron_protocol::{
-    AppId, Code, Digest, Refusal,
+    AppId, Code, Refusal,
     audit::{Ending, Step, Subject},
     call::{CallRequest, CallResult, Credential, FunctionCall, Target},
 };
 use serde_bytes::ByteBuf;
 
-use super::{Calls, dispatch::Write, functions};
+use super::{
+    Calls,
+    dispatch::{Previewed, Write},
+    functions,
+};
 use crate::{
     Result,
     access::Identity,
@@ -125,12 +129,12 @@ impl Calls {
         }
     }
 
-    /// An approved call has `previewed`, and the app acts only if its preview still has that digest.
+    /// An approved call has `previewed`, if its tool has a preview.
     pub(super) async fn attempt(
         &self,
         caller: &Identity,
         request: &CallRequest,
-        previewed: Option<Digest>,
+        previewed: Option<&Previewed>,
     ) -> Result<CallResult> {
         // Even a caller with no budget left is gated, because the tool says what its row may keep.
         let verdict = self.gate(caller, request);
@@ -242,10 +246,10 @@ pub fn subject(
     subject
 }
 
-/// A query leaves no row, so it is for owners, and for frames on their own app.
+/// A query leaves no row, so it is for people, and for frames on their own app.
 fn check_may_query(caller: &Identity, app: &AppId) -> Result {
     match &caller.authority {
-        Authority::Owner => Ok(()),
+        Authority::Owner | Authority::Person { .. } => Ok(()),
         Authority::Frame { id, .. } if id == app => Ok(()),
         _ => Err(not_a_query()),
     }

@@ -2,7 +2,7 @@
 //!
 //! This saves cycles and grants nothing: one node runs it, and calls from canisters skip it.
 
-use candid::{DecoderConfig, Principal};
+use candid::{DecoderConfig, Principal, utils::decode_args_with_config};
 use neutron_protocol::{Code, http::Request, limits};
 
 use super::Kernel;
@@ -23,18 +23,21 @@ impl Kernel {
             }
             "pair_claim" => {
                 let mut quota = DecoderConfig::new();
-                let code =
-                    candid::decode_one_with_config(arguments, quota.set_decoding_quota(1000));
-                return self.access.check_pairing(code.unwrap_or_default());
+                let claim = decode_args_with_config(arguments, quota.set_decoding_quota(2000));
+                let (code, _label): (_, Option<&str>) = claim.unwrap_or_default();
+                return self.access.open_link(code).map(drop);
             }
             _ => {}
         }
         let caller = self.access.identify(signer, None)?;
         self.access.check_budget(&caller)?;
-        let is_bulky = method.starts_with("package_")
-            || method == "runner_install"
-            || method == "function_call";
-        if !(is_bulky && caller.is_owner()) && arguments.len() > INGRESS_BYTES {
+        let may_be_bulky = match method {
+            "function_call" => caller.require_person().is_ok(),
+            _ => {
+                caller.is_owner() && (method.starts_with("package_") || method == "runner_install")
+            }
+        };
+        if !may_be_bulky && arguments.len() > INGRESS_BYTES {
             return Err(Code::TooLarge.because(format!(
                 "the arguments are larger than {} bytes: send less at a time",
                 limits::ARGUMENT_BYTES

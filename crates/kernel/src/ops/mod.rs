@@ -5,6 +5,9 @@ mod history;
 mod ingress;
 mod install;
 mod maintenance;
+mod notify;
+mod oauth;
+mod people;
 mod proxy;
 mod status;
 
@@ -23,6 +26,7 @@ use crate::{
     base::{Base, Memories, Region},
     brokers::Brokers,
     call::Calls,
+    notify::Notifier,
     platform::{Alarm, Platform},
     site::{ShellFiles, Site},
 };
@@ -35,6 +39,7 @@ pub struct Kernel {
     pub audit: Rc<Audit>,
     pub apps: Rc<Apps>,
     pub access: Rc<Access>,
+    pub notifier: Notifier,
     pub brokers: Rc<Brokers>,
     pub calls: Calls,
     pub site: Site,
@@ -60,6 +65,7 @@ impl Kernel {
         let access = Rc::new(Access::new(&base, &audit, &apps));
         let brokers = Rc::new(Brokers::new(&base, &audit, &apps, &access));
         Self {
+            notifier: Notifier::new(&base, &access),
             calls: Calls::new(&base, &audit, &apps, &access),
             site: Site::new(&base, &apps, &brokers, shell),
             uploads: Uploads::new(&base, &apps),
@@ -80,6 +86,7 @@ impl Kernel {
     }
 
     pub fn start_upgraded(&self, controller: Principal, restored: Option<Restored>) -> Result {
+        self.access.name_owners();
         self.access.forget_removed_apps();
         // What was waiting on an alarm is gone with the heap.
         self.base.platform.set_alarm(Alarm::UpdateProxy, Duration::ZERO);
@@ -90,6 +97,7 @@ impl Kernel {
 
     fn start(&self) {
         self.start_tasks();
+        self.notifier.resume();
         self.audit.settle();
         self.base.platform.set_alarm(Alarm::HourlyRound, HOUR);
     }
@@ -106,6 +114,7 @@ impl Kernel {
             Alarm::UpdateProxy => _ = self.update_proxy().await,
             Alarm::FundApp(app) => _ = self.fund_app(&app).await,
             Alarm::FundRunner => _ = self.fund_runner().await,
+            Alarm::Notify(_) => self.notify().await,
             Alarm::Wake(resource, key) => self.brokers.ring((resource, key)).await,
             Alarm::Job(app, job) => self.brokers.ring_job(&app, job).await,
         }
@@ -118,5 +127,6 @@ impl Kernel {
         self.end_abandoned_backup().await;
         // An alarm runs as a call from the kernel to itself.
         self.funding_round(1).await;
+        self.notify().await;
     }
 }

@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use neutron_protocol::{
     Code, Refusal,
-    admin::{Configuration, Funds, MintRequest, Minted},
-    screen::Screen,
+    admin::{Configuration, Funds},
+    screen::{Addresses, Screen},
 };
 
 use super::Kernel;
 use crate::{
     Result,
-    access::Identity,
     platform::{Alarm, Failure, RejectCode},
 };
 
@@ -27,21 +26,6 @@ pub enum Silence {
 }
 
 impl Kernel {
-    pub async fn mint(&self, owner: &Identity, request: MintRequest) -> Result<Minted> {
-        let mut minted = self.access.mint(owner, request).await?;
-        if minted.bearer.is_some() {
-            minted.warning = self.update_proxy().await.err().map(|refusal| refusal.message);
-        }
-        Ok(minted)
-    }
-
-    pub async fn revoke(&self, name: &str) -> Result {
-        self.calls.approvals.void_for_token(self.access.revoke(name)?);
-        // The gate refuses the token from here on, whether or not the proxy hears of it now.
-        let _ = self.update_proxy().await;
-        Ok(())
-    }
-
     pub async fn configure(&self, configuration: Configuration) -> Result {
         let Configuration { proxy, allowed_origins, gateways, vetkd_key } = configuration;
         if let Some(proxy) = proxy.filter(|proxy| Some(*proxy) != self.base.proxy()) {
@@ -74,7 +58,13 @@ impl Kernel {
             );
         };
         let allowed_origins = self.base.settings(|settings| settings.allowed_origins.clone());
-        let screen = Screen { passes: self.access.passes(), allowed_origins };
+        let (origins, shell_url) = (self.base.proxy_origins(), self.base.shell_url());
+        let screen = Screen {
+            passes: self.access.passes(),
+            allowed_origins,
+            redeemable: Some(self.access.redeemable()),
+            addresses: Some(Addresses { origins, shell_url }),
+        };
         if let Ok(Ok(())) =
             self.base.call::<Result>(proxy, "set_screen", (screen,), WAIT_SECONDS).await
         {

@@ -11,7 +11,11 @@ use neutron_protocol::{
 };
 
 use super::Kernel;
-use crate::{Result, base::Ledger};
+use crate::{
+    Result,
+    access::{Account, Identity},
+    base::Ledger,
+};
 
 /// Which canisters a round could look at.
 #[derive(Default)]
@@ -44,7 +48,7 @@ impl Kernel {
             below_reserve: self.base.is_below_reserve(),
             proxy: self.base.proxy(),
             allowed_origins: self.base.settings(|settings| settings.allowed_origins.clone()),
-            owners: self.access.owners().len() as u64,
+            owners: self.access.accounts().iter().filter(|it| it.apps.is_none()).count() as u64,
             tokens: self.access.token_count(),
             audit_entries: self.audit.head().next,
             apps: self.apps.list(),
@@ -56,16 +60,24 @@ impl Kernel {
     }
 
     /// What an open shell polls for.
-    pub fn pulse(&self) -> Pulse {
-        // As of the last round, if there has been one.
-        let kernel = self.funding_report(&Seen::default()).swap_remove(0);
-        Pulse {
+    pub fn pulse(&self, viewer: &Identity) -> Result<Pulse> {
+        let Account { person, apps, .. } = self.access.account(viewer.require_person()?.id)?;
+        Ok(Pulse {
+            person,
+            apps,
+            proxy: self.base.proxy(),
             apps_revision: self.apps.activity.revision(),
-            writes: self.apps.activity.writes(),
-            pending_approvals: self.calls.approvals.pending_ids(),
+            writes: viewer.within_reach(self.apps.activity.writes(), |it| &it.app),
+            pending_approvals: self.calls.approvals.pending_ids(viewer),
             below_reserve: self.base.is_below_reserve(),
-            days_left: (kernel.balance > 0).then_some(kernel.days_left),
-        }
+            days_left: self.days_left().filter(|_| viewer.is_owner()),
+        })
+    }
+
+    /// As of the last round, if there has been one.
+    pub(super) fn days_left(&self) -> Option<u64> {
+        let kernel = self.funding_report(&Seen::default()).swap_remove(0);
+        (kernel.balance > 0).then_some(kernel.days_left)
     }
 
     pub(super) async fn funding_round(&self, other_calls: u32) -> Vec<Funding> {

@@ -41,7 +41,13 @@ pub fn confined_to(app: &str, name: &str) -> MintRequest {
 impl Actor {
     pub fn asking(&self, tool: &str, arguments: Value) -> ApprovalRequest {
         let (target, arguments) = (Target::Tool(tool.into()), arguments.to_string());
-        ApprovalRequest { credential: self.credential.clone(), target, arguments, note: None }
+        ApprovalRequest {
+            credential: self.credential.clone(),
+            target,
+            arguments,
+            note: None,
+            then: None,
+        }
     }
 }
 
@@ -57,7 +63,7 @@ impl World {
     }
 
     pub fn revoke(&mut self, name: &'static str) {
-        self.run(async |it| it.revoke(name).await).unwrap();
+        self.run(async |it| it.revoke(&owner(it), name).await).unwrap();
     }
 
     pub fn frame(&self, app: &str, consented: bool) -> Frame {

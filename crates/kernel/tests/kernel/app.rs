@@ -5,17 +5,20 @@ use std::collections::BTreeMap;
 use neutron_package::{NO_ENTRY, module_path, sections, write_archive};
 use neutron_protocol::{
     Code, Digest,
-    dispatch::{Answer, Dispatch, Due, Invocation, Output},
+    dispatch::{Answer, Dispatch, Due, Invocation, Output, Previewing},
     identity::Scope,
     time::Millis,
 };
 use serde_json::{Value, json};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Backend {
     pub tools: Vec<Value>,
     /// Of every call and preview.
     pub result: String,
+    /// By tool, in place of `result`.
+    pub previews: BTreeMap<&'static str, Result<Value, Code>>,
+    pub report: Option<String>,
     /// What it says of its jobs, whenever it answers a call.
     pub jobs: Option<Vec<(&'static str, Millis)>>,
 }
@@ -28,9 +31,18 @@ impl Backend {
             return Answer { descriptors: Some(tools), ..Answer::default() };
         }
         let work = |call: &Invocation| call.arguments.parse::<Value>().unwrap()["work"].as_u64();
-        let result = |Invocation { tool, caller, .. }: &Invocation| match tool.as_str() {
+        let result = |Invocation { tool, caller, preview, .. }: &Invocation| match tool.as_str() {
+            tool if let (Some(Previewing::Show), Some(shown)) =
+                (preview, self.previews.get(tool)) =>
+            {
+                let json = shown.as_ref().map_err(|code| code.because("it cannot be shown"))?;
+                Ok(Output { json: json.to_string(), replayed: false })
+            }
             "send_if_armed" if !caller.scopes.contains(&Scope::Wire) => {
                 Err(Code::NeedsWire.because("the probe is armed"))
+            }
+            "send_if_armed" if !caller.is_for_an_owner() => {
+                Err(Code::OwnerOnly.because("only an owner may arm the probe"))
             }
             "whoami" => Ok(Output { json: json!(caller).to_string(), replayed: false }),
             _ => Ok(Output { json: self.result.clone(), replayed: false }),
@@ -42,6 +54,7 @@ impl Backend {
             results: calls.iter().map(result).collect(),
             instructions,
             jobs,
+            report: self.report.clone(),
             ..Answer::default()
         }
     }
@@ -71,8 +84,11 @@ impl Draft {
     }
 
     pub fn offering(id: &str, tools: impl IntoIterator<Item = Value>) -> Self {
-        let backend =
-            Backend { tools: tools.into_iter().collect(), result: "{}".into(), jobs: None };
+        let backend = Backend {
+            tools: tools.into_iter().collect(),
+            result: "{}".into(),
+            ..Backend::default()
+        };
         Self { backend: Some(backend), ..Self::empty(id) }
     }
 

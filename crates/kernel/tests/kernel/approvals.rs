@@ -14,7 +14,7 @@ use crate::{
 const DECIDES: &[Scope] = &[Scope::Read, Scope::Write, Scope::Approvals];
 
 impl World {
-    fn approve(&mut self, actor: &Actor, id: u64) -> Result<State, Code> {
+    pub fn approve(&mut self, actor: &Actor, id: u64) -> Result<State, Code> {
         self.decide(actor, approving(id)).map(|it| it.approval.state)
     }
 }

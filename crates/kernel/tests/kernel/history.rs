@@ -93,7 +93,7 @@ fn the_install_plan_names_each_kind_of_write() {
     for sentence in [
         "undo them in Activity.",
         "never lifts them: halt.",
-        "leave first: send.",
+        "“it sends”: send.",
         "no person is asked first: bump.",
     ] {
         assert!(allows.contains(sentence), "{allows}");

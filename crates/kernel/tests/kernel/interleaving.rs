@@ -71,7 +71,7 @@ impl Game {
                     .iter_mut()
                     .filter(|it| it.token == name && it.heard.borrow().is_none());
                 waiting.for_each(|write| write.is_cut_off = true);
-                world.begin(async move |it| it.revoke(&name).await);
+                world.begin(async move |it| it.revoke(&owner(it), &name).await);
             }
             32..35 => self.mint(),
             35 => _ = world.begin(async move |it| install(it, 100 + number).await),
@@ -114,7 +114,7 @@ impl Game {
         for number in 1..=TURNS {
             let before = self.leaving();
             self.turn(number);
-            let live = self.world.kernel.access.tokens();
+            let live = self.world.kernel.access.tokens(&owner(&self.world.kernel));
             for (_, name) in self.leaving().iter().filter(|(it, _)| !before.contains_key(*it)) {
                 assert!(live.iter().any(|it| it.name == *name), "the revoked {name} wrote");
             }

@@ -17,7 +17,12 @@ mod jobs;
 mod layers;
 mod limits;
 mod mid_call;
+mod notify;
+mod oauth;
+mod people;
+mod plans;
 mod policy;
+mod requests;
 mod tokens;
 mod tools;
 

@@ -110,7 +110,7 @@ fn a_kernel_upgraded_in_mid_request_leaves_it_unknown_and_frees_its_place() {
     assert_eq!(world.endings("resend mail"), [(Outcome::Unknown, None)]);
 
     let heard = send(&mut world);
-    for outcall in world.network.outcalls.take() {
+    for (_, outcall) in world.network.outcalls.take() {
         outcall.send(OutcallReply { status: 200, body: Vec::new().into() }).unwrap();
     }
     world.run(async |_| ());

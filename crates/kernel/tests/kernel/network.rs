@@ -30,7 +30,7 @@ pub struct Network {
     pub time: Cell<Duration>,
     pub balance: Cell<u128>,
     pub in_flight: RefCell<Vec<Message>>,
-    pub outcalls: RefCell<Vec<oneshot::Sender<OutcallReply>>>,
+    pub outcalls: RefCell<Vec<(Request, oneshot::Sender<OutcallReply>)>>,
     /// When each is due, and its delay.
     pub alarms: RefCell<BTreeMap<Alarm, (Duration, Duration)>>,
 }
@@ -92,9 +92,9 @@ impl Platform for Network {
         Box::pin(async { answer.await.unwrap() })
     }
 
-    fn fetch<'a>(&'a self, _: &'a Request) -> Pending<'a, OutcallReply> {
+    fn fetch<'a>(&'a self, request: &'a Request) -> Pending<'a, OutcallReply> {
         let (reply, answer) = oneshot::channel();
-        self.outcalls.borrow_mut().push(reply);
+        self.outcalls.borrow_mut().push((request.clone(), reply));
         Box::pin(async { Ok(answer.await.unwrap()) })
     }
 

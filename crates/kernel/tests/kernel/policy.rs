@@ -18,11 +18,11 @@ use crate::{
 
 pub fn asking(token: &str, arguments: &serde_json::Value) -> ApprovalRequest {
     let CallRequest { credential, target, arguments, .. } = request(token, "send", arguments);
-    ApprovalRequest { credential, target, arguments, note: None }
+    ApprovalRequest { credential, target, arguments, note: None, then: None }
 }
 
 pub fn approving(id: u64) -> Decision {
-    Decision { credential: None, id, approve: true, reason: None }
+    Decision { credential: None, id, approve: true, reason: None, left_out: None }
 }
 
 fn with_agent() -> World {
@@ -59,7 +59,10 @@ fn a_budget_pays_for_the_apps_work_at_every_door_and_is_new_at_midnight() {
 fn a_run_is_refunded_what_it_did_not_use() {
     let mut world = with_agent();
     world.call("agent", "run", script("count", &json!({}))).unwrap();
-    assert!((70_000_000..80_000_000).contains(&world.kernel.access.tokens()[0].spent_today));
+    assert!(
+        (70_000_000..80_000_000)
+            .contains(&world.kernel.access.tokens(&owner(&world.kernel))[0].spent_today)
+    );
 }
 
 #[test]
@@ -94,7 +97,7 @@ fn a_caller_who_is_revoked_in_mid_call_gets_no_result_and_the_row_says_what_happ
     let mut world = with_agent();
     let request = request("agent", "bump", &json!({}));
     let heard = world.begin(async |it| it.calls.call(OWNER, request).await);
-    world.run(async |it| it.revoke("agent").await).unwrap();
+    world.run(async |it| it.revoke(&owner(it), "agent").await).unwrap();
     assert_eq!(heard.take().unwrap().unwrap_err().code, Code::RevokedAfterDispatch);
     let row = world.rows().remove(0);
     assert_eq!(
@@ -120,12 +123,12 @@ fn an_expired_token_is_refused_at_once_and_listed_for_a_week() {
 }
 
 #[test]
-fn a_request_is_void_once_its_token_or_its_app_is_another_and_lapses_in_three_days() {
+fn a_request_is_void_once_its_token_or_its_app_is_another_and_lapses_in_a_week() {
     type Change = fn(&mut World);
     let changes: [(Change, State); 4] = [
-        (|world| world.pass(71 * HOUR), State::Pending),
-        (|world| world.pass(72 * HOUR), State::Expired),
-        (|world| world.run(async |it| it.revoke("agent").await).unwrap(), State::Void),
+        (|world| world.pass(167 * HOUR), State::Pending),
+        (|world| world.pass(168 * HOUR), State::Expired),
+        (|world| world.run(async |it| it.revoke(&owner(it), "agent").await).unwrap(), State::Void),
         (|world| _ = world.run(async |it| install(it, 101).await).unwrap(), State::Void),
     ];
     for (change, state) in changes {
@@ -146,19 +149,23 @@ fn a_pairing_link_works_once_and_ends_with_its_hour_or_its_issuer() {
     let mut world = World::new();
     let [first, second] = [b"first", b"other"].map(Principal::self_authenticating);
     let mut code = || {
-        let link = world.run(async |it| it.access.begin_pairing(&owner(it)).await).unwrap().link;
+        let link =
+            world.run(async |it| it.access.begin_pairing(&owner(it), None).await).unwrap().link;
         link.split_once("#pair=").unwrap().1.to_owned()
     };
     let (used, late) = (code(), code());
     let access = world.kernel.access.clone();
-    assert_eq!([first, second].map(|it| access.claim_pairing(&used, it).is_ok()), [true, false]);
+    assert_eq!(
+        [first, second].map(|it| access.claim_pairing(&used, it, None).is_ok()),
+        [true, false]
+    );
 
-    access.remove_owner(OWNER).unwrap();
-    assert!(access.check_pairing(&late).is_err());
+    access.remove_owner(&owner(&world.kernel), OWNER).unwrap();
+    assert!(access.open_link(&late).is_err());
     access.add_owner(OWNER).unwrap();
-    assert!(access.check_pairing(&late).is_ok());
+    assert!(access.open_link(&late).is_ok());
     world.pass(HOUR);
-    assert!(access.check_pairing(&late).is_err());
+    assert!(access.open_link(&late).is_err());
 }
 
 #[test]
@@ -168,5 +175,5 @@ fn a_principal_has_one_role_and_the_last_owner_stays() {
     for taken in [app, Principal::from_slice(b"proxy"), Principal::anonymous()] {
         assert_eq!(access.add_owner(taken).unwrap_err().code, Code::Conflict);
     }
-    assert_eq!(access.remove_owner(OWNER).unwrap_err().code, Code::Conflict);
+    assert_eq!(access.remove_owner(&owner(&world.kernel), OWNER).unwrap_err().code, Code::Conflict);
 }

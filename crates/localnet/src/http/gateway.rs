@@ -13,7 +13,7 @@ use ic_agent::{Agent, AgentError};
 use ic_http_gateway_protocol::{HttpGatewayClient, HttpGatewayClientArgs, HttpGatewayRequestArgs};
 
 use super::cors::{self, Preflights};
-use super::{Refusal, api, read_body};
+use super::{Home, Refusal, api, read_body};
 use crate::node::Node;
 
 const MAX_BODY_BYTES: usize = 10_000_000;
@@ -31,6 +31,7 @@ const INTERNAL_HEADERS: [&str; 6] = [
 pub struct Gateway {
     client: HttpGatewayClient,
     preflights: Preflights,
+    home: Home,
 }
 
 struct Route {
@@ -39,7 +40,7 @@ struct Route {
 }
 
 impl Gateway {
-    pub fn new(node: Node) -> Self {
+    pub fn new(node: Node, home: Home) -> Self {
         let root_key = node.keys.root_key.clone();
         let agent = Agent::builder()
             .with_url("http://localhost")
@@ -51,11 +52,11 @@ impl Gateway {
             .expect("the agent's configuration is constant");
         agent.set_root_key(root_key);
         let client = HttpGatewayClient::new(HttpGatewayClientArgs { agent });
-        Self { client, preflights: Preflights::default() }
+        Self { client, preflights: Preflights::default(), home }
     }
 
     pub async fn serve(&self, request: Request) -> Result<Response, Refusal> {
-        let Route { canister, verified } = route(&request)?;
+        let Route { canister, verified } = route(&request, self.home.get())?;
         let is_preflight = cors::is_preflight(&request);
         if is_preflight && !self.preflights.are_passed_to(canister) {
             return Ok(cors::default_preflight());
@@ -83,7 +84,7 @@ impl Gateway {
     }
 }
 
-fn route(request: &Request) -> Result<Route, Refusal> {
+fn route(request: &Request, home: Option<&Principal>) -> Result<Route, Refusal> {
     let query = request.uri().query().unwrap_or_default();
     let host =
         request.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
@@ -96,9 +97,9 @@ fn route(request: &Request) -> Result<Route, Refusal> {
         ([label, "raw", "localhost"], _) => (after_prefix(label), false),
         (_, Some((_, id))) => (&**id, true),
         _ => {
-            return Err(Refusal::bad_request(
-                "name a canister with <id>.localhost or ?canisterId=<id>",
-            ));
+            return home.map(|&canister| Route { canister, verified: true }).ok_or_else(|| {
+                Refusal::bad_request("name a canister with <id>.localhost or ?canisterId=<id>")
+            });
         }
     };
     let canister =

@@ -7,7 +7,7 @@ mod gateway;
 mod read_state;
 mod server;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use axum::Router;
@@ -15,6 +15,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use candid::Principal;
 
 use self::gateway::Gateway;
 pub use self::server::{Server, bind};
@@ -55,8 +56,11 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub fn router(node: Node) -> Router {
-    let gateway = Arc::new(Gateway::new(node.clone()));
+/// The canister that gets the requests which name none.
+pub type Home = Arc<OnceLock<Principal>>;
+
+pub fn router(node: Node, home: Home) -> Router {
+    let gateway = Arc::new(Gateway::new(node.clone(), home));
     Router::new().fallback(route).with_state((node, gateway))
 }
 

@@ -188,7 +188,9 @@ impl Registry {
             return Err(Refusal::not_implemented("a gateway other than plain HTTP on localhost"));
         }
         let server = http::bind(config.port.unwrap_or(0))
-            .and_then(|listener| Server::spawn(listener, http::router(instance.node.clone())))
+            .and_then(|listener| {
+                Server::spawn(listener, http::router(instance.node.clone(), <_>::default()))
+            })
             .map_err(Refusal::bad_request)?;
         let info = HttpGatewayInfo { instance_id: self.next_id(), port: server.port() };
         self.lock().gateways.insert(info.instance_id, (id, server));

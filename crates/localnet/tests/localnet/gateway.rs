@@ -77,6 +77,16 @@ async fn hosts_and_the_query_parameter_name_the_canister() {
     }
 }
 
+#[tokio::test]
+async fn the_bare_host_can_be_given_to_a_canister() {
+    let (network, id) = serving(&upgrading(response(201, &[], ""))).await;
+    assert_eq!(status(&network, "127.0.0.1", "/").await, 400);
+    network.give_bare_host_to(id);
+    assert_eq!(status(&network, "127.0.0.1", "/").await, 201);
+    let other = format!("/?canisterId={}", Principal::from_slice(&[1; 10]));
+    assert_eq!(status(&network, "127.0.0.1", &other).await, 404);
+}
+
 /// Upgrade to Update Calls: the update runs once, and its response comes back with our headers.
 #[tokio::test]
 async fn an_upgraded_request_changes_state() {

@@ -5,7 +5,7 @@ use serde_json::{Value, value::RawValue};
 
 use super::Call;
 use crate::{
-    Millis,
+    Caller, CallerKind, Millis,
     memory::Reserved,
     now,
     store::{
@@ -27,6 +27,8 @@ pub struct Entry {
     pub actor: String,
     /// Tells a token from a later one of the same name.
     pub origin: String,
+    /// Who acted, or whose token did.
+    pub person: Option<u64>,
     pub tool: String,
     /// Of the app's data, as its values have it.
     pub format: u32,
@@ -92,11 +94,21 @@ impl Entry {
             actor: call.caller.actor(),
             origin: call.caller.origin(),
             tool: call.tool.into(),
+            person: call.caller.person.as_ref().map(|person| person.id),
             obstacle: call.obstacle.clone(),
             is_protective: call.is_protective,
             undoes,
             bytes: OVERHEAD_BYTES,
             ..Self::default()
+        }
+    }
+
+    /// Whether `caller` may see it. A person who may can also take it back.
+    pub fn is_open_to(&self, caller: &Caller) -> bool {
+        match (caller.kind, &caller.person) {
+            (CallerKind::Owner, _) => true,
+            (CallerKind::Person, Some(person)) => self.person == Some(person.id),
+            _ => self.origin == caller.origin(),
         }
     }
 

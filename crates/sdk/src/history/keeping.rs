@@ -6,7 +6,7 @@ use neutron_protocol::time::DAY;
 
 use super::entry::{BYTES, Change, Entry};
 use crate::{
-    Caller, CallerKind, Code, Millis, Result, now,
+    Caller, Code, Millis, Result, now,
     store::{self, Record, decode, journal, raw},
 };
 
@@ -23,19 +23,13 @@ thread_local! {
     static NEXT_EXPIRY: Cell<Millis> = const { Cell::new(0) };
 }
 
-fn is_person(caller: &Caller) -> bool {
-    [CallerKind::Owner, CallerKind::Frame]
-        .iter()
-        .any(|kind| caller.origin().starts_with(&kind.key("")))
-}
-
 fn has_had_its_share(caller: &Caller) -> bool {
     store::count(&Entry::bytes_of(&caller.actor())) >= BYTES_OF_ONE_ACTOR
 }
 
 pub(super) fn is_full_for(caller: &Caller) -> bool {
     let bytes = store::count(BYTES);
-    !is_person(caller)
+    !caller.is_person()
         && (bytes >= BYTES_IN_ALL || bytes >= BYTES_OF_ONE_ACTOR && has_had_its_share(caller))
 }
 
@@ -61,7 +55,7 @@ pub fn prune(caller: &Caller, written: usize) {
             .into_iter()
             .for_each(|it| drop_some(it, &mut room));
     }
-    while room > 0 && is_person(caller) && has_had_its_share(caller) {
+    while room > 0 && caller.is_person() && has_had_its_share(caller) {
         let Some(oldest) = Entry::by(&caller.actor()).first(1).pop() else { break };
         drop_some(oldest, &mut room);
     }

@@ -12,7 +12,7 @@ use super::{
     named,
 };
 use crate::{
-    Caller, CallerKind,
+    Caller,
     store::{Cursor, Limit, tables},
 };
 
@@ -37,13 +37,11 @@ impl Room {
 }
 
 pub fn activity(caller: &Caller, filter: &Filter) -> Activity {
-    let is_readable =
-        |entry: &Entry| caller.kind == CallerKind::Owner || entry.origin == caller.origin();
     let room = if filter.row.is_some() { Room::ALONE } else { Room::IN_A_LIST };
     let page = select(filter, ENTRIES_IN_A_PAGE, |entry| {
         // A run is one entry, in the place of its last write.
         let mut parts = Entry::of_row(entry.row).keys("", usize::MAX);
-        (is_readable(&entry) && parts.last() == Some(&position(entry.id))).then_some(())?;
+        (entry.is_open_to(caller) && parts.last() == Some(&position(entry.id))).then_some(())?;
         Some(show(&Vec::from_iter(parts.drain(..).filter_map(|key| crate::store::get(&key))), room))
     });
     Activity { entries: page.0, next: page.1, unavailable: Vec::new() }

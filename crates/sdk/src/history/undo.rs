@@ -36,8 +36,9 @@ struct Outcome {
 
 pub fn undo(caller: &Caller, row: u64, UndoRequest { filter, is_trial }: &UndoRequest) -> Activity {
     let call = Call { caller, tool: "undo", row, obstacle: None, is_protective: false };
-    let (entries, mut next) =
-        select(filter, WRITES_AT_ONCE, |entry| (!entry.is_undone).then_some(entry.id));
+    let (entries, mut next) = select(filter, WRITES_AT_ONCE, |it| {
+        (it.is_open_to(caller) && !it.is_undone).then_some(it.id)
+    });
     words::IS_PAUSED.set(*is_trial);
     let (entries, journal) = journaled(|| {
         let mut calls: Vec<(Vec<Entry>, Outcome)> = Vec::new();

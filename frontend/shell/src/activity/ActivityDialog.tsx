@@ -19,7 +19,7 @@ import type { Filter } from "../kernel/history.ts";
 import { Visible } from "../prompts/Visible.tsx";
 import { READ_WHEN_ASKED } from "../reads.ts";
 import { go } from "../route.ts";
-import { useKernel } from "../state.ts";
+import { useIsOwner, useKernel } from "../state.ts";
 import { useLooking } from "./news.ts";
 import { Call, Unavailable, useNames } from "./parts.tsx";
 import { UndoAll } from "./UndoAll.tsx";
@@ -124,13 +124,13 @@ function Entry({ entry, onUndo }: { entry: ActivityEntry; onUndo(): void }): Rea
 }
 
 function Nothing({ filter }: { filter: Filter }): ReactNode {
+  const who = useIsOwner() ? "people and agents" : "you and your agents";
   if (Object.values(filter).some(Boolean)) {
     return <EmptyState icon={History} title="No change matches" />;
   }
   return (
     <EmptyState icon={History} title="Nothing has changed yet">
-      What people and agents change in your apps is listed here for 30 days, and you can take it
-      back.
+      What {who} change in your apps is listed here for 30 days, and you can take it back.
     </EmptyState>
   );
 }
@@ -145,11 +145,11 @@ function Filters({ filter, entries, onChange }: FiltersProps): ReactNode {
   const [kernel, names] = [useKernel(), useNames()];
   const [hours, setHours] = useState("");
   const tokens = useSWR("tokens", () => answer(kernel.actor.token_list())).data ?? [];
+  const people = useSWR("people", () => answer(kernel.actor.person_list())).data ?? [];
   // The entries may name others, such as a token that has been revoked.
   const actors = new Set([
-    `owner:${names.principal}`,
+    ...people.map(({ person }) => `person:${person.name}`),
     ...tokens.map(({ name }) => `token:${name}`),
-    ...names.apps.map(({ id }) => `frame:${id}`),
     ...entries.map(({ actor }) => actor),
     ...(filter.actor ? [filter.actor] : []),
   ]);

@@ -1,12 +1,13 @@
 // Whether agents have changed anything since this browser last showed Activity.
 // The pulse says when to look, and the audit log says who wrote. Both are queries, and so cost nothing.
+// Only an owner reads that log, so nobody else gets news.
 import { useEffect } from "react";
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 
 import { answer, type Kernel, type Row } from "../kernel/client.ts";
 import { learnTools, writes } from "../kernel/descriptors.ts";
-import { useKernel, useShared, useWriteRevision } from "../state.ts";
+import { useIsOwner, useKernel, useShared, useWriteRevision } from "../state.ts";
 
 const ROWS_READ = 200;
 /** A revision is the time of its write, in nanoseconds. */
@@ -17,16 +18,16 @@ const useNews = create(
 );
 
 export function useHasNews(): boolean {
-  const kernel = useKernel();
+  const [kernel, isOwner] = [useKernel(), useIsOwner()];
   const writtenMs = Number(useWriteRevision() / NS_IN_A_MS);
   const { seenMs, hasNews } = useNews();
   useEffect(() => {
-    if (hasNews || writtenMs <= seenMs) return;
+    if (!isOwner || hasNews || writtenMs <= seenMs) return;
     hasAgentWritten(kernel, seenMs).then((has) => {
       if (has && useNews.getState().seenMs === seenMs) useNews.setState({ hasNews: true });
     }, console.error);
-  }, [kernel, writtenMs, seenMs, hasNews]);
-  return hasNews;
+  }, [kernel, isOwner, writtenMs, seenMs, hasNews]);
+  return isOwner && hasNews;
 }
 
 /** Whatever is written while the calling component is shown counts as seen. */

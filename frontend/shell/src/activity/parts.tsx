@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import type { Activity, ActivityEntry } from "../kernel/client.ts";
 import { readActivity } from "../kernel/history.ts";
 import { Visible } from "../prompts/Visible.tsx";
-import { useApps, useKernel, usePrincipal } from "../state.ts";
+import { useApps, useKernel, usePerson } from "../state.ts";
 import {
   actorTitle,
   appName,
@@ -19,7 +19,7 @@ import {
 type Change = ActivityEntry["changes"][number];
 
 export function useNames(): Names {
-  return { principal: usePrincipal(), apps: useApps() };
+  return { self: usePerson().name, apps: useApps() };
 }
 
 /** One call, which opens to its values. */

@@ -5,7 +5,8 @@ import type { ActivityEntry } from "../kernel/client.ts";
 
 /** What it takes to put a name to an actor or an app. */
 export interface Names {
-  readonly principal: string;
+  /** The name of whoever is signed in. */
+  readonly self: string;
   readonly apps: readonly { readonly id: string; readonly name: string }[];
 }
 
@@ -21,15 +22,19 @@ export function tokenOf(actor: string): string | undefined {
 /** As it stands within a sentence, after "by". */
 export function actorName(actor: string, names: Names): string {
   const [, kind, id = actor] = /^(\w+):(.*)/s.exec(actor) ?? [];
-  if (kind === "frame") return `a person in ${appName(id, names)}`;
+  if (kind === "person") return id === names.self ? `${id} (you)` : id;
   if (kind === "app") return `the app ${appName(id, names)}`;
-  if (kind === "owner") return id === names.principal ? "you" : `the owner ${id.slice(0, 11)}…`;
+  // As release 0.1.0 recorded them.
+  if (kind === "frame") return `a person in ${appName(id, names)}`;
+  if (kind === "owner") return `the owner ${id.slice(0, 11)}…`;
   return id;
 }
 
 /** So that a token's name cannot pass for a person. */
 export function actorTitle(actor: string, names: Names): string {
-  return capitalised(`${tokenOf(actor) ? "the agent " : ""}${actorName(actor, names)}`);
+  const name = actorName(actor, names);
+  if (actor.startsWith("person:")) return name;
+  return tokenOf(actor) ? `The agent ${name}` : capitalised(name);
 }
 
 /** `steps.1.body_text` reads "Steps › 1 › Body text", and `sent_at_ms` "Sent". */

@@ -3,45 +3,43 @@ import { messageOf, Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import type { ApprovalDetail } from "../kernel/client.ts";
-import { Act, Irrevocable, Part, Parties, type Party, Values } from "../prompts/parts.tsx";
-import { parseExactly } from "../prompts/readable.ts";
+import { Irrevocable, Part, Parties, type Party } from "../prompts/parts.tsx";
 import { Visible } from "../prompts/Visible.tsx";
-import { useApps } from "../state.ts";
+import { CallFacts, type Choosing } from "./CallFacts.tsx";
+import { useAppName, usePartyName } from "./words.ts";
 
-export function ApprovalFacts({
-  detail,
-  from,
-}: {
+interface ApprovalFactsProps {
   detail: ApprovalDetail;
+  /** A frame that is asking just now. */
   from?: Party;
-}): ReactNode {
-  const { requester, app, tool, title, description, note, wire, writes, state } = detail.approval;
-  const name = useApps().find(({ id }) => id === app)?.name ?? app;
-  const [preview = []] = detail.preview;
+  /** By the call's number. Without it, a batch is approved whole. */
+  choosing?(call: number): Choosing;
+}
+
+export function ApprovalFacts({ detail, from, choosing }: ApprovalFactsProps): ReactNode {
+  const { approval, calls } = detail;
+  const { requester, app, note, state, continues } = approval;
+  const [appName, partyName] = [useAppName(), usePartyName()];
+  const apps = [...new Set(calls.map((call) => appName(call.app)))];
   return (
     <>
-      <Parties from={from ?? requester} to={{ name, kind: "app", id: app }} />
-      {state === "pending" && <Recall wire={wire[0]} writes={writes} />}
-      <Act label="Tool" name={tool} title={title[0]} description={description[0]} />
-      {preview.length > 0 && (
-        <Part label="What the target says will happen">
-          <div className="well">
-            <dl className="values">
-              {preview.map(({ label, text }, index) => (
-                <div key={index}>
-                  <dt>
-                    <Visible text={label} />
-                  </dt>
-                  <dd>
-                    <Visible text={text} />
-                  </dd>
-                </div>
-              ))}
-            </dl>
-          </div>
-        </Part>
+      {from ? (
+        <Parties from={from} to={{ name: appName(app), kind: "app", id: app }} />
+      ) : (
+        <p>
+          Asked of <Visible text={apps.join(" and ")} /> by{" "}
+          <strong>
+            <Visible text={partyName(requester)} />
+          </strong>
+          .{" "}
+          {continues[0] !== undefined && (
+            <>
+              It is what remains of <a href={`#approval=${continues[0]}`}>an earlier request</a>.
+            </>
+          )}
+        </p>
       )}
-      <Values label="Arguments" value={parseExactly(detail.arguments)} />
+      {state === "pending" && <Recall {...detail} />}
       {note[0] && (
         <Part label="The requester's own words, unchecked">
           <blockquote>
@@ -49,23 +47,36 @@ export function ApprovalFacts({
           </blockquote>
         </Part>
       )}
+      {state === "pending" && calls.length > 1 && (
+        <p>These {calls.length} steps run in order. If one fails, the rest do not run.</p>
+      )}
+      {state !== "pending" && (
+        <p className="muted small">This is how it stood when it was asked for.</p>
+      )}
+      {calls.map((call, at) => (
+        <CallFacts
+          key={at}
+          call={call}
+          step={calls.length > 1 ? { number: at + 1, app: appName(call.app) } : undefined}
+          choosing={choosing?.(at)}
+        />
+      ))}
     </>
   );
 }
 
-function Recall({ wire, writes }: { wire?: string; writes: boolean }): ReactNode {
-  if (wire !== undefined) {
+function Recall({ approval: { writes }, calls }: ApprovalDetail): ReactNode {
+  const reasons = [...new Set(calls.flatMap(({ wire }) => wire))];
+  if (reasons.length > 0) {
     return (
       <Irrevocable>
-        <Visible text={messageOf(wire)} />
+        <Visible text={reasons.map(messageOf).join(" ")} isWhole />
       </Irrevocable>
     );
   }
   return (
     <Notice tone="neutral" title={writes ? "This changes data" : "This only reads"}>
-      {writes
-        ? "It needs an owner's say, and is done as soon as you approve."
-        : "The requester gets the result."}
+      {writes ? "It is done as soon as it is approved." : "The requester gets the result."}
     </Notice>
   );
 }

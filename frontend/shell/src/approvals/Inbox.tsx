@@ -7,27 +7,32 @@ import useSWR from "swr";
 import { answer, type Approval } from "../kernel/client.ts";
 import { Part } from "../prompts/parts.tsx";
 import { Visible } from "../prompts/Visible.tsx";
-import { go } from "../route.ts";
 import { useKernel } from "../state.ts";
-import { LIVE, stateWording } from "./states.ts";
+import { keepPlace, leave, placeInList } from "./queue.ts";
+import { LIVE, requestWording, waitsForYou } from "./states.ts";
+import { titleOf, useAppName, usePartyName } from "./words.ts";
 
 export function Inbox(): ReactNode {
   const { actor } = useKernel();
   const { data, error, mutate } = useSWR("approvals", () => answer(actor.approval_list([])), LIVE);
-  const pending = data?.filter(({ state }) => state === "pending") ?? [];
+  const pending = data?.filter(({ state }) => state === "pending").reverse() ?? [];
   const decided = data?.filter(({ state }) => state !== "pending") ?? [];
 
   return (
-    <Dialog title="Approvals" wide onClose={() => go("")}>
+    <Dialog title="Approvals" wide onClose={leave}>
       <Failed error={error} onRetry={mutate} />
       {!data && !error && <Spinner label="Reading requests…" />}
       {data && pending.length === 0 && (
         <EmptyState icon={CheckCheck} title="Nothing is waiting for you">
-          When an agent or an app wants to do something that it may not do alone, its request waits
-          here.
+          When a colleague, an agent or an app wants to do something that they may not do alone,
+          their request waits here.
         </EmptyState>
       )}
-      <Requests label="Waiting for you" approvals={pending} />
+      <Requests label="Waiting for you" approvals={pending.filter(waitsForYou)} />
+      <Requests
+        label="Waiting for someone else"
+        approvals={pending.filter((it) => !waitsForYou(it))}
+      />
       <Requests label="Earlier" approvals={decided} />
     </Dialog>
   );
@@ -39,41 +44,43 @@ function Requests({ label, approvals }: { label: string; approvals: Approval[] }
     <Part label={label}>
       <div className="requests">
         {approvals.map((approval) => (
-          <Request key={approval.id} {...approval} />
+          <Request key={approval.id} approval={approval} />
         ))}
       </div>
     </Part>
   );
 }
 
-function Request({
-  id,
-  title,
-  tool,
-  requester,
-  app,
-  state,
-  wire,
-  created_at_ms,
-}: Approval): ReactNode {
-  const { label, tone } = stateWording(state);
-  const isIrrevocable = state === "pending" && wire.length > 0;
+function Request({ approval }: { approval: Approval }): ReactNode {
+  const { id, subject, note, requester, app, state, wire, created_at_ms } = approval;
+  const [appName, partyName] = [useAppName(), usePartyName()];
+  const { label, tone } = requestWording(approval);
+  const later = approval.then[0]?.length ?? 0;
+  const about = subject[0] ?? note[0];
   return (
-    <a className="entry" href={`#approval=${id}`}>
+    <a
+      className="entry"
+      href={`#approval=${id}`}
+      data-autofocus={id === placeInList() || undefined}
+      onClick={() => keepPlace(id)}
+    >
       <span className="entry-text">
         <strong>
-          <Visible text={title[0] ?? tool} />
+          <Visible text={titleOf(approval)} />
+          {later > 0 && `, and ${later} more ${later === 1 ? "step" : "steps"}`}
         </strong>
+        {about && (
+          <span>
+            <Visible text={about} />
+          </span>
+        )}
         <span className="muted small">
-          Request {String(id)} to <code>{app}</code> from {requester.kind}{" "}
-          <Visible text={requester.name} />, <Time at={created_at_ms} />
+          Request {String(id)} to <Visible text={appName(app)} /> from{" "}
+          <Visible text={partyName(requester)} />, <Time at={created_at_ms} />
         </span>
       </span>
-      {isIrrevocable ? (
-        <Badge tone="warning">Cannot be recalled</Badge>
-      ) : (
-        <Badge tone={tone}>{label}</Badge>
-      )}
+      {state !== "pending" && <Badge tone={tone}>{label}</Badge>}
+      {state === "pending" && wire.length > 0 && <Badge tone="warning">Cannot be recalled</Badge>}
     </a>
   );
 }

@@ -7,7 +7,7 @@ import { flowFor } from "../connections/flows.ts";
 import { openPopup, sendToProvider } from "../connections/popup.ts";
 import { answer, type Connection, nanoseconds } from "../kernel/client.ts";
 import type { Invocation } from "./agent/invocation.ts";
-import { invalid, undeclared } from "./errors.ts";
+import { invalid, requireOwner, undeclared } from "./errors.ts";
 import { inFlightLimit } from "./in-flight.ts";
 import type { Parts } from "./parts.ts";
 import type { Session } from "./session.ts";
@@ -38,6 +38,7 @@ export const requestConnection = forBackground(async (given, caller, bus, invoca
   const { provider, scopes = [] } = declaration(given, caller);
   const connection = await find(provider, caller, bus);
   if (hasKey(connection)) return summary(connection);
+  requireOwner(caller, `connect ${connection.provider.name}`);
   invocation?.requireMayAsk("connect");
   return summary(await signIn(connection, scopes, caller, bus));
 });
@@ -59,6 +60,7 @@ export const disconnect = forBackground(async (given, caller, bus, invocation) =
   const connection = await find(declaration(given, caller).provider, caller, bus);
   const { app, provider } = connection;
   if (!hasKey(connection)) throw notConnected(provider.id);
+  requireOwner(caller, `disconnect ${provider.name}`);
   await (invocation ?? caller).ask({ kind: "disconnect", connection });
   const removing = bus.host.kernel.actor.connection_remove(app, provider.id);
   return summary(await whileConnected(provider.id, caller, answer(removing)));

@@ -1,6 +1,7 @@
-// The owner's leave for one app to list or call another's tools.
+// A person's leave for one app to list or call another's tools.
 import { answer } from "../kernel/client.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
+import { isOwner } from "../kernel/roles.ts";
 import type { Duration, Question, ToolTarget } from "../prompts/questions.ts";
 import type { Invocation } from "./agent/invocation.ts";
 import type { Host, SessionGrant } from "./contract.ts";
@@ -55,7 +56,9 @@ export class Consent {
     offered: readonly Duration[] = ["once", "session", "always"],
   ): Promise<void> {
     const tool = details.tool.name;
-    const durations = offered.filter((duration) => duration !== "always" || tool !== EVERY_TOOL);
+    // A stored grant holds in everyone's shell.
+    const mayStore = tool !== EVERY_TOOL && isOwner(pair.caller.person);
+    const durations = offered.filter((duration) => duration !== "always" || mayStore);
     return this.#obtain(
       { ...pair, tool },
       { kind: "call_tool", target: describe(pair.target), ...details, durations },

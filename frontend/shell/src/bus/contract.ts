@@ -2,7 +2,7 @@
 import type { JsonValue } from "neutron-tools/protocol";
 
 import type { SignIns } from "../connections/sign-ins.ts";
-import type { Kernel } from "../kernel/client.ts";
+import type { Kernel, Person } from "../kernel/client.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
 import type { Answers, OpenPrompt, Question } from "../prompts/questions.ts";
 import type { AgentMode } from "./agent/mode.ts";
@@ -37,6 +37,8 @@ export interface AgentState {
 /** What the desktop does for the bus. */
 export interface Host {
   readonly kernel: Kernel;
+  /** Who is signed in. Their role can change at any time. */
+  person(): Person;
   apps(): readonly InstalledApp[];
   activeWorkspace(): number;
   /** Focuses the tile in the active workspace, or opens it there. Throws when there is no room. */
@@ -98,6 +100,8 @@ export interface Caller {
   readonly endpoint: string;
   readonly app: InstalledApp;
   readonly surface: Surface;
+  /** In whose shell it runs. */
+  readonly person: Person;
   /** Aborts when the frame's session ends. */
   readonly signal: AbortSignal;
   /** Throws `REQUEST_CANCELLED` if the session has ended. Call it after every wait. */

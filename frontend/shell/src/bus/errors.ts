@@ -3,7 +3,8 @@ import { AgentError } from "@icp-sdk/core/agent";
 import { type JsonValue, KernelPolicyError, serializeError } from "neutron-tools/protocol";
 import { isUnanswered, messageOf } from "neutron-ui/errors";
 
-import { WireError } from "./contract.ts";
+import { isOwner } from "../kernel/roles.ts";
+import { type Caller, WireError } from "./contract.ts";
 
 export function invalid(message: string): Error {
   return new KernelPolicyError("INVALID_REQUEST", message);
@@ -20,6 +21,12 @@ export function cancelled(endpoint: string): Error {
 
 export function undeclared(what: string): Error {
   return new KernelPolicyError("OWNER_REQUIRED", `This app's manifest does not declare ${what}.`);
+}
+
+/** Spares a reviewer or a member a question whose answer the kernel would refuse. */
+export function requireOwner({ person }: Caller, act: string): void {
+  if (isOwner(person)) return;
+  throw new KernelPolicyError("OWNER_REQUIRED", `It takes an owner to ${act}. Ask one.`);
 }
 
 export function needsUser(message: string): Error {

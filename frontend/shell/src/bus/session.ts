@@ -14,6 +14,7 @@ import { Channel, type Handlers } from "neutron-tools/src/wire/channel.js";
 import type { AttachmentRequest } from "neutron-tools/src/wire/families.js";
 import type { WaitOptions } from "neutron-tools/src/wire/pending.js";
 
+import type { Person } from "../kernel/client.ts";
 import type { InstalledApp, PromptCategory } from "../kernel/installed.ts";
 import type { Answers, Question } from "../prompts/questions.ts";
 import type { PromptQueue } from "../prompts/queue.ts";
@@ -79,6 +80,10 @@ export class Session implements Caller {
     this.#agents = agents;
     port.addEventListener("message", () => this.#countMessage());
     this.#channel = new Channel(port, handlersFor(this));
+  }
+
+  get person(): Person {
+    return this.#host.person();
   }
 
   isLive(): boolean {

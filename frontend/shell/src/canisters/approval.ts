@@ -1,5 +1,6 @@
-// A call that no frame may make: the kernel freezes it, and the owner decides in a dialog.
+// A call that no frame may make: the kernel freezes it, and the person decides in a dialog, if they may.
 import { type JsonValue, KernelPolicyError } from "neutron-tools/protocol";
+import { hasCode } from "neutron-ui/errors";
 
 import type { Caller } from "../bus/contract.ts";
 import {
@@ -10,10 +11,11 @@ import {
   Refused,
 } from "../kernel/client.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
+import { mayApprove } from "../kernel/roles.ts";
 import type { Attempt } from "./attempts.ts";
 import { whileCurrent } from "./frame.ts";
 
-/** Apps with a request under way. Each request costs cycles and a place in the owner's inbox. */
+/** Apps with a request under way. Each request costs cycles and a place in the inbox. */
 const asking = new Set<string>();
 
 /** The states in which the call has been made. */
@@ -42,16 +44,26 @@ export async function callWithApproval(
       earlier?.approval.state === "pending"
         ? earlier
         : await answer(
-            kernel.actor.approval_request({ credential, target, arguments: json, note: [] }),
+            kernel.actor.approval_request({
+              credential,
+              target,
+              arguments: json,
+              note: [],
+              then: [],
+            }),
           );
     attempt.approval = detail.approval.id;
-    return resultOf(await decide(kernel, caller, app, detail));
+    const outcome = await decide(kernel, caller, app, detail);
+    // The frame is told that it waits, so a repeat is no retry. The kernel finds it while it does.
+    if (outcome.approval.state === "pending") attempt.approval = undefined;
+    return resultOf(outcome);
   } finally {
     asking.delete(caller.app.id);
     caller.recheck();
   }
 }
 
+/** What is not this person's to decide stays pending. */
 async function decide(
   kernel: Kernel,
   caller: Caller,
@@ -60,17 +72,22 @@ async function decide(
 ): Promise<ApprovalDetail> {
   const { id, tool } = detail.approval;
   const tell = (approve: boolean, reason: [] | [string]) =>
-    answer(kernel.actor.approval_decide({ credential: [], id, approve, reason }));
+    answer(kernel.actor.approval_decide({ credential: [], id, approve, reason, left_out: [] }));
   try {
     caller.recheck();
     if (detail.approval.app !== app.id) {
       throw new Refused({ code: "not_found", message: `${app.name} has no tool ${tool}.` });
     }
-    // The kernel gives the preview only to one who may decide, so it is read again as the owner.
+    if (!mayApprove(caller.person, detail.approval)) return detail;
+    // The kernel gives the preview only to one who may decide, so it is read again as the person.
     const shown = await whileCurrent(caller, answer(kernel.actor.approval_get([], id)));
     await whileCurrent(caller, caller.ask({ kind: "approval", detail: shown }));
     return await tell(true, []);
   } catch (error) {
+    // Only the app could tell that it takes an owner.
+    if (hasCode(error, "owner_only")) {
+      return { ...detail, approval: { ...detail.approval, needs_owner: [true] } };
+    }
     // The first failure is the one to report. A request that cannot be rejected has been decided
     // in the inbox, or will expire.
     await tell(false, ["It was not approved in the shell's dialog."]).catch(() => undefined);
@@ -79,13 +96,19 @@ async function decide(
 }
 
 function resultOf({
-  approval: { state, reason, tool },
+  approval: { state, reason, tool, needs_owner },
   result: [json],
 }: ApprovalDetail): JsonValue {
   if (state === "done" && json !== undefined) return JSON.parse(json) as JsonValue;
   if (state === "done") {
     const message = `${tool} ran, but its result was too large to keep. Do not repeat it.`;
     throw new Refused({ code: "too_large", message });
+  }
+  if (state === "pending") {
+    const message = needs_owner[0]
+      ? "This takes an owner, so it has gone to one. It is done once they approve it."
+      : "This has gone to a reviewer. It is done once they approve it.";
+    throw new Refused({ code: "approval_pending", message });
   }
   const message = reason[0] ?? `The request to run ${tool} is ${state}. See Approvals.`;
   throw new Refused({ code: `approval_${state}`, message });

@@ -3,7 +3,7 @@ import type { Principal } from "@icp-sdk/core/principal";
 import type { JsonObject } from "neutron-tools/protocol";
 
 import type { Caller } from "../bus/contract.ts";
-import { invalid, undeclared } from "../bus/errors.ts";
+import { invalid, requireOwner, undeclared } from "../bus/errors.ts";
 import { fields, matches } from "../bus/shapes.ts";
 import { parsePrincipal } from "../candid/from-json.ts";
 import {
@@ -58,6 +58,7 @@ export async function changeReservations(
   changes: readonly ReservationChange[],
   call?: CanisterCall,
 ): Promise<JsonObject[]> {
+  if (changes.length > 0) requireOwner(caller, "change what this app's backend may call");
   if (changes.length > 0 || call) {
     const { description } = declaration(caller);
     await caller.ask({ kind: "backend_access", description, changes, call });

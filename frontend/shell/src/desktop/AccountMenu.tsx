@@ -1,12 +1,14 @@
-// Appearance, and signing out.
-import { CircleUserRound, Copy, LogOut, Monitor, Moon, Sun } from "lucide-react";
+// Who is signed in, appearance, and signing out.
+import { CircleUserRound, Copy, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
 import { Button, Confirm } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 import { Header, MenuSection, Separator } from "react-aria-components";
 
+import { isUnnamed, roleTitle } from "../kernel/roles.ts";
+import { go } from "../route.ts";
 import { signOut } from "../session/entry.ts";
 import { isLocal } from "../session/place.ts";
-import { toast, usePrincipal } from "../state.ts";
+import { toast, usePerson, usePrincipal } from "../state.ts";
 import { THEMES, useTheme } from "../theme.ts";
 import { Action, ActionMenu } from "./menus.tsx";
 
@@ -18,7 +20,7 @@ const APPEARANCES = {
 
 export function AccountMenu(): ReactNode {
   const theme = useTheme();
-  const principal = usePrincipal();
+  const [person, principal] = [usePerson(), usePrincipal()];
   const [isLeaving, setLeaving] = useState(false);
   const copyPrincipal = () =>
     navigator.clipboard.writeText(principal).then(
@@ -29,6 +31,15 @@ export function AccountMenu(): ReactNode {
   return (
     <>
       <ActionMenu trigger={<Button variant="quiet" icon={CircleUserRound} aria-label="Account" />}>
+        <MenuSection>
+          <Header className="signed-in">
+            <strong className="truncate">{person.name}</strong> {roleTitle(person)}
+          </Header>
+          <Action icon={UserRound} onAction={() => go("settings/access")}>
+            {isUnnamed(person) ? "Give your name" : "My devices and tokens"}
+          </Action>
+        </MenuSection>
+        <Separator />
         <MenuSection selectionMode="single" selectedKeys={[theme]}>
           <Header>Appearance</Header>
           {THEMES.map((id) => (
@@ -55,10 +66,7 @@ export function AccountMenu(): ReactNode {
             text that is not saved yet. Agents with a token keep working.
           </p>
           {isLocal() && (
-            <p>
-              This browser also forgets its key. To come back, you need a new link from{" "}
-              <code>neutron pair</code>.
-            </p>
+            <p>This browser also forgets its key. To come back, you need a new pairing link.</p>
           )}
         </Confirm>
       )}

@@ -5,8 +5,8 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 
 import type { InstalledApp } from "../kernel/installed.ts";
 import type { Placement } from "../layout/tree.ts";
-import { go } from "../route.ts";
-import { useApps } from "../state.ts";
+import { openSettings } from "../route.ts";
+import { useApps, useIsOwner } from "../state.ts";
 import { AppIcon } from "./AppIcon.tsx";
 import { orToast, showTile, useOverlays } from "./store.ts";
 
@@ -48,7 +48,7 @@ function steer(event: KeyboardEvent<HTMLElement>): void {
 export function Launcher({ placement }: { placement?: Placement }): ReactNode {
   const [query, setQuery] = useState("");
   const { tiles, tileless } = search(useApps(), query);
-  const manageApps = () => go("settings/apps");
+  const isOwner = useIsOwner();
 
   return (
     <Modal
@@ -92,15 +92,21 @@ export function Launcher({ placement }: { placement?: Placement }): ReactNode {
             aside={
               app.tools > 0 && <Badge>{app.tools === 1n ? "1 tool" : `${app.tools} tools`}</Badge>
             }
-            onChoose={manageApps}
+            onChoose={() => openSettings(isOwner)}
           />
         ))}
         {tiles.length + tileless.length === 0 && (
           <EmptyState icon={SearchX} title={query ? "No app matches that" : "No apps yet"}>
-            <a href="#settings/apps" onClick={close}>
-              Install one
-            </a>{" "}
-            from a file or a setup link.
+            {isOwner ? (
+              <>
+                <a href="#settings/apps" onClick={close}>
+                  Install one
+                </a>{" "}
+                from a file or a setup link.
+              </>
+            ) : (
+              "An owner chooses the apps that you may use."
+            )}
           </EmptyState>
         )}
       </div>

@@ -1,13 +1,15 @@
-// Everything that a signed-in owner sees.
+// Everything that a signed-in person sees.
 import { type ReactNode, useEffect } from "react";
 
 import { ActivityDialog } from "../activity/ActivityDialog.tsx";
 import { ApprovalDialog } from "../approvals/ApprovalDialog.tsx";
 import { Inbox } from "../approvals/Inbox.tsx";
 import { Backgrounds } from "../frames/Backgrounds.tsx";
+import { useBrowserNotifications } from "../notify/browser.ts";
+import { ConsentDialog } from "../oauth/ConsentDialog.tsx";
 import { PromptDialog } from "../prompts/PromptDialog.tsx";
 import { go, useRoute } from "../route.ts";
-import { useOffer } from "../state.ts";
+import { setOffer, toast, useIsOwner, useOffer } from "../state.ts";
 import { Banners } from "./Banners.tsx";
 import { Launcher } from "./Launcher.tsx";
 import { SettingsPane } from "./SettingsPane.tsx";
@@ -21,10 +23,15 @@ export function Shell(): ReactNode {
   const { settings, inbox, activity, approval } = useRoute();
   const launcher = useOverlays((overlays) => overlays.launcher);
   const offer = useOffer();
+  const isOwner = useIsOwner();
   useShortcuts();
+  useBrowserNotifications();
   useEffect(() => {
-    if (offer) go("settings/apps");
-  }, [offer]);
+    if (!offer) return;
+    if (isOwner) return go("settings/apps");
+    setOffer(undefined);
+    toast("It takes an owner to install apps. Pass the link on to one.");
+  }, [offer, isOwner]);
 
   return (
     <div className="shell">
@@ -43,6 +50,7 @@ export function Shell(): ReactNode {
       {activity && <ActivityDialog />}
       {inbox && <Inbox />}
       {approval !== undefined && <ApprovalDialog key={approval} id={approval} />}
+      <ConsentDialog />
       <PromptDialog />
       <Toasts />
     </div>

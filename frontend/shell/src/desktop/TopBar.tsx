@@ -6,8 +6,8 @@ import { type ReactNode, useEffect } from "react";
 import { useHasNews } from "../activity/news.ts";
 import { freeWorkspace, workspacesInUse } from "../layout/desk.ts";
 import logo from "../logo.svg";
-import { go } from "../route.ts";
-import { useShared } from "../state.ts";
+import { go, openSettings } from "../route.ts";
+import { useIsOwner, useShared } from "../state.ts";
 import { AccountMenu } from "./AccountMenu.tsx";
 import { AgentControls } from "./AgentControls.tsx";
 import { Count, shortCount } from "./Count.tsx";
@@ -17,6 +17,7 @@ import { Trays } from "./Trays.tsx";
 
 export function TopBar({ inSettings }: { inSettings: boolean }): ReactNode {
   const pending = useShared((shared) => shared.pulse?.pending_approvals.length ?? 0);
+  const isOwner = useIsOwner();
   useEffect(() => {
     document.title = pending > 0 ? `(${pending}) Neutron` : "Neutron";
   }, [pending]);
@@ -54,7 +55,7 @@ export function TopBar({ inSettings }: { inSettings: boolean }): ReactNode {
         icon={Settings}
         aria-label="Settings"
         aria-current={inSettings && "page"}
-        onPress={() => go("settings/apps")}
+        onPress={() => openSettings(isOwner)}
       >
         <span className="wide-only">Settings</span>
       </Button>

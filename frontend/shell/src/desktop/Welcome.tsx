@@ -3,22 +3,30 @@ import { Bot, LayoutGrid } from "lucide-react";
 import { Button } from "neutron-ui";
 import type { ReactNode } from "react";
 
+import { holdsWire, isUnnamed } from "../kernel/roles.ts";
 import { go } from "../route.ts";
-import { useApps } from "../state.ts";
+import { useApps, usePerson } from "../state.ts";
 import { AppIcon } from "./AppIcon.tsx";
 import { openLauncher } from "./store.ts";
 
 const ICONS_SHOWN = 4;
 
 export function Welcome(): ReactNode {
-  const apps = useApps();
+  const [apps, person] = [useApps(), usePerson()];
   return (
     <div className="welcome">
       <div>
         <h2 className="welcome-title">Your desktop is ready</h2>
         <p className="muted">
-          You and your agents share the same apps. Anything that cannot be recalled waits for you.
+          You and your agents share the same apps. Anything that cannot be recalled waits for{" "}
+          {holdsWire(person) ? "you" : "a reviewer"}.
         </p>
+        {isUnnamed(person) && (
+          <p className="muted">
+            What you do is put down to “{person.name}” until you{" "}
+            <a href="#settings/access">give your name</a>.
+          </p>
+        )}
       </div>
       <section className="card stack">
         <LayoutGrid className="emblem" />

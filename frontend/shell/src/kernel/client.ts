@@ -1,4 +1,4 @@
-// The kernel's Candid interface, as the signed-in owner calls it.
+// The kernel's Candid interface, as the signed-in person calls it.
 import { Actor, type ActorSubclass, type HttpAgent } from "@icp-sdk/core/agent";
 
 import { type _SERVICE, idlFactory, type Refusal } from "./generated/kernel.did.ts";
@@ -7,7 +7,7 @@ export type * from "./generated/kernel.did.ts";
 
 export interface Kernel {
   readonly id: string;
-  /** Signs as the owner. */
+  /** Signs as that person's device. */
   readonly agent: HttpAgent;
   readonly actor: ActorSubclass<_SERVICE>;
 }

@@ -14,7 +14,7 @@ interface Listing {
 /** By app. */
 const listings = new Map<string, Listing>();
 
-/** Without a credential, all that an owner sees. */
+/** Without a credential, all that the person may call. */
 export async function listTools(
   { actor }: Kernel,
   app: AppInfo,

@@ -6,9 +6,10 @@ import { opening, reveal } from "./readable.ts";
 const FIRST = { units: 600, lines: 12 };
 const STEP = 20_000;
 
-export function Visible({ text }: { text: string }): ReactNode {
+export function Visible({ text, isWhole }: { text: string; isWhole?: boolean }): ReactNode {
   const [steps, setSteps] = useState(0);
-  const shown = opening(text, FIRST.units + steps * STEP, FIRST.lines + steps * STEP);
+  const more = steps * STEP;
+  const shown = isWhole ? text : opening(text, FIRST.units + more, FIRST.lines + more);
   const remaining = text.length - shown.length;
   return (
     <>

@@ -140,13 +140,14 @@ export function wordingOf(from: Party, question: Question): Wording {
         body: (
           <>
             <Notice tone="warning" title="It reads and changes your apps' data without asking">
-              Each time you start <code>{question.entrypoint}</code> from its tile, it may use every
-              app's tools for up to five minutes. It can pass what it reads to its model's provider.
+              Each time you start <code>{question.entrypoint}</code> from its tile, it may use the
+              tools of all your apps for up to five minutes. It can pass what it reads to its
+              model's provider.
             </Notice>
             <Notice tone="neutral" title="You keep what cannot be recalled">
               It works under the token <code>{question.token}</code>, with <code>read</code> and{" "}
               <code>write</code>, which you can revoke in Settings. Sending, and signing as you,
-              still need your approval. It is off again when you reload this page.
+              still need approval. It is off again when you reload this page.
             </Notice>
           </>
         ),

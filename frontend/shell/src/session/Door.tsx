@@ -1,10 +1,11 @@
-// What a browser sees until it is an owner's.
+// What a browser sees until it is someone's device.
 import { Button, Notice, Spinner } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { Copyable } from "../Copyable.tsx";
 import { Toasts } from "../desktop/Toasts.tsx";
 import logo from "../logo.svg";
+import { useSignIn } from "../oauth/held.ts";
 import { useOffer } from "../state.ts";
 import { enter, signIn, signOut, type Standing, useStanding } from "./entry.ts";
 import { isLocal } from "./place.ts";
@@ -12,6 +13,7 @@ import { isLocal } from "./place.ts";
 export function Door(): ReactNode {
   const standing = useStanding();
   const offer = useOffer();
+  const asking = useSignIn();
   return (
     <main className="door">
       {standing.is === "entering" ? (
@@ -23,6 +25,7 @@ export function Door(): ReactNode {
           {standing.is === "stranger" && <Pair {...standing} />}
           {standing.is === "failed" && <Failed {...standing} />}
           {offer && <Notice>Your setup link is kept, and opens for review once you are in.</Notice>}
+          {asking && <Notice>An assistant asks to connect. You decide once you are in.</Notice>}
         </div>
       )}
       <Toasts />
@@ -53,14 +56,15 @@ function Pair({ principal, since }: Extract<Standing, { is: "stranger" }>): Reac
         </Notice>
       )}
       {since === "removal" && (
-        <Notice tone="warning">This browser is no longer an owner, so its apps were closed.</Notice>
+        <Notice tone="warning">This browser's access has ended, so its apps were closed.</Notice>
       )}
       <p className="muted">
-        Only owners can open this Neutron. Run this where you set it up, and open the link that it
-        prints.
+        Open your invitation here, or a pairing link. You can make one on a device where you are
+        signed in, under Settings → Access &amp; Security, and an owner can make one for you.
       </p>
+      <p className="muted">If you set this Neutron up, this command prints one.</p>
       <Copyable text="neutron pair" label="In a terminal" />
-      <p className="muted">Or ask an owner to add your principal, under Access &amp; Security.</p>
+      <p className="muted">Or have this principal added as a device of yours.</p>
       <Copyable text={principal} label="Your principal" />
       <div className="row">
         <Button onPress={() => enter()}>Check again</Button>

@@ -5,11 +5,12 @@ import { create } from "zustand";
 
 import { forgetBearers } from "../bus/agent/bearers.ts";
 import { eraseStorage } from "../frames/erase.ts";
-import { answer, connectKernel, type Kernel, Refused } from "../kernel/client.ts";
+import { connectKernel } from "../kernel/client.ts";
 import { useShared } from "../state.ts";
 import { type Keyring, openKeyring } from "./keyring.ts";
+import { claim, claimWhileSignedIn } from "./pairing.ts";
 import { isLocal, kernelId } from "./place.ts";
-import { ownersPulse } from "./pulse.ts";
+import { readPulse } from "./pulse.ts";
 import { runSession } from "./run.ts";
 
 /** What someone who is not inside sees. */
@@ -36,7 +37,8 @@ let attempts = Promise.resolve();
 /** Attempts take turns, so that a link that arrives during one is not lost. */
 export function enter(code?: string): void {
   attempts = attempts.then(async () => {
-    if (useShared.getState().session) return;
+    const { session } = useShared.getState();
+    if (session) return code === undefined ? undefined : claimWhileSignedIn(session.kernel, code);
     pairingCode = code ?? pairingCode;
     stand({ is: "entering" });
     await attempt().catch((error) => stand({ is: "failed", problem: messageOf(error) }));
@@ -54,10 +56,11 @@ async function attempt(): Promise<void> {
   );
   const principal = identity.getPrincipal().toText();
 
-  let pulse = await ownersPulse(kernel);
+  let pulse = await readPulse(kernel);
   let since: "spent_link" | undefined;
-  if (!pulse && pairingCode !== undefined) {
-    if (await claim(kernel, pairingCode)) pulse = await ownersPulse(kernel);
+  if (pairingCode !== undefined) {
+    if (pulse) void claimWhileSignedIn(kernel, pairingCode);
+    else if (await claim(kernel, pairingCode)) pulse = await readPulse(kernel);
     else since = "spent_link";
   }
   pairingCode = undefined;
@@ -72,22 +75,6 @@ async function attempt(): Promise<void> {
   });
 }
 
-/** False for a code that is used or has expired. Any other failure is thrown, and keeps the code. */
-async function claim(kernel: Kernel, code: string): Promise<boolean> {
-  try {
-    await answer(kernel.actor.pair_claim(code));
-    return true;
-  } catch (error) {
-    // The kernel usually turns such a code away before consensus, where a refusal is only text.
-    const isSpent =
-      error instanceof Refused
-        ? error.code === "unauthenticated"
-        : String(error).includes("(unauthenticated)");
-    if (isSpent) return false;
-    throw error;
-  }
-}
-
 export function signIn(): void {
   keyring?.signIn().then(
     () => enter(),
@@ -97,9 +84,9 @@ export function signIn(): void {
 
 export async function signOut(): Promise<void> {
   const kernel = useShared.getState().session?.kernel;
-  // A local key cannot come back, so its place among the owners goes too. Signing out works without that.
+  // A local key cannot come back, so it leaves its person's devices too. Signing out works without that.
   if (isLocal() && kernel)
-    await Promise.allSettled([kernel.actor.owner_remove(await kernel.agent.getPrincipal())]);
+    await Promise.allSettled([kernel.actor.device_remove(await kernel.agent.getPrincipal())]);
   forgetBearers();
   await keyring?.forget();
   otherTabs.postMessage(null);
@@ -107,7 +94,7 @@ export async function signOut(): Promise<void> {
   leave();
 }
 
-/** Reloading ends every frame, and drops all that was read as the owner. */
+/** Reloading ends every frame, and drops all that was read as that person. */
 function leave(): void {
   useUnsaved.setState(new Set(), true);
   location.reload();

@@ -1,8 +1,10 @@
-// Links that bring something in their fragment: a pairing code, or a repository's setup.
+// Links that bring something in their fragment: a pairing code, a repository's setup, or a sign-in.
 import { messageOf } from "neutron-ui";
 
+import { takeSignIn } from "../oauth/held.ts";
 import { setOffer, toast, useShared } from "../state.ts";
-import { enter } from "./entry.ts";
+import { keepDestination, takeDestination } from "./destination.ts";
+import { enter, useStanding } from "./entry.ts";
 
 /** Where `neutron-tools/repository` holds a setup. It loads Wasm, so it is imported only when needed. */
 const HELD_SETUP = "neutron.repository-setup.v1";
@@ -12,12 +14,33 @@ export function followLinks(): void {
     const code = takePairingCode();
     if (code !== undefined) enter(code);
     if (hasSetupFragment()) offerSetup();
+    takeSignIn();
+    noteDestination();
   });
+  takeSignIn();
   enter(takePairingCode());
   if (hasSetupFragment() || sessionStorage.getItem(HELD_SETUP)) offerSetup();
-  useShared.subscribe(({ offer }, before) => {
+  useStanding.subscribe(noteDestination);
+  useShared.subscribe(({ offer, session }, before) => {
     if (before.offer && !offer) sessionStorage.removeItem(HELD_SETUP);
+    if (offer !== before.offer) noteDestination();
+    if (session && !before.session) resume();
   });
+}
+
+/** A setup link leaves the address bar as soon as it is read. */
+function destination(): string {
+  const { offer } = useShared.getState();
+  return location.hash || (offer ? new URL(offer.url).hash : "");
+}
+
+function noteDestination(): void {
+  if (useStanding.getState().is === "stranger" && destination()) keepDestination(destination());
+}
+
+function resume(): void {
+  const kept = takeDestination();
+  if (kept && !destination()) location.hash = kept;
 }
 
 function fragment(): URLSearchParams {

@@ -2,6 +2,7 @@
 import { hasCode } from "neutron-ui/errors";
 import { mutate } from "swr";
 
+import { eraseStorage } from "../frames/erase.ts";
 import { answer, type Kernel, type Pulse } from "../kernel/client.ts";
 import { revokeUnseenTokens } from "../kernel/minting.ts";
 import { refreshApps, type Session, toast, useShared } from "../state.ts";
@@ -11,8 +12,8 @@ export type Ending = "removal" | "expiry";
 
 const INTERVAL_MS = 2_000;
 
-/** Undefined when the signer is not an owner. */
-export async function ownersPulse(kernel: Kernel): Promise<Pulse | undefined> {
+/** Undefined when the signer is nobody's device. */
+export async function readPulse(kernel: Kernel): Promise<Pulse | undefined> {
   try {
     return await answer(kernel.actor.pulse());
   } catch (error) {
@@ -21,15 +22,15 @@ export async function ownersPulse(kernel: Kernel): Promise<Pulse | undefined> {
   }
 }
 
-/** Polls while the page is visible, until the signer is an owner no more. */
+/** Polls while the page is visible, until this device is removed or its sign-in expires. */
 export async function followPulse({ kernel, bus }: Session, keyring: Keyring): Promise<Ending> {
   for (;;) {
     await nextBeat();
     try {
-      const pulse = await ownersPulse(kernel);
+      const pulse = await readPulse(kernel);
       if (!pulse) return "removal";
       const before = useShared.getState().pulse;
-      if (pulse.apps_revision !== before?.apps_revision) await refreshApps();
+      if (!before || appsKey(pulse) !== appsKey(before)) await followApps(pulse);
       for (const { app, revision } of pulse.writes) {
         const known = before?.writes.find((write) => write.app === app)?.revision;
         if (revision !== known) bus.publishState(app, "backend", String(revision));
@@ -45,6 +46,18 @@ export async function followPulse({ kernel, bus }: Session, keyring: Keyring): P
       useShared.setState({ unreachable: true });
     }
   }
+}
+
+/** Changes when an app does, or which of them this person may use. */
+function appsKey({ apps_revision, apps: [named] }: Pulse): string {
+  return `${apps_revision} ${named ?? "*"}`;
+}
+
+/** What an app has stored here goes with the right to use it. */
+async function followApps({ apps: [named] }: Pulse): Promise<void> {
+  const lost = useShared.getState().apps.filter(({ id }) => named && !named.includes(id));
+  await refreshApps();
+  await eraseStorage(lost);
 }
 
 async function nextBeat(): Promise<void> {

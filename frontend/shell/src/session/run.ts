@@ -1,4 +1,4 @@
-// An owner's time at the desktop: joins the bus to the rest of the shell, and parts them again.
+// A person's time at the desktop: joins the bus to the rest of the shell, and parts them again.
 import { noteUnsaved } from "neutron-ui";
 
 import { forgetBearers } from "../bus/agent/bearers.ts";
@@ -8,20 +8,29 @@ import { closeTray, setBadge, showTile, useDesk, useOverlays } from "../desktop/
 import type { Pulse } from "../kernel/client.ts";
 import { listInstalled } from "../kernel/installed.ts";
 import { showApproval } from "../route.ts";
-import { refreshApps, type Session, setOffer, showToast, toast, useShared } from "../state.ts";
+import {
+  personOf,
+  refreshApps,
+  type Session,
+  setOffer,
+  showToast,
+  toast,
+  useShared,
+} from "../state.ts";
 import type { Keyring } from "./keyring.ts";
 import { type Ending, followPulse } from "./pulse.ts";
 
 export async function runSession(
-  owner: Omit<Session, "bus">,
+  signer: Omit<Session, "bus">,
   pulse: Pulse,
   keyring: Keyring,
 ): Promise<{ ended: Promise<Ending> }> {
-  const { kernel } = owner;
+  const { kernel } = signer;
   const apps = await listInstalled(kernel);
   let agentChanges = 0;
   const bus: Bus = createBus({
     kernel,
+    person: () => personOf(useShared.getState()),
     apps: () => useShared.getState().apps,
     activeWorkspace: () => useDesk.getState().active,
     openTile: showTile,
@@ -40,13 +49,13 @@ export async function runSession(
       bus.publishState(appId, "agent_mode", String(++agentChanges));
     },
   });
-  const session = { ...owner, bus };
+  const session = { ...signer, bus };
   useShared.setState({ session, apps, pulse, unreachable: false });
 
   const ended = followPulse(session, keyring).finally(() => {
     bus.close();
     forgetBearers();
-    useShared.setState({ session: undefined, toasts: [] });
+    useShared.setState({ session: undefined, toasts: [], hasAnothersLink: false });
     useOverlays.setState(useOverlays.getInitialState(), true);
   });
   return { ended };

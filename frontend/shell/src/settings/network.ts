@@ -24,9 +24,10 @@ export function mcpUrl(proxy: string): string {
     : `${canisterOrigin(proxy)}/mcp`;
 }
 
+/** The page cannot know a local instance's folder, so it names the replica instead. */
 export function topUpCommand(canister: string): string {
   return isLocal()
-    ? `neutron top-up ${canister} 2T`
+    ? `neutron top-up ${canister} 2T --network http://127.0.0.1:${location.port}`
     : `icp canister top-up ${canister} --amount 2t -n ic`;
 }
 

@@ -16,7 +16,7 @@ import type { SWRResponse } from "swr";
 
 interface LoadedProps<Data> {
   read: SWRResponse<Data, unknown>;
-  /** Such as "the owners". */
+  /** Such as "the tokens". */
   what: string;
   children(data: Data): ReactNode;
 }

@@ -30,7 +30,7 @@ test("the grant takes a declared entrypoint, a gesture in a tile, and the owner'
   });
   assert.deepEqual(
     [desk.tokens[0].name, desk.tokens[0].scopes],
-    ["agent-mode.agent", [["read", "write"]]],
+    ["agent-mode.agent.1", [["read", "write"]]],
   );
 
   assert.equal((await alpha.exec("agent.mode.disable")).enabled, false);

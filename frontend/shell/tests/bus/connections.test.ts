@@ -249,3 +249,14 @@ test("a background has 8 requests in flight", async (t) => {
   );
   assert.deepEqual(await chat.exec("connections.list"), []);
 });
+
+test("a member's app uses a key, and can neither connect nor disconnect", async (t) => {
+  const { desk, keys, begun } = setUp(t);
+  desk.person.role = "member";
+  const chat = desk.background("chat");
+  await assert.rejects(chat.exec("connections.request", ASKED), refusal(/takes an owner/));
+  keys.add("chat");
+  assert.deepEqual(await chat.exec("connections.request", ASKED), SUMMARY);
+  await assert.rejects(chat.exec("connections.disconnect", ASKED), refusal(/takes an owner/));
+  assert.deepEqual([desk.shown, begun, [...keys]], [[], [], ["chat"]]);
+});

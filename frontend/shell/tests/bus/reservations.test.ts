@@ -124,3 +124,10 @@ test("a call may follow under the same prompt, and its failure keeps the reserva
   await assert.rejects(payer.call(["no blob"], envelope), { name: "CandidError" });
   assert.equal(changes.length, 2);
 });
+
+test("a reviewer is not asked, since it takes an owner", async (t) => {
+  const { desk, changes, request } = setUp(t);
+  desk.person.role = "reviewer";
+  await assert.rejects(request(desk.tile("payer"), [reserve(EXACT)]), refusal(/takes an owner/));
+  assert.deepEqual([desk.shown, changes], [[], []]);
+});

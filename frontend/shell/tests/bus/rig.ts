@@ -64,6 +64,7 @@ export function rig(t, apps = [app("alpha"), app("bravo")]) {
     apps,
     page,
     actor: {},
+    person: { id: 1n, name: "Ann", role: "owner" },
     seen: [],
     shown: [],
     workspace: 1,
@@ -97,6 +98,7 @@ export function rig(t, apps = [app("alpha"), app("bravo")]) {
   });
   desk.bus = createBus({
     kernel: { id: "rrkah-fqaaa-aaaaa-aaaaq-cai", actor: desk.actor, agent },
+    person: () => desk.person,
     apps: () => desk.apps,
     activeWorkspace: () => desk.workspace,
     openTile: (...args) => (note("openTile")(...args), { instanceId: "new", opened: true }),

@@ -9,7 +9,10 @@ import { frame } from "./support.ts";
 const refuse = (code) => ({ Err: { code, message: `Refused: ${code}.` } });
 const result = (json) => ({ Ok: { json } });
 const approval = (state, more = {}, result = []) => ({
-  Ok: { approval: { id: 7n, app: "vault", tool: "wipe", state, reason: [], ...more }, result },
+  Ok: {
+    approval: { id: 7n, app: "vault", tool: "wipe", state, reason: [], needs_owner: [], ...more },
+    result,
+  },
 });
 
 function setUp(replies) {
@@ -174,4 +177,27 @@ test("a flood files one request, and a frame that may not ask files none", async
   };
   await assert.rejects(call(), /paused/);
   assert.ok(!methods().includes("approval_request"));
+});
+
+test("a request that is not this person's to decide is left waiting, and says for whom", async () => {
+  const forOwner = { approval_request: approval("pending", { needs_owner: [true] }) };
+  for (const [role, replies, message, decided] of [
+    ["member", {}, /gone to a reviewer/, []],
+    ["member", forOwner, /takes an owner/, []],
+    ["reviewer", forOwner, /takes an owner/, []],
+    ["reviewer", { approval_decide: refuse("owner_only") }, /takes an owner/, [true]],
+  ]) {
+    const { call, caller, decisions } = setUp(replies);
+    caller.person.role = role;
+    await assert.rejects(call(), { code: "approval_pending", message });
+    assert.deepEqual([decisions(), caller.asked.length], [decided, decided.length]);
+  }
+});
+
+test("a member who asks again after an approval makes a new request", async () => {
+  const { call, caller, methods } = setUp({ approval_get: approval("done", {}, ["3"]) });
+  caller.person.role = "member";
+  for (let asked = 0; asked < 2; asked++)
+    await assert.rejects(call(), { code: "approval_pending" });
+  assert.equal(methods().filter((method) => method === "approval_request").length, 2);
 });

@@ -14,6 +14,7 @@ export function frame(manifest = {}, id = "vault") {
   const caller = {
     app: { id, name: id, release: ++releases, tools_digest: `digest${releases}`, manifest },
     surface: { role: "tile" },
+    person: { role: "owner" },
     asked: [],
     stale: false,
     owner: async () => true,

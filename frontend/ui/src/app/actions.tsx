@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 
 import { Button, type ButtonProps } from "../Button.tsx";
-import { isUnanswered } from "../errors.ts";
+import { isAwaitingApproval, isUnanswered, messageOf } from "../errors.ts";
 import { failureOf, useAction } from "../useAction.ts";
 import { dismiss, tell } from "./root.tsx";
 
@@ -10,9 +10,19 @@ import { dismiss, tell } from "./root.tsx";
 export async function attempt(work: () => unknown): Promise<void> {
   dismiss();
   try {
-    await work();
+    await orHandOver(work);
   } catch (error) {
     tell(failureOf(error), "danger", isUnanswered(error) ? () => attempt(work) : undefined);
+  }
+}
+
+/** Work that now waits for someone's approval is over, as far as this screen goes. */
+export async function orHandOver(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!isAwaitingApproval(error)) throw error;
+    tell(messageOf(error), "info");
   }
 }
 

@@ -6,6 +6,7 @@ import { CancelButton, Dialog } from "../Dialog.tsx";
 import { Notice } from "../feedback.tsx";
 import { Checkbox, Locked, Select, TextArea, TextField } from "../fields.tsx";
 import { useAction } from "../useAction.ts";
+import { orHandOver } from "./actions.tsx";
 import { words } from "./layout.tsx";
 import { openDialog } from "./root.tsx";
 
@@ -71,7 +72,7 @@ function FormDialog<Name extends string>(props: FormSpec<Name> & { onClose(): vo
 
   function finish(work: () => unknown): void {
     void run(async () => {
-      await work();
+      await orHandOver(work);
       props.onClose();
     });
   }

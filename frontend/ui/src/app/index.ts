@@ -1,5 +1,5 @@
 // `neutron-ui/app`: what the screens of an app share. Importing it starts the SDK.
-export { hasCode } from "../errors.ts";
+export { hasCode, isAwaitingApproval } from "../errors.ts";
 export { Facts } from "../Facts.tsx";
 export { useAction } from "../useAction.ts";
 export { useSettled } from "../useSettled.ts";

@@ -60,6 +60,28 @@ fn one_node_sends_the_owners_key_which_no_app_ever_sees() {
 }
 
 #[test]
+fn a_key_is_untried_until_the_provider_has_said_what_it_makes_of_it() {
+    let rig = Rig::start();
+    rig.connect_resend();
+    let verdict = || {
+        let all: Vec<Connection> = rig.query(rig.owner, "connection_list", ()).unwrap();
+        all.into_iter().find(|it| it.provider.id == "resend").unwrap().key_accepted
+    };
+    let after = |status| {
+        _ = rig.exchange(post("mail", "{}"), reply(status, "{}"));
+        verdict()
+    };
+    assert_eq!([500, 401, 200, 422].map(after), [None, Some(false), Some(true), Some(true)]);
+
+    let pending = rig.fetch(post("mail", "{}"));
+    let request = rig.next_outcall();
+    rig.store("resend", Some("re_second_key"), None).unwrap();
+    rig.answer(&request, reply(200, "{}"));
+    _ = pending.finish();
+    assert_eq!(verdict(), None, "it was the earlier key that was accepted");
+}
+
+#[test]
 fn each_call_that_leaves_is_a_row_with_no_payload() {
     let rig = Rig::start();
     rig.connect_resend();
@@ -136,6 +158,8 @@ fn a_bad_credential_is_refused_unquoted_and_nothing_of_it_is_stored() {
         ("resend", Some(smuggled.as_str()), None, Code::InvalidArguments),
         ("resend", Some(&KEY.repeat(200)), None, Code::InvalidArguments),
         ("resend", Some(KEY), Some(KEY), Code::InvalidArguments),
+        ("resend", Some("12345678"), None, Code::InvalidArguments),
+        ("openrouter", Some(KEY), None, Code::InvalidArguments),
         ("resend", None, None, Code::InvalidArguments),
         ("openrouter", None, Some(WEBHOOK_SECRET), Code::NotDeclared),
         (KEY, Some("resend_and_key_swapped"), None, Code::NotDeclared),

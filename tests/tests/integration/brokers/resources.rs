@@ -24,7 +24,7 @@ use super::{
     callee::Callee,
     delivering::{LEAVE, unsigned},
     internet::{answered, get, post},
-    rig::{KEY, Rig, code, drop_item, item, name},
+    rig::{Rig, code, drop_item, item, name},
 };
 use crate::{
     READ_WRITE, SECOND, assert_upgrade_is_refused, cycles::leave_liquid, endings, person,
@@ -106,7 +106,7 @@ fn only_an_owner_switches_and_an_app_sees_only_its_own() {
 fn upgrades_and_a_rollback_keep_what_an_owner_set_and_a_reinstall_inherits_nothing() {
     let rig = Rig::start();
     rig.connect_resend();
-    rig.store("openrouter", Some(KEY), None).unwrap();
+    rig.store("openrouter", Some("sk-or-v1-0123456789"), None).unwrap();
     let callee = Callee::reserved(&rig);
     rig.draw().unwrap();
     rig.switch(Randomness, SOLE, false);

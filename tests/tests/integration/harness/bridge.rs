@@ -1,6 +1,9 @@
 use std::process::Stdio;
 
-use neutron_tests::cli::{Dev, error_of, json_of, stdout_of};
+use neutron_tests::{
+    cli::{Dev, error_of, json_of, program, stdout_of},
+    project_path,
+};
 use rmcp::{
     RoleClient,
     model::{CallToolRequestParams, ProtocolVersion},
@@ -56,11 +59,25 @@ fn calls_by(machine: &Machine, token: &str) -> usize {
     rows.filter(|row| row["subject"]["target"] == "notes_create").count()
 }
 
+#[test]
+fn a_client_that_can_open_links_is_asked_to_through_the_proxy_and_the_bridge() {
+    let machine = Machine::new();
+    let dev = Dev::start(&machine.home);
+    stdout_of(&mut machine.neutron(&["connect", "cursor"]));
+    let config: Value = serde_json::from_str(&machine.read(".cursor/mcp.json")).unwrap();
+    let mut node = program("node", &project_path("tests/clients"));
+    node.args(["--test", "elicitation.test.ts"]).env("NEUTRON", project_path("dist/neutron"));
+    node.env("MCP_URL", dev.field("mcp_url")).env("MCP_TOKEN", dev.field("token"));
+    node.env("BRIDGE", config["mcpServers"]["neutron"].to_string());
+    stdout_of(node.env("AGENT_HOME", &machine.home));
+}
+
 #[tokio::test]
 async fn a_signing_bridge_serves_both_eras_as_its_token_and_never_as_an_owner() {
     let machine = Machine::new();
     let dev = Dev::start(&machine.home);
     connect_signed(&machine, &["connect", "cursor", "--signed"], "signer");
+    stdout_of(&mut machine.neutron(&["call", "crm.domains.add", r#"{"domain": "a.example"}"#]));
     let note = json!({"title": "Signed", "body": "", "idempotency_key": "once"});
     let modern =
         ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
@@ -93,7 +110,7 @@ async fn a_signing_bridge_serves_both_eras_as_its_token_and_never_as_an_owner() 
     assert_eq!(calls_by(&machine, "next"), 1);
 
     let as_owner = error_of(&mut machine.neutron(&["mcp", "--identity", ".neutron/owner.pem"]));
-    assert!(as_owner["error"].as_str().unwrap().contains("an owner's"), "{as_owner}");
+    assert!(as_owner["error"].as_str().unwrap().contains("a person's"), "{as_owner}");
     assert!(error_of(&mut machine.neutron(&["mcp"]))["error"].to_string().contains("--identity"));
     drop(dev);
 }

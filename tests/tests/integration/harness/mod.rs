@@ -138,6 +138,7 @@ fn the_real_codex_and_gemini_connect_through_a_secret_store() {
     }
     assert_eq!(machine.files_with("sesame"), [""; 0]);
 
+    stdout_of(&mut machine.neutron(&["call", "crm.domains.add", r#"{"domain": "a.example"}"#]));
     let mut node = program("node", &project_path("tests/clients"));
     node.args(["--test", "other-harnesses.test.ts"]);
     stdout_of(node.env("AGENT_HOME", &machine.home).envs(variables));

@@ -176,6 +176,7 @@ impl Soak {
             target: Target::Tool("notes_create".into()),
             arguments: json!({"title": title}).to_string(),
             note: None,
+            then: None,
         };
         self.launch(self.submit("approval_request", request), read_approval, |ledger, heard| {
             ledger.requests.extend(heard.ok().map(|id| (id.as_u64().unwrap(), title)));
@@ -187,7 +188,7 @@ impl Soak {
         let Some((id, title)) = self.ledger.requests.pop() else { return self.ask() };
         for title in [title.clone(), title] {
             let approve = self.dice.random_ratio(4, 5);
-            let decision = Decision { credential: None, id, approve, reason: None };
+            let decision = Decision { credential: None, id, approve, reason: None, left_out: None };
             self.launch(
                 self.submit("approval_decide", decision),
                 read_approval,

@@ -7,7 +7,7 @@ export const CUT_OFF = "The answer was cut off before its end. Tell it to go on.
 const END = "[DONE]";
 const ADVICE: Partial<Record<number, string>> = {
   400: "If the conversation has grown too long, start a new one. Otherwise choose another model.",
-  401: "Replace the OpenRouter key under Settings → Connections.",
+  401: "An owner can replace the OpenRouter key under Settings → Connections.",
   402: "Add credits at OpenRouter, or choose a cheaper model.",
   404: "Choose another model, one that supports tool calls.",
   429: "Wait a minute and tell it to go on, or choose another model.",

@@ -83,7 +83,7 @@ test("an answer that is not whole says so, and what to do next", async (t) => {
     [() => chunk(half, "content_filter") + DONE, /filter.*another model/],
     [() => chunk({ content: "" }, "stop") + DONE, /no answer.*go on/],
     [() => chunk(half) + midway + DONE, /No\. Wait a minute/],
-    [() => refusal(401), /No\. Replace the OpenRouter key/],
+    [() => refusal(401), /No\. An owner can replace the OpenRouter key/],
     [() => refusal(402), /No\. Add credits/],
     [() => refusal(429), /No\. Wait a minute/],
   ] as const) {

@@ -89,3 +89,12 @@ fn an_encrypted_note_comes_back_but_never_under_a_key_that_it_has_left() {
     assert!(testing::undo(Filter::default(), false).iter().all(|entry| entry.obstacle.is_some()));
     assert_eq!(stored()["ciphertext"], ciphertext("b", "dGhpcmQ="));
 }
+
+#[test]
+fn a_request_to_delete_names_its_note_and_is_refused_until_there_is_one() {
+    crate::start_for_test();
+    let preview = || testing::preview("notes_delete", &json!({"id": 1}));
+    assert_eq!(preview().unwrap_err().code, Code::NotFound);
+    call("notes_create", json!({"title": "Milk"}));
+    assert_eq!(preview().unwrap().subject.as_deref(), Some("Milk"));
+}

@@ -16,7 +16,7 @@ export interface Key {
 }
 
 const RETIRED = "Its key was retired, so nobody can read it again.";
-const DISABLED = "The key of Notes is disabled. Enable it under Keys in Settings.";
+const DISABLED = "The key of Notes is disabled. An owner can enable it under Keys in Settings.";
 
 const cache = createBrowserSecretCache();
 /** By fingerprint. In a browser that refuses storage, this alone saves a derivation for each use. */

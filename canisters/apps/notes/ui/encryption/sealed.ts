@@ -25,12 +25,16 @@ function noteOf(stamp: Stamp, { title, body }: Text): OpenNote {
   return { ...stamp, title, body, encrypted: true };
 }
 
-/** The first encrypted note asks the owner for a key. */
+/** The first encrypted note asks an owner for a key. */
 export async function ensureKey(): Promise<void> {
   if (await readSlot()) return;
   try {
     await requestVetKeys({ action: "reserve", slot: SLOT });
   } catch (cause) {
+    if (isVetKeysError(cause) && cause.code === "owner_required") {
+      const message = "Notes has no key yet. It takes an owner to write the first encrypted note.";
+      throw new Error(message, { cause });
+    }
     // A refusal pauses the app's questions, and a question in a pause is `source_gone`.
     const refusals = ["key_unavailable", "source_gone", "challenge_expired"];
     if (!isVetKeysError(cause) || !refusals.includes(cause.code) || isUnanswered(cause))

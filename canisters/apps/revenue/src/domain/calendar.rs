@@ -103,6 +103,14 @@ pub struct Window {
     end: String,
 }
 
+impl fmt::Display for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let days = Vec::from_iter(self.days.iter().flatten().map(|day| format!("{day:?}")));
+        let days = if days.is_empty() { "every day".into() } else { days.join(", ") };
+        write!(f, "{} to {}, on {days}", self.start, self.end)
+    }
+}
+
 impl Window {
     pub fn hours(&self) -> Result<[Time; 2]> {
         let time = |text: &str| match text.trim() {

@@ -51,6 +51,15 @@ pub struct Cap {
     pub currency: Currency,
 }
 
+impl fmt::Display for Cap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let known = iso_currency::Currency::from_code(&self.currency.0);
+        let digits = known.and_then(|it| it.exponent()).unwrap_or(2);
+        let amount = self.monthly_cap_cents as f64 / 10_f64.powi(digits.into());
+        write!(f, "{amount:.*} {}", usize::from(digits), self.currency)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Budget {
     pub scope_kind: Scope,

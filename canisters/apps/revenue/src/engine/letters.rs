@@ -183,6 +183,16 @@ pub fn withdraw_if_succeeded(mut letter: Letter, since: Millis) {
     }
 }
 
+/// An open letter as it would stand in the queue now.
+pub fn before_its_reviewer(stored: &Letter) -> Letter {
+    let mut letter = stored.clone();
+    if letter.status() == Status::Draft {
+        letter.queue(None);
+    }
+    refresh(&mut letter);
+    letter
+}
+
 /// Approves exactly the stored words. If they are out of date, or the letter may not leave, it is
 /// stored as it now stands instead, and its status says so.
 pub fn approve(
@@ -193,11 +203,7 @@ pub fn approve(
 ) -> Result<Letter> {
     let stored: Letter = store::need(&id)?;
     stored.check_open(expected_revision)?;
-    let mut letter = stored.clone();
-    if letter.status() == Status::Draft {
-        letter.queue(None);
-    }
-    refresh(&mut letter);
+    let mut letter = before_its_reviewer(&stored);
     if letter.revision() == stored.revision() {
         letter.approve(wire, way_for(&letter, by_hand)?, now());
     }
@@ -210,7 +216,7 @@ pub fn approve(
 
 /// How a letter would leave if it were approved now. One that was ever approved for sending by hand
 /// may have been sent so, and changes its way only when `by_hand` says that it shall.
-fn way_for(letter: &Letter, by_hand: Option<bool>) -> Result<Way> {
+pub fn way_for(letter: &Letter, by_hand: Option<bool>) -> Result<Way> {
     match by_hand {
         None => Ok(usual_way(letter)),
         Some(true) => Ok(Way::Hand),

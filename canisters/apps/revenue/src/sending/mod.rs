@@ -18,5 +18,11 @@ use neutron_sdk::{Caller, CallerKind};
 
 /// Who a record names as its author when no caller made it. It has no scope.
 pub fn author(name: &str) -> Caller {
-    Caller { kind: CallerKind::App, id: name.into(), name: name.into(), scopes: Default::default() }
+    Caller {
+        kind: CallerKind::App,
+        id: name.into(),
+        name: name.into(),
+        scopes: Default::default(),
+        person: None,
+    }
 }

@@ -237,7 +237,7 @@ fn a_message_carries_the_footer_and_no_header_that_text_asked_for() {
         json!({"person_id": person, "subject": "Hi\nCc: b@x.example", "body_text": "By hand"});
     let id = ok("inbox.draft_create", draft)["id"].take();
     refused(&agent(), "sends.message", json!({"id": id}), Code::Refused, "is draft");
-    refused(&agent(), "inbox.draft_send", json!({"id": id}), Code::NeedsWire, "draft");
+    refused(&agent(), "inbox.draft_send", json!({"id": id}), Code::NeedsWire, "leave");
     wired("inbox.draft_send", json!({"id": id}));
     let mail = ok("sends.message", json!({"id": id}));
     let (head, body) = mail["message"].as_str().unwrap().split_once("\r\n\r\n").unwrap();

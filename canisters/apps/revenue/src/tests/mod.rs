@@ -9,6 +9,7 @@ mod limits;
 mod lookups;
 mod migration;
 mod model;
+mod previews;
 mod provider;
 mod replies;
 mod rewinds;

@@ -49,7 +49,8 @@ pub fn message(id: u64) -> Result<Mail> {
 /// Records that a person has sent a letter by hand, and schedules the next step. Any that was once
 /// approved for that can be marked, whatever has happened to it since.
 #[tool(write, name = "crm.sends.mark_sent", route = "POST /api/admin/crm/sends/{id}/mark-sent", wire = RECORDS)]
-#[tool(preview = previews::handed_out)]
+#[tool(title = "Record a letter as sent")]
+#[tool(preview = previews::letters::handed_out, outcome = previews::letters::settled)]
 pub fn mark_sent(caller: &Caller, id: u64) -> Result<Shown> {
     let (wire, letter) = (Wire::of(caller, RECORDS)?, store::need(&id)?);
     check_handed_out(&letter)?;
@@ -76,7 +77,8 @@ pub(super) fn check_handed_out(letter: &Letter) -> Result<()> {
 
 /// Settles a letter whose fate is unknown.
 #[tool(write, name = "crm.sends.resolve", route = "POST /api/admin/crm/sends/{id}/resolve", wire = RECORDS)]
-#[tool(preview = previews::in_doubt)]
+#[tool(title = "Record whether a letter was sent")]
+#[tool(preview = previews::letters::in_doubt, outcome = previews::letters::settled)]
 pub fn resolve(caller: &Caller, id: u64, sent: bool) -> Result<Shown> {
     let (wire, letter) = (Wire::of(caller, RECORDS)?, store::need::<Letter>(&id)?);
     match letter.status() {

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::edited;
+use super::{edited, previews};
 use crate::{
     domain::{
         Result,
@@ -141,6 +141,8 @@ pub enum Restriction {
 
 /// Changes the parts of a campaign's setup that are given.
 #[tool(write, name = "crm.campaigns.setup_put", route = "PUT /api/admin/crm/campaigns/{id}/setup")]
+#[tool(title = "Change a campaign's setup", preview = previews::setup::changes)]
+#[tool(outcome = previews::says("The setup is saved."))]
 #[tool(wire = "it decides whether a person reviews each letter, or who the letters go out as")]
 #[tool(wire_when = json!({"anyOf": [
     {"required": ["review_policy"]},
@@ -168,6 +170,11 @@ pub fn setup_put(
     clear: Vec<Restriction>,
 ) -> Result<Readiness> {
     change(&id, |campaign| {
+        if review_policy == Some(ReviewPolicy::None) && !caller.is_for_an_owner() {
+            return Err(
+                Code::OwnerOnly.because("only an owner may let letters leave without review")
+            );
+        }
         if review_policy == Some(ReviewPolicy::None) && confirm_no_human_review != Some(true) {
             return Err(rule("letters would leave unread: confirm_no_human_review must be true"));
         }
@@ -207,7 +214,8 @@ pub fn setup_put(
     name = "crm.campaigns.activate",
     route = "POST /api/admin/crm/campaigns/{id}/activate"
 )]
-#[tool(wire = "it lets a campaign's letters leave")]
+#[tool(wire = "it lets a campaign's letters leave", title = "Activate a campaign")]
+#[tool(preview = previews::setup::campaign, outcome = previews::setup::activated)]
 pub fn activate(id: Slug) -> Result<Campaign> {
     change(&id, |campaign| {
         campaign.status = Status::Active;

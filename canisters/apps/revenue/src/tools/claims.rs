@@ -8,6 +8,7 @@ use neutron_sdk::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::previews;
 use crate::{
     domain::{
         Result,
@@ -86,7 +87,8 @@ pub fn update(
 
 /// Approves a claim until a day.
 #[tool(write, name = "crm.claims.approve", route = "POST /api/admin/crm/claims/{id}/approve")]
-#[tool(wire = "it lets letters state the claim as fact", preview = super::previews::claim)]
+#[tool(wire = "it lets letters state the claim as fact", title = "Approve a claim")]
+#[tool(preview = previews::claim, outcome = previews::says("Letters may now cite it."))]
 pub fn approve(
     id: u64,
     /// The last day on which it may be cited.

@@ -9,7 +9,7 @@ use revenue_formats::{Address, Domain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edited;
+use super::{edited, previews};
 use crate::{
     dns::mail_records::{self, Recheck, Report},
     domain::{
@@ -130,7 +130,11 @@ pub fn pause(domain: Domain, reason: Option<Line<400>>) -> Result<Shown> {
 
 /// Resumes a paused domain. Its approved letters then leave.
 #[tool(write, name = "crm.domains.resume", route = "POST /api/admin/crm/domains/{domain}/resume")]
-#[tool(wire = "it releases every letter behind the domain, in every campaign")]
+#[tool(
+    wire = "it releases every letter behind the domain, in every campaign",
+    title = "Resume a domain"
+)]
+#[tool(preview = previews::setup::paused_domain, outcome = previews::says("The domain sends again."))]
 pub fn resume(domain: Domain) -> Result<Shown> {
     change(&domain, |domain| {
         domain.resume();

@@ -110,7 +110,8 @@ pub fn delete(id: u64) -> Result<Shown> {
 
 /// Approves a draft. Read the status that comes back: a condition may hold it.
 #[tool(write, name = "crm.inbox.draft_send", route = "POST /api/admin/crm/inbox/drafts/{id}/send", wire = SENDS)]
-#[tool(rule = super::NEVER_SEND, preview = previews::letter)]
+#[tool(title = "Send a letter", rule = super::NEVER_SEND)]
+#[tool(preview = previews::letters::approval, outcome = previews::letters::approved)]
 pub fn send(caller: &Caller, id: u64, expected_revision: Option<u64>) -> Result<Shown> {
     letters::approve(id, expected_revision, None, &Wire::of(caller, SENDS)?).map(Shown::from)
 }

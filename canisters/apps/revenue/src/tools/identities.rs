@@ -8,7 +8,7 @@ use neutron_sdk::{
 use revenue_formats::Address;
 use serde_json::json;
 
-use super::edited;
+use super::{edited, previews};
 use crate::{
     domain::{
         Result,
@@ -31,6 +31,8 @@ pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Identities {
 /// Creates an active identity, and adds its domain if that is new. A campaign sends as it once it
 /// is in that campaign's identity_pool.
 #[tool(write, additive, name = "crm.identities.create", route = "POST /api/admin/crm/identities", wire = GRANTS)]
+#[tool(title = "Add a sender", preview = previews::setup::sender)]
+#[tool(outcome = previews::says("Campaigns can now be set up to send as it."))]
 pub fn create(
     address: Address,
     display_name: Line<120>,
@@ -50,6 +52,7 @@ fn make_room(address: &Address) -> Result<()> {
 
 /// Changes the identity with this address. Anyone may deactivate one.
 #[tool(write, name = "crm.identities.update", route = "PATCH /api/admin/crm/identities", wire = GRANTS)]
+#[tool(title = "Change a sender")]
 #[tool(wire_when = json!({"anyOf": [
     {"required": ["active"], "properties": {"active": {"const": true}}},
     {"required": ["new_address"]},

@@ -193,7 +193,8 @@ pub struct Erased {
 /// a hash of the address is kept, as a suppression.
 #[tool(write, owner_only, name = "crm.people.erase", route = "DELETE /api/admin/crm/people/{id}")]
 #[tool(wire = "it destroys all that is known of a person")]
-#[tool(rule = "Erasing a person destroys their history for good.", preview = previews::erasure)]
+#[tool(rule = "Erasing a person destroys their history for good.", title = "Erase a person")]
+#[tool(preview = previews::erasure, outcome = previews::says("The person is erased."))]
 pub fn erase(caller: &Caller, id: u64) -> Result<Erased> {
     let address = store::need::<Person>(&id)?.lead.email;
     let person_ids = erasure::erase(&address);

@@ -13,12 +13,13 @@ use crate::{
     },
 };
 
-pub(super) const SENDS: &str = "it puts a letter on the wire, and an agent may only draft";
+pub(super) const SENDS: &str = "it lets a letter leave, and mail cannot be taken back";
 
 /// Approves a letter, which then leaves if a provider is connected. Read what comes back: a
 /// condition may hold it, or delay it.
 #[tool(write, name = "crm.sends.approve", route = "POST /api/admin/crm/sends/{id}/approve", wire = SENDS)]
-#[tool(rule = super::NEVER_SEND, preview = previews::letter)]
+#[tool(title = "Send a letter", rule = super::NEVER_SEND)]
+#[tool(preview = previews::letters::approval, outcome = previews::letters::approved)]
 pub fn approve(
     caller: &Caller,
     id: u64,
@@ -56,7 +57,9 @@ struct Decision {
 
 /// Approves several letters, each at the revision that was read, and reports on each.
 #[tool(write, name = "crm.sends.approve_many", route = "POST /api/admin/crm/sends/approve", wire = SENDS)]
-#[tool(rule = super::NEVER_SEND, preview = previews::letters)]
+#[tool(title = "Send letters", rule = super::NEVER_SEND)]
+#[tool(preview = previews::letters::approval_in_batch, batch = "ids")]
+#[tool(outcome = previews::letters::all_approved)]
 pub fn approve_many(
     caller: &Caller,
     #[schemars(length(min = 1, max = 200))] ids: Vec<Reviewed>,

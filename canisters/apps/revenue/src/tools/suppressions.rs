@@ -184,6 +184,7 @@ pub struct Confirmed {}
     route = "POST /api/admin/crm/suppressions/confirm"
 )]
 #[tool(wire = "it says that everyone who opted out since the backup is on the list again")]
+#[tool(title = "Let letters leave again")]
 pub fn confirm() -> Confirmed {
     Settings::change(|settings| settings.are_opt_outs_unconfirmed = false);
     Confirmed {}

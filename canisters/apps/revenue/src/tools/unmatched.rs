@@ -11,7 +11,7 @@ use revenue_formats::Address;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::touches::mail_of;
+use super::{previews, touches::mail_of};
 use crate::{
     domain::{
         Result,
@@ -84,7 +84,11 @@ pub fn assign(caller: &Caller, id: u64, person_id: u64) -> Result<Recorded> {
 
 /// Deletes unmatched mail, and returns what it held.
 #[tool(write, name = "crm.inbox.dismiss", route = "DELETE /api/admin/crm/inbox/unmatched/{id}")]
-#[tool(wire = "nobody will read the mail, which may be an opt-out", preview = super::previews::unmatched)]
+#[tool(
+    wire = "nobody will read the mail, which may be an opt-out",
+    title = "Delete unmatched mail"
+)]
+#[tool(preview = previews::unmatched, outcome = previews::says("The mail is deleted."))]
 pub fn dismiss(id: u64) -> Result<Shown> {
     store::delete::<Unmatched>(&id).map(Shown::from)
 }

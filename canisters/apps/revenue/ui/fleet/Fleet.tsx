@@ -16,12 +16,12 @@ function Provider(): ReactNode {
     <Card
       title="Provider"
       description="Approved letters leave through Resend."
-      actions={<State of="ok" label="Connected" />}
+      actions={<State of="ok" label="Key stored" />}
     />
   ) : (
     <Card
       title="Provider"
-      description="You send each approved letter by hand. To send through Resend, paste its key under Settings → Connections."
+      description="You send each approved letter by hand. To send through Resend, an owner pastes its key under Settings → Connections."
       actions={<State of="none" label="Not connected" />}
     />
   );

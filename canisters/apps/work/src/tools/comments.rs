@@ -1,7 +1,7 @@
 //! An item's comments.
 
 use neutron_sdk::{
-    Caller, CallerKind, Result,
+    Caller, Result,
     store::{self, Limit, Page, Record, Source, paged},
     tool,
 };
@@ -45,8 +45,7 @@ pub fn update(
     id: u64,
     #[schemars(length(max = BODY_LENGTH))] body: String,
 ) -> Result<Comment> {
-    let is_by_person = matches!(caller.kind, CallerKind::Owner | CallerKind::Frame);
-    store::add(Comment::find(item_id, id)?.edit(&body, stamp(caller), is_by_person)?)
+    store::add(Comment::find(item_id, id)?.edit(&body, stamp(caller), caller.is_person())?)
 }
 
 /// Deletes a comment, and returns what it held. An owner can undo that.

@@ -1,7 +1,7 @@
 //! Items.
 
 use neutron_sdk::{
-    Caller, Result,
+    Caller, Preview, Result,
     store::{self, Limit, List, Query, Source, paged},
     tool,
 };
@@ -217,12 +217,18 @@ pub fn claim(caller: &Caller, id: u64, expected_revision: Option<Expected>) -> R
 
 /// Deletes an item with its comments, and returns what it held. An owner can undo that.
 #[tool(write, name = "work.items.delete", route = "DELETE /api/work/items/{id}")]
+#[tool(title = "Delete an item", preview = show_deletion)]
 pub fn delete(id: u64, expected_revision: Option<Expected>) -> Result<Whole> {
     let item = Item::find(id)?;
     expected_revision.map_or(Ok(()), |expected| expected.check("item", id, item.revision))?;
     let last = item.clone().into();
     item.remove_with_comments();
     Ok(last)
+}
+
+fn show_deletion(delete { id, .. }: delete) -> Result<Preview> {
+    let Item { title, .. } = Item::find(id)?;
+    Ok(Preview::about(&title).line("Item", title))
 }
 
 fn save(item: Item) -> Result<Whole> {

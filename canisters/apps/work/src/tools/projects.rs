@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use neutron_sdk::{
-    Caller, Code, Result,
+    Caller, Code, Preview, Result,
     store::{self, Limit, List, Record, Source},
     tool,
 };
@@ -115,8 +115,14 @@ pub fn update(
     store::add(project).map(Counted::from)
 }
 
+fn show_deletion(delete { id }: delete) -> Result<Preview> {
+    let Project { name, .. } = Project::find(&id)?;
+    Ok(Preview::about(&name).line("Project", format!("{name}, with its plans, items and comments")))
+}
+
 /// Deletes a project with all of its plans, items and comments. An owner can undo that.
 #[tool(write, name = "work.projects.delete", route = "DELETE /api/work/projects/{id}")]
+#[tool(title = "Delete a project", preview = show_deletion)]
 pub fn delete(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Counted> {
     let last = Project::find(&id)?.into();
     let items = List::<Item>::belonging_to::<Project>(&id).first(RECORDS_DELETED_AT_ONCE + 1);

@@ -9,10 +9,11 @@ mod upgrade;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use neutron_protocol::{AppId, admin::AppInfo};
+use neutron_protocol::{AppId, admin::AppInfo, install::Section};
+use serde_json::json;
 
 use crate::{
-    install::{source, withheld},
+    install::{plan_in_words, source, withheld},
     kernel::Kernel,
     output::{Output, confirm, joined, table},
     units::{self, cycles},
@@ -22,6 +23,13 @@ use crate::{
 pub enum App {
     /// List the apps, and any tools that the kernel withholds
     List,
+    /// Read an installed app's plan again: all that it may do
+    Plan {
+        app: AppId,
+        /// Unfold the whole plan: every tool, and the exact limits
+        #[arg(long)]
+        full: bool,
+    },
     /// Review and install packages, app folders or a setup link
     Install(install::Install),
     /// Review and upgrade apps, from their update sources or from files
@@ -84,6 +92,7 @@ impl App {
                 let apps = kernel.apps().await?;
                 output.print(&apps, || describe(kernel, &apps))
             }
+            Self::Plan { app, full } => plan(kernel, app, full, output).await,
             Self::Install(command) => command.run(kernel, output).await,
             Self::Upgrade(command) => command.run(kernel, output).await,
             Self::Rollback { app, yes } => rollback(kernel, app, yes, output).await,
@@ -114,6 +123,15 @@ impl App {
             Self::Release(target) => target.set(false, kernel, output).await,
         }
     }
+}
+
+async fn plan(kernel: &Kernel, id: AppId, is_full: bool, output: Output) -> Result<()> {
+    let sections: Vec<Section> = kernel.query("app_plan", (&id,)).await?;
+    let AppInfo { name, version, provenance, fingerprint, .. } = kernel.app(&id).await?;
+    output.print(&json!({"sections": sections, "fingerprint": fingerprint}), || {
+        let (source, words) = (source(&provenance), plan_in_words(&sections, is_full));
+        format!("{name} ({id}) {version}, {source}.\n{words}Plan fingerprint: {fingerprint}")
+    })
 }
 
 async fn rollback(kernel: &Kernel, id: AppId, yes: bool, output: Output) -> Result<()> {

@@ -10,7 +10,7 @@ use candid::Principal;
 use clap::builder::FalseyValueParser;
 use localnet::{Double, Internet, NetworkConfig};
 use neutron_author::{manifest::FILE_NAME, module_cache};
-use neutron_protocol::admin::Pairing;
+use neutron_protocol::people::Pairing;
 use serde::Serialize;
 
 use self::deploy::{Instance, deploy};
@@ -101,6 +101,8 @@ impl Dev {
                 return interrupt.ends(serve_empty(port, output)).await;
             }
             let instance = deploy(&folder, port, &mut interrupt, output).await?;
+            // OAuth's discovery drops the query, and with it `canisterId`.
+            network.give_bare_host_to(instance.proxy);
             interrupt.ends(self.serve(&instance, &folder, port, output)).await
         };
         let served = served.await;

@@ -1,35 +1,35 @@
-//! Freezing a call, together with what its app says that it would do.
+//! Freezing calls, together with what their apps say that they would do.
 
 use candid::Principal;
-use neutron_gate::{Frozen, budget as tariff};
+use neutron_gate::{Denied, Frozen, budget as tariff};
 use neutron_protocol::{
     Code, Digest,
     approval::{
-        Approval, ApprovalDetail, ApprovalRequest, PREVIEW_BYTES, Party, PreviewLine, State,
+        ARGUMENT_BYTES, Approval, ApprovalDetail, ApprovalRequest, Asked, CALLS_PER_REQUEST, Call,
+        LaterCall, Party, State,
     },
     audit::{Ending, Subject},
     call::CallRequest,
-    dispatch::{Invocation, Previewing},
-    time::DAY,
+    time::{DAY, Millis},
 };
 
-use super::{
-    checked_note,
-    store::{Body, Record},
-};
+use super::{checked_note, kept::Kept, of_call, store::Record, tools_of};
 use crate::{
     Result,
     access::Identity,
-    apps::Endpoint,
-    call::{
-        Calls,
-        dispatch::relay,
-        pipeline::{self, Reply},
-    },
+    call::{Calls, pipeline},
 };
 
-/// Long enough for a weekend.
-const LIFETIME_MS: u64 = 3 * DAY;
+const LIFETIME_MS: Millis = 7 * DAY;
+
+/// All of a new request but its calls.
+pub struct Heading {
+    pub requester: Party,
+    pub note: Option<String>,
+    pub needs_owner: bool,
+    pub expires_at_ms: Millis,
+    pub continues: Option<u64>,
+}
 
 impl Calls {
     pub async fn request_approval(
@@ -37,94 +37,103 @@ impl Calls {
         signer: Principal,
         asked: ApprovalRequest,
     ) -> Result<ApprovalDetail> {
-        let ApprovalRequest { credential, target, arguments, note } = asked;
+        let ApprovalRequest { credential, target, arguments, note, then } = asked;
         let requester = self.access.identify(signer, credential)?;
-        let call = CallRequest::new(target, arguments);
-        let verdict = neutron_gate::freeze(&self.apps.index.read(), &requester.authority, &call);
-        let tool =
-            verdict.as_ref().map_or_else(|denied| denied.tool.as_deref(), |it| Some(&it.tool));
+        let (call, then) = (CallRequest::new(target, arguments), then.unwrap_or_default());
+        let first = self.freeze(&requester, &call);
+        let tool = first.as_ref().map_or_else(|denied| denied.tool.as_deref(), |it| Some(&it.tool));
         let subject = Subject {
             action: "approval.request".into(),
             ..pipeline::subject(&requester, &call, tool, &call.arguments)
         };
         let filed = async {
-            self.access.take_fee(&requester, tariff::request_fee(call.arguments.len()))?;
-            let (frozen, note) =
-                (verdict.map_err(|denied| denied.refusal)?, checked_note(note.as_deref())?);
-            self.file(&requester, &frozen, self.preview(&requester, &frozen).await?, note)
+            let bytes = then.iter().map(|it| it.arguments.len()).sum::<usize>();
+            self.access.take_fee(&requester, tariff::request_fee(call.arguments.len() + bytes))?;
+            let frozen = self.freeze_all(&requester, first, then)?;
+            let note = checked_note(note.as_deref())?;
+            let needs_owner = frozen.iter().any(|it| it.tool.descriptor.annotations.owner_only);
+            let mut calls = Vec::from_iter(frozen.into_iter().map(Kept::from));
+            self.preview_all(&requester, &mut calls).await?;
+            let expires_at_ms =
+                requester.expires_at_ms.unwrap_or(u64::MAX).min(self.base.now() + LIFETIME_MS);
+            let requester = Party::of(&requester.caller);
+            self.file(
+                Heading { requester, note, needs_owner, expires_at_ms, continues: None },
+                calls,
+            )
         };
         // One short row, and only once it is known how the request ended.
         let id = filed.await.map_err(|refusal| self.audit.refuse(subject.clone(), refusal))?;
-        let target = format!("{id} {}", subject.target);
+        let detail = self.approvals.get(&requester, id)?;
+        let target = format!("{id} {}", tools_of(&detail.approval));
         self.audit.open(Subject { target, ..subject }).close(Ending::OK);
-        self.approvals.get(&requester, id)
+        Ok(detail)
     }
 
-    async fn preview(
-        &self,
-        requester: &Identity,
-        Frozen { tool, arguments, .. }: &Frozen,
-    ) -> Result<Option<String>> {
-        if !tool.descriptor.annotations.preview {
-            return Ok(None);
-        }
-        let invocation = Invocation {
-            preview: Some(Previewing::Show),
-            ..Invocation::new(requester.caller.clone(), tool.name(), arguments.clone())
-        };
-        let send = async |(endpoint, _slot): (Endpoint, _), _| {
-            let answer = self.invoke(requester, &endpoint, vec![invocation], true).await;
-            let json = answer.and_then(|answer| match answer.results.into_iter().next() {
-                Some(output) if endpoint.is_current() => {
-                    Ok(output.map_err(|no| relay(requester, no))?.json)
-                }
-                _ => Err(Code::ToolsChanged.because(format!("{} changed: ask again", tool.app))),
-            });
-            Reply::of(json, String::len)
-        };
-        let admit = || self.reach(requester, &tool.app);
-        let json =
-            self.pass(requester, pipeline::Record::Nothing, arguments.len(), admit, send).await?;
-        if json.len() > PREVIEW_BYTES {
-            return Err(Code::TooLarge.because("this is too much to review at once: ask for less"));
-        }
-        match serde_json::from_str::<Vec<PreviewLine>>(&json) {
-            Ok(_) => Ok(Some(json)),
-            Err(_) => Err(Code::BadResult
-                .because(format!("the preview of {} is unreadable: tell an owner", tool.name()))),
-        }
+    fn freeze(&self, requester: &Identity, call: &CallRequest) -> Result<Frozen, Denied> {
+        neutron_gate::freeze(&self.apps.index.read(), &requester.authority, call)
     }
 
-    fn file(
+    fn freeze_all(
         &self,
         requester: &Identity,
-        Frozen { tool, arguments, wire }: &Frozen,
-        preview: Option<String>,
-        note: Option<String>,
-    ) -> Result<u64> {
+        first: Result<Frozen, Denied>,
+        then: Vec<Asked>,
+    ) -> Result<Vec<Frozen>> {
+        let count = 1 + then.len();
+        if count > CALLS_PER_REQUEST {
+            return Err(Code::TooLarge.because(format!(
+                "a request has at most {CALLS_PER_REQUEST} calls: ask for fewer at a time"
+            )));
+        }
+        let freeze = |it: Asked| self.freeze(requester, &CallRequest::new(it.target, it.arguments));
+        let verdicts = [first].into_iter().chain(then.into_iter().map(freeze)).enumerate();
+        let frozen = verdicts.map(|(at, it)| it.map_err(|no| of_call(at, count, no.refusal)));
+        let frozen = frozen.collect::<Result<Vec<_>>>()?;
+        if frozen.iter().map(|it| it.arguments.len()).sum::<usize>() > ARGUMENT_BYTES {
+            return Err(Code::TooLarge.because(format!(
+                "a person is shown at most {ARGUMENT_BYTES} bytes of arguments: ask for less at a time"
+            )));
+        }
+        Ok(frozen)
+    }
+
+    pub(super) fn file(&self, heading: Heading, calls: Vec<Kept>) -> Result<u64> {
+        let Heading { requester, note, needs_owner, expires_at_ms, continues } = heading;
+        let (first, later) = calls.split_first().expect("a request has a call");
+        let later_call = |Kept { call: Call { app, tool, .. }, .. }: &Kept| LaterCall {
+            app: app.clone(),
+            tool: tool.clone(),
+        };
         let approval = Approval {
             id: 0,
-            requester: Party::of(&requester.caller),
-            app: tool.app.clone(),
-            tool: tool.name().to_owned(),
-            title: tool.descriptor.title.clone(),
-            description: tool.descriptor.description.clone(),
+            requester,
+            app: first.call.app.clone(),
+            tool: first.call.tool.clone(),
+            title: first.call.title.clone(),
+            description: first.call.description.clone(),
+            subject: first.subject(),
+            then: (!later.is_empty()).then(|| later.iter().map(later_call).collect()),
             note,
-            writes: !tool.only_reads(),
-            wire: wire.clone(),
+            writes: calls.iter().any(|it| it.call.writes),
+            wire: calls.iter().find_map(|it| it.call.wire.clone()),
+            needs_owner: Some(needs_owner),
+            is_yours_to_decide: None,
             created_at_ms: self.base.now(),
-            expires_at_ms: requester
-                .expires_at_ms
-                .unwrap_or(u64::MAX)
-                .min(self.base.now() + LIFETIME_MS),
+            expires_at_ms,
             state: State::Pending,
             decider: None,
             decided_at_ms: None,
             reason: None,
+            needs_attention: None,
+            continues,
+            continued_as: None,
             link: String::new(),
         };
-        let fingerprint = Digest::of(format!("{} {arguments} {preview:?}", approval.tool));
-        let body = Body { arguments: arguments.clone(), preview, result: None };
-        self.approvals.add(Record { approval, fingerprint }, body)
+        let exactly = |Kept { call, preview, .. }: &Kept| {
+            format!("{} {} {preview:?}", call.tool, call.arguments)
+        };
+        let fingerprint = Digest::of(Vec::from_iter(calls.iter().map(exactly)).join("\n"));
+        self.approvals.add(Record { approval, fingerprint, halted: None }, calls)
     }
 }

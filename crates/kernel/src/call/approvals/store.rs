@@ -1,13 +1,14 @@
 //! Requests in stable memory. The bulky part of each lies apart, so that listing never reads it.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use neutron_protocol::{
     AppId, Code, Digest,
-    approval::{Approval, Party, State},
+    approval::{Approval, Call, Party, State},
 };
 use serde::{Deserialize, Serialize};
 
+use super::{ERASED, kept::Kept};
 use crate::{
     Result,
     base::{Base, Region, Table, Work},
@@ -23,23 +24,34 @@ const MOST_FORGOTTEN: usize = 64;
 #[derive(Deserialize, Serialize)]
 pub struct Record {
     pub approval: Approval,
-    /// The same for the same call with the same preview.
+    /// The same for the same calls with the same previews.
     pub fingerprint: Digest,
+    /// Why it became void while it ran. No further call is made.
+    pub halted: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]
-pub struct Body {
-    pub arguments: String,
-    /// The app's JSON, byte for byte: the app compares its digest before it acts.
-    pub preview: Option<String>,
-    pub result: Option<String>,
+#[serde(untagged)]
+enum Body {
+    Calls(Vec<Kept>),
+    /// As 0.1.0 stored it, with the rest of its one call in the record.
+    One {
+        arguments: String,
+        preview: Option<String>,
+        result: Option<String>,
+    },
 }
 
 impl Body {
     /// With an allowance for its record.
     fn bytes(&self) -> u64 {
-        let texts = [&self.preview, &self.result].into_iter().flatten().chain([&self.arguments]);
-        2048 + texts.map(|text| text.len() as u64).sum::<u64>()
+        let texts: usize = match self {
+            Self::Calls(calls) => calls.iter().flat_map(Kept::texts).map(String::len).sum(),
+            Self::One { arguments, preview, result } => {
+                [preview, result].into_iter().flatten().chain([arguments]).map(String::len).sum()
+            }
+        };
+        2048 + texts as u64
     }
 }
 
@@ -49,6 +61,8 @@ pub struct Approvals {
     /// Those that a person decided, once they are no longer listed.
     decided: Table<u64, Record>,
     bodies: Table<u64, Body>,
+    /// Counts erasures and changes of apps, which cannot reach a request that is not yet stored.
+    pub(super) upheavals: Cell<u64>,
 }
 
 impl Approvals {
@@ -58,6 +72,7 @@ impl Approvals {
             listed: base.memory.table(Region::Approvals),
             decided: base.memory.table(Region::DecidedApprovals),
             bodies: base.memory.table(Region::ApprovalBodies),
+            upheavals: Cell::default(),
         }
     }
 
@@ -90,16 +105,48 @@ impl Approvals {
         self.listed.insert(record.approval.id, record);
     }
 
-    pub(super) fn body(&self, id: u64) -> Body {
+    pub(super) fn running(&self, id: u64) -> Record {
+        self.record(id).expect("a running request is kept")
+    }
+
+    pub(super) fn change(&self, id: u64, edit: impl FnOnce(&mut Approval)) {
+        let mut record = self.running(id);
+        edit(&mut record.approval);
+        self.save(record);
+    }
+
+    fn body(&self, id: u64) -> Body {
         self.bodies.get(&id).expect("a body lasts as long as its record")
     }
 
-    pub(super) fn save_body(&self, id: u64, body: Body) {
-        self.bodies.insert(id, body);
+    pub(super) fn calls(&self, id: u64) -> Vec<Kept> {
+        let (arguments, preview, result) = match self.body(id) {
+            Body::Calls(calls) => return calls,
+            Body::One { arguments, preview, result } => (arguments, preview, result),
+        };
+        let Approval { app, tool, title, description, writes, wire, state, .. } =
+            self.record(id).expect("a record lasts as long as its body").approval;
+        let state = match state {
+            State::Rejected | State::Expired | State::Void => State::Pending,
+            state => state,
+        };
+        let call = Call::new(app, tool, arguments);
+        let call = Call { title, description, writes, wire, state, result, ..call };
+        vec![Kept { call, preview, is_blank: false }]
+    }
+
+    pub(super) fn save_calls(&self, id: u64, calls: Vec<Kept>) {
+        self.bodies.insert(id, Body::Calls(calls));
+    }
+
+    pub(super) fn change_call(&self, id: u64, at: usize, edit: impl FnOnce(&mut Kept)) {
+        let mut calls = self.calls(id);
+        edit(&mut calls[at]);
+        self.save_calls(id, calls);
     }
 
     /// Stores a request under the next id. If its requester already waits for the same, gives that id.
-    pub(super) fn add(&self, mut record: Record, body: Body) -> Result<u64> {
+    pub(super) fn add(&self, mut record: Record, calls: Vec<Kept>) -> Result<u64> {
         let (requester, waiting) = (&record.approval.requester, Vec::from_iter(self.pending()));
         let own = Vec::from_iter(waiting.iter().filter(|it| it.approval.requester == *requester));
         if let Some(same) = own.iter().find(|it| it.fingerprint == record.fingerprint) {
@@ -112,42 +159,46 @@ impl Approvals {
         let id = self.base.next_id(|settings| &mut settings.last_approval_id);
         record.approval.id = id;
         self.save(record);
-        self.save_body(id, body);
+        self.save_calls(id, calls);
+        crate::notify::look_soon(&self.base);
         Ok(id)
     }
 
-    /// Blanks each request to `app`, and each script, that holds one of `texts`. Who decided it, and when, stays.
+    /// Blanks each call that holds one of `texts`, in the requests that reach `app` or run a script.
+    /// Who decided it, and when, stays.
     pub async fn forget(&self, app: &AppId, texts: &[String]) -> Result {
+        self.upheavals.update(|count| count + 1);
         let texts = texts.iter().take(MOST_FORGOTTEN).filter(|it| !it.is_empty());
         let texts = Vec::from_iter(texts.map(|text| text.to_lowercase()));
+        let names_them = |held: &String| {
+            let held = held.to_lowercase();
+            texts.iter().any(|text| held.contains(text))
+        };
         for id in self.bodies.keys(..) {
             self.base.yield_if_long().await?;
-            let is_in_reach = |it: &Record| [app, &AppId::kernel()].contains(&&it.approval.app);
+            let is_in_reach =
+                |it: &Record| it.approval.apps().any(|it| it == app || *it == AppId::kernel());
             let Some(mut record) = self.record(id).filter(is_in_reach) else { continue };
-            let (body, approval) = (self.body(id), &mut record.approval);
-            let held = [&body.preview, &body.result, &approval.note, &approval.reason]
-                .into_iter()
-                .flatten();
-            let held =
-                Vec::from_iter(held.chain([&body.arguments]).map(|text| text.to_lowercase()));
-            if !held.iter().any(|held| texts.iter().any(|text| held.contains(text))) {
+            let (calls, approval) = (self.calls(id), &mut record.approval);
+            let is_whole = [&approval.note, &approval.reason].into_iter().flatten().any(names_them);
+            let is_hit = |kept: &Kept| is_whole || kept.texts().any(names_them);
+            if !calls.iter().any(is_hit) {
                 continue;
             }
-            (approval.note, approval.reason) =
-                (None, Some("it named someone who has been erased".into()));
+            (approval.subject, approval.note, approval.reason) = (None, None, Some(ERASED.into()));
             if approval.state == State::Pending {
                 (approval.state, approval.decided_at_ms) = (State::Void, Some(self.base.now()));
             }
-            let blank = Body { arguments: "{}".into(), preview: None, result: None };
+            let blank = calls.into_iter().map(|it| if is_hit(&it) { it.blank() } else { it });
+            let blank = Body::Calls(blank.collect());
             if self.decided.get(&id).is_some() {
-                self.base.change_settings(|it| {
-                    it.decided_approval_bytes -= body.bytes().saturating_sub(blank.bytes())
-                });
+                let saved = self.body(id).bytes().saturating_sub(blank.bytes());
+                self.base.change_settings(|it| it.decided_approval_bytes -= saved);
                 self.decided.insert(id, record);
             } else {
                 self.save(record);
             }
-            self.save_body(id, blank);
+            self.bodies.insert(id, blank);
         }
         Ok(())
     }

@@ -71,8 +71,7 @@ impl Change {
             procedures: procedures.collect(),
             extent: stored.extent,
         };
-        let (plan, allows, files) = (review.plan, review.allows, stored.files);
-        let contents = Contents { plan, allows, declared, interface, files };
+        let contents = Contents { plan: review.plan, declared, interface, files: stored.files };
         Self { app: review.app, target: Target::New(Box::new(release)), contents, trial }
     }
 

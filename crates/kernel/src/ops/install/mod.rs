@@ -12,6 +12,7 @@ mod pause;
 mod review;
 mod runner;
 mod uploads;
+mod words;
 
 use candid::Principal;
 use ic_management_canister_types::CanisterInstallMode as Mode;

@@ -2,16 +2,15 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use neutron_gate::{describe_procedure, describe_tools};
-use neutron_manifest::{Manifest, Plan};
+use neutron_manifest::Plan;
 use neutron_package::Package;
 use neutron_protocol::{
     AppId, Code, Digest,
-    install::{Replaced, Review},
+    install::{Replaced, Review, Section},
     run::Source,
 };
 
-use super::uploads;
+use super::{uploads, words};
 use crate::{
     Result,
     apps::{
@@ -51,9 +50,10 @@ impl Kernel {
         let (package, claim) = self.uploads.open(sha256)?;
         let (manifest, plan) = (package.manifest(), package.manifest().plan());
         let (id, installed) = (&manifest.id, self.apps.get(&manifest.id).ok());
-        let old = installed.as_ref().map(|app| {
-            (self.apps.releases.get(app.release), self.apps.releases.contents(app.release))
-        });
+        let old = match &installed {
+            Some(app) => Some((self.apps.releases.get(app.release), self.installed_words(app)?)),
+            None => None,
+        };
         claim.check(id, manifest.version, old.as_ref().map(|(release, _)| release))?;
         neutron_broker::provided::check(&plan)?;
 
@@ -75,7 +75,9 @@ impl Kernel {
         self.calls.check_syntax(sources).await?;
         let declared = Declared { tools: tools.unwrap_or_else(|| "[]".into()), procedures };
 
-        let allows = in_plain_words(manifest, &plan, module.is_some(), &declared);
+        let sections =
+            words::in_sections(&plan, &declared, module.is_some(), manifest.update_source);
+        let allows = words::sentences(&sections);
         let review = Review {
             app: id.clone(),
             name: manifest.name.clone(),
@@ -85,10 +87,9 @@ impl Kernel {
             provenance: claim.provenance,
             plan: plan.canonical_json(),
             fingerprint: plan.fingerprint(),
-            replaces: old
-                .map(|(old, contents)| compare(old, &contents, &plan, &allows))
-                .transpose()?,
+            replaces: old.map(|(old, was)| compare(old, was, &plan, &allows)).transpose()?,
             allows,
+            sections,
         };
         Ok(Candidate { package, review, module, declared, interface })
     }
@@ -133,23 +134,13 @@ impl Kernel {
     }
 }
 
-fn in_plain_words(
-    manifest: &Manifest,
+fn compare(
+    old: Release,
+    (old_plan, sections): (Plan, Vec<Section>),
     plan: &Plan,
-    has_backend: bool,
-    declared: &Declared,
-) -> Vec<String> {
-    let backend = "Runs in a canister of its own, which can call only the kernel, on your cycles.";
-    let updates = |source| format!("Takes new releases from {source}, each once you confirm it.");
-    (has_backend.then(|| backend.to_owned()).into_iter())
-        .chain(describe_tools(&declared.tools))
-        .chain(declared.procedures.iter().map(|it| describe_procedure(&it.descriptor)))
-        .chain(plan.describe())
-        .chain(manifest.update_source.map(updates))
-        .collect()
-}
-
-fn compare(old: Release, was: &Contents, plan: &Plan, allows: &[String]) -> Result<Replaced> {
+    allows: &[String],
+) -> Result<Replaced> {
+    let allowed = words::sentences(&sections);
     let only_in = |these: &[String], those: &[String]| {
         let those: BTreeSet<_> = those.iter().collect();
         these.iter().filter(|sentence| !those.contains(sentence)).cloned().collect()
@@ -157,9 +148,9 @@ fn compare(old: Release, was: &Contents, plan: &Plan, allows: &[String]) -> Resu
     Ok(Replaced {
         version: old.version,
         provenance: old.provenance,
-        comparison: stored_plan(was)?.compare(plan)?.to_json(),
-        added: only_in(allows, &was.allows),
-        removed: only_in(&was.allows, allows),
+        comparison: old_plan.compare(plan)?.to_json(),
+        added: only_in(allows, &allowed),
+        removed: only_in(&allowed, allows),
     })
 }
 

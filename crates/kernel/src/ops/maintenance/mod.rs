@@ -61,6 +61,7 @@ impl Kernel {
         // A restored proxy knows the backup's tokens, and an alarm that rang as the kernel stopped is gone.
         self.base.platform.set_alarm(Alarm::UpdateProxy, Duration::ZERO);
         self.start_tasks();
+        self.notifier.resume();
         self.tidy_members().await;
         Ok(())
     }

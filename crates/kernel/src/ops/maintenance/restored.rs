@@ -6,25 +6,44 @@
 use candid::Principal;
 use neutron_protocol::{
     audit::Ending,
-    maintenance::{Job, Restored},
+    connection::Secret,
+    maintenance::{Job, ProviderKeys, Restored},
 };
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::{
     Result,
     apps::{Collected, Rewind},
+    notify::Target,
     ops::Kernel,
 };
 
+/// The secrets that no backup holds.
+#[derive(Deserialize, Serialize)]
+struct Carried {
+    keys: ProviderKeys,
+    targets: Vec<Target>,
+}
+
 impl Kernel {
+    /// For the kernel that a restore puts in this one's place.
+    pub fn carry_secrets(&self) -> Result<Secret> {
+        let carried =
+            Carried { keys: self.brokers.carry_keys()?, targets: self.notifier.targets() };
+        Ok(Secret::new(json!(carried).to_string()))
+    }
+
     /// A refusal fails the upgrade, which leaves the kernel stopped.
     pub(in crate::ops) fn wake_restored(
         &self,
         restorer: Principal,
-        Restored { owners, canisters, keys }: Restored,
+        Restored { people, owners, canisters, keys }: Restored,
     ) -> Result {
         self.base.set_job(Some(Job::Restore));
         self.access.revoke_all();
-        keys.inspect(|keys| self.brokers.take_keys(keys));
+        let carried = keys.and_then(|it| serde_json::from_str::<Carried>(it.expose()).ok());
+        carried.as_ref().inspect(|carried| self.brokers.take_keys(&carried.keys));
         self.calls.approvals.void_all("the instance was restored from a backup");
         for mut app in self.apps.all() {
             self.brokers.hold_after_rewind(&app.id);
@@ -42,7 +61,10 @@ impl Kernel {
             self.apps.discarded.borrow_mut().insert(later);
         }
 
-        self.access.replace_owners(&owners)?;
+        self.access.replace_people(people.unwrap_or_default());
+        self.notifier.take(carried.map(|it| it.targets).unwrap_or_default());
+        self.access.forget_removed_apps();
+        owners.into_iter().try_for_each(|owner| self.access.restore_owner(owner))?;
         let subject = self.access.identify(restorer, None)?.subject("instance.restore", "", &[]);
         self.audit.open(subject).close(Ending::OK);
         Ok(())

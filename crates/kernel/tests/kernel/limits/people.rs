@@ -1,6 +1,10 @@
 //! Who may reach an instance, and from where.
 
-use neutron_protocol::{Code, admin::Configuration};
+use neutron_protocol::{
+    Code,
+    admin::{Configuration, MintRequest},
+    people::Role,
+};
 
 use crate::{
     actor::named,
@@ -9,7 +13,7 @@ use crate::{
 };
 
 pub fn pairing_link(world: &mut World) -> String {
-    world.run(async |it| it.access.begin_pairing(&owner(it)).await).unwrap().link
+    world.run(async |it| it.access.begin_pairing(&owner(it), None).await).unwrap().link
 }
 
 pub fn is_open(world: &World, link: &str) -> bool {
@@ -23,6 +27,37 @@ fn owners() {
     let add = |number| refusal(world.kernel.access.add_owner(person(number)));
     (2..=64).for_each(|number| assert_eq!(add(number), None));
     assert_eq!(add(65), Some(Code::LimitReached));
+}
+
+#[test]
+fn a_persons_name_devices_and_tokens() {
+    let mut world = World::new();
+    let mut invite = |length| refusal(world.invite(&"a".repeat(length), Role::Member, &[]));
+    assert_eq!([64, 65].map(&mut invite), [None, Some(Code::InvalidArguments)]);
+
+    let mia = world.colleague("Mia", Role::Member, &["tally"]);
+    let (herself, id) = (world.identity(&mia), world.id_of(&mia));
+    let add = |number| refusal(world.kernel.access.put_device(&herself, id, person(number), "Key"));
+    (2..=64).for_each(|number| assert_eq!(add(number), None));
+    assert_eq!(add(65), Some(Code::LimitReached));
+
+    let mut mint = |number: u32| world.mint_as(&mia, named(&format!("t{number}"))).err();
+    (1..=24).for_each(|number| assert_eq!(mint(number), None));
+    assert_eq!(mint(25), Some(Code::LimitReached));
+}
+
+#[test]
+fn a_tokens_patterns() {
+    let mut world = World::new();
+    let mut mint = |count, length| {
+        let tools = Some(vec!["*".repeat(length); count]);
+        refusal(world.try_mint(MintRequest { tools, ..named(&format!("t{count}-{length}")) }))
+    };
+    let too_much = Some(Code::InvalidArguments);
+    assert_eq!(
+        [mint(32, 128), mint(33, 1), mint(1, 129), mint(0, 1)],
+        [None, too_much, too_much, too_much]
+    );
 }
 
 #[test]

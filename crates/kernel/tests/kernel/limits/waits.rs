@@ -36,7 +36,7 @@ fn a_request_for_approval() {
     let mut world = World::new();
     let agent = world.holder(named("agent"));
     let id = world.ask(&agent, "bump", json!({})).unwrap();
-    assert_lasts(world, 72 * HOUR, |world| {
+    assert_lasts(world, 7 * 24 * HOUR, |world| {
         world.approval(OWNER, id).is_ok_and(|it| it.approval.state == State::Pending)
     });
 }

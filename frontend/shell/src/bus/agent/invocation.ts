@@ -52,6 +52,10 @@ export class Invocation implements Caller {
     turn.dependOn(session, this.signal);
   }
 
+  get person(): Caller["person"] {
+    return this.session.person;
+  }
+
   get isRoot(): boolean {
     return this.chain.length === 1;
   }

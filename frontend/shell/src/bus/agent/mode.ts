@@ -1,4 +1,4 @@
-// Agent Mode: the owner's one grant, and the turns that start under it.
+// Agent Mode: a person's one grant, and the turns that start under it.
 import {
   type AgentModeStatus,
   KernelPolicyError,
@@ -53,9 +53,10 @@ export class AgentMode {
     }
     if (enabled && this.#grant?.entrypoint === entrypoint) return this.status(caller);
     const { AgentToken, tokenName } = await import("./token.ts");
-    await caller.ask({ kind: "agent_mode", entrypoint, token: tokenName(caller.app.id) });
+    const name = tokenName(caller.app.id, caller.person);
+    await caller.ask({ kind: "agent_mode", entrypoint, token: name });
     await this.disable();
-    const token = await AgentToken.obtain(this.#host.kernel, caller.app.id);
+    const token = await AgentToken.obtain(this.#host.kernel, name);
     if (!caller.isLive() || this.#grant) {
       throw revoked("Agent Mode changed while the token was being made. Ask again.");
     }
@@ -65,7 +66,7 @@ export class AgentMode {
   }
 
   stop(): void {
-    this.#turn?.end(revoked("The owner stopped this turn."));
+    this.#turn?.end(revoked("The person stopped this turn."));
   }
 
   /** The grant ends at once. The promise is that of revoking its token. */

@@ -6,6 +6,7 @@ import {
   answer,
   connectKernel,
   type Kernel,
+  type Person,
   Refused,
   type TokenInfo,
 } from "../../kernel/client.ts";
@@ -20,8 +21,9 @@ interface RpcReply {
   readonly error?: string | { readonly message: string };
 }
 
-export function tokenName(appId: string): string {
-  return `agent-mode.${appId.replaceAll("_", "-")}`;
+/** A token's name is unique in the instance, so it ends in its person's number. */
+export function tokenName(appId: string, person: Person): string {
+  return `agent-mode.${appId.replaceAll("_", "-")}.${person.id}`;
 }
 
 export class AgentToken {
@@ -39,8 +41,7 @@ export class AgentToken {
   }
 
   /** Takes up the token of an earlier grant in this browser, or else replaces any that is left. */
-  static async obtain(kernel: Kernel, appId: string): Promise<AgentToken> {
-    const name = tokenName(appId);
+  static async obtain(kernel: Kernel, name: string): Promise<AgentToken> {
     const tokens = await answer(kernel.actor.token_list());
     const earlier = tokens.find((token) => token.name === name);
     const kept = earlier && keptBearer(earlier);
@@ -55,6 +56,7 @@ export class AgentToken {
         scopes: [["read", "write"]],
         expires_at_ms: [BigInt(Date.now() + LIFETIME_MS)],
         apps: [],
+        tools: [],
         daily_budget: [],
         principal: [],
       }),
@@ -81,7 +83,7 @@ export class AgentToken {
   /** One request to the instance's MCP server, so that this agent sees what any other does. */
   async mcp(method: "tools/list" | "tools/call", params: JsonObject): Promise<JsonObject> {
     const { agent, actor } = this.#kernel;
-    this.#proxy ??= (await answer(actor.status())).proxy[0];
+    this.#proxy ??= (await answer(actor.pulse())).proxy[0];
     if (!this.#proxy) throw new Error("This Neutron has no MCP proxy. Run `neutron setup`.");
     // The proxy answers HTTP with the same method as the kernel.
     const proxy = connectKernel(this.#proxy.toText(), agent).actor;

@@ -2,6 +2,8 @@
 import { isJsonObject, type JsonObject } from "neutron-tools/protocol";
 
 import { whileCurrent } from "../../canisters/frame.ts";
+import { answer } from "../../kernel/client.ts";
+import { mayApprove } from "../../kernel/roles.ts";
 import type { Invocation } from "../agent/invocation.ts";
 import { invalid } from "../errors.ts";
 import { arrayOf, effects, kernelTool, OBJECT, object, TEXT } from "./tool.ts";
@@ -36,7 +38,7 @@ export const callMcpTool = kernelTool<{ name: string; arguments?: JsonObject }>(
     name: "mcp.call",
     title: "Call an MCP tool",
     description:
-      "In an agent's turn, makes MCP's tools/call with the agent's own token. An approval_request opens its dialog, and returns once that has closed.",
+      "In an agent's turn, makes MCP's tools/call with the agent's own token. An approval_request that the person may decide opens its dialog, and returns once that has closed.",
     inputSchema: object({ name: TEXT }, { arguments: OBJECT }),
     outputSchema: OBJECT,
     annotations: effects("write", "user_visible_ui"),
@@ -46,7 +48,8 @@ export const callMcpTool = kernelTool<{ name: string; arguments?: JsonObject }>(
     const result = await callMcp(root, params);
     const filed = params.name === "approval_request" && result.structuredContent;
     if (!isJsonObject(filed) || typeof filed.id !== "number") return result;
-    await host.showApproval(BigInt(filed.id), root.signal);
+    const { approval } = await answer(host.kernel.actor.approval_get([], BigInt(filed.id)));
+    if (mayApprove(root.person, approval)) await host.showApproval(approval.id, root.signal);
     return callMcp(root, { name: "approvals_inbox", arguments: { id: filed.id } });
   },
 });

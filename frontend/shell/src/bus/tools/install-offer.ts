@@ -1,5 +1,5 @@
 // The kernel tool by which an app suggests another. Nothing is fetched until the owner agrees.
-import { needsUser } from "../errors.ts";
+import { needsUser, requireOwner } from "../errors.ts";
 import { randomId } from "../shapes.ts";
 import { effects, kernelTool, object, TEXT } from "./tool.ts";
 
@@ -25,6 +25,7 @@ export const installOffer = kernelTool<Offer>({
     return { kind, url: parsed && parsed.origin + parsed.pathname };
   },
   async run({ kind, url: given }, caller, { host }, invocation) {
+    requireOwner(caller, "install an app");
     if (!invocation && (caller.role === "background" || !(await caller.hasGesture()))) {
       throw needsUser("Offer an app from a click or a key press in the focused tile or tray.");
     }

@@ -72,7 +72,7 @@ async function begin({ bus, caller, payload, onProgress }: Request): Promise<Vet
   };
 }
 
-/** The kernel has one code for a removed owner and a replaced app. Only an owner can list. */
+/** The kernel has one code for a removed device and a replaced app. Only a person can list. */
 async function blameStaleFrame(error: unknown, kernel: Kernel, caller: Session): Promise<never> {
   if (!(error instanceof Refused && error.code === "unauthenticated")) throw error;
   await slotsOf(kernel, caller);

@@ -17,7 +17,7 @@ const MESSAGES: Record<VetKeysErrorCode, string> = {
   low_cycles: "This Neutron has too few cycles to pay for the key.",
   management_failure: "The network did not provide the key.",
   source_gone: "This frame may not make that request for a key now.",
-  owner_required: "Only an owner may use the key, and only its holder may change it.",
+  owner_required: "It takes an owner to reserve a key, and its holder to change it.",
   key_unavailable: "The key is not available.",
 };
 

@@ -3,6 +3,7 @@ import type { VetKeysLifecycleResult } from "neutron-tools/protocol";
 
 import { whileCurrent } from "../../canisters/frame.ts";
 import { answer, type KeyAction, type KeySlot } from "../../kernel/client.ts";
+import { isOwner } from "../../kernel/roles.ts";
 import type { Parts } from "../parts.ts";
 import type { Session } from "../session.ts";
 import { refusal } from "./errors.ts";
@@ -17,6 +18,7 @@ export async function requestChange(
   payload: unknown,
 ): Promise<VetKeysLifecycleResult> {
   const { slot, action } = readChange(payload);
+  if (!isOwner(caller.person)) throw refusal("owner_required");
   const requireNoPrompt = (): void => {
     if (prompts.isAsking) throw refusal("busy");
   };

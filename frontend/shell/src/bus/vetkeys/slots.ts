@@ -1,4 +1,4 @@
-// An app's own slots. The kernel shows an owner every app's, so here they are narrowed.
+// An app's own slots. The kernel shows a person those of all their apps, so here they are narrowed.
 import { whileCurrent } from "../../canisters/frame.ts";
 import { answer, type Kernel, type KeySlot } from "../../kernel/client.ts";
 import type { Caller } from "../contract.ts";

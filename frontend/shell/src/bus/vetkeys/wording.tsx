@@ -18,7 +18,7 @@ export function describeChange(action: KeyAction): Change {
       title: "Give this app an encryption key?",
       verb: "Reserve",
       effect:
-        "The app can then get the key in any owner's browser, on your cycles. You become the key's holder, who alone can change it.",
+        "The app can then get the key in the browser of anyone who may use it, on your cycles. You become the key's holder, who alone can change it.",
     };
   }
   if ("enable" in action) {

@@ -2,13 +2,13 @@
 import type { ReactNode } from "react";
 
 import { Grants } from "./Grants.tsx";
-import { Owners } from "./Owners.tsx";
+import { People } from "./People.tsx";
 import { Tokens } from "./Tokens.tsx";
 
 export function AccessPage(): ReactNode {
   return (
     <>
-      <Owners />
+      <People />
       <Tokens />
       <Grants />
     </>

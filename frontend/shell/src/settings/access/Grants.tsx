@@ -4,7 +4,7 @@ import { type ReactNode, useReducer } from "react";
 
 import type { SessionGrant } from "../../bus/contract.ts";
 import { answer, type Done } from "../../kernel/client.ts";
-import { refreshApps, useApps, useBus, useKernel } from "../../state.ts";
+import { refreshApps, useApps, useBus, useIsOwner, useKernel } from "../../state.ts";
 import { Failure } from "../parts.tsx";
 
 interface Granted extends SessionGrant {
@@ -14,6 +14,7 @@ interface Granted extends SessionGrant {
 
 export function Grants(): ReactNode {
   const [{ actor }, bus, apps] = [useKernel(), useBus(), useApps()];
+  const isOwner = useIsOwner();
   const [, redraw] = useReducer((times: number) => times + 1, 0);
   const stored = (reply: Promise<Done>): Promise<void> => answer(reply).then(refreshApps);
 
@@ -41,13 +42,14 @@ export function Grants(): ReactNode {
       redraw();
     },
   }));
-  const grants = [...lasting, ...passing];
+  const grants = isOwner ? [...lasting, ...passing] : passing;
 
   return (
     <Card title="Grants" description="What one app may ask of another without asking you again.">
       {grants.length === 0 ? (
         <p className="well muted">
-          No app has a grant. When you let one call another for longer than once, it appears here.
+          {isOwner && "No app has a grant. "}When you let one app call another for longer than once,
+          it appears here.
         </p>
       ) : (
         <ul className="items">

@@ -4,9 +4,11 @@ import { type ReactNode, useState } from "react";
 
 import type { Minted } from "../../kernel/client.ts";
 import { mintToken } from "../../kernel/minting.ts";
-import { useApps, useKernel } from "../../state.ts";
+import { holdsWire, isOwner } from "../../kernel/roles.ts";
+import { useKernel, usePerson } from "../../state.ts";
 import { Failure, FormDialog } from "../parts.tsx";
 import { DAY_MS, parseCycles } from "../units.ts";
+import { AppChoices, toggled } from "./AppChoices.tsx";
 import { SCOPES } from "./scopes.ts";
 
 const LIFETIMES = [
@@ -20,20 +22,24 @@ const LIFETIMES = [
 
 export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): void }): ReactNode {
   const kernel = useKernel();
-  const installed = useApps();
+  const person = usePerson();
+  const offered = Object.entries(SCOPES).filter(([, it]) => holdsWire(person) || !it.warning);
   const minting = useAction();
   const [name, setName] = useState("");
   const [scopes, setScopes] = useState(["read", "write"]);
   const [apps, setApps] = useState<string[]>();
+  const [tools, setTools] = useState("");
   const [days, setDays] = useState("90");
   const [budget, setBudget] = useState("");
 
   async function mint(): Promise<void> {
+    const patterns = tools.split(/[\s,]+/).filter(Boolean);
     const minted = await mintToken(kernel, {
       name: name.trim(),
       scopes: [scopes],
       apps: apps ? [apps] : [],
       expires_at_ms: days === "never" ? [] : [BigInt(Date.now() + Number(days) * DAY_MS)],
+      tools: patterns.length > 0 ? [patterns] : [],
       daily_budget: budget.trim() ? [parseCycles(budget)] : [],
       principal: [],
     });
@@ -60,7 +66,7 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
       />
       <fieldset className="stack">
         <legend>Scopes</legend>
-        {Object.entries(SCOPES).map(([scope, { meaning, warning }]) => (
+        {offered.map(([scope, { meaning, warning }]) => (
           <div key={scope} className="stack">
             <Checkbox
               description={meaning}
@@ -76,34 +82,30 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
       <fieldset className="stack">
         <legend>Apps</legend>
         <Checkbox isSelected={!apps} onChange={(all) => setApps(all ? undefined : [])}>
-          All apps, now and later
+          {isOwner(person) ? "All apps, now and later" : "All the apps that you have now"}
         </Checkbox>
-        {apps &&
-          installed.map(({ id, name }) => (
-            <Checkbox
-              key={id}
-              isSelected={apps.includes(id)}
-              onChange={() => setApps(toggled(apps, id))}
-            >
-              {name}
-            </Checkbox>
-          ))}
+        {apps && <AppChoices chosen={apps} onChange={setApps} />}
         {apps?.length === 0 && <p className="muted small">Pick at least one.</p>}
       </fieldset>
+      <TextField
+        label="Only these tools"
+        placeholder="Any tool"
+        description="Names, with commas between. A * stands for any text, as in crm.people.*"
+        autoComplete="off"
+        spellCheck="false"
+        value={tools}
+        onChange={setTools}
+      />
       <div className="pair">
         <Select label="Expires" options={LIFETIMES} value={days} onChange={setDays} />
         <TextField
           label="Daily budget, in cycles"
           placeholder="500B"
-          description="A small call costs about 50M."
+          description={`A small call costs about 50M.${isOwner(person) ? "" : " You can give 500B at most."}`}
           value={budget}
           onChange={setBudget}
         />
       </div>
     </FormDialog>
   );
-}
-
-function toggled(items: readonly string[], item: string): string[] {
-  return items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
 }

@@ -1,22 +1,21 @@
 // The tokens with which agents and programs call the API.
 import { KeyRound, Plus } from "lucide-react";
-import { Badge, Button, Card, Confirm, Dialog, EmptyState, Notice, Time } from "neutron-ui";
+import { Badge, Button, Card, Confirm, Dialog, EmptyState, Notice, Time, useNow } from "neutron-ui";
 import { type ReactNode, useState } from "react";
-import useSWR from "swr";
 
 import { Copyable } from "../../Copyable.tsx";
 import { answer, type Minted, type TokenInfo } from "../../kernel/client.ts";
-import { toast, useKernel } from "../../state.ts";
+import { toast, useKernel, useShared } from "../../state.ts";
 import { mcpUrl } from "../network.ts";
 import { Loaded } from "../parts.tsx";
 import { formatCycles } from "../units.ts";
-import { useStatus } from "../useStatus.ts";
+import { useTokens } from "./lists.ts";
 import { MintDialog } from "./MintDialog.tsx";
 import { SCOPES } from "./scopes.ts";
 
 export function Tokens(): ReactNode {
   const { actor } = useKernel();
-  const tokens = useSWR("tokens", () => answer(actor.token_list()));
+  const tokens = useTokens();
   const [minting, setMinting] = useState<"form" | Minted>();
   const [revoking, setRevoking] = useState<string>();
 
@@ -75,8 +74,8 @@ export function Tokens(): ReactNode {
 
 function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): ReactNode {
   const [expiry] = token.expires_at_ms;
-  const [shownAt] = useState(Date.now);
-  const hasExpired = expiry !== undefined && expiry <= shownAt;
+  const now = useNow(30_000);
+  const hasExpired = expiry !== undefined && expiry <= now;
   return (
     <li className="item" aria-label={token.name}>
       <div className="grow">
@@ -90,7 +89,8 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): 
           {hasExpired && <Badge tone="danger">Expired</Badge>}
         </h3>
         <p className="muted small">
-          {(token.apps[0]?.join(", ") ?? "All apps") || "Its apps were removed"} ·{" "}
+          {token.person[0] && `Belongs to ${token.person[0].name} · `}
+          {(token.apps[0]?.join(", ") ?? "All apps") || "No app is left to it"} ·{" "}
           {formatCycles(token.spent_today)} of {formatCycles(token.daily_budget)} cycles today ·{" "}
           {expiry === undefined ? (
             "Never expires"
@@ -99,8 +99,14 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): 
               {hasExpired ? "Expired" : "Expires"} <Time at={expiry} />
             </>
           )}
+          {token.client[0] && ` · Signed in from ${token.client[0]}`}
           {token.principal[0] && ` · Held by ${token.principal[0]}`}
         </p>
+        {token.tools[0] && (
+          <p className="muted small">
+            Only the tools <code>{token.tools[0].join(", ")}</code>
+          </p>
+        )}
       </div>
       <Button variant="quiet" size="small" aria-label={`Revoke ${token.name}`} onPress={onRevoke}>
         Revoke
@@ -110,30 +116,26 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): 
 }
 
 function BearerDialog({ minted, onClose }: { minted: Minted; onClose(): void }): ReactNode {
-  const status = useStatus();
+  const proxy = useShared(({ pulse }) => pulse?.proxy[0]?.toText());
   const done = (
     <Button variant="primary" onPress={onClose}>
       Done
     </Button>
   );
   return (
-    <Dialog wide title={`${minted.token.name} is ready`} onClose={onClose} actions={done}>
+    <Dialog wide title={`${minted.token.name} is ready`} actions={done}>
       <Notice tone="warning" title="Copy the token now">
         This is the only time that it is shown. Whoever holds it can use its scopes.
       </Notice>
       {minted.warning[0] && <Notice tone="danger">{minted.warning[0]}</Notice>}
       {minted.bearer[0] && <Copyable label="Token" text={minted.bearer[0]} />}
-      <Loaded read={status} what="the MCP URL">
-        {({ proxy: [proxy] }) =>
-          proxy ? (
-            <Copyable label="MCP URL" text={mcpUrl(proxy.toText())} />
-          ) : (
-            <Notice>
-              There is no MCP URL until <code>neutron setup</code> has run.
-            </Notice>
-          )
-        }
-      </Loaded>
+      {proxy ? (
+        <Copyable label="MCP URL" text={mcpUrl(proxy)} />
+      ) : (
+        <Notice>
+          There is no MCP URL until <code>neutron setup</code> has run.
+        </Notice>
+      )}
       <p className="muted small">
         Give your agent the URL, with the header <code>Authorization: Bearer</code> and the token.
       </p>

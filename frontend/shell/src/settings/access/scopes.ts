@@ -1,4 +1,4 @@
-// What each scope lets a token do.
+// What each scope lets a token do. One with a warning stands in for a reviewer, so no member gives it.
 export const SCOPES: Readonly<Record<string, { meaning: string; warning?: string }>> = {
   read: { meaning: "Call tools that only read." },
   write: { meaning: "Call tools that change or delete data." },

@@ -1,5 +1,5 @@
 // One installed app: a line about it, and its details and controls when opened.
-import { ChevronDown, ChevronUp, Trash2, Undo2 } from "lucide-react";
+import { ChevronDown, ChevronUp, ListChecks, Trash2, Undo2 } from "lucide-react";
 import { Badge, Button, Facts, messageOf, Notice } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
@@ -11,6 +11,7 @@ import type { Finding, Update } from "../install/updates.ts";
 import { OneFieldForm } from "../parts.tsx";
 import { count, formatCycles, parseCycles } from "../units.ts";
 import { ApproveTools, RemoveApp, RollBack } from "./confirmations.tsx";
+import { PlanDialog } from "./PlanDialog.tsx";
 import { Reservations } from "./Reservations.tsx";
 import { Resources } from "./Resources.tsx";
 import { describeOrigin, versionOf } from "./words.ts";
@@ -122,6 +123,9 @@ function Details({ app, finding }: Omit<AppRowProps, "onUpdate">): ReactNode {
             Approve tools
           </Button>
         )}
+        <Button icon={ListChecks} onPress={() => setAsking({ Question: PlanDialog, app })}>
+          What it may do
+        </Button>
         {previous && (
           <Button icon={Undo2} onPress={() => setAsking({ Question: RollBack, app })}>
             Roll back to {versionOf(previous)}

@@ -45,14 +45,14 @@ export function AuditPage(): ReactNode {
       <Verify />
       <Card
         title="The log"
-        description="Every call, run, refusal, decision and owner's action, newest first."
+        description="Every call, run, refusal, decision and change of settings, newest first."
         actions={<Refresh reads={[page]} />}
       >
         <div className="pair">
           <TextField
             type="search"
             label="Actor"
-            placeholder="A token, app or owner"
+            placeholder="A person, token or app"
             value={filter.actor}
             onChange={(typed) => narrow({ actor: typed })}
           />
@@ -73,7 +73,7 @@ export function AuditPage(): ReactNode {
                 >
                   {next !== undefined && "Older rows are still unread. "}
                   {actor &&
-                    "An actor is a token's name, an app's id or an owner's principal, in full."}
+                    "Give one name in full, as a row shows it: a person's, a token's or an app's."}
                 </EmptyState>
               ) : (
                 <ul className="items audit" aria-label="Audit rows" aria-busy={page.isLoading}>

@@ -3,8 +3,8 @@ import { Badge, Button, Facts, formatDateTime, Time, type Tone } from "neutron-u
 import type { ReactNode } from "react";
 
 import type { Row, Step } from "../../kernel/client.ts";
-import { usePrincipal } from "../../state.ts";
 import { count, formatBytes } from "../units.ts";
+import { actorsOf } from "./actors.ts";
 
 export const OUTCOMES: Readonly<Record<string, { label: string; tone: Tone }>> = {
   ok: { label: "OK", tone: "success" },
@@ -16,13 +16,11 @@ export const OUTCOMES: Readonly<Record<string, { label: string; tone: Tone }>> =
 };
 
 export function AuditRow({ row, onActor }: { row: Row; onActor(name: string): void }): ReactNode {
-  const self = usePrincipal();
-  const { actor_kind, actor_name, action, target, app, via } = row.subject;
+  const { actor_kind, actor_id, action, target, app, via } = row.subject;
+  const actors = actorsOf(row.subject);
   const { label, tone } = OUTCOMES[row.outcome] ?? { label: row.outcome, tone: "neutral" };
   const [digest] = row.subject.arguments_sha256;
   const [duration] = row.duration_ms;
-  // The first group of an owner's principal tells owners apart.
-  const owner = actor_name === self ? "you" : `owner ${actor_name.split("-")[0]}`;
   return (
     <li>
       <details>
@@ -34,7 +32,11 @@ export function AuditRow({ row, onActor }: { row: Row; onActor(name: string): vo
             )}
           </span>
           <span className="who muted truncate">
-            {actor_kind === "owner" ? owner : `${actor_kind} ${actor_name}`}
+            {actors.map(({ kind, name, Icon }) => (
+              <span key={kind} title={`${kind} ${name}`}>
+                <Icon role="img" aria-label={kind} /> {name}{" "}
+              </span>
+            ))}
           </span>
           <span className="when muted">
             <Time at={row.at_ms} />
@@ -49,8 +51,8 @@ export function AuditRow({ row, onActor }: { row: Row; onActor(name: string): vo
             facts={{
               Row: String(row.id),
               Time: formatDateTime(row.at_ms),
-              Actor: `${actor_kind} ${actor_name}`,
-              "Through owner": via[0]?.toText(),
+              ...Object.fromEntries(actors.map(({ kind, name }) => [kind, name])),
+              Device: actor_kind === "owner" ? actor_id : via[0]?.toText(),
               App: app[0],
               Target: target || undefined,
               Code: row.code[0] && <code>{row.code[0]}</code>,
@@ -64,10 +66,12 @@ export function AuditRow({ row, onActor }: { row: Row; onActor(name: string): vo
               "Refused calls": tally(row.refused),
             }}
           />
-          <div>
-            <Button size="small" onPress={() => onActor(actor_name)}>
-              Show only this actor
-            </Button>
+          <div className="row">
+            {actors.map(({ kind, name }) => (
+              <Button key={kind} size="small" onPress={() => onActor(name)}>
+                Show only this {kind.toLowerCase()}
+              </Button>
+            ))}
           </div>
         </div>
       </details>

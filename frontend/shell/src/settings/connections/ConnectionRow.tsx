@@ -19,7 +19,7 @@ export function ConnectionRow({ connection, reread }: RowProps): ReactNode {
   const needed = secretsNeeded(connection);
   const missing = needed.filter((secret) => connection[`${secret}_at_ms`].length === 0);
   const holdsAny = connection.key_at_ms.length + connection.webhook_secret_at_ms.length > 0;
-  const [tone, state] = stateOf(missing, holdsAny);
+  const [tone, state] = missing.length > 0 ? lacking(missing, holdsAny) : verdict(connection);
   const shared = { connection, appName, reread, onClose: () => setOpen(undefined) };
 
   return (
@@ -55,8 +55,13 @@ function secretsNeeded({ uses }: Connection): Secret[] {
   return [...new Set(uses.map((use) => (use === "webhooks" ? "webhook_secret" : "key")))];
 }
 
-function stateOf(missing: readonly Secret[], holdsAny: boolean): [Tone, string] {
-  if (missing.length === 0) return ["success", "Connected"];
+/** Only the provider can say that a key is right. */
+function verdict({ key_accepted: [isAccepted] }: Connection): [Tone, string] {
+  if (isAccepted === undefined) return ["info", "Stored, untried"];
+  return isAccepted ? ["success", "Connected"] : ["danger", "Last request refused"];
+}
+
+function lacking(missing: readonly Secret[], holdsAny: boolean): [Tone, string] {
   if (!holdsAny) return ["neutral", "Not connected"];
   return ["warning", missing.includes("key") ? "Needs a key" : "Needs a signing secret"];
 }

@@ -1,12 +1,13 @@
 // The kernel's account of what packages may do, and the owner's confirmation of exactly that.
-import { Check, type LucideIcon, Minus, Plus } from "lucide-react";
-import { Badge, Button, Dialog, Facts, type Tone, useAction } from "neutron-ui";
+import { Minus, Plus } from "lucide-react";
+import { Badge, Button, Dialog, Facts, useAction } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { answer, type Review } from "../../kernel/client.ts";
 import { refreshApps, toast, useKernel } from "../../state.ts";
 import { describeOrigin, versionOf } from "../apps/words.ts";
 import { Failure } from "../parts.tsx";
+import { Sections, Sentences } from "./plan.tsx";
 
 export function ReviewDialog(props: { reviews: readonly Review[]; onClose(): void }): ReactNode {
   const { reviews, onClose } = props;
@@ -54,7 +55,7 @@ export function ReviewDialog(props: { reviews: readonly Review[]; onClose(): voi
 
 function Plan({ review }: { review: Review }): ReactNode {
   const [old] = review.replaces;
-  const allows = <Sentences icon={Check} tone="neutral" sentences={review.allows} />;
+  const sections = <Sections sections={review.sections} />;
   return (
     <section className="plan stack">
       <div className="claims">
@@ -72,10 +73,7 @@ function Plan({ review }: { review: Review }): ReactNode {
           <span className="muted">Its author says:</span> {description}
         </p>
       ))}
-      {!old && (
-        <h4>{review.allows.length > 0 ? "This is all that it may do" : "It asks for nothing."}</h4>
-      )}
-      {!old && allows}
+      {!old && sections}
       {old && (
         <>
           <p>
@@ -93,7 +91,7 @@ function Plan({ review }: { review: Review }): ReactNode {
       <details>
         <summary>{old ? "All that it may do, and digests" : "Digests"}</summary>
         <div className="stack">
-          {old && allows}
+          {old && sections}
           <Facts
             facts={{
               Package: <code>{review.sha256}</code>,
@@ -103,25 +101,5 @@ function Plan({ review }: { review: Review }): ReactNode {
         </div>
       </details>
     </section>
-  );
-}
-
-interface SentencesProps {
-  icon: LucideIcon;
-  tone: Tone;
-  sentences: readonly string[];
-}
-
-function Sentences({ icon: Icon, tone, sentences }: SentencesProps): ReactNode {
-  if (sentences.length === 0) return null;
-  return (
-    <ul className="sentences" data-tone={tone}>
-      {sentences.map((sentence, index) => (
-        <li key={index}>
-          <Icon />
-          {sentence}
-        </li>
-      ))}
-    </ul>
   );
 }

@@ -8,13 +8,13 @@ import { Consequences, describeChange } from "../../bus/vetkeys/wording.tsx";
 import { answer, type KeyAction } from "../../kernel/client.ts";
 import { Visible } from "../../prompts/Visible.tsx";
 import { useBus, useKernel } from "../../state.ts";
-import type { Key } from "./keys.ts";
+import type { Key, Owners } from "./keys.ts";
 
 interface ChangeDialogProps {
   of: Key;
   action: KeyAction;
-  /** The owners to whom it could be transferred. */
-  heirs: readonly string[];
+  /** The devices to which it could be transferred. */
+  heirs: Owners;
   onChange(): Promise<unknown>;
   onClose(): void;
 }
@@ -50,7 +50,10 @@ export function ChangeDialog(props: ChangeDialogProps): ReactNode {
       {"transfer" in action && (
         <Select
           label="New holder"
-          options={props.heirs.map((heir) => ({ value: heir, label: heir }))}
+          options={Array.from(props.heirs, ([value, name]) => ({
+            value,
+            label: `${name} (${value.slice(0, 5)})`,
+          }))}
           value={action.transfer.toText()}
           onChange={(heir) => setAction({ transfer: Principal.fromText(heir) })}
         />

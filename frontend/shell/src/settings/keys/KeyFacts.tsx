@@ -6,12 +6,13 @@ import type { ReactNode } from "react";
 import type { KeyGeneration, KeySlot } from "../../kernel/client.ts";
 import { usePrincipal } from "../../state.ts";
 import { count, formatCycles } from "../units.ts";
+import type { Owners } from "./keys.ts";
 
 const FINGERPRINT_DIGITS = 16;
 
 interface KeyFactsProps {
   slot: KeySlot;
-  owners: readonly string[];
+  owners: Owners;
 }
 
 export function KeyFacts({ slot, owners }: KeyFactsProps): ReactNode {
@@ -26,8 +27,9 @@ export function KeyFacts({ slot, owners }: KeyFactsProps): ReactNode {
         Previous: previous && <Generation {...previous} />,
         Holder: (
           <>
-            <code>{holder}</code> {holder === self && <Badge tone="info">This browser</Badge>}
-            {!owners.includes(holder) && <Badge tone="warning">No longer an owner</Badge>}
+            {owners.get(holder)} <code>{holder}</code>{" "}
+            {holder === self && <Badge tone="info">This browser</Badge>}
+            {!owners.has(holder) && <Badge tone="warning">No longer an owner</Badge>}
           </>
         ),
         Reserved: <Time at={slot.created_at_ms} />,

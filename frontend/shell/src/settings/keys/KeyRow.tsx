@@ -10,11 +10,11 @@ import { useKernel, usePrincipal } from "../../state.ts";
 import { Failure } from "../parts.tsx";
 import { ChangeDialog } from "./ChangeDialog.tsx";
 import { KeyFacts } from "./KeyFacts.tsx";
-import type { Key } from "./keys.ts";
+import type { Key, Owners } from "./keys.ts";
 
 interface KeyRowProps {
   of: Key;
-  owners: readonly string[];
+  owners: Owners;
   onChange(): Promise<unknown>;
 }
 
@@ -23,8 +23,8 @@ export function KeyRow({ of: key, owners, onChange }: KeyRowProps): ReactNode {
   const [asking, setAsking] = useState<KeyAction>();
   const { app, id, purpose, slot } = key;
   const holder = slot?.key_holder.toText();
-  const isAnothers = holder !== undefined && holder !== self && owners.includes(holder);
-  const heirs = owners.filter((owner) => owner !== holder);
+  const isAnothers = holder !== undefined && holder !== self && owners.has(holder);
+  const heirs = new Map([...owners].filter(([device]) => device !== holder));
   const [tone, status] = statusOf(key);
 
   return (
@@ -54,7 +54,7 @@ export function KeyRow({ of: key, owners, onChange }: KeyRowProps): ReactNode {
         <p className="muted small">Only its holder can change this key.</p>
       ) : (
         <div className="row">
-          {actionsFor(key, heirs).map((action) => {
+          {actionsFor(key, [...heirs.keys()]).map((action) => {
             const { verb, loss } = describeChange(action);
             return (
               <Button

@@ -51,7 +51,7 @@ export function KeysPage(): ReactNode {
   return (
     <Card
       title="Keys"
-      description="The network derives an app's key when an owner's browser asks. No canister ever holds it."
+      description="The network derives an app's key when the browser of someone who uses the app asks. No canister ever holds it."
     >
       <Loaded read={read} what="the keys">
         {list}

@@ -1,6 +1,7 @@
 // Every key that an app declares or still holds.
 import { answer, type Kernel, type KeySlot, type Resource } from "../../kernel/client.ts";
 import type { InstalledApp } from "../../kernel/installed.ts";
+import { isOwner } from "../../kernel/roles.ts";
 
 export interface Key {
   readonly app: InstalledApp;
@@ -13,19 +14,27 @@ export interface Key {
   readonly isSwitchedOff: boolean;
 }
 
+/** By principal, each owner's device in words. */
+export type Owners = ReadonlyMap<string, string>;
+
 export interface Records {
   readonly slots: readonly KeySlot[];
   readonly resources: readonly Resource[];
-  readonly owners: readonly string[];
+  readonly owners: Owners;
 }
 
 export async function readRecords({ actor }: Kernel): Promise<Records> {
-  const [slots, resources, owners] = await Promise.all([
+  const [slots, resources, people] = await Promise.all([
     answer(actor.vetkey_list()),
     answer(actor.resource_list()),
-    answer(actor.owner_list()),
+    answer(actor.person_list()),
   ]);
-  return { slots, resources, owners: owners.map((owner) => owner.toText()) };
+  const owners = people
+    .filter(({ person }) => isOwner(person))
+    .flatMap(({ person, devices }) =>
+      devices.map((it) => [it.principal.toText(), `${person.name}: ${it.label}`] as const),
+    );
+  return { slots, resources, owners: new Map(owners) };
 }
 
 export function keysOf(app: InstalledApp, { slots, resources }: Records): Key[] {
