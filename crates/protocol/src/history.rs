@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AppId,
     call::{Credential, Unavailable},
+    identity::actor_key,
     time::Millis,
 };
 
 /// Which calls are meant. What is absent does not narrow them.
 #[derive(CandidType, Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Filter {
-    /// As [`Caller::actor`](crate::identity::Caller::actor) writes it.
+    /// As an [`Entry`] has it. The kernel gives an app a person's number too, as in
+    /// [`Caller::actor`](crate::identity::Caller::actor).
     pub actor: Option<String>,
     pub app: Option<AppId>,
     pub since_ms: Option<Millis>,
@@ -23,8 +25,12 @@ pub struct Filter {
 }
 
 impl Filter {
+    pub fn admits_actor(&self, actor: &str) -> bool {
+        self.actor.as_ref().is_none_or(|wanted| actor_key(wanted) == actor_key(actor))
+    }
+
     pub fn passes(&self, entry: &Entry) -> bool {
-        self.actor.as_ref().is_none_or(|actor| *actor == entry.actor)
+        self.admits_actor(&entry.actor)
             && self.since_ms.is_none_or(|since| entry.at_ms >= since)
             && self.row.is_none_or(|row| row == entry.row)
             && self.before.is_none_or(|before| entry.position < before)

@@ -104,10 +104,38 @@ impl Caller {
         self.person.as_ref().is_some_and(|person| person.role == Role::Owner)
     }
 
-    /// Who a change is put down to, such as `token:dev` or `person:Ann`.
+    /// Who a change is put down to, such as `token:dev`, or `person:Ann#3` with her number.
     pub fn actor(&self) -> String {
-        self.origin_kind().actor(&self.name)
+        match self.person.as_ref().filter(|_| self.is_person()) {
+            Some(person) => person.actor(),
+            None => self.origin_kind().actor(&self.name),
+        }
     }
+
+    /// Whose budget and whose room in history it uses. A person has one, by whichever door they come.
+    pub fn payer(&self) -> String {
+        match self.person.as_ref().filter(|_| self.is_person()) {
+            Some(person) => CallerKind::Person.key(person.id),
+            None => self.origin(),
+        }
+    }
+}
+
+impl Person {
+    /// As history keeps them. A name can change or pass to another, and the number cannot.
+    pub fn actor(&self) -> String {
+        CallerKind::Person.key(format!("{}#{}", self.name, self.id))
+    }
+}
+
+/// The number of the person that an actor is. No token's name and no app's id has a `#`.
+pub fn person_number(actor: &str) -> Option<u64> {
+    actor.rsplit_once('#')?.1.parse().ok()
+}
+
+/// The same for one person under all their names, and for all the tokens that have had one name.
+pub fn actor_key(actor: &str) -> String {
+    person_number(actor).map_or_else(|| actor.to_owned(), |number| format!("#{number}"))
 }
 
 /// A token's secret. It prints as a placeholder; reading it takes [`Bearer::expose`].

@@ -3,6 +3,7 @@
 use candid::Principal;
 use neutron_protocol::{
     Code,
+    admin::Pulse,
     history::{Activity, ActivityRequest, Filter, UndoRequest},
     people::{Pairing, Role, Terms},
 };
@@ -56,6 +57,40 @@ fn each_sees_and_undoes_their_own_changes_and_an_owner_everyones() {
     });
     assert_eq!(Vec::from_iter(undone), [0, 0, 1]);
     assert_eq!(instance.run("notes_search", json!({}))["matches"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_persons_calls_stay_theirs_when_names_change() {
+    let instance = Instance::start();
+    let [ann, bo] =
+        [Role::Member, Role::Reviewer].map(|role| colleague(&instance, role, &["notes"]).0);
+    let id_of = |who| instance.query::<Pulse>(who, "pulse", ()).unwrap().person.id;
+    let write_as = |who, name: &str| {
+        let apps = vec!["notes".parse().unwrap()];
+        let terms = Terms { name: name.into(), role: Role::Member, apps };
+        instance.admin::<()>("person_change", (id_of(who), terms)).unwrap();
+        instance.call(who, "notes_create", json!({"title": "Note"})).unwrap();
+    };
+    [(ann, "Ann"), (ann, "Anna"), (bo, "Ann")].into_iter().for_each(|it| write_as(it.0, it.1));
+    let by = |actor: &str| Filter { actor: Some(actor.into()), since_ms: Some(0), ..Filter::default() };
+    let actors = |actor: &str| {
+        let request = ActivityRequest { credential: None, filter: by(actor) };
+        let page: Activity = instance.admin("activity", (request,)).unwrap();
+        Vec::from_iter(page.entries.into_iter().map(|entry| entry.actor))
+    };
+    assert_eq!(actors("person:Anna"), ["person:Anna"; 2]);
+    assert_eq!(actors("person:Ann"), ["person:Ann"]);
+
+    let request = UndoRequest { filter: by("person:Anna"), is_trial: false };
+    instance.admin::<Activity>("undo", (request,)).unwrap();
+    assert_eq!(instance.run("notes_search", json!({}))["matches"][0]["id"], 3);
+    assert_eq!(instance.run("notes_search", json!({}))["matches"][1], json!(null));
+
+    let removed = format!("removed:Ann#{}", id_of(bo));
+    instance.admin::<()>("person_remove", (id_of(bo),)).unwrap();
+    write_as(ann, "Ann");
+    assert_eq!(actors("person:Ann"), ["person:Ann"; 3]);
+    assert_eq!(actors(&removed), [removed]);
 }
 
 #[test]

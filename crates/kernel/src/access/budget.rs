@@ -72,12 +72,12 @@ impl Access {
     }
 
     fn has_more_than(&self, payer: &Identity, cycles: u64) -> bool {
-        payer.daily_budget.is_none_or(|budget| self.spent_today(&payer.payer()) + cycles < budget)
+        payer.daily_budget.is_none_or(|budget| self.spent_today(&payer.caller.payer()) + cycles < budget)
     }
 
     fn change_spending(&self, payer: &Identity, edit: impl FnOnce(Spending) -> Spending) {
         let Some(budget) = payer.daily_budget else { return };
-        let (key, now) = (payer.payer(), self.base.now());
+        let (key, now) = (payer.caller.payer(), self.base.now());
         let before = self.spending.get(&key).unwrap_or_default();
         let after = edit(before);
         self.spending.insert(key, after);

@@ -79,14 +79,6 @@ impl Identity {
         self.authority.reaches(app).then_some(()).ok_or_else(|| not_yours(app))
     }
 
-    /// Whose budget pays. A person has one, by whichever door they come.
-    pub(super) fn payer(&self) -> String {
-        match &self.caller.person {
-            Some(person) if self.caller.is_person() => CallerKind::Person.key(person.id),
-            _ => self.caller.origin(),
-        }
-    }
-
     /// This caller's act, as the audit log keeps it.
     pub fn subject(&self, action: &str, target: &str, arguments: &[u8]) -> Subject {
         // A target can be whatever a caller typed, a pasted bearer included.

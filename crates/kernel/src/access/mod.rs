@@ -1,5 +1,6 @@
 //! Who is calling, and what they may spend: people and their devices, tokens, pairing links and budgets.
 
+mod actors;
 mod budget;
 mod devices;
 mod identity;

@@ -34,9 +34,10 @@ impl Calls {
     pub async fn activity(&self, signer: Principal, request: ActivityRequest) -> Result<Activity> {
         let (caller, mut filter) =
             (self.access.identify(signer, request.credential)?, request.filter);
-        if caller.require_person().is_err() {
-            filter.actor = Some(caller.caller.actor());
-        }
+        filter.actor = match caller.require_person() {
+            Ok(_) => filter.actor.map(|actor| self.access.numbered_actor(actor)),
+            Err(_) => Some(caller.caller.actor()),
+        };
         let admit = || match caller.caller.scopes.contains(&Scope::Read) {
             true => self.check_app_exists(&filter),
             false => Err(Code::NotGranted
@@ -51,9 +52,11 @@ impl Calls {
     }
 
     /// A person's act, on the calls that they can see. With a `next`, there is more: ask again, `before` it.
-    pub async fn undo(&self, signer: Principal, request: UndoRequest) -> Result<Activity> {
-        let (caller, filter) = (self.access.identify(signer, None)?, &request.filter);
+    pub async fn undo(&self, signer: Principal, mut request: UndoRequest) -> Result<Activity> {
+        let (caller, filter) = (self.access.identify(signer, None)?, &mut request.filter);
         let target = filter.row.map(|row| format!("row {row}")).or(filter.actor.clone());
+        filter.actor = filter.actor.take().map(|actor| self.access.numbered_actor(actor));
+        let filter = &request.filter;
         let action = if request.is_trial { "undo.trial" } else { "undo" };
         let subject = caller.subject(
             action,
@@ -164,6 +167,10 @@ impl Calls {
             let more = Vec::from_iter(self.unguarded_writes(filter, &unguarded).filter(is_new));
             all.entries.extend(more);
         }
+        for Entry { actor, in_the_way, .. } in &mut all.entries {
+            let actors = in_the_way.iter_mut().map(|later| &mut later.actor).chain([actor]);
+            actors.for_each(|actor| *actor = self.access.named_actor(actor));
+        }
         all.entries.sort_by_key(|entry| Reverse(entry.position));
         all
     }
@@ -176,6 +183,7 @@ impl Calls {
             ..RowQuery::default()
         };
         let entry = move |Row { id, at_ms, subject, outcome, writes, .. }| {
+            let actor = self.access.actor_of(&subject);
             let own = (subject.action == "tool.call").then_some((subject.target, outcome));
             let calls =
                 own.into_iter().chain(writes.into_iter().map(|step| (step.tool, step.outcome)));
@@ -189,7 +197,7 @@ impl Calls {
                 position: at_ms * POSITIONS_IN_A_MS,
                 row: id,
                 at_ms,
-                actor: subject.actor_kind.actor(&subject.actor_name),
+                actor,
                 apps: vec![tool.app.clone()],
                 tools: vec![tool.name().into()],
                 summary: format!("Called {}.", tool.name()),

@@ -1,5 +1,6 @@
 //! History's two records: a call, and one record that it changed.
 
+use neutron_protocol::identity::actor_key;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
@@ -27,6 +28,8 @@ pub struct Entry {
     pub actor: String,
     /// Tells a token from a later one of the same name.
     pub origin: String,
+    /// Whose share it counts towards.
+    pub payer: String,
     /// Who acted, or whose token did.
     pub person: Option<u64>,
     pub tool: String,
@@ -82,7 +85,7 @@ impl Record for Entry {
         marks.list(Self::of_row(self.row));
         marks.list(Self::by(&self.actor));
         marks.add(BYTES.into(), self.bytes as i64);
-        marks.add(Self::bytes_of(&self.actor), self.bytes as i64);
+        marks.add(Self::bytes_of(&self.payer), self.bytes as i64);
     }
 }
 
@@ -93,6 +96,7 @@ impl Entry {
             at_ms: now(),
             actor: call.caller.actor(),
             origin: call.caller.origin(),
+            payer: call.caller.payer(),
             tool: call.tool.into(),
             person: call.caller.person.as_ref().map(|person| person.id),
             obstacle: call.obstacle.clone(),
@@ -121,11 +125,11 @@ impl Entry {
     }
 
     pub fn by(actor: &str) -> List<Self> {
-        List::new(format!("history/by/{actor}"))
+        List::new(format!("history/by/{}", actor_key(actor)))
     }
 
-    pub fn bytes_of(actor: &str) -> String {
-        format!("{BYTES}/{actor}")
+    pub fn bytes_of(payer: &str) -> String {
+        format!("{BYTES}/{payer}")
     }
 
     pub fn count(&mut self, verb: Verb, table: u8, count: u64) {

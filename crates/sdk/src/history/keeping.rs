@@ -24,7 +24,7 @@ thread_local! {
 }
 
 fn has_had_its_share(caller: &Caller) -> bool {
-    store::count(&Entry::bytes_of(&caller.actor())) >= BYTES_OF_ONE_ACTOR
+    store::count(&Entry::bytes_of(&caller.payer())) >= BYTES_OF_ONE_ACTOR
 }
 
 pub(super) fn is_full_for(caller: &Caller) -> bool {

@@ -56,9 +56,7 @@ pub(super) fn select<V: serde::Serialize>(
     let Filter { actor, since_ms, row, before, .. } = filter;
     let first = since_ms.unwrap_or(0).saturating_mul(POSITIONS_IN_A_MS);
     let cursor = before.map(|before| Cursor(position(before.saturating_sub(1))));
-    let passes = |it: &Entry| {
-        it.at_ms >= since_ms.unwrap_or(0) && actor.as_ref().is_none_or(|actor| *actor == it.actor)
-    };
+    let passes = |it: &Entry| it.at_ms >= since_ms.unwrap_or(0) && filter.admits_actor(&it.actor);
     let page =
         Entry::source(*row, actor.as_deref()).page(cursor, Some(Limit(most as u16)), |entry| {
             Some(entry).filter(passes).and_then(&mut show)

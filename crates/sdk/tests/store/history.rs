@@ -1,5 +1,5 @@
 use neutron_protocol::time::DAY;
-use neutron_sdk::{Caller, CallerKind, store};
+use neutron_sdk::{Caller, CallerKind, Person, Role, store};
 
 use crate::{shop::*, *};
 
@@ -127,4 +127,22 @@ fn whoever_is_forgotten_is_in_no_history_and_never_comes_back() {
         testing::undo(Filter::default(), false).into_iter().map(|it| (it.row, it.is_undone));
     assert_eq!(Vec::from_iter(undone), [(3, true), (2, false), (1, false)]);
     assert_eq!(testing::contents(), [].into());
+}
+
+#[test]
+fn a_share_of_history_follows_a_person_or_a_token_and_not_a_name() {
+    start();
+    let person = |id, name: &str| Caller {
+        person: Some(Person { id, name: name.into(), role: Role::Member }),
+        ..testing::caller(CallerKind::Person, name, &[])
+    };
+    let later_rival = Caller { id: "later".into(), ..rival() };
+    let writers = [person(7, "Ann"), person(7, "Anna"), person(8, "Ann"), rival(), later_rival];
+    (0..).zip(&writers).for_each(|(at, writer)| rename(writer, &format!("Ad{at}")));
+    let shares = ["person:7", "person:8", "token:rival", "token:later"]
+        .map(|payer| store::count(&format!("history/bytes/{payer}")));
+    assert!(shares[1] > 0);
+    assert_eq!(shares, [2, 1, 1, 1].map(|calls| calls * shares[1]));
+    let undone = testing::undo(Filter { actor: Some(writers[1].actor()), ..Filter::default() }, true);
+    assert_eq!(Vec::from_iter(undone.iter().map(|it| it.row)), [3, 2]);
 }

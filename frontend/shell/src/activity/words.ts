@@ -23,6 +23,7 @@ export function tokenOf(actor: string): string | undefined {
 export function actorName(actor: string, names: Names): string {
   const [, kind, id = actor] = /^(\w+):(.*)/s.exec(actor) ?? [];
   if (kind === "person") return id === names.self ? `${id} (you)` : id;
+  if (kind === "removed") return id.replace(/#\d+$/, " (removed)");
   if (kind === "app") return `the app ${appName(id, names)}`;
   // As release 0.1.0 recorded them.
   if (kind === "frame") return `a person in ${appName(id, names)}`;
@@ -33,7 +34,7 @@ export function actorName(actor: string, names: Names): string {
 /** So that a token's name cannot pass for a person. */
 export function actorTitle(actor: string, names: Names): string {
   const name = actorName(actor, names);
-  if (actor.startsWith("person:")) return name;
+  if (/^(person|removed):/.test(actor)) return name;
   return tokenOf(actor) ? `The agent ${name}` : capitalised(name);
 }
 
