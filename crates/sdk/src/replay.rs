@@ -1,7 +1,7 @@
 //! Idempotency keys. A result is stored in the same message as the write that made it, so a repeat
 //! finds it even when the first reply was lost.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use ic_stable_structures::{StableBTreeMap, StableBTreeSet, StableCell};
 use neutron_protocol::{Digest, dispatch::Invocation, stored::Memory, time::DAY};
@@ -27,6 +27,12 @@ struct Record {
     expires_at_ms: Millis,
     /// Absent while an awaiting tool runs, and for good if it trapped after an await.
     result: Option<String>,
+    /// Of the audit log.
+    #[serde(default)]
+    row: Option<u64>,
+    /// Its result has been erased. The key stays, so that a repeat still writes nothing.
+    #[serde(default)]
+    is_blank: bool,
 }
 
 impl Record {
@@ -71,6 +77,35 @@ impl Store {
     }
 }
 
+/// Blanks each result that holds one of `texts`, in any case, or is of a call in one of `rows`.
+pub fn blank(texts: &[String], rows: &BTreeSet<u64>) {
+    let texts = Vec::from_iter(texts.iter().filter(|it| !it.is_empty()).map(|it| as_in_json(it)));
+    if texts.is_empty() && rows.is_empty() {
+        return;
+    }
+    let is_hit = |record: &Record, json: &str| {
+        let json = json.to_lowercase();
+        record.row.is_some_and(|row| rows.contains(&row)) || texts.iter().any(|it| json.contains(it))
+    };
+    STORE.with_borrow_mut(|store| {
+        let hits = store.records.iter().filter_map(|entry| {
+            let (key, Stored(mut record)) = entry.into_pair();
+            let json = record.result.take()?;
+            is_hit(&record, &json).then_some((key, Record { is_blank: true, ..record }))
+        });
+        for (key, record) in Vec::from_iter(hits) {
+            store.remove(key);
+            store.insert(key, record);
+        }
+    });
+}
+
+/// In lower case, and without the quotes around it.
+fn as_in_json(text: &str) -> String {
+    let json = serde_json::json!(text).to_string();
+    json[1..json.len() - 1].to_lowercase()
+}
+
 pub enum Lookup {
     Done(String),
     New(Claim),
@@ -83,6 +118,7 @@ struct Keyed {
     key: Key,
     call: Digest,
     expires_at_ms: Millis,
+    row: Option<u64>,
 }
 
 impl Claim {
@@ -96,13 +132,17 @@ impl Claim {
                 Some(record) if record.call != call => Err(Code::KeyReused
                     .because("this idempotency key was used for another call: choose a new one")),
                 Some(Record { result: Some(json), .. }) => Ok(Lookup::Done(json)),
+                Some(Record { is_blank: true, .. }) => Err(Code::Refused.because(
+                    "this call was made already, and its result has been erased since: do not repeat it",
+                )),
                 Some(_) => Err(Code::OutcomeUnknown.because(
                     "the first call with this idempotency key has not finished: ask again later",
                 )),
                 None if *store.bytes.get() >= STORE_BYTES => Err(Code::LimitReached
                     .because("this app holds a day's worth of idempotency keys: retry later")),
                 None => {
-                    Ok(Lookup::New(Self(Some(Keyed { key, call, expires_at_ms: now + KEPT_FOR }))))
+                    let (expires_at_ms, row) = (now + KEPT_FOR, invocation.row);
+                    Ok(Lookup::New(Self(Some(Keyed { key, call, expires_at_ms, row }))))
                 }
             }
         })
@@ -123,8 +163,9 @@ impl Claim {
     }
 
     fn store(&self, result: Option<&str>) {
-        if let Some(Keyed { key, call, expires_at_ms }) = self.0 {
-            let record = Record { call, expires_at_ms, result: result.map(str::to_owned) };
+        if let Some(Keyed { key, call, expires_at_ms, row }) = self.0 {
+            let result = result.map(str::to_owned);
+            let record = Record { call, expires_at_ms, result, row, is_blank: false };
             STORE.with_borrow_mut(|store| store.insert(key, record));
         }
     }
@@ -177,6 +218,17 @@ mod tests {
         assert_eq!(write(&call, 0, Some("1")), Err(Code::OutcomeUnknown));
         claim.settle(None);
         assert_eq!(write(&call, 0, Some("1")), Ok(None));
+    }
+
+    #[test]
+    fn an_erasure_blanks_results_by_their_text_or_row_and_frees_no_key() {
+        let calls = [1, 2, 3].map(|row| Invocation { row: Some(row), ..call("1", &row.to_string(), "{}") });
+        for (call, result) in calls.iter().zip([r#"["Ann \"O\" Lee"]"#, r#""Her words""#, r#""Bo""#]) {
+            assert_eq!(write(call, 0, Some(result)), Ok(None));
+        }
+        blank(&[r#"ann "o" lee"#.into(), String::new()], &[2].into());
+        let repeats = calls.map(|call| write(&call, 1, Some("0")));
+        assert_eq!(repeats, [Err(Code::Refused), Err(Code::Refused), Ok(Some(r#""Bo""#.into()))]);
     }
 
     #[test]

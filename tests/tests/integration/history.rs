@@ -204,16 +204,20 @@ fn no_backup_export_or_history_holds_an_erased_person_a_bearer_or_a_key() {
     };
     let person = mcp("crm.people.list", json!({"q": erased}))["people"][0]["id"].take();
     mcp("approval_request", json!({"tool": "crm.sends.approve", "arguments": {"id": 1}}));
-    mcp(
-        "crm.people.consent",
-        json!({"id": person, "basis": "opt_in", "evidence": words, "idempotency_key": "once"}),
-    );
+    let consent = json!({"id": person, "basis": "opt_in", "evidence": words, "idempotency_key": "once"});
+    let note = json!({"id": person, "channel": "email", "direction": "inbound", "body_text": words, "idempotency_key": "too"});
+    let keyed = [("crm.people.consent", consent), ("crm.people.touch", note)];
+    keyed.iter().for_each(|(tool, arguments)| _ = mcp(tool, arguments.clone()));
     let told = |engine: &Engine| {
         json!(activity(&engine.rig, engine.rig.owner, Filter::default())).to_string()
     };
     assert!(told(&engine).contains(words));
     engine.crm("people.erase", json!({"id": person}));
     assert!(!told(&engine).contains(words) && !told(&engine).contains(&erased));
+    for (tool, arguments) in keyed {
+        let repeat = engine.rig.mcp_call(&bearer, tool, arguments).to_string();
+        assert!(repeat.contains("has been erased") && !repeat.contains(words), "{repeat}");
+    }
 
     let terminal = Terminal::at(&mut engine.rig.0);
     let run = |line: &str| json_of(&mut terminal.neutron(line));

@@ -4,7 +4,10 @@ use std::cell::Cell;
 
 use neutron_protocol::time::DAY;
 
-use super::entry::{BYTES, Change, Entry};
+use super::{
+    FORGOTTEN_ROWS,
+    entry::{BYTES, Change, Entry},
+};
 use crate::{
     Caller, Code, Millis, Result, now,
     store::{self, Record, decode, journal, raw},
@@ -104,14 +107,17 @@ pub(super) fn continue_typing(entry: &Entry, changes: &mut [Change]) {
 }
 
 /// Takes out of history every version of a record that is [about](Record::about) `subject`, and keeps
-/// none of those that this call removes. Gives the keys of those that were of the table `T`.
+/// none of those that this call removes. The results that are kept of the calls that made them are
+/// blanked. Gives the keys of those that were of the table `T`.
 pub fn forget<T: Record>(subject: &str) -> Vec<String> {
     journal::note_forgotten(subject);
     let changes = Change::about(subject).keys("", usize::MAX);
     let changes = Vec::from_iter(changes.iter().filter_map(store::remove::<Change>));
     // Undo would otherwise report that a call went back, of which nothing is left.
     let is_emptied = |entry: &Entry| entry.created.is_empty() && entry.changes(1).is_empty();
-    for entry in changes.iter().filter_map(|change| Entry::get(change.entry)).filter(is_emptied) {
+    let entries = Vec::from_iter(changes.iter().filter_map(|change| Entry::get(change.entry)));
+    FORGOTTEN_ROWS.with_borrow_mut(|rows| rows.extend(entries.iter().map(|entry| entry.row)));
+    for entry in entries.into_iter().filter(is_emptied) {
         store::put(&Entry { obstacle: Some("What it changed has been erased.".into()), ..entry });
     }
     changes.into_iter().filter(|it| it.table == T::MEMORY).map(|change| change.key).collect()

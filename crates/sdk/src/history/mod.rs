@@ -6,14 +6,14 @@ mod keeping;
 pub mod showing;
 pub mod undo;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use neutron_protocol::history::POSITIONS_IN_A_MS;
 
 use self::entry::{Change, Entry, Verb};
 pub use self::keeping::{check_room, forget, prune};
 use crate::{
-    Caller, CallerKind, memory, now,
+    Caller, CallerKind, memory, now, replay,
     store::{
         self, Record,
         journal::Journal,
@@ -27,6 +27,8 @@ const CREATIONS_KEPT_WHOLE: usize = 20;
 
 thread_local! {
     static ERASED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    /// Of the calls whose changes have been forgotten, and whose results have yet to be.
+    static FORGOTTEN_ROWS: RefCell<BTreeSet<u64>> = const { RefCell::new(BTreeSet::new()) };
 }
 
 /// A call that may write.
@@ -43,13 +45,17 @@ pub fn tables() -> [Table; 2] {
     [Table::working::<Entry>(), Table::working::<Change>()]
 }
 
-/// Has the kernel forget each request for approval to this app that holds `text`, such as an address.
+/// Blanks what holds `text`, such as an address: this app's kept results, and the kernel's requests
+/// for approval to it.
 pub fn announce_erasure(text: &str) {
     ERASED.with_borrow_mut(|all| all.push(text.into()));
 }
 
+/// Ends a message's erasures, with one pass over the kept results. Gives the texts that were announced.
 pub fn take_erased() -> Option<Vec<String>> {
-    Some(ERASED.take()).filter(|all| !all.is_empty())
+    let texts = ERASED.take();
+    replay::blank(&texts, &FORGOTTEN_ROWS.take());
+    Some(texts).filter(|all| !all.is_empty())
 }
 
 /// Keeps what `journal` holds of the app's data, if anything.
