@@ -118,7 +118,7 @@ impl Facts for Rewind {
             Fact::Suppression(entry) => {
                 let erased =
                     entry.subject.value.parse::<Digest>().ok().filter(|_| entry.is_erasure());
-                erased.into_iter().for_each(erasure::forget);
+                erased.into_iter().for_each(|address| _ = erasure::forget(address));
                 self.erased.extend(erased);
                 if entry.is_erasure() || !store::has::<Suppression>(&entry.subject) {
                     store::put(&entry);

@@ -1,5 +1,7 @@
 //! Erasing someone: from the tables, from history, and from the kernel's requests for approval.
 
+use std::collections::BTreeSet;
+
 use neutron_sdk::{Digest, store};
 use revenue_formats::Address;
 
@@ -32,9 +34,10 @@ impl From<Topic> for String {
     }
 }
 
-/// Removes all that names the address, and gives the ids of its records. Their links go on working.
-pub fn erase(address: &Address) -> Vec<u64> {
-    let ids = Vec::from_iter(lists::people_at(address).ids());
+/// Removes all that names the address, and gives the ids of its records, deleted ones too. Their links
+/// go on working.
+pub fn erase(address: &Address) -> BTreeSet<u64> {
+    let mut ids = BTreeSet::from_iter(lists::people_at(address).ids());
     for &id in &ids {
         forget_person(id);
         letters::all_to(id).iter().for_each(links::keep_format_1);
@@ -43,14 +46,16 @@ pub fn erase(address: &Address) -> Vec<u64> {
     lists::touches_from(address).all().into_iter().for_each(ledger::blank);
     lists::unmatched_from(address).remove_all();
     store::remove::<Suppression>(&Subject::address(address));
-    forget(hash_of(address));
+    ids.extend(forget(hash_of(address)));
     store::announce_erasure(address.as_str());
     ids
 }
 
 /// History alone, which also knows the records of theirs that have been deleted.
-pub fn forget(address: Digest) {
-    forgotten::<Person>(Topic::Address(address)).for_each(forget_person);
+pub fn forget(address: Digest) -> BTreeSet<u64> {
+    let ids = BTreeSet::from_iter(forgotten::<Person>(Topic::Address(address)));
+    ids.iter().copied().for_each(forget_person);
+    ids
 }
 
 fn forget_person(id: u64) {

@@ -61,3 +61,25 @@ fn a_rewind_erases_them_from_the_earlier_history_too() {
     backup.restore(true);
     assert!(!everything().contains("zelda"));
 }
+
+#[test]
+fn someone_whom_only_history_has_is_erased_by_their_address() {
+    start();
+    import("c", "email\nzelda@lead.test");
+    let row = Some(testing::last_row());
+    testing::undo(testing::Filter { row, ..Default::default() }, false);
+    assert!(all("people.list", json!({}), "people").is_empty() && everything().contains("zelda"));
+
+    let erase = |email: &str| {
+        let (tool, arguments) = ("crm.people.erase", json!({"email": email}));
+        let shown = testing::preview(tool, &arguments).unwrap();
+        testing::approve(&owner(), tool, arguments, &shown).unwrap().outcome.unwrap()
+    };
+    assert!(erase("zleda@lead.test").needs_attention);
+    assert_eq!(erase("Zelda@Lead.test").text, "The person is erased.");
+    testing::undo_all(&owner());
+    assert!(!everything().contains("zelda"));
+    for unclear in [json!({}), json!({"id": 1, "email": "zelda@lead.test"})] {
+        refused(&owner(), "people.erase", unclear, Code::InvalidArguments, "either");
+    }
+}

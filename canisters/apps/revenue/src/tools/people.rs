@@ -5,7 +5,7 @@ use neutron_sdk::{
     store::{self, Cursor, Limit, Page, Source, paged},
     tool,
 };
-use revenue_formats::{Country, export};
+use revenue_formats::{Address, Country, export};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -185,19 +185,24 @@ pub fn as_csv(
 
 #[derive(JsonSchema, Serialize)]
 pub struct Erased {
-    /// Their record in each campaign.
+    /// Their record in each campaign, and any that only history still had.
     person_ids: Vec<u64>,
 }
 
 /// Erases a person from every campaign, with their letters, touches and deals, and from history. Only
-/// a hash of the address is kept, as a suppression.
+/// a hash of the address is kept, as a suppression. Give an id or an email.
 #[tool(write, owner_only, name = "crm.people.erase", route = "DELETE /api/admin/crm/people/{id}")]
 #[tool(wire = "it destroys all that is known of a person")]
 #[tool(rule = "Erasing a person destroys their history for good.", title = "Erase a person")]
-#[tool(preview = previews::erasure, outcome = previews::says("The person is erased."))]
-pub fn erase(caller: &Caller, id: u64) -> Result<Erased> {
-    let address = store::need::<Person>(&id)?.lead.email;
-    let person_ids = erasure::erase(&address);
+#[tool(preview = previews::erasure, outcome = previews::erased)]
+pub fn erase(
+    caller: &Caller,
+    id: Option<u64>,
+    /// This also finds someone whom only history has, such as from an import that was undone.
+    email: Option<Address>,
+) -> Result<Erased> {
+    let address = previews::Whom { id, email }.address()?;
+    let person_ids = Vec::from_iter(erasure::erase(&address));
     store::put(&suppressions::entry(Subject::hash(address.as_str()), None, caller));
     Ok(Erased { person_ids })
 }

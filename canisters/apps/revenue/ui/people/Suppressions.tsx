@@ -24,6 +24,22 @@ export function suppress(address: string | undefined): void {
   });
 }
 
+/** Someone whose import was undone is in no list, and history still has them. */
+function eraseByAddress(): void {
+  ask({
+    title: "Erase someone",
+    intro: "They leave every campaign and all history, and stay on this list without their address.",
+    submit: "Erase",
+    danger: true,
+    fields: { email: { label: "Address" } },
+    async onSubmit({ email }) {
+      const { person_ids } = await write("crm.people.erase", { email });
+      if (person_ids.length > 0) return tell(`${email} is erased.`);
+      tell(`No campaign has or had ${email}, so check its spelling. Any mail from it is erased.`, "info");
+    },
+  });
+}
+
 export function Suppressions(): ReactNode {
   const pages = usePages("crm.suppressions.list", "suppressions", {});
   const lift = ({ scope_kind: scope, value }: Output<"crm.suppressions.add">): ReactNode =>
@@ -36,6 +52,9 @@ export function Suppressions(): ReactNode {
     <>
       <div className="row">
         <p className="muted grow">A domain covers its subdomains too.</p>
+        <Button variant="quiet" onPress={eraseByAddress}>
+          Erase someone
+        </Button>
         <Button icon={Plus} onPress={startList}>
           Add to the list
         </Button>

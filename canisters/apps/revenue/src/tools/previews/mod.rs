@@ -4,10 +4,11 @@ pub mod letters;
 pub mod setup;
 
 use neutron_sdk::{Outcome, Preview, store};
+use revenue_formats::Address;
 use serde::{Deserialize, de::IgnoredAny};
 
 use crate::{
-    domain::{Result, calendar::Day, claim::Claim, mail::Unmatched, person::Person},
+    domain::{Result, calendar::Day, claim::Claim, invalid, mail::Unmatched, person::Person},
     storage::lists,
 };
 
@@ -33,15 +34,48 @@ pub fn unmatched(Subject { id }: Subject) -> Result<Preview> {
     Ok(about.line("From", from).line("Subject", mail.subject))
 }
 
-pub fn erasure(Subject { id }: Subject) -> Result<Preview> {
-    let person: Person = store::need(&id)?;
-    let who = mailbox(&person.name().unwrap_or_default(), &person.lead.email);
-    let records = lists::people_at(&person.lead.email).all().into_iter();
-    let campaigns = Vec::from_iter(records.map(|it: Person| it.campaign.to_string()));
-    Ok(Preview::about(&who).line("Person", who).line("Campaigns", campaigns.join(", ")).line(
+#[derive(Deserialize)]
+pub struct Whom {
+    pub id: Option<u64>,
+    pub email: Option<Address>,
+}
+
+impl Whom {
+    pub fn address(self) -> Result<Address> {
+        match (self.id, self.email) {
+            (Some(id), None) => Ok(store::need::<Person>(&id)?.lead.email),
+            (None, Some(address)) => Ok(address),
+            _ => Err(invalid("give either the person's id or their email")),
+        }
+    }
+}
+
+pub fn erasure(whom: Whom) -> Result<Preview> {
+    let address = whom.address()?;
+    let records: Vec<Person> = lists::people_at(&address).all();
+    let who = mailbox(&records.iter().find_map(Person::name).unwrap_or_default(), address);
+    let campaigns = match records.is_empty() {
+        true => "None now. History may still have them.".into(),
+        false => Vec::from_iter(records.iter().map(|it| it.campaign.to_string())).join(", "),
+    };
+    Ok(Preview::about(&who).line("Person", who).line("Campaigns", campaigns).line(
         "Erased",
         "Their details, letters, replies and deals. They stay on the do-not-contact list, as a hash.",
     ))
+}
+
+#[derive(Deserialize)]
+pub struct Erased {
+    person_ids: Vec<u64>,
+}
+
+pub fn erased(Erased { person_ids }: Erased) -> Result<Outcome> {
+    Ok(match person_ids.is_empty() {
+        false => Outcome::done("The person is erased."),
+        true => Outcome::warning(
+            "No campaign has or had this address, so check its spelling. Any mail from it is erased.",
+        ),
+    })
 }
 
 #[derive(Deserialize)]
