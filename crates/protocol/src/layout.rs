@@ -34,6 +34,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The kernel of 0.1.0 stores none. It has providers' keys in one memory, and wakes without its heap.
+    pub fn of_first_kernel() -> Self {
+        Self { left_out: vec![23], ..Self::default() }
+    }
+
     pub fn read(memory: impl Memory) -> Option<Self> {
         (memory.size() > 0)
             .then(|| StableCell::init(memory, Stored(Self::default())).get().0.clone())
@@ -44,15 +49,16 @@ impl Layout {
     }
 }
 
-/// A canister's whole stable memory, with only what is alive. Without a layout it is given back.
-pub fn tidied(image: Vec<u8>) -> Result<Vec<u8>, Vec<u8>> {
+/// A canister's whole stable memory, with only what is alive. If it stores no layout and none is
+/// `assumed`, it is given back.
+pub fn tidied(image: Vec<u8>, assumed: Option<Layout>) -> Result<Vec<u8>, Vec<u8>> {
     if !image.starts_with(b"MGR") {
         return Err(image);
     }
     let (old, new) = (VectorMemory::new(image.into()), VectorMemory::default());
     let [from, to] =
         [&old, &new].map(|it| MemoryManager::init_with_bucket_size(it.clone(), PAGES_IN_A_STEP));
-    let Some(layout) = Layout::read(from.get(MemoryId::new(LAYOUT_MEMORY))) else {
+    let Some(layout) = Layout::read(from.get(MemoryId::new(LAYOUT_MEMORY))).or(assumed) else {
         return Err(old.take());
     };
     for number in (0..u8::MAX).filter(|number| !layout.left_out.contains(number)) {

@@ -21,6 +21,8 @@ use neutron_protocol::{
     connection::Connection,
     identity::Bearer,
     install::Section,
+    layout::{Layout, tidied},
+    maintenance::Restored,
     people::PersonInfo,
     repository::{INFO_PATH, release_path},
 };
@@ -30,7 +32,10 @@ use serde_json::{Value, json};
 
 use crate::{
     SCRIPTS,
-    brokers::sending::{self, resend::Resend},
+    brokers::{
+        rig::{KEY, WEBHOOK_SECRET},
+        sending::{self, resend::Resend},
+    },
     repository::Repository,
 };
 
@@ -147,10 +152,7 @@ impl Estate {
         let modules = canisters[..3].iter().map(|(name, _)| (module(name), *owner)).chain(confined);
         pic.stop_canister(*kernel, Some(*owner)).unwrap();
         for ((name, canister), (module, controller)) in canisters.into_iter().zip(modules) {
-            let mut memory = Vec::new();
-            let image = File::open(release.join(format!("{name}.stable.gz"))).unwrap();
-            GzDecoder::new(image).read_to_end(&mut memory).unwrap();
-            pic.set_stable_memory(canister, memory, BlobCompression::NoCompression);
+            pic.set_stable_memory(canister, memory_of(release, name), BlobCompression::NoCompression);
             pic.upgrade_canister(canister, module, Vec::new(), Some(controller)).unwrap();
         }
         pic.start_canister(*kernel, Some(*owner)).unwrap();
@@ -159,6 +161,13 @@ impl Estate {
         let mut resend = Resend::default();
         self.instance.serve_outcalls(|outcall| resend.answer(outcall));
     }
+}
+
+fn memory_of(release: &Path, canister: &str) -> Vec<u8> {
+    let mut memory = Vec::new();
+    let image = File::open(release.join(format!("{canister}.stable.gz"))).unwrap();
+    GzDecoder::new(image).read_to_end(&mut memory).unwrap();
+    memory
 }
 
 fn releases() -> Vec<PathBuf> {
@@ -286,6 +295,35 @@ fn each_releases_data_opens_whole_and_its_tools_are_still_offered() {
             assert_offered(name, old, &tools[name]);
         }
     }
+}
+
+#[test]
+fn a_backup_of_the_first_release_holds_no_key_and_wakes_with_those_of_today() {
+    let release = project_path("tests/releases/0.1.0");
+    let secrets_in = |memory: &[u8]| {
+        let text = String::from_utf8_lossy(memory);
+        [KEY, WEBHOOK_SECRET].map(|secret| text.contains(secret))
+    };
+    assert_eq!(secrets_in(&memory_of(&release, "kernel")), [true; 2]);
+    let saved = tidied(memory_of(&release, "kernel"), Some(Layout::of_first_kernel())).ok().unwrap();
+    assert_eq!(secrets_in(&saved), [false; 2]);
+    for other in ["mcp", "notes", "revenue", "work"] {
+        assert_eq!(secrets_in(&memory_of(&release, other)), [false; 2], "in {other}");
+    }
+
+    let estate = Estate::set_up();
+    estate.open(&release);
+    let instance @ Instance { pic, owner, kernel, .. } = &estate.instance;
+    let connections = || json!(instance.query::<Vec<Connection>>(*owner, "connection_list", ()).unwrap());
+    let (before, keys) = (connections(), instance.admin("maintenance_keys", ()).unwrap());
+    let restored = Restored { people: None, owners: vec![*owner], canisters: Vec::new(), keys: Some(keys) };
+    pic.stop_canister(*kernel, Some(*owner)).unwrap();
+    pic.set_stable_memory(*kernel, saved, BlobCompression::NoCompression);
+    let argument = candid::encode_one(restored).unwrap();
+    pic.upgrade_canister(*kernel, module("kernel"), argument, Some(*owner)).unwrap();
+    pic.start_canister(*kernel, Some(*owner)).unwrap();
+    assert!(before[0]["key_at_ms"].is_number());
+    assert_eq!(connections(), before);
 }
 
 #[test]

@@ -60,10 +60,7 @@ impl Backup {
         let bytes: u64 = images.iter().map(|image| image.outline.bytes()).sum();
         let canisters = Vec::from_iter(images.iter().map(|image| &image.member));
         output.print(&json!({"folder": folder, "canisters": canisters, "bytes": bytes}), || {
-            let contents = match images[0].is_tidied {
-                true => "It holds all data in the clear, and no token or provider's key.",
-                false => "This older kernel's backup holds providers' keys too: keep it as you keep a key.",
-            };
+            let contents = "It holds all data in the clear, and no token or provider's key.";
             let (name, count) = (folder.display(), canisters.len());
             format!("{name} holds {count} canisters, {} before compression.\n{contents}", HumanBytes(bytes))
         })

@@ -191,7 +191,12 @@ async fn put_back(
         let status = kernel.update::<Status>("status", ()).await?;
         let carries_facts = status.awaiting_facts.is_some();
         if !carries_facts {
-            output.progress("Upgrading the backup's kernel", own.deploy(bundle().kernel)).await?;
+            // That kernel took only the owners and the canisters. This one takes the people and the keys.
+            let rest = Restored { canisters: Vec::new(), ..before.restored.clone() };
+            own.stop().await?;
+            let upgrade = own.rebuild_heap(bundle().kernel, candid::encode_one(rest)?);
+            output.progress("Upgrading the backup's kernel", upgrade).await?;
+            own.start().await?;
         }
 
         let uploads =

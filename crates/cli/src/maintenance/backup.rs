@@ -20,7 +20,7 @@ use neutron_author::managed::Managed;
 use neutron_protocol::{
     AppId, Digest,
     connection::Connection,
-    layout,
+    layout::{self, Layout},
     maintenance::{Member, RUNNER},
     time::Millis,
 };
@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::{
-    PROXY,
+    KERNEL, PROXY,
     snapshot::{Outline, Part, Snapshot},
 };
 use crate::{
@@ -100,7 +100,7 @@ impl Image {
         let (mut outline, mut stable, mut sha256) =
             (snapshot.outline().await?, Vec::new(), Vec::new());
         snapshot.download(Part::Stable, outline.stable_bytes, &mut stable).await?;
-        let stable = layout::tidied(stable);
+        let stable = layout::tidied(stable, (member.name == KERNEL).then(Layout::of_first_kernel));
         let is_tidied = stable.is_ok() || [PROXY, RUNNER].contains(&member.name.as_str());
         let (Ok(stable) | Err(stable)) = stable;
         outline.stable_bytes = stable.len() as u64;

@@ -20,6 +20,7 @@ pub use self::interrupt::Interrupt;
 use self::snapshot::Snapshot;
 use crate::kernel::{Kernel, when_not_busy};
 
+const KERNEL: &str = "kernel";
 const PROXY: &str = "mcp";
 /// Snapshots that are asked for together are taken within a few rounds.
 const ONE_MOMENT: Duration = Duration::from_secs(10);
@@ -67,7 +68,7 @@ impl<'a> Maintenance<'a> {
     pub async fn begin(kernel: &'a Kernel, proxy: Principal, request: JobRequest) -> Result<Self> {
         check_control(kernel, proxy).await?;
         let begin = async || kernel.update::<Vec<Member>>("maintenance_begin", (&request,)).await;
-        let own = [("kernel", kernel.id), (PROXY, proxy)];
+        let own = [(KERNEL, kernel.id), (PROXY, proxy)];
         let own = own.map(|(name, canister)| Member { name: name.into(), canister });
         Ok(Self { kernel, members: [own.into(), when_not_busy(begin).await?].concat() })
     }
