@@ -354,7 +354,7 @@ test("on a phone, a reviewer follows a link and approves a letter, and can do no
     await screen(tile, "Campaigns");
     await tab(tile, "Setup");
     await button(row(tile, "Every letter"), "Change").click();
-    await Promise.all([submit(tile, { Policy: "Letters leave unread" }), answer(phone, "Approve")]);
+    await submit(tile, { Policy: "Letters leave unread" });
     await expect(outcome(tile).getByRole("status")).toContainText("This takes an owner");
     await shoot(tile, "Reviewer-waiver");
     expect(await policy()).toBe("every_letter");

@@ -14,6 +14,9 @@ pub struct Preview {
     pub subject: Option<String>,
     pub lines: Vec<PreviewLine>,
     pub batch: Option<Batch>,
+    /// The app would refuse the call from a reviewer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_owner: bool,
 }
 
 impl Preview {
@@ -29,6 +32,11 @@ impl Preview {
     pub fn line_if(mut self, label: impl Display, text: Option<impl Display>) -> Self {
         self.lines.extend(text.map(|text| PreviewLine::new(label, text)));
         self
+    }
+
+    /// Then no reviewer is asked. The tool must still check its caller.
+    pub fn needing_owner_if(self, needs_owner: bool) -> Self {
+        Self { needs_owner, ..self }
     }
 
     /// An app may give its lines alone.

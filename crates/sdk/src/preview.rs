@@ -23,6 +23,7 @@ impl Previewer {
         let Some((argument, shown)) = self.each_part(arguments) else {
             return (self.show)(arguments.clone());
         };
+        let needs_owner = shown.iter().flatten().any(|it| it.needs_owner);
         let mut possible = shown.iter().flatten();
         let Some(first) = possible.next() else { return shown[0].clone() };
         let subject = first.subject.as_ref().map(|first| match possible.count() {
@@ -37,7 +38,7 @@ impl Previewer {
         };
         let parts = shown.into_iter().map(part).collect();
         let batch = Some(Batch { argument: argument.to_owned(), parts });
-        Ok(Preview { subject, lines: Vec::new(), batch })
+        Ok(Preview { subject, lines: Vec::new(), batch, needs_owner })
     }
 
     /// For a batch that has items, the preview of a call with each one alone.

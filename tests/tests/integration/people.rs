@@ -4,6 +4,8 @@ use candid::Principal;
 use neutron_protocol::{
     Code,
     admin::Pulse,
+    approval::{Approval, ApprovalDetail, ApprovalRequest},
+    call::Target,
     history::{Activity, ActivityRequest, Filter, UndoRequest},
     people::{Pairing, Role, Terms},
 };
@@ -12,7 +14,7 @@ use neutron_tests::{
     draft::Draft,
     instance::{Actor, Instance},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// Gives their device and their id. They are named after their role and their first app.
 pub fn colleague(instance: &Instance, role: Role, apps: &[&str]) -> (Principal, u64) {
@@ -93,6 +95,13 @@ fn a_persons_calls_stay_theirs_when_names_change() {
     assert_eq!(actors(&removed), [removed]);
 }
 
+fn ask(instance: &Instance, actor: &Actor, tool: &str, arguments: Value) -> Approval {
+    let (target, arguments) = (Target::Tool(tool.into()), arguments.to_string());
+    let credential = actor.credential.clone();
+    let request = ApprovalRequest { credential, target, arguments, note: None, then: None };
+    instance.update::<ApprovalDetail>(actor.signer, "approval_request", (request,)).unwrap().approval
+}
+
 #[test]
 fn only_an_owner_waives_review() {
     let instance = Instance::start();
@@ -104,6 +113,16 @@ fn only_an_owner_waives_review() {
         instance.call(who, "crm.campaigns.setup_put", setup).err()
     };
     assert_eq!([set(reviewer, "none"), set(instance.owner, "none")], [Some(Code::OwnerOnly), None]);
+
+    // A reviewer is never offered it.
+    let agent = instance.holding(&instance.token("agent", READ_WRITE));
+    let offered = ["none", "every_letter"].map(|policy| {
+        let setup = json!({"id": "c", "review_policy": policy, "confirm_no_human_review": true});
+        let id = ask(&instance, &agent, "crm.campaigns.setup_put", setup).id;
+        let pulse: Pulse = instance.query(reviewer, "pulse", ()).unwrap();
+        pulse.pending_approvals.contains(&id)
+    });
+    assert_eq!(offered, [false, true]);
 
     // Nor by taking back their own return to review.
     assert_eq!(set(reviewer, "every_letter"), None);

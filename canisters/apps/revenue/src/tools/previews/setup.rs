@@ -53,6 +53,7 @@ pub fn changes(it: Changes) -> Result<Preview> {
     let (hours, budget) =
         (it.send_window.map(|it| it.to_string()), it.budget.map(|it| it.to_string()));
     Ok(campaign(Subject { id: it.id })?
+        .needing_owner_if(it.review_policy == Some(ReviewPolicy::None))
         .line_if("Review", review)
         .line_if("Sends as", senders)
         .line_if("Postal address", it.postal_address)
