@@ -23,6 +23,8 @@ pub struct Frozen {
     pub arguments: String,
     /// Why it cannot be recalled, if the call is to be made with `wire`.
     pub wire: Option<String>,
+    /// No mark says so, and only the app can tell whether it would want `wire`.
+    pub is_wire_presumed: bool,
 }
 
 pub fn freeze(
@@ -50,15 +52,15 @@ fn freeze_call(
         )));
     }
     let parsed = serde_json::from_str(&arguments).expect("the gate wrote them");
-    let wire = match &tool.descriptor.annotations.wire {
-        Some(mark) if tool.contract()?.wire_mark_covers(&parsed) => Some(mark.reason.clone()),
-        // The gate would let the requester make this write, so it is the app that wants `wire`.
+    let (wire, is_wire_presumed) = match &tool.descriptor.annotations.wire {
+        Some(mark) if tool.contract()?.wire_mark_covers(&parsed) => (Some(mark.reason.clone()), false),
+        // The gate would let the requester make this write, so it may be the app that wants `wire`.
         _ if !tool.only_reads() && requester.check(tool).is_ok() => {
-            Some(format!("{} may treat it as final", tool.app))
+            (Some(format!("{} may treat it as final", tool.app)), true)
         }
-        _ => None,
+        _ => (None, false),
     };
-    Ok(Frozen { tool: Rc::clone(tool), arguments, wire })
+    Ok(Frozen { tool: Rc::clone(tool), arguments, wire, is_wire_presumed })
 }
 
 fn check_may_ask(requester: &Authority, tool: &Tool) -> Result<(), Refusal> {

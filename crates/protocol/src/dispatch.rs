@@ -16,6 +16,8 @@ pub mod request {
     pub const ACTIVITY: &str = "neutron/activity";
     pub const UNDO: &str = "neutron/undo";
     pub const EXPORT: &str = "neutron/export";
+    /// A query that tries a tool without `wire`. Its result is why the app wants that, or null.
+    pub const WANTS_WIRE: &str = "neutron/wants_wire";
     /// Only for the answer's `jobs`.
     pub const JOBS: &str = "neutron/jobs";
     pub const JOB: &str = "neutron/job";

@@ -29,6 +29,7 @@ pub mod store;
 pub mod testing;
 mod tool;
 pub mod tools;
+mod trial;
 mod writing;
 
 pub use neutron_protocol::{

@@ -4,7 +4,7 @@ use candid::Principal;
 use neutron_protocol::{
     Code,
     admin::Pulse,
-    approval::{Approval, ApprovalDetail, ApprovalRequest},
+    approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
     call::Target,
     history::{Activity, ActivityRequest, Filter, UndoRequest},
     people::{Pairing, Role, Terms},
@@ -100,6 +100,25 @@ fn ask(instance: &Instance, actor: &Actor, tool: &str, arguments: Value) -> Appr
     let credential = actor.credential.clone();
     let request = ApprovalRequest { credential, target, arguments, note: None, then: None };
     instance.update::<ApprovalDetail>(actor.signer, "approval_request", (request,)).unwrap().approval
+}
+
+#[test]
+fn a_request_cannot_be_recalled_only_if_its_app_says_so() {
+    let instance = Instance::start();
+    instance.install(&Draft::revenue());
+    instance.run("crm.domains.add", json!({"domain": "a.example"}));
+    let agent = instance.holding(&instance.token("agent", READ_WRITE));
+    let [lower, higher] = [1, 31].map(|cap| {
+        ask(&instance, &agent, "crm.domains.update", json!({"domain": "a.example", "daily_cap": cap}))
+    });
+    assert_eq!((lower.wire, higher.wire.unwrap()), (None, "a higher cap lets more letters leave".into()));
+    let cap = || instance.run("crm.domains.list", json!({}))["domains"][0]["daily_cap"].take();
+    assert_eq!(cap(), 30, "trying wrote nothing");
+    for (id, expected) in [(lower.id, 1), (higher.id, 31)] {
+        let decision = Decision { credential: None, id, approve: true, reason: None, left_out: None };
+        instance.admin::<ApprovalDetail>("approval_decide", (decision,)).unwrap();
+        assert_eq!(cap(), expected);
+    }
 }
 
 #[test]

@@ -101,7 +101,7 @@ impl Calls {
     }
 
     /// A request with a `row` may write.
-    async fn ask_app<T: DeserializeOwned>(
+    pub(super) async fn ask_app<T: DeserializeOwned>(
         &self,
         caller: &Identity,
         app: &AppId,

@@ -28,7 +28,7 @@ pub struct Kept {
 }
 
 impl From<Frozen> for Kept {
-    fn from(Frozen { tool, arguments, wire }: Frozen) -> Self {
+    fn from(Frozen { tool, arguments, wire, .. }: Frozen) -> Self {
         let call = Call {
             title: tool.descriptor.title.clone(),
             description: tool.descriptor.description.clone(),

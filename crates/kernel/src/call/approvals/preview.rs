@@ -1,11 +1,14 @@
 //! Asking apps what a request's calls would do.
 
+use neutron_gate::Frozen;
 use neutron_protocol::{
     Code, Refusal,
-    approval::{Call, PREVIEW_BYTES},
-    dispatch::{Invocation, Previewing},
+    approval::{Call, NOTE_CHARACTERS, PREVIEW_BYTES},
+    dispatch::{Invocation, Previewing, request},
     preview::{Batch, Omission, Preview},
+    text::one_line,
 };
+use serde_json::value::RawValue;
 
 use super::{kept::Kept, of_call};
 use crate::{
@@ -40,9 +43,34 @@ impl Calls {
             take_obstacles(kept)?;
         }
         // An erasure or an upgrade between two previews would have missed the earlier one.
-        match count > 1 && upheavals != self.approvals.upheavals.get() {
-            true => Err(Code::Busy.because("an app changed meanwhile: ask again")),
-            false => Ok(()),
+        if count > 1 { self.check_no_upheaval_since(upheavals) } else { Ok(()) }
+    }
+
+    /// Asks each app that keeps history whether it really wants `wire` for a call that has no mark.
+    /// From the first call that does, the presumption stands: that may change what the rest need.
+    pub(super) async fn settle_wire(&self, requester: &Identity, calls: &mut [Frozen]) -> Result {
+        let upheavals = self.approvals.upheavals.get();
+        for Frozen { tool, arguments, wire, is_wire_presumed } in calls {
+            if *is_wire_presumed && tool.descriptor.annotations.undo.is_some() {
+                let arguments: &RawValue = serde_json::from_str(arguments).expect("the gate wrote them");
+                let trial = (tool.name(), arguments);
+                let answer = self.ask_app(requester, &tool.app, request::WANTS_WIRE, &trial, None);
+                if let Ok::<Option<String>, _>(reason) = answer.await {
+                    *wire = reason.map(|it| one_line(it.trim_end_matches('.'), NOTE_CHARACTERS));
+                }
+                self.access.recheck(requester)?;
+            }
+            if wire.is_some() {
+                break;
+            }
+        }
+        self.check_no_upheaval_since(upheavals)
+    }
+
+    fn check_no_upheaval_since(&self, upheavals: u64) -> Result {
+        match upheavals == self.approvals.upheavals.get() {
+            true => Ok(()),
+            false => Err(Code::Busy.because("an app changed meanwhile: ask again")),
         }
     }
 

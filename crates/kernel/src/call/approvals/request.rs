@@ -49,8 +49,9 @@ impl Calls {
         let filed = async {
             let bytes = then.iter().map(|it| it.arguments.len()).sum::<usize>();
             self.access.take_fee(&requester, tariff::request_fee(call.arguments.len() + bytes))?;
-            let frozen = self.freeze_all(&requester, first, then)?;
+            let mut frozen = self.freeze_all(&requester, first, then)?;
             let note = checked_note(note.as_deref())?;
+            self.settle_wire(&requester, &mut frozen).await?;
             let needs_owner = frozen.iter().any(|it| it.tool.descriptor.annotations.owner_only);
             let mut calls = Vec::from_iter(frozen.into_iter().map(Kept::from));
             self.preview_all(&requester, &mut calls).await?;
