@@ -247,6 +247,27 @@ test("a member works in her apps, is told what takes an owner, and her shell fol
     await guest.keyboard.press("Escape");
   });
 
+  await test.step("she is told of an answer until she has read it, in a later tab too", async () => {
+    const review = await openTile(guest, "Review");
+    await review.getByRole("button", { name: "Approve" }).click();
+    await expect(outcome(review).getByRole("status")).toContainText("Gone to a reviewer");
+    await button(guest, "Close Review").click();
+    const told = guest.getByRole("status").filter({ hasText: "Your request" });
+    await expect(told).toBeHidden();
+    const [{ id }] = (await cli("approvals")).filter(({ state }) => state === "pending");
+    await cli("approvals", "reject", String(id), "--reason", "Not this week");
+    await expect(told).toContainText("Rejected");
+    await shoot(guest.mainFrame(), "Member-answered");
+    const later = await guest.context().newPage();
+    await later.goto(guest.url());
+    await expect(later.getByRole("link", { name: "Your request" })).toBeVisible();
+    await later.close();
+    await told.getByRole("link").click();
+    await expect(dialog(guest)).toContainText("Reason: Not this week");
+    await answer(guest, "Close");
+    await expect(told).toBeHidden();
+  });
+
   await test.step("the agent works under a token of hers, once an owner has connected it", async () => {
     const chat = await openTile(guest, "Agent");
     await button(chat, "Connect OpenRouter").click();

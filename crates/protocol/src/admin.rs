@@ -159,6 +159,8 @@ pub struct Pulse {
     pub apps_revision: u64,
     pub writes: Vec<Writes>,
     pub pending_approvals: Vec<u64>,
+    /// The requests that they made themselves, and that have ended by no act of theirs. None for an owner.
+    pub answered_approvals: Vec<u64>,
     pub below_reserve: bool,
     /// For an owner, once the kernel has looked at its balance.
     pub days_left: Option<u64>,

@@ -69,6 +69,7 @@ impl Kernel {
             apps_revision: self.apps.activity.revision(),
             writes: viewer.within_reach(self.apps.activity.writes(), |it| &it.app),
             pending_approvals: self.calls.approvals.pending_ids(viewer),
+            answered_approvals: self.calls.approvals.answered_ids(viewer),
             below_reserve: self.base.is_below_reserve(),
             days_left: self.days_left().filter(|_| viewer.is_owner()),
         })

@@ -10,7 +10,7 @@ mod store;
 use neutron_gate::check_may_decide;
 use neutron_protocol::{
     AppId, Code, Refusal,
-    approval::{Approval, ApprovalDetail, Call, NOTE_CHARACTERS, State},
+    approval::{Approval, ApprovalDetail, Call, NOTE_CHARACTERS, Party, State},
     identity::CallerKind,
     preview::Preview,
     text::one_line,
@@ -48,6 +48,21 @@ impl Approvals {
     pub fn pending_ids(&self, decider: &Identity) -> Vec<u64> {
         let pending = self.pending().map(|record| record.approval);
         pending.filter(|it| may_decide(decider, it)).map(|approval| approval.id).collect()
+    }
+
+    /// Those that this person asked for, and that someone or something else has ended. An owner asks nobody.
+    pub fn answered_ids(&self, reader: &Identity) -> Vec<u64> {
+        let Some(person) = reader.require_person().ok().filter(|_| !reader.is_owner()) else {
+            return Vec::new();
+        };
+        let is_them = |party: &Party| party.kind.is_person() && party.belongs_to(person.id);
+        let is_answered = |it: &Approval| {
+            !matches!(it.state, State::Pending | State::Running)
+                && is_them(&it.requester)
+                && !it.decider.as_ref().is_some_and(is_them)
+                && may_read(reader, it)
+        };
+        self.all().into_iter().map(|it| it.approval).filter(is_answered).map(|it| it.id).collect()
     }
 
     pub fn waiting(&self) -> Vec<Approval> {
