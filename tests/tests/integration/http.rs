@@ -137,7 +137,7 @@ fn routes_work_as_plain_http() {
         (gone.status, gone.json),
         (
             404,
-            json!({"code": "not_found", "error": "there is no note 1: find its id with notes_search"})
+            json!({"code": "not_found", "error": "there is no note 1: it may have been deleted"})
         )
     );
 }

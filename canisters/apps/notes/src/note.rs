@@ -103,7 +103,7 @@ impl Note {
 
     pub fn find(id: u64) -> Result<Self> {
         store::get(&id).ok_or_else(|| {
-            Code::NotFound.because(format!("there is no note {id}: find its id with notes_search"))
+            Code::NotFound.because(format!("there is no note {id}: it may have been deleted"))
         })
     }
 

@@ -38,7 +38,7 @@ export function exposeTools(): void {
     async (args) => {
       const id = Number(args.id);
       if (!(await readNote(id))) {
-        const message = `There is no note ${id}: find its id with notes_search.`;
+        const message = `There is no note ${id}: it may have been deleted.`;
         throw Object.assign(new Error(message), { code: "not_found" });
       }
       show(id);

@@ -32,7 +32,7 @@ impl Record for Project {
 
 impl Project {
     pub fn find(id: &str) -> Result<Self> {
-        found(store::get(id), format!("project {id:?}"), "work.projects.list")
+        found(store::get(id), format!("project {id:?}"))
     }
 
     pub fn count(&self, status: Status) -> u64 {
@@ -75,7 +75,7 @@ impl Record for Plan {
 
 impl Plan {
     pub fn find(id: u64) -> Result<Self> {
-        found(store::get(&id), format!("plan {id}"), "work.projects.plans")
+        found(store::get(&id), format!("plan {id}"))
     }
 
     /// Once it is stored.
@@ -115,7 +115,7 @@ impl Record for Item {
 
 impl Item {
     pub fn find(id: u64) -> Result<Self> {
-        found(store::get(&id), format!("item {id}"), "work.items.list")
+        found(store::get(&id), format!("item {id}"))
     }
 
     /// Of one project, or of all.
@@ -171,7 +171,7 @@ impl Comment {
 
     pub fn find(item_id: u64, id: u64) -> Result<Self> {
         let comment = store::get(&Self::key_of(item_id, id));
-        found(comment, format!("comment {id} on item {item_id}"), "work.items.get")
+        found(comment, format!("comment {id} on item {item_id}"))
     }
 
     /// Once it is stored.
@@ -220,8 +220,8 @@ fn check_count(name: &str, place: &str, most: u64, records: &str) -> Result<()> 
         .because(format!("{place} holds at most {most} {records}: delete some first")))
 }
 
-fn found<T>(record: Option<T>, wanted: String, tool: &str) -> Result<T> {
+fn found<T>(record: Option<T>, wanted: String) -> Result<T> {
     record.ok_or_else(|| {
-        Code::NotFound.because(format!("there is no {wanted}: find its id with {tool}"))
+        Code::NotFound.because(format!("there is no {wanted}: it may have been deleted"))
     })
 }

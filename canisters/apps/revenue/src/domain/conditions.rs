@@ -34,6 +34,9 @@ pub enum Reason {
     OutsideWindow,
 }
 
+/// Among a letter's missing fields, when its campaign has none.
+pub const POSTAL_ADDRESS: &str = "postal_address";
+
 /// A condition that has failed.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
 pub struct Hold {
@@ -59,9 +62,6 @@ pub struct Permission<'a> {
 impl Permission<'_> {
     pub fn hold(&self) -> Option<Hold> {
         let (to, campaign) = (&self.person.lead.email, &self.campaign.name);
-        let missing = self.content.missing_fields.join(", ");
-        let unfilled =
-            format!("Nothing fills {missing}: supply it or a fallback, or edit the letter.");
         let listed = format!("{to} is on the do-not-contact list.");
         let nameless = format!("{campaign} has no active identity to send as.");
         let archived = format!("{campaign} is archived.");
@@ -70,7 +70,7 @@ impl Permission<'_> {
             (Reason::AddressUnverified, self.doubt_of_address()),
             (Reason::ConsentMissing, self.lack_of_consent()),
             (Reason::ClaimNotCitable, self.uncitable_claim()),
-            (Reason::MissingField, (!missing.is_empty()).then_some(unfilled)),
+            (Reason::MissingField, self.lack_of_fields()),
             (Reason::NoIdentity, self.content.from.is_none().then_some(nameless)),
             (
                 Reason::CampaignPaused,
@@ -78,6 +78,16 @@ impl Permission<'_> {
             ),
         ])
         .next()
+    }
+
+    /// A field is named as its writer typed it. Nobody types the postal address.
+    fn lack_of_fields(&self) -> Option<String> {
+        let missing = &self.content.missing_fields;
+        if missing.iter().any(|name| name == POSTAL_ADDRESS) {
+            return Some(format!("{} has no postal address: add one in its setup.", self.campaign.name));
+        }
+        let names = Some(missing.join(", ")).filter(|names| !names.is_empty())?;
+        Some(format!("Nothing fills {names}: supply it or a fallback, or edit the letter."))
     }
 
     fn uncitable_claim(&self) -> Option<String> {

@@ -230,7 +230,7 @@ impl Letter {
         }
         if expected_revision.is_some_and(|expected| expected != *revision) {
             return Err(Code::Conflict.because(format!(
-                "letter {id} has changed, and is at revision {revision}: read it again"
+                "letter {id} has changed since it was read: read it again"
             )));
         }
         Ok(())

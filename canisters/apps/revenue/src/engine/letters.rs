@@ -10,7 +10,7 @@ use crate::{
         Result, Wire,
         calendar::Day,
         campaign::Campaign,
-        conditions::{Hold, Permission},
+        conditions::{POSTAL_ADDRESS, Hold, Permission},
         fleet::{Identity, is_sample},
         letter::{Content, Letter, Status, Wording},
         person::Person,
@@ -131,7 +131,7 @@ fn compose(
     };
     let (subject, body_text) = (filler.fill(&wording.subject), filler.fill(&wording.body_text));
     let postal_address = campaign.setup.postal_address.as_deref();
-    filler.missing.extend(postal_address.is_none().then(|| "postal_address".to_owned()));
+    filler.missing.extend(postal_address.is_none().then(|| POSTAL_ADDRESS.to_owned()));
     let signature = sender.and_then(|it| it.signature.as_deref());
     let footer = [signature, postal_address, Some(campaign.opt_out_line())];
     Content {
@@ -257,6 +257,6 @@ pub fn cleared_to_leave(id: u64) -> Result<Letter> {
     }
 }
 
-fn kept_back(id: u64, how: &str, Hold { reason, sentence }: &Hold) -> Refusal {
-    rule(format!("letter {id} {how} for {}: {sentence}", word(reason)))
+fn kept_back(id: u64, how: &str, Hold { sentence, .. }: &Hold) -> Refusal {
+    rule(format!("letter {id} {how}. {sentence}"))
 }

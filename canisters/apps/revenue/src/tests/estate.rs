@@ -21,7 +21,7 @@ fn activation_names_what_blocks_it() {
         "campaigns.activate",
         id.clone(),
         Code::Refused,
-        "no sequence; it has no postal_address",
+        "no sequence; it has no postal address",
     );
     refused(&agent(), "campaigns.enrol", id, Code::Refused, "no sequence");
     let steps = json!([{"subject": "Hi {{frist_name}}", "body_text": "b"}]);

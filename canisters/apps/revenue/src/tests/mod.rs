@@ -41,6 +41,11 @@ fn call(caller: &Caller, tool: &str, arguments: Value) -> Result<Value, Refusal>
     let name = if tool.contains('.') { format!("crm.{tool}") } else { tool.to_owned() };
     let before = testing::image();
     let result = testing::call(caller, &name, arguments);
+    // A screen shows these as they are. Only a malformed call is answered in the API's names.
+    if let Err(Refusal { code, message }) = &result {
+        let typed = message.split("Nothing fills").next().unwrap();
+        assert!(*code == Code::InvalidArguments || !typed.contains(['_', '`']), "{message}");
+    }
     // Reading the contents is slow, and most refusals change no byte.
     if result.is_err() && testing::image() != before {
         let left = testing::contents();

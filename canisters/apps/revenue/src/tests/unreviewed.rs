@@ -17,7 +17,7 @@ fn only_a_caller_with_wire_decides_what_leaves_or_to_whom() {
     start();
     let person = contacted("ann");
     let waiver = json!({"id": "c", "review_policy": "none"});
-    refused(&owner(), "campaigns.setup_put", waiver, Code::Refused, "confirm_no_human_review");
+    refused(&owner(), "campaigns.setup_put", waiver, Code::Refused, "no human review");
     waive_review("c");
     let reply =
         json!({"id": person, "channel": "email", "direction": "inbound", "body_text": "Hm"});

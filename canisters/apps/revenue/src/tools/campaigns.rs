@@ -176,7 +176,7 @@ pub fn setup_put(
             );
         }
         if review_policy == Some(ReviewPolicy::None) && confirm_no_human_review != Some(true) {
-            return Err(rule("letters would leave unread: confirm_no_human_review must be true"));
+            return Err(rule("letters would leave unread: confirm that there is to be no human review"));
         }
         postal_address.as_ref().map(|_| campaign.check_may_shape(caller)).transpose()?;
         timezone.as_deref().map(calendar::zone).transpose()?;
@@ -294,8 +294,8 @@ fn blockers(campaign: &Campaign) -> (Vec<Requirement>, Vec<&'static str>) {
             .steps
             .is_empty()
             .then_some((R::Sequence, "it has no sequence")),
-        postal_address.is_none().then_some((R::PostalAddress, "it has no postal_address")),
-        (!has_sender).then_some((R::Identity, "its identity_pool has no active identity")),
+        postal_address.is_none().then_some((R::PostalAddress, "it has no postal address")),
+        (!has_sender).then_some((R::Identity, "it has no active identity to send as")),
     ];
     blockers.into_iter().flatten().unzip()
 }

@@ -147,7 +147,7 @@ fn check_previewed(digest: Digest, questions: &[Question]) -> Result<()> {
     if !store::has::<Preview>(&digest.to_string()) {
         return Err(rule(
             "an import writes only what the same caller has previewed: \
-             call again without dry_run, with the same campaign, filename, mapping and file",
+             preview it first, with the same campaign, file, name and columns",
         ));
     }
     questions.first().map_or(Ok(()), |open| Err(invalid(&open.question)))

@@ -124,7 +124,7 @@ pub fn resolve(
     allow_spend: Option<bool>,
 ) -> Result<Resolved> {
     if allow_spend == Some(true) {
-        return Err(rule("no paid verifier is connected: leave out allow_spend"));
+        return Err(rule("no paid verifier is connected: verify without spending"));
     }
     let person: Option<Person> = person_id.as_ref().map(store::need).transpose()?;
     let found = match (email, name.zip(domain), &person) {

@@ -186,7 +186,11 @@ function Preview({ step: typed, person }: { step: Step; person?: Person }): Reac
       {data && <LetterView letter={data} to={person.email} />}
       {data?.missing_fields?.length ? (
         <Notice tone="warning">
-          This letter would be held, since nothing fills {data.missing_fields.join(", ")}.
+          This letter would be held, since{" "}
+          {data.missing_fields.includes("postal_address")
+            ? "the campaign has no postal address"
+            : `nothing fills ${data.missing_fields.join(", ")}`}
+          .
         </Notice>
       ) : null}
     </div>

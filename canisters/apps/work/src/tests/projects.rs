@@ -20,7 +20,7 @@ fn a_project_gets_an_id_that_fits_in_a_path() {
     for id in ["A", "a/b", "..", "a b", &"a".repeat(41)] {
         refused("projects.create", json!({"name": "A", "id": id}), Code::InvalidArguments, "`id`");
     }
-    refused("projects.board", json!({"id": "Site"}), Code::NotFound, "work.projects.list");
+    refused("projects.board", json!({"id": "Site"}), Code::NotFound, "there is no project");
 }
 
 #[test]
