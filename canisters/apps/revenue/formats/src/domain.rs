@@ -8,6 +8,14 @@ use crate::text::{plain_string, trim};
 
 const LONGEST: usize = 253;
 const LONGEST_LABEL: usize = 63;
+/// Each has mailboxes under the suffixes of many countries.
+const MAIL_BRANDS: &[&str] = &["aol", "gmx", "hotmail", "live", "outlook", "yahoo", "yandex"];
+#[rustfmt::skip]
+const MAIL_HOSTS: &[&str] = &[
+    "126.com", "163.com", "comcast.net", "fastmail.com", "free.fr", "gmail.com", "googlemail.com",
+    "icloud.com", "libero.it", "mac.com", "mail.com", "mail.ru", "me.com", "msn.com", "naver.com",
+    "orange.fr", "proton.me", "protonmail.com", "qq.com", "t-online.de", "web.de", "ymail.com",
+];
 
 /// A domain of two labels or more, in lower-case ASCII.
 #[derive(Clone, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +31,15 @@ impl Domain {
     /// `a.b.example`, then `b.example`, then `example`.
     pub fn with_parents(&self) -> impl Iterator<Item = &str> {
         iter::successors(Some(self.as_str()), |name| Some(name.split_once('.')?.1))
+    }
+
+    /// Whether strangers have their addresses there: a public suffix such as `co.uk`, or a large mail host.
+    pub fn is_shared(&self) -> bool {
+        let suffix = public_suffix::DEFAULT_PROVIDER.public_suffix(&self.0);
+        let Some(name) = self.0.strip_suffix(suffix).and_then(|it| it.strip_suffix('.')) else {
+            return true;
+        };
+        MAIL_BRANDS.contains(&name) || MAIL_HOSTS.contains(&self.as_str())
     }
 
     /// A host name and nothing else, as it stands after an `@`.

@@ -73,6 +73,11 @@ impl Subject {
         Self { scope_kind: Kind::Domain, value: domain.to_owned() }
     }
 
+    /// Whether it would stop letters to everyone at a domain that strangers share.
+    pub fn is_sweeping(&self) -> bool {
+        self.scope_kind == Kind::Domain && self.value.parse().is_ok_and(|it: Domain| it.is_shared())
+    }
+
     /// Each entry that would cover this one.
     pub fn and_wider(self) -> Vec<Self> {
         let (mailbox, domain) = self

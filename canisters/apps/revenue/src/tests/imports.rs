@@ -212,3 +212,21 @@ fn an_opt_out_in_a_remark_or_under_a_curt_header_skips_its_row() {
         ok("people_import", json!({"campaign": "c", "csv": "Email,Name\na@a.example,Acme GmbH"}));
     assert_eq!(firms["sample"][0]["first_name"], Value::Null);
 }
+
+#[test]
+fn only_a_person_blocks_a_domain_that_strangers_share_and_only_by_itself() {
+    start();
+    for shared in ["co.uk", "*.COM.AU", "github.io", "@gmail.com", "yahoo.co.uk"] {
+        refused(&agent(), "suppressions.add", json!({"value": shared}), Code::NeedsWire, "anyone at");
+        refused(&agent(), "suppressions.import", json!({"csv": shared}), Code::NeedsWire, "anyone at");
+    }
+    let by_address = json!({"value": "ann@gmail.com", "scope_kind": "domain"});
+    refused(&agent(), "suppressions.add", by_address, Code::NeedsWire, "anyone at gmail.com");
+
+    let csv = "acme.co.uk\nco.uk\nann@gmail.com\ngmail.com\nlive.acme.com";
+    let report = wired("suppressions.import", json!({"csv": csv}));
+    assert_eq!(report["sample"], json!(["acme.co.uk", "live.acme.com", "ann@gmail.com"]));
+    assert_eq!([0, 1].map(|at| report["skipped"][at]["line"].clone()), [2, 4]);
+    wired("suppressions.add", json!({"value": "gmail.com"}));
+    ok("suppressions.add", json!({"value": "gmail.com"}));
+}

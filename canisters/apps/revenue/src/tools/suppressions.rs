@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Result, invalid,
+        Result, Wire, invalid,
         suppression::{Kind, Subject, Suppression},
         text::Line,
         word,
@@ -28,6 +28,8 @@ use crate::{
     engine::{suppressions, upkeep},
     storage::Settings,
 };
+
+const SWEEPING: &str = "a domain that strangers share: to block them all, add it alone";
 
 paged!(Suppressions { suppressions: Suppression });
 
@@ -45,7 +47,7 @@ pub fn list(
 }
 
 /// Puts an address, or a domain with its subdomains, on the do-not-contact list of every campaign.
-/// Only an owner can take it off.
+/// Only an owner can take it off. A domain that strangers share, such as gmail.com or co.uk, needs `wire`.
 #[tool(
     write,
     additive,
@@ -60,7 +62,17 @@ pub fn add(
     scope_kind: Option<Kind>,
     note: Option<Line<400>>,
 ) -> Result<Suppression> {
-    suppressions::add(suppressions::entry(Subject::parse(&value, scope_kind)?, note, caller))
+    let subject = Subject::parse(&value, scope_kind)?;
+    check_may_list(&subject, caller)?;
+    suppressions::add(suppressions::entry(subject, note, caller))
+}
+
+fn check_may_list(subject: &Subject, caller: &Caller) -> Result<()> {
+    if subject.is_sweeping() && !store::has::<Suppression>(subject) {
+        let domain = &subject.value;
+        Wire::of(caller, &format!("it stops every letter to anyone at {domain}, until an owner lifts it"))?;
+    }
+    Ok(())
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -121,6 +133,10 @@ pub fn add_many(
     for import::list::Entry { line, value } in entries {
         match value.and_then(|value| Subject::parse(&value, None).or(Err(import::list::NOTHING))) {
             Ok(subject) if store::has::<Suppression>(&subject) => {}
+            // In a list it is more often a slip than meant.
+            Ok(subject) if subject.is_sweeping() && count > 1 => {
+                skipped.push(Skipped { line, reason: SWEEPING.into() })
+            }
             Ok(subject) => {
                 new.extend([((subject.scope_kind != Kind::Domain, subject.text()), subject)])
             }
@@ -133,6 +149,7 @@ pub fn add_many(
     store::check_room::<Suppression>(added)?;
     if !dry_run {
         for subject in new.into_values() {
+            check_may_list(&subject, caller)?;
             store::put(&suppressions::entry(subject, note.clone(), caller));
         }
         upkeep::review_all_letters();
