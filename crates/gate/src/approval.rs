@@ -53,7 +53,9 @@ fn freeze_call(
     }
     let parsed = serde_json::from_str(&arguments).expect("the gate wrote them");
     let (wire, is_wire_presumed) = match &tool.descriptor.annotations.wire {
-        Some(mark) if tool.contract()?.wire_mark_covers(&parsed) => (Some(mark.reason.clone()), false),
+        Some(mark) if tool.contract()?.wire_mark_covers(&parsed) => {
+            (Some(mark.reason.clone()), false)
+        }
         // The gate would let the requester make this write, so it may be the app that wants `wire`.
         _ if !tool.only_reads() && requester.check(tool).is_ok() => {
             (Some(format!("{} may treat it as final", tool.app)), true)

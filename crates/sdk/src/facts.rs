@@ -48,7 +48,10 @@ pub fn declare<T: Facts>() {
 }
 
 pub(crate) fn carry(step: Step) -> facts::Answer {
-    CARRIER.with_borrow_mut(|carrier| Some(carrier.as_mut()?(step)))
+    let answer = CARRIER.with_borrow_mut(|carrier| Some(carrier.as_mut()?(step)));
+    // A fact may be an erasure.
+    crate::replay::blank_erased();
+    answer
 }
 
 fn take<T: Facts>(merging: &mut T, step: Step) -> Result<facts::Page, Refusal> {

@@ -47,7 +47,16 @@ struct Store {
     bytes: StableCell<u64, Memory>,
 }
 
+/// What has been erased in this message. It is gathered, so that the results are read only once.
+#[derive(Default)]
+struct Erased {
+    /// In lower case, and as JSON spells them.
+    texts: Vec<String>,
+    rows: BTreeSet<u64>,
+}
+
 thread_local! {
+    static ERASED: RefCell<Erased> = RefCell::default();
     static STORE: RefCell<Store> = RefCell::new(Store {
         records: StableBTreeMap::init(memory::numbered(Reserved::Records as u8)),
         by_expiry: StableBTreeSet::init(memory::numbered(Reserved::Expiries as u8)),
@@ -77,15 +86,26 @@ impl Store {
     }
 }
 
-/// Blanks each result that holds one of `texts`, in any case, or is of a call in one of `rows`.
-pub fn blank(texts: &[String], rows: &BTreeSet<u64>) {
-    let texts = Vec::from_iter(texts.iter().filter(|it| !it.is_empty()).map(|it| as_in_json(it)));
+pub fn erase_text(text: &str) {
+    let quoted = serde_json::json!(text).to_string();
+    let text = Some(quoted[1..quoted.len() - 1].to_lowercase()).filter(|it| !it.is_empty());
+    ERASED.with_borrow_mut(|erased| erased.texts.extend(text));
+}
+
+pub fn erase_row(row: u64) {
+    ERASED.with_borrow_mut(|erased| erased.rows.insert(row));
+}
+
+/// Blanks each result that holds an erased text, in any case, or is of a call in an erased row.
+pub fn blank_erased() {
+    let Erased { texts, rows } = ERASED.take();
     if texts.is_empty() && rows.is_empty() {
         return;
     }
     let is_hit = |record: &Record, json: &str| {
         let json = json.to_lowercase();
-        record.row.is_some_and(|row| rows.contains(&row)) || texts.iter().any(|it| json.contains(it))
+        record.row.is_some_and(|row| rows.contains(&row))
+            || texts.iter().any(|it| json.contains(it))
     };
     STORE.with_borrow_mut(|store| {
         let hits = store.records.iter().filter_map(|entry| {
@@ -98,12 +118,6 @@ pub fn blank(texts: &[String], rows: &BTreeSet<u64>) {
             store.insert(key, record);
         }
     });
-}
-
-/// In lower case, and without the quotes around it.
-fn as_in_json(text: &str) -> String {
-    let json = serde_json::json!(text).to_string();
-    json[1..json.len() - 1].to_lowercase()
 }
 
 pub enum Lookup {
@@ -222,11 +236,16 @@ mod tests {
 
     #[test]
     fn an_erasure_blanks_results_by_their_text_or_row_and_frees_no_key() {
-        let calls = [1, 2, 3].map(|row| Invocation { row: Some(row), ..call("1", &row.to_string(), "{}") });
-        for (call, result) in calls.iter().zip([r#"["Ann \"O\" Lee"]"#, r#""Her words""#, r#""Bo""#]) {
+        let calls =
+            [1, 2, 3].map(|row| Invocation { row: Some(row), ..call("1", &row.to_string(), "{}") });
+        for (call, result) in
+            calls.iter().zip([r#"["Ann \"O\" Lee"]"#, r#""Her words""#, r#""Bo""#])
+        {
             assert_eq!(write(call, 0, Some(result)), Ok(None));
         }
-        blank(&[r#"ann "o" lee"#.into(), String::new()], &[2].into());
+        [r#"ann "o" lee"#, ""].into_iter().for_each(erase_text);
+        erase_row(2);
+        blank_erased();
         let repeats = calls.map(|call| write(&call, 1, Some("0")));
         assert_eq!(repeats, [Err(Code::Refused), Err(Code::Refused), Ok(Some(r#""Bo""#.into()))]);
     }

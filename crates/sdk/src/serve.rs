@@ -135,7 +135,9 @@ fn read(call: Invocation) -> Result<Output, Refusal> {
             return output(history::showing::activity(&call.caller, &arguments(&call)?));
         }
         request::EXPORT => return output(history::export::page(arguments(&call)?)?),
-        request::WANTS_WIRE => return output(crate::trial::wants_wire(call.caller.clone(), arguments(&call)?)?),
+        request::WANTS_WIRE => {
+            return output(crate::trial::wants_wire(call.caller.clone(), arguments(&call)?)?);
+        }
         request::JOBS => return output(()),
         _ => {}
     }

@@ -5,7 +5,10 @@ use serde_json::Value;
 use crate::{Caller, Code, Result, Scope, tool::Handler, tools};
 
 /// Why the tool would refuse this call without `wire`, if it would.
-pub fn wants_wire(mut caller: Caller, (name, arguments): (String, Value)) -> Result<Option<String>> {
+pub fn wants_wire(
+    mut caller: Caller,
+    (name, arguments): (String, Value),
+) -> Result<Option<String>> {
     let untried = || Code::Refused.because(format!("{name} cannot be tried"));
     let tool = tools::get(&name).ok_or_else(untried)?;
     let Handler::Immediate(run) = &tool.handler else { return Err(untried()) };

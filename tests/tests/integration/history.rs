@@ -204,7 +204,8 @@ fn no_backup_export_or_history_holds_an_erased_person_a_bearer_or_a_key() {
     };
     let person = mcp("crm.people.list", json!({"q": erased}))["people"][0]["id"].take();
     mcp("approval_request", json!({"tool": "crm.sends.approve", "arguments": {"id": 1}}));
-    let consent = json!({"id": person, "basis": "opt_in", "evidence": words, "idempotency_key": "once"});
+    let consent =
+        json!({"id": person, "basis": "opt_in", "evidence": words, "idempotency_key": "once"});
     let note = json!({"id": person, "channel": "email", "direction": "inbound", "body_text": words, "idempotency_key": "too"});
     let keyed = [("crm.people.consent", consent), ("crm.people.touch", note)];
     keyed.iter().for_each(|(tool, arguments)| _ = mcp(tool, arguments.clone()));

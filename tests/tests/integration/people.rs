@@ -74,7 +74,8 @@ fn a_persons_calls_stay_theirs_when_names_change() {
         instance.call(who, "notes_create", json!({"title": "Note"})).unwrap();
     };
     [(ann, "Ann"), (ann, "Anna"), (bo, "Ann")].into_iter().for_each(|it| write_as(it.0, it.1));
-    let by = |actor: &str| Filter { actor: Some(actor.into()), since_ms: Some(0), ..Filter::default() };
+    let by =
+        |actor: &str| Filter { actor: Some(actor.into()), since_ms: Some(0), ..Filter::default() };
     let actors = |actor: &str| {
         let request = ActivityRequest { credential: None, filter: by(actor) };
         let page: Activity = instance.admin("activity", (request,)).unwrap();
@@ -99,7 +100,10 @@ fn ask(instance: &Instance, actor: &Actor, tool: &str, arguments: Value) -> Appr
     let (target, arguments) = (Target::Tool(tool.into()), arguments.to_string());
     let credential = actor.credential.clone();
     let request = ApprovalRequest { credential, target, arguments, note: None, then: None };
-    instance.update::<ApprovalDetail>(actor.signer, "approval_request", (request,)).unwrap().approval
+    instance
+        .update::<ApprovalDetail>(actor.signer, "approval_request", (request,))
+        .unwrap()
+        .approval
 }
 
 #[test]
@@ -109,13 +113,22 @@ fn a_request_cannot_be_recalled_only_if_its_app_says_so() {
     instance.run("crm.domains.add", json!({"domain": "a.example"}));
     let agent = instance.holding(&instance.token("agent", READ_WRITE));
     let [lower, higher] = [1, 31].map(|cap| {
-        ask(&instance, &agent, "crm.domains.update", json!({"domain": "a.example", "daily_cap": cap}))
+        ask(
+            &instance,
+            &agent,
+            "crm.domains.update",
+            json!({"domain": "a.example", "daily_cap": cap}),
+        )
     });
-    assert_eq!((lower.wire, higher.wire.unwrap()), (None, "a higher cap lets more letters leave".into()));
+    assert_eq!(
+        (lower.wire, higher.wire.unwrap()),
+        (None, "a higher cap lets more letters leave".into())
+    );
     let cap = || instance.run("crm.domains.list", json!({}))["domains"][0]["daily_cap"].take();
     assert_eq!(cap(), 30, "trying wrote nothing");
     for (id, expected) in [(lower.id, 1), (higher.id, 31)] {
-        let decision = Decision { credential: None, id, approve: true, reason: None, left_out: None };
+        let decision =
+            Decision { credential: None, id, approve: true, reason: None, left_out: None };
         instance.admin::<ApprovalDetail>("approval_decide", (decision,)).unwrap();
         assert_eq!(cap(), expected);
     }

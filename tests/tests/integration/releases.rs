@@ -152,7 +152,11 @@ impl Estate {
         let modules = canisters[..3].iter().map(|(name, _)| (module(name), *owner)).chain(confined);
         pic.stop_canister(*kernel, Some(*owner)).unwrap();
         for ((name, canister), (module, controller)) in canisters.into_iter().zip(modules) {
-            pic.set_stable_memory(canister, memory_of(release, name), BlobCompression::NoCompression);
+            pic.set_stable_memory(
+                canister,
+                memory_of(release, name),
+                BlobCompression::NoCompression,
+            );
             pic.upgrade_canister(canister, module, Vec::new(), Some(controller)).unwrap();
         }
         pic.start_canister(*kernel, Some(*owner)).unwrap();
@@ -305,7 +309,8 @@ fn a_backup_of_the_first_release_holds_no_key_and_wakes_with_those_of_today() {
         [KEY, WEBHOOK_SECRET].map(|secret| text.contains(secret))
     };
     assert_eq!(secrets_in(&memory_of(&release, "kernel")), [true; 2]);
-    let saved = tidied(memory_of(&release, "kernel"), Some(Layout::of_first_kernel())).ok().unwrap();
+    let saved =
+        tidied(memory_of(&release, "kernel"), Some(Layout::of_first_kernel())).ok().unwrap();
     assert_eq!(secrets_in(&saved), [false; 2]);
     for other in ["mcp", "notes", "revenue", "work"] {
         assert_eq!(secrets_in(&memory_of(&release, other)), [false; 2], "in {other}");
@@ -314,9 +319,11 @@ fn a_backup_of_the_first_release_holds_no_key_and_wakes_with_those_of_today() {
     let estate = Estate::set_up();
     estate.open(&release);
     let instance @ Instance { pic, owner, kernel, .. } = &estate.instance;
-    let connections = || json!(instance.query::<Vec<Connection>>(*owner, "connection_list", ()).unwrap());
+    let connections =
+        || json!(instance.query::<Vec<Connection>>(*owner, "connection_list", ()).unwrap());
     let (before, keys) = (connections(), instance.admin("maintenance_keys", ()).unwrap());
-    let restored = Restored { people: None, owners: vec![*owner], canisters: Vec::new(), keys: Some(keys) };
+    let restored =
+        Restored { people: None, owners: vec![*owner], canisters: Vec::new(), keys: Some(keys) };
     pic.stop_canister(*kernel, Some(*owner)).unwrap();
     pic.set_stable_memory(*kernel, saved, BlobCompression::NoCompression);
     let argument = candid::encode_one(restored).unwrap();

@@ -62,7 +62,10 @@ impl Backup {
         output.print(&json!({"folder": folder, "canisters": canisters, "bytes": bytes}), || {
             let contents = "It holds all data in the clear, and no token or provider's key.";
             let (name, count) = (folder.display(), canisters.len());
-            format!("{name} holds {count} canisters, {} before compression.\n{contents}", HumanBytes(bytes))
+            format!(
+                "{name} holds {count} canisters, {} before compression.\n{contents}",
+                HumanBytes(bytes)
+            )
         })
     }
 }

@@ -25,13 +25,21 @@ impl Access {
     }
 
     /// Of a row in the audit log. Once its device is removed, only the name is left to go by.
-    pub fn actor_of(&self, Subject { actor_kind, actor_id, actor_name, via, .. }: &Subject) -> String {
+    pub fn actor_of(
+        &self,
+        Subject { actor_kind, actor_id, actor_name, via, .. }: &Subject,
+    ) -> String {
         let account = match actor_kind {
             CallerKind::Person => actor_id.parse().ok().and_then(|id| self.people.get(&id)),
-            CallerKind::Owner => Principal::from_text(actor_id).ok().and_then(|it| self.account_of(it)),
+            CallerKind::Owner => {
+                Principal::from_text(actor_id).ok().and_then(|it| self.account_of(it))
+            }
             CallerKind::Frame => via.and_then(|device| self.account_of(device)),
             _ => return actor_kind.actor(actor_name),
         };
-        account.map_or_else(|| self.numbered_actor(actor_kind.actor(actor_name)), |it| it.person.actor())
+        account.map_or_else(
+            || self.numbered_actor(actor_kind.actor(actor_name)),
+            |it| it.person.actor(),
+        )
     }
 }

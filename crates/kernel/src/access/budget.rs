@@ -72,7 +72,9 @@ impl Access {
     }
 
     fn has_more_than(&self, payer: &Identity, cycles: u64) -> bool {
-        payer.daily_budget.is_none_or(|budget| self.spent_today(&payer.caller.payer()) + cycles < budget)
+        payer
+            .daily_budget
+            .is_none_or(|budget| self.spent_today(&payer.caller.payer()) + cycles < budget)
     }
 
     fn change_spending(&self, payer: &Identity, edit: impl FnOnce(Spending) -> Spending) {

@@ -4,12 +4,9 @@ use std::cell::Cell;
 
 use neutron_protocol::time::DAY;
 
-use super::{
-    FORGOTTEN_ROWS,
-    entry::{BYTES, Change, Entry},
-};
+use super::entry::{BYTES, Change, Entry};
 use crate::{
-    Caller, Code, Millis, Result, now,
+    Caller, Code, Millis, Result, now, replay,
     store::{self, Record, decode, journal, raw},
 };
 
@@ -116,7 +113,7 @@ pub fn forget<T: Record>(subject: &str) -> Vec<String> {
     // Undo would otherwise report that a call went back, of which nothing is left.
     let is_emptied = |entry: &Entry| entry.created.is_empty() && entry.changes(1).is_empty();
     let entries = Vec::from_iter(changes.iter().filter_map(|change| Entry::get(change.entry)));
-    FORGOTTEN_ROWS.with_borrow_mut(|rows| rows.extend(entries.iter().map(|entry| entry.row)));
+    entries.iter().for_each(|entry| replay::erase_row(entry.row));
     for entry in entries.into_iter().filter(is_emptied) {
         store::put(&Entry { obstacle: Some("What it changed has been erased.".into()), ..entry });
     }

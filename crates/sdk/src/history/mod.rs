@@ -6,7 +6,7 @@ mod keeping;
 pub mod showing;
 pub mod undo;
 
-use std::{cell::RefCell, collections::BTreeSet};
+use std::cell::RefCell;
 
 use neutron_protocol::history::POSITIONS_IN_A_MS;
 
@@ -27,8 +27,6 @@ const CREATIONS_KEPT_WHOLE: usize = 20;
 
 thread_local! {
     static ERASED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
-    /// Of the calls whose changes have been forgotten, and whose results have yet to be.
-    static FORGOTTEN_ROWS: RefCell<BTreeSet<u64>> = const { RefCell::new(BTreeSet::new()) };
 }
 
 /// A call that may write.
@@ -48,14 +46,14 @@ pub fn tables() -> [Table; 2] {
 /// Blanks what holds `text`, such as an address: this app's kept results, and the kernel's requests
 /// for approval to it.
 pub fn announce_erasure(text: &str) {
+    replay::erase_text(text);
     ERASED.with_borrow_mut(|all| all.push(text.into()));
 }
 
-/// Ends a message's erasures, with one pass over the kept results. Gives the texts that were announced.
+/// Ends a write's erasures, and gives the texts that were announced.
 pub fn take_erased() -> Option<Vec<String>> {
-    let texts = ERASED.take();
-    replay::blank(&texts, &FORGOTTEN_ROWS.take());
-    Some(texts).filter(|all| !all.is_empty())
+    replay::blank_erased();
+    Some(ERASED.take()).filter(|all| !all.is_empty())
 }
 
 /// Keeps what `journal` holds of the app's data, if anything.

@@ -143,6 +143,7 @@ fn a_share_of_history_follows_a_person_or_a_token_and_not_a_name() {
         .map(|payer| store::count(&format!("history/bytes/{payer}")));
     assert!(shares[1] > 0);
     assert_eq!(shares, [2, 1, 1, 1].map(|calls| calls * shares[1]));
-    let undone = testing::undo(Filter { actor: Some(writers[1].actor()), ..Filter::default() }, true);
+    let undone =
+        testing::undo(Filter { actor: Some(writers[1].actor()), ..Filter::default() }, true);
     assert_eq!(Vec::from_iter(undone.iter().map(|it| it.row)), [3, 2]);
 }

@@ -84,7 +84,10 @@ impl Permission<'_> {
     fn lack_of_fields(&self) -> Option<String> {
         let missing = &self.content.missing_fields;
         if missing.iter().any(|name| name == POSTAL_ADDRESS) {
-            return Some(format!("{} has no postal address: add one in its setup.", self.campaign.name));
+            return Some(format!(
+                "{} has no postal address: add one in its setup.",
+                self.campaign.name
+            ));
         }
         let names = Some(missing.join(", ")).filter(|names| !names.is_empty())?;
         Some(format!("Nothing fills {names}: supply it or a fallback, or edit the letter."))

@@ -229,9 +229,8 @@ impl Letter {
             return Err(rule(format!("letter {id} is {status}, and can no longer change")));
         }
         if expected_revision.is_some_and(|expected| expected != *revision) {
-            return Err(Code::Conflict.because(format!(
-                "letter {id} has changed since it was read: read it again"
-            )));
+            return Err(Code::Conflict
+                .because(format!("letter {id} has changed since it was read: read it again")));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::{
         Result, Wire,
         calendar::Day,
         campaign::Campaign,
-        conditions::{POSTAL_ADDRESS, Hold, Permission},
+        conditions::{Hold, POSTAL_ADDRESS, Permission},
         fleet::{Identity, is_sample},
         letter::{Content, Letter, Status, Wording},
         person::Person,

@@ -217,8 +217,20 @@ fn an_opt_out_in_a_remark_or_under_a_curt_header_skips_its_row() {
 fn only_a_person_blocks_a_domain_that_strangers_share_and_only_by_itself() {
     start();
     for shared in ["co.uk", "*.COM.AU", "github.io", "@gmail.com", "yahoo.co.uk"] {
-        refused(&agent(), "suppressions.add", json!({"value": shared}), Code::NeedsWire, "anyone at");
-        refused(&agent(), "suppressions.import", json!({"csv": shared}), Code::NeedsWire, "anyone at");
+        refused(
+            &agent(),
+            "suppressions.add",
+            json!({"value": shared}),
+            Code::NeedsWire,
+            "anyone at",
+        );
+        refused(
+            &agent(),
+            "suppressions.import",
+            json!({"csv": shared}),
+            Code::NeedsWire,
+            "anyone at",
+        );
     }
     let by_address = json!({"value": "ann@gmail.com", "scope_kind": "domain"});
     refused(&agent(), "suppressions.add", by_address, Code::NeedsWire, "anyone at gmail.com");

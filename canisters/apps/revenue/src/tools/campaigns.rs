@@ -176,7 +176,9 @@ pub fn setup_put(
             );
         }
         if review_policy == Some(ReviewPolicy::None) && confirm_no_human_review != Some(true) {
-            return Err(rule("letters would leave unread: confirm that there is to be no human review"));
+            return Err(rule(
+                "letters would leave unread: confirm that there is to be no human review",
+            ));
         }
         postal_address.as_ref().map(|_| campaign.check_may_shape(caller)).transpose()?;
         timezone.as_deref().map(calendar::zone).transpose()?;

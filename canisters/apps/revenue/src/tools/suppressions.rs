@@ -70,7 +70,10 @@ pub fn add(
 fn check_may_list(subject: &Subject, caller: &Caller) -> Result<()> {
     if subject.is_sweeping() && !store::has::<Suppression>(subject) {
         let domain = &subject.value;
-        Wire::of(caller, &format!("it stops every letter to anyone at {domain}, until an owner lifts it"))?;
+        Wire::of(
+            caller,
+            &format!("it stops every letter to anyone at {domain}, until an owner lifts it"),
+        )?;
     }
     Ok(())
 }

@@ -52,7 +52,8 @@ impl Calls {
         let upheavals = self.approvals.upheavals.get();
         for Frozen { tool, arguments, wire, is_wire_presumed } in calls {
             if *is_wire_presumed && tool.descriptor.annotations.undo.is_some() {
-                let arguments: &RawValue = serde_json::from_str(arguments).expect("the gate wrote them");
+                let arguments: &RawValue =
+                    serde_json::from_str(arguments).expect("the gate wrote them");
                 let trial = (tool.name(), arguments);
                 let answer = self.ask_app(requester, &tool.app, request::WANTS_WIRE, &trial, None);
                 if let Ok::<Option<String>, _>(reason) = answer.await {

@@ -101,7 +101,8 @@ impl Calls {
 
     pub(super) fn file(&self, heading: Heading, calls: Vec<Kept>) -> Result<u64> {
         let Heading { requester, note, needs_owner, expires_at_ms, continues } = heading;
-        let needs_owner = needs_owner || calls.iter().filter_map(Kept::shown).any(|it| it.needs_owner);
+        let needs_owner =
+            needs_owner || calls.iter().filter_map(Kept::shown).any(|it| it.needs_owner);
         let (first, later) = calls.split_first().expect("a request has a call");
         let later_call = |Kept { call: Call { app, tool, .. }, .. }: &Kept| LaterCall {
             app: app.clone(),
