@@ -16,6 +16,8 @@ use neutron_tests::{
 };
 use serde_json::{Value, json};
 
+use crate::READ_WRITE;
+
 /// Gives their device and their id. They are named after their role and their first app.
 pub fn colleague(instance: &Instance, role: Role, apps: &[&str]) -> (Principal, u64) {
     let name = format!("{role} of {}", apps[0]);
@@ -65,12 +67,11 @@ fn each_sees_and_undoes_their_own_changes_and_an_owner_everyones() {
 fn a_persons_calls_stay_theirs_when_names_change() {
     let instance = Instance::start();
     let [ann, bo] =
-        [Role::Member, Role::Reviewer].map(|role| colleague(&instance, role, &["notes"]).0);
-    let id_of = |who| instance.query::<Pulse>(who, "pulse", ()).unwrap().person.id;
-    let write_as = |who, name: &str| {
+        [Role::Member, Role::Reviewer].map(|role| colleague(&instance, role, &["notes"]));
+    let write_as = |(who, id): (Principal, u64), name: &str| {
         let apps = vec!["notes".parse().unwrap()];
         let terms = Terms { name: name.into(), role: Role::Member, apps };
-        instance.admin::<()>("person_change", (id_of(who), terms)).unwrap();
+        instance.admin::<()>("person_change", (id, terms)).unwrap();
         instance.call(who, "notes_create", json!({"title": "Note"})).unwrap();
     };
     [(ann, "Ann"), (ann, "Anna"), (bo, "Ann")].into_iter().for_each(|it| write_as(it.0, it.1));
@@ -89,8 +90,8 @@ fn a_persons_calls_stay_theirs_when_names_change() {
     assert_eq!(instance.run("notes_search", json!({}))["matches"][0]["id"], 3);
     assert_eq!(instance.run("notes_search", json!({}))["matches"][1], json!(null));
 
-    let removed = format!("removed:Ann#{}", id_of(bo));
-    instance.admin::<()>("person_remove", (id_of(bo),)).unwrap();
+    let removed = format!("removed:Ann#{}", bo.1);
+    instance.admin::<()>("person_remove", (bo.1,)).unwrap();
     write_as(ann, "Ann");
     assert_eq!(actors("person:Ann"), ["person:Ann"; 3]);
     assert_eq!(actors(&removed), [removed]);

@@ -19,7 +19,7 @@ export const STATUSES = [
   "cancelled",
 ] as const;
 
-/** The canister's own sentence for this is written for an agent. */
+/** Its dialog is open, so it was there a moment ago. */
 export function unlessDeleted<T>(read: Read<T>, noun: string): Read<T> {
   if (!hasCode(read.error, "not_found")) return read;
   return { data: read.data, error: new Error(`This ${noun} has been deleted.`) };

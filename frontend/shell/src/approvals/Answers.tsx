@@ -22,12 +22,16 @@ export function Answers(): ReactNode {
   const opened = useRoute().approval;
   if (opened !== undefined && news.includes(opened)) dismiss(opened);
   useEffect(() => localStorage.setItem(key, known.join(" ")), [key, known]);
-  return news.slice(0, MOST_SHOWN).map((id) => <Answer key={id} id={id} onClose={() => dismiss(id)} />);
+  return news
+    .slice(0, MOST_SHOWN)
+    .map((id) => <Answer key={id} id={id} onClose={() => dismiss(id)} />);
 }
 
 function Answer({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const { actor } = useKernel();
-  const { data } = useSWRImmutable(["answer", id], () => answer(actor.approval_get([], BigInt(id))));
+  const { data } = useSWRImmutable(["answer", id], () =>
+    answer(actor.approval_get([], BigInt(id))),
+  );
   if (!data) return null;
   const { approval } = data;
   return (

@@ -18,7 +18,6 @@ use crate::{
         sequence::Sequence,
         template::Filler,
         transit::Way,
-        word,
     },
     mailer::state::MailerState,
     storage::{Settings, lists},

@@ -28,14 +28,18 @@ export function suppress(address: string | undefined): void {
 function eraseByAddress(): void {
   ask({
     title: "Erase someone",
-    intro: "They leave every campaign and all history, and stay on this list without their address.",
+    intro:
+      "They leave every campaign and all history, and stay on this list without their address.",
     submit: "Erase",
     danger: true,
     fields: { email: { label: "Address" } },
     async onSubmit({ email }) {
       const { person_ids } = await write("crm.people.erase", { email });
       if (person_ids.length > 0) return tell(`${email} is erased.`);
-      tell(`No campaign has or had ${email}, so check its spelling. Any mail from it is erased.`, "info");
+      tell(
+        `No campaign has or had ${email}, so check its spelling. Any mail from it is erased.`,
+        "info",
+      );
     },
   });
 }
