@@ -3,12 +3,12 @@
 use neutron_protocol::{
     Digest,
     identity::Bearer,
-    time::{DAY, Millis},
+    time::{DAY, HOUR, MINUTE, Millis},
 };
 use serde::{Deserialize, Serialize};
 
-pub const CODE_LIFETIME: Millis = 10 * 60 * 1000;
-pub const ACCESS_LIFETIME: Millis = 60 * 60 * 1000;
+pub const CODE_LIFETIME: Millis = 10 * MINUTE;
+pub const ACCESS_LIFETIME: Millis = HOUR;
 /// Of a refresh token, and so of a sign-in that nobody uses.
 pub const IDLE_LIFETIME: Millis = 90 * DAY;
 /// For a refresh token after its first use. Several processes often share one.

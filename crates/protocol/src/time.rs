@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 pub type Millis = u64;
 
-pub const DAY: Millis = 24 * 60 * 60 * 1000;
+pub const MINUTE: Millis = 60_000;
+pub const HOUR: Millis = 60 * MINUTE;
+pub const DAY: Millis = 24 * HOUR;
 
 pub const fn from_nanos(nanos: u64) -> Millis {
     nanos / 1_000_000

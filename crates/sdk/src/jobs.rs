@@ -11,12 +11,10 @@ use std::{
 
 use neutron_protocol::{
     dispatch::{Due, JOBS_PER_APP, SOONEST_JOB},
-    time::DAY,
+    time::{DAY, MINUTE},
 };
 
 use crate::{Code, Millis, Result, now, store};
-
-const MINUTE: Millis = 60_000;
 
 pub struct Job {
     name: &'static str,

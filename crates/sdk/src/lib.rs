@@ -37,7 +37,7 @@ pub use neutron_protocol::{
     identity::{Caller, CallerKind, Scope},
     people::{Person, Role},
     preview::{Outcome, Preview, PreviewLine},
-    time::Millis,
+    time::{DAY, HOUR, MINUTE, Millis},
 };
 pub use neutron_sdk_macros::{record, tool};
 

@@ -4,7 +4,7 @@ use candid::Principal;
 use neutron_protocol::{
     Code,
     people::{Device, Role},
-    time::Millis,
+    time::{HOUR, Millis},
 };
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use super::{
 use crate::{Result, base::Region};
 
 const MOST_DEVICES: usize = 64;
-const USE_NOTED_EVERY: Millis = 60 * 60 * 1000;
+const USE_NOTED_EVERY: Millis = HOUR;
 
 #[derive(Deserialize, Serialize)]
 pub struct Held {

@@ -4,14 +4,14 @@ use candid::Principal;
 use neutron_protocol::{
     Code, Digest,
     people::{Pairing, Person, Role, Terms},
-    time::{DAY, Millis},
+    time::{DAY, HOUR, Millis},
 };
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Identity, people::checked_name};
 use crate::Result;
 
-const OWN_LIFETIME: Millis = 60 * 60 * 1000;
+const OWN_LIFETIME: Millis = HOUR;
 /// A link for someone else has to reach them first.
 const INVITATION_LIFETIME: Millis = 7 * DAY;
 /// For one person.

@@ -12,13 +12,12 @@ use neutron_protocol::{
     approval::Approval,
     identity::{Caller, CallerKind},
     people::Role,
-    time::{DAY, Millis},
+    time::{DAY, HOUR, MINUTE, Millis},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::access::Account;
 
-const MINUTE: Millis = 60_000;
 /// A request that is decided sooner makes no message.
 const GRACE_MS: Millis = MINUTE / 2;
 /// A page's request is on somebody's screen, and takes a while to read.
@@ -27,7 +26,7 @@ const REMINDER_BEFORE_EXPIRY_MS: Millis = DAY;
 /// Between a target's messages, until it has had those of [`BUSY_DAY`].
 pub const GAP_MS: Millis = 5 * MINUTE;
 const BUSY_DAY: Allowance = Allowance { most: 24, period: DAY };
-const BUSY_GAP_MS: Millis = 60 * MINUTE;
+const BUSY_GAP_MS: Millis = HOUR;
 const MOST_NAMES: usize = 3;
 
 /// How things stand, for everyone.

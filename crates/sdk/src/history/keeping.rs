@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use neutron_protocol::time::DAY;
+use neutron_protocol::time::{DAY, MINUTE};
 
 use super::entry::{BYTES, Change, Entry};
 use crate::{
@@ -16,7 +16,7 @@ const BYTES_IN_ALL: i64 = 2 << 30;
 /// Beside twice as many as the call has written, so that dropping keeps up.
 const DROPPED_WITH_EACH_WRITE: usize = 16;
 /// A screen saves as a person types. Saves that are closer than this are one entry.
-const PAUSE_IN_TYPING: Millis = 5 * 60_000;
+const PAUSE_IN_TYPING: Millis = 5 * MINUTE;
 const RECORDS_OF_A_SAVE: usize = 3;
 
 thread_local! {

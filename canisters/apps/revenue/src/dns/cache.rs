@@ -1,7 +1,7 @@
 //! What is known of each domain that people have addresses at, and which are waiting for a lookup.
 
 use neutron_sdk::{
-    Code, Millis, now,
+    Code, DAY, MINUTE, Millis, now,
     store::{self, List, Marks, Record},
 };
 use revenue_formats::{Domain, dns::Route};
@@ -10,12 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::resolver::Failure;
 use crate::{
-    domain::{
-        Result,
-        calendar::{DAY, MINUTE},
-        fleet::is_sample,
-        person::Person,
-    },
+    domain::{Result, fleet::is_sample, person::Person},
     engine::letters,
     storage::{lists, table, tallies::Tally},
 };

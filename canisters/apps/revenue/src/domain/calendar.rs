@@ -13,10 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Result, invalid};
 
-pub const MINUTE: Millis = 60_000;
-pub const HOUR: Millis = 60 * MINUTE;
-pub const DAY: Millis = 24 * HOUR;
-
 /// A day in UTC, as YYYY-MM-DD.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(try_from = "String")]

@@ -3,13 +3,13 @@
 //! A failed [`Permission`] holds it: it may not leave, and loses its approval. A failed [`Timing`] only
 //! delays it, and takes nothing from a letter or from its reviewer.
 
-use neutron_sdk::Millis;
+use neutron_sdk::{DAY, Millis};
 use revenue_formats::Country;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    calendar::{DAY, Day},
+    calendar::Day,
     campaign::{Campaign, Status},
     claim::Claim,
     fleet::{DomainState, SendingDomain},

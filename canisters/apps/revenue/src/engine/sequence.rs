@@ -2,12 +2,11 @@
 //!
 //! These functions change the person that they are given, and the caller stores them.
 
-use neutron_sdk::{Millis, now, store};
+use neutron_sdk::{DAY, Millis, now, store};
 
 use super::letters;
 use crate::{
     domain::{
-        calendar::DAY,
         deal::{self, Deal},
         letter::{Letter, Status},
         person::{Person, Stage},

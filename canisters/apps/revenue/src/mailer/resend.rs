@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use neutron_sdk::{
-    Code, Millis, Refusal,
+    Code, HOUR, Millis, Refusal,
     brokers::{Endpoint, Method, OutcallReply, Request, may_have_left},
     now,
 };
@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 use super::provider::{
     Event, Failure, Folder, Incoming, Listing, News, Outcome, Outgoing, Provider, Report,
 };
-use crate::domain::{calendar::HOUR, text::clipped, transit::Fate};
+use crate::domain::{text::clipped, transit::Fate};
 
 const SEND: Endpoint = Endpoint::of_provider("send");
 const REPLIES: Endpoint = Endpoint::of_provider("replies");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use neutron_sdk::{
-    Digest, Millis,
+    DAY, Digest, HOUR, MINUTE, Millis,
     brokers::{Kind, Resource},
     now,
     store::{self, Record},
@@ -15,13 +15,7 @@ use super::{
     Mailer,
     provider::{Failure, Folder, Provider},
 };
-use crate::{
-    domain::{
-        calendar::{DAY, HOUR, MINUTE},
-        letter::Letter,
-    },
-    storage::table,
-};
+use crate::{domain::letter::Letter, storage::table};
 
 /// After one failure in a row, two, and so on.
 const BACKOFFS: [Millis; 5] = [10_000, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR];

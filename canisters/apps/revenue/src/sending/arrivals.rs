@@ -3,7 +3,7 @@
 
 use mail_parser::decoders::html::html_to_text;
 use neutron_sdk::{
-    Millis, now,
+    HOUR, MINUTE, Millis, now,
     store::{self, List, Marks, Record},
 };
 use revenue_formats::Address;
@@ -13,7 +13,6 @@ use super::author;
 use crate::{
     domain::{
         Result,
-        calendar::{HOUR, MINUTE},
         mail::{Mail, Unmatched},
         person::Person,
         text::clipped,

@@ -1,16 +1,13 @@
 //! Asking the provider for the events that never came: it gives up on a webhook within a day, and
 //! cannot reach a local instance at all.
 
-use neutron_sdk::{Millis, now};
+use neutron_sdk::{DAY, HOUR, MINUTE, Millis, now};
 
 use super::events;
-use crate::{
-    domain::calendar::{DAY, HOUR, MINUTE},
-    mailer::{
-        Mailer,
-        provider::{Failure, Folder, Listing, Provider},
-        state::{MailerState, Sweep},
-    },
+use crate::mailer::{
+    Mailer,
+    provider::{Failure, Folder, Listing, Provider},
+    state::{MailerState, Sweep},
 };
 
 /// No letter leaves on older knowledge of the replies than this.

@@ -1,10 +1,9 @@
 //! Pausing a domain whose letters bounce or draw complaints, before its provider closes the account.
 
-use neutron_sdk::{now, store};
+use neutron_sdk::{DAY, now, store};
 
 use crate::{
     domain::{
-        calendar::DAY,
         fleet::{DomainState, SendingDomain},
         letter::Letter,
     },

@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use neutron_sdk::{
-    Digest, Job, Millis,
+    Digest, Job, MINUTE, Millis,
     brokers::{self, Randomness, TaskRun},
     jobs, now,
 };
@@ -16,7 +16,6 @@ use super::{
 };
 use crate::{
     dns,
-    domain::calendar::MINUTE,
     engine::upkeep,
     mailer::{
         links,

@@ -1,11 +1,10 @@
 //! A letter in the provider's hands. Its bytes and key are stored before the request, and never
 //! change, so that the provider can tell a repeat from a new letter.
 
-use neutron_sdk::{Millis, now, store};
+use neutron_sdk::{HOUR, MINUTE, Millis, now, store};
 
 use crate::{
     domain::{
-        calendar::{HOUR, MINUTE},
         campaign::Campaign,
         conditions::Reason,
         fleet::SendingDomain,

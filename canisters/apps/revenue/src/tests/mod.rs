@@ -19,12 +19,10 @@ mod undo;
 mod unreviewed;
 
 use neutron_sdk::{
-    Caller, CallerKind, Code, Refusal, Scope, now,
+    Caller, CallerKind, Code, DAY, MINUTE, Refusal, Scope, now,
     testing::{self, agent},
 };
 use serde_json::{Value, json};
-
-use crate::domain::calendar::{DAY, MINUTE};
 
 /// Monday 4 January 2027, at noon in UTC.
 const START: u64 = 1_799_064_000_000;

@@ -6,7 +6,7 @@ use neutron_package::{Limits, Package};
 use neutron_protocol::{
     Code, Digest, Refusal,
     install::{Chunk, Offer},
-    time::Millis,
+    time::{HOUR, Millis},
     upload::Assembly,
 };
 
@@ -15,7 +15,7 @@ use crate::{Result, apps::Apps, base::Base};
 
 /// A setup has at most this many packages.
 pub const MOST_UPLOADS: usize = 64;
-const KEPT_FOR: Millis = 60 * 60 * 1000;
+const KEPT_FOR: Millis = HOUR;
 
 struct Upload {
     claim: Claim,
