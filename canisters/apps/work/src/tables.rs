@@ -31,10 +31,6 @@ impl Record for Project {
 }
 
 impl Project {
-    pub fn find(id: &str) -> Result<Self> {
-        found(store::get(id), format!("project {id:?}"))
-    }
-
     pub fn count(&self, status: Status) -> u64 {
         count(&column(&self.id, status))
     }
@@ -74,10 +70,6 @@ impl Record for Plan {
 }
 
 impl Plan {
-    pub fn find(id: u64) -> Result<Self> {
-        found(store::get(&id), format!("plan {id}"))
-    }
-
     /// Once it is stored.
     pub fn check_fits(&self) -> Result<()> {
         check_count(&plans_of(&self.project_id), "a project", PLANS_OF_PROJECT, "plans")
@@ -114,10 +106,6 @@ impl Record for Item {
 }
 
 impl Item {
-    pub fn find(id: u64) -> Result<Self> {
-        found(store::get(&id), format!("item {id}"))
-    }
-
     /// Of one project, or of all.
     pub fn in_column(project_id: Option<&str>, status: Status) -> List<Self> {
         List::new(column(project_id.unwrap_or_default(), status))
@@ -171,7 +159,7 @@ impl Comment {
 
     pub fn find(item_id: u64, id: u64) -> Result<Self> {
         let comment = store::get(&Self::key_of(item_id, id));
-        found(comment, format!("comment {id} on item {item_id}"))
+        comment.ok_or_else(|| Code::NotFound.because(format!("item {item_id} has no comment {id}")))
     }
 
     /// Once it is stored.
@@ -218,10 +206,4 @@ fn check_count(name: &str, place: &str, most: u64, records: &str) -> Result<()> 
     }
     Err(Code::LimitReached
         .because(format!("{place} holds at most {most} {records}: delete some first")))
-}
-
-fn found<T>(record: Option<T>, wanted: String) -> Result<T> {
-    record.ok_or_else(|| {
-        Code::NotFound.because(format!("there is no {wanted}: it may have been deleted"))
-    })
 }

@@ -30,7 +30,7 @@ pub fn add(
     id: u64,
     #[schemars(length(max = BODY_LENGTH))] body: String,
 ) -> Result<Comment> {
-    let mut item = Item::find(id)?;
+    let mut item = store::need::<Item>(&id)?;
     let comment = store::add(Comment::new(&mut item, &body, stamp(caller))?)?;
     store::put(&item);
     comment.check_fits().map(|()| comment)

@@ -100,7 +100,7 @@ pub fn list(
     limit: Option<Limit>,
 ) -> Result<Items> {
     let project_id = project_id.as_deref();
-    project_id.map(Project::find).transpose()?;
+    project_id.map(store::need::<Project>).transpose()?;
     let assignee = assignee.map(|name| text::line("assignee", &name)).transpose()?;
     let label = text::line("label", &label.unwrap_or_default())?;
     let due_by = text::day("due_by", &due_by.unwrap_or_default())?;
@@ -132,7 +132,7 @@ pub fn ready(
     cursor: Option<Cursor>,
     limit: Option<Limit>,
 ) -> Result<Items> {
-    project.as_deref().map(Project::find).transpose()?;
+    project.as_ref().map(store::need::<Project>).transpose()?;
     let ready = Source::List(Item::in_column(project.as_deref(), Status::Ready));
     let show = |item: Item| item.is_open_to(&caller.name).then(|| item.into());
     Ok(ready.page(cursor.map(Into::into), limit, show).into())
@@ -164,7 +164,7 @@ pub fn create(
 /// Returns an item whole, with a page of its comments, oldest first.
 #[tool(read, name = "work.items.get", route = "GET /api/work/items/{id}")]
 pub fn get(id: u64, cursor: Option<Cursor>, limit: Option<Limit>) -> Result<Discussed> {
-    let item = Item::find(id)?;
+    let item = store::need::<Item>(&id)?;
     Ok(Discussed { comments: comments::page(&item, cursor, limit), item: item.into() })
 }
 
@@ -194,7 +194,7 @@ pub fn update(
     labels: Option<Vec<String>>,
 ) -> Result<Whole> {
     let changes = Changes { project_id, title, description, status, assignee, due, labels };
-    save(Item::find(id)?.edit(expected_revision, changes, stamp(caller))?)
+    save(store::need::<Item>(&id)?.edit(expected_revision, changes, stamp(caller))?)
 }
 
 /// Moves an item to any column. Its assignee stays.
@@ -206,20 +206,20 @@ pub fn move_to(
     expected_revision: Expected,
 ) -> Result<Whole> {
     let changes = Changes { status: Some(to_status), ..Changes::default() };
-    save(Item::find(id)?.edit(expected_revision, changes, stamp(caller))?)
+    save(store::need::<Item>(&id)?.edit(expected_revision, changes, stamp(caller))?)
 }
 
 /// Assigns an item to you and puts it in progress. Of two claims, the second is a conflict.
 #[tool(write, name = "work.items.claim", route = "POST /api/work/items/{id}/claim")]
 pub fn claim(caller: &Caller, id: u64, expected_revision: Option<Expected>) -> Result<Whole> {
-    save(Item::find(id)?.claim(expected_revision, stamp(caller))?)
+    save(store::need::<Item>(&id)?.claim(expected_revision, stamp(caller))?)
 }
 
 /// Deletes an item with its comments, and returns what it held. An owner can undo that.
 #[tool(write, name = "work.items.delete", route = "DELETE /api/work/items/{id}")]
 #[tool(title = "Delete an item", preview = show_deletion)]
 pub fn delete(id: u64, expected_revision: Option<Expected>) -> Result<Whole> {
-    let item = Item::find(id)?;
+    let item = store::need::<Item>(&id)?;
     expected_revision.map_or(Ok(()), |expected| expected.check("item", id, item.revision))?;
     let last = item.clone().into();
     item.remove_with_comments();
@@ -227,11 +227,11 @@ pub fn delete(id: u64, expected_revision: Option<Expected>) -> Result<Whole> {
 }
 
 fn show_deletion(delete { id, .. }: delete) -> Result<Preview> {
-    let Item { title, .. } = Item::find(id)?;
+    let Item { title, .. } = store::need::<Item>(&id)?;
     Ok(Preview::about(&title).line("Item", title))
 }
 
 fn save(item: Item) -> Result<Whole> {
-    Project::find(&item.project_id)?;
+    store::need::<Project>(&item.project_id)?;
     store::add(item).map(Whole::from)
 }

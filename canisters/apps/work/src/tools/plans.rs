@@ -41,7 +41,7 @@ pub fn list(
     cursor: Option<Cursor>,
     limit: Option<Limit>,
 ) -> Result<Plans> {
-    let plans = Source::List(List::belonging_to::<Project>(&Project::find(&id)?.id));
+    let plans = Source::List(List::belonging_to::<Project>(&store::need::<Project>(&id)?.id));
     Ok(plans.page(cursor.map(Into::into), limit, |plan: Plan| Some(plan.into())).into())
 }
 
@@ -54,7 +54,7 @@ pub fn add(
     #[schemars(length(max = TITLE_LENGTH))] title: String,
     #[schemars(length(max = SUMMARY_LENGTH))] summary: Option<String>,
 ) -> Result<Plan> {
-    let (project, summary) = (Project::find(&id)?, summary.unwrap_or_default());
+    let (project, summary) = (store::need::<Project>(&id)?, summary.unwrap_or_default());
     let plan = Plan::new(store::next_id::<Plan>()?, project.id, &title, &summary, stamp(caller))?;
     store::put(&plan);
     plan.check_fits().map(|()| plan)
@@ -63,7 +63,7 @@ pub fn add(
 /// Returns a plan, with who took each step so far and when.
 #[tool(read, name = "work.plans.get", route = "GET /api/work/plans/{id}")]
 pub fn get(id: u64) -> Result<Plan> {
-    Plan::find(id)
+    store::need::<Plan>(&id)
 }
 
 /// Replaces a plan's title or summary. That makes it a draft again, whatever had been decided.
@@ -76,13 +76,17 @@ pub fn update(
     #[schemars(length(max = SUMMARY_LENGTH))]
     summary: Option<String>,
 ) -> Result<Plan> {
-    store::add(Plan::find(id)?.edit(expected_revision, title.as_deref(), summary.as_deref())?)
+    store::add(store::need::<Plan>(&id)?.edit(
+        expected_revision,
+        title.as_deref(),
+        summary.as_deref(),
+    )?)
 }
 
 /// Deletes a plan, and returns what it held. An owner can undo that.
 #[tool(write, name = "work.plans.delete", route = "DELETE /api/work/plans/{id}")]
 pub fn delete(id: u64, expected_revision: Option<Expected>) -> Result<Plan> {
-    let plan = Plan::find(id)?;
+    let plan = store::need::<Plan>(&id)?;
     expected_revision.map_or(Ok(()), |expected| expected.check("plan", id, plan.revision))?;
     store::delete(&id)
 }
@@ -106,5 +110,5 @@ pub fn complete(caller: &Caller, id: u64, expected_revision: Expected) -> Result
 }
 
 fn advance(caller: &Caller, id: u64, expected: Expected, step: Move) -> Result<Plan> {
-    store::add(Plan::find(id)?.advance(expected, step, stamp(caller))?)
+    store::add(store::need::<Plan>(&id)?.advance(expected, step, stamp(caller))?)
 }

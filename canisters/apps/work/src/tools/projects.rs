@@ -86,7 +86,7 @@ pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Listing {
 /// Sets the project that the tile opens on.
 #[tool(write, same_app, name = "work.projects.choose")]
 pub fn choose(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Counted> {
-    let project = Project::find(&id)?;
+    let project = store::need::<Project>(&id)?;
     store::put(&Chosen { project_id: id });
     Ok(project.into())
 }
@@ -110,13 +110,13 @@ pub fn update(
     #[schemars(length(max = ID_LENGTH))] id: String,
     #[schemars(length(max = NAME_LENGTH))] name: String,
 ) -> Result<Counted> {
-    let mut project = Project::find(&id)?;
+    let mut project = store::need::<Project>(&id)?;
     project.name = text::required_line("name", &name)?;
     store::add(project).map(Counted::from)
 }
 
 fn show_deletion(delete { id }: delete) -> Result<Preview> {
-    let Project { name, .. } = Project::find(&id)?;
+    let Project { name, .. } = store::need::<Project>(&id)?;
     Ok(Preview::about(&name).line("Project", format!("{name}, with its plans, items and comments")))
 }
 
@@ -124,7 +124,7 @@ fn show_deletion(delete { id }: delete) -> Result<Preview> {
 #[tool(write, name = "work.projects.delete", route = "DELETE /api/work/projects/{id}")]
 #[tool(title = "Delete a project", preview = show_deletion)]
 pub fn delete(#[schemars(length(max = ID_LENGTH))] id: String) -> Result<Counted> {
-    let last = Project::find(&id)?.into();
+    let last = store::need::<Project>(&id)?.into();
     let items = List::<Item>::belonging_to::<Project>(&id).first(RECORDS_DELETED_AT_ONCE + 1);
     let records: usize = items.iter().map(|item| 1 + item.comment_count() as usize).sum();
     let bytes: usize = items.iter().flat_map(Item::texts).map(String::len).sum();
@@ -150,7 +150,7 @@ pub fn board(
     #[schemars(range(min = 1, max = 50))]
     limit: Option<u16>,
 ) -> Result<Board> {
-    let project = Project::find(&id)?;
+    let project = store::need::<Project>(&id)?;
     let columns = Status::ALL.map(|status| {
         let column = Source::List(Item::in_column(Some(&id), status));
         let page = column.page(None, Some(Limit(limit.unwrap_or(20))), |item| Some(item.into()));
