@@ -92,11 +92,15 @@ fn explain(error: AgentError) -> anyhow::Error {
     refusal.filter(|_| is_early).map_or(error, Into::into)
 }
 
+/// The refusal behind an error, if it has this code.
+pub fn refusal(error: &anyhow::Error, code: Code) -> Option<&Refusal> {
+    error.downcast_ref().filter(|it: &&Refusal| it.code == code)
+}
+
 pub async fn when_not_busy<T>(step: impl AsyncFn() -> Result<T>) -> Result<T> {
-    let is_busy = |refusal: &Refusal| refusal.code == Code::Busy;
     for _ in 0..BUSY_RETRIES {
         match step().await {
-            Err(error) if error.downcast_ref().is_some_and(is_busy) => sleep(BUSY_PAUSE).await,
+            Err(error) if refusal(&error, Code::Busy).is_some() => sleep(BUSY_PAUSE).await,
             result => return result,
         }
     }

@@ -111,16 +111,18 @@ impl Review {
 }
 
 words! {
+    #[derive(Default)]
     pub enum ProvenanceKind else Manual {
         Repository = "repository",
         UpdateSource = "update_source",
+        #[default]
         Manual = "manual",
         Provisioned = "provisioned",
     }
 }
 
 /// Where an installed release came from. Each kind has its own members, and lacks the others'.
-#[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(CandidType, Clone, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
 pub struct Provenance {
     pub kind: ProvenanceKind,
     pub package_digest: Digest,
@@ -142,17 +144,7 @@ pub struct Provenance {
 
 impl Provenance {
     pub fn new(kind: ProvenanceKind, package_digest: Digest) -> Self {
-        Self {
-            kind,
-            package_digest,
-            repository: None,
-            manifest_id: None,
-            manifest_digest: None,
-            source_canister: None,
-            release_digest: None,
-            checked_at: None,
-            acquisition: None,
-        }
+        Self { kind, package_digest, ..Self::default() }
     }
 
     /// The canister that the package was fetched from.

@@ -32,7 +32,7 @@ pub struct Member {
 }
 
 /// The argument of the upgrade that wakes a kernel from a backup: what stood just before.
-#[derive(CandidType, Clone, Debug, Deserialize)]
+#[derive(CandidType, Clone, Debug, Default, Deserialize)]
 pub struct Restored {
     /// They replace the backup's, some of whom may have been removed for a reason.
     pub people: Option<Vec<crate::people::PersonInfo>>,

@@ -5,14 +5,14 @@ use std::io;
 use anyhow::{Context, Result};
 use candid::Reserved;
 use neutron_protocol::{
-    Code, Refusal,
+    Code,
     call::{CallRequest, CallResult, Credential, Target},
     identity::Bearer,
 };
 use serde_json::Value;
 
 use crate::{
-    kernel::Kernel,
+    kernel::{Kernel, refusal},
     output::{Output, confirm, visible},
 };
 
@@ -73,9 +73,8 @@ impl Call {
         };
         let mut reply = kernel.update::<CallResult>("call", (&request,)).await;
         if asks
-            && let Some(refusal) =
-                reply.as_ref().err().and_then(|error| error.downcast_ref::<Refusal>())
-            && refusal.code == Code::NeedsWire
+            && let Err(error) = &reply
+            && let Some(refusal) = refusal(error, Code::NeedsWire)
         {
             confirm(&format!("{}\n", refusal.message), "Go ahead?")?;
             request.withhold_wire = None;
@@ -96,11 +95,7 @@ pub fn print(CallResult { json, printed, .. }: CallResult, output: Output) -> Re
 
 pub async fn signer_is_a_person(kernel: &Kernel) -> Result<bool> {
     match kernel.query::<Reserved>("app_list", ()).await {
-        Err(error)
-            if error.downcast_ref().is_some_and(|no: &Refusal| no.code == Code::OwnerOnly) =>
-        {
-            Ok(false)
-        }
+        Err(error) if refusal(&error, Code::OwnerOnly).is_some() => Ok(false),
         apps => apps.map(|_| true),
     }
 }

@@ -9,14 +9,14 @@ use std::{
 
 use anyhow::{Context, Result};
 use neutron_protocol::{
-    AppId, Code, Refusal,
+    AppId, Code,
     history::{ExportPage, ExportRequest},
 };
 use serde_json::json;
 
 use crate::{
     draft::Draft,
-    kernel::{Kernel, when_not_busy},
+    kernel::{Kernel, refusal, when_not_busy},
     output::{Output, table},
     units,
 };
@@ -42,13 +42,7 @@ impl Export {
         let (mut files, mut left_out) = (BTreeMap::new(), Vec::new());
         for app in apps.into_iter().filter(|app| app.canister.is_some()).map(|app| app.id) {
             let tables = match page(kernel, &app, ExportRequest::default()).await {
-                Err(error)
-                    if error
-                        .downcast_ref()
-                        .is_some_and(|it: &Refusal| it.code == Code::NotFound) =>
-                {
-                    Vec::new()
-                }
+                Err(error) if refusal(&error, Code::NotFound).is_some() => Vec::new(),
                 listed => listed?.tables,
             };
             left_out.extend(tables.is_empty().then(|| app.clone()));

@@ -159,12 +159,7 @@ async fn prepare(
     };
     ask.await.or_else(|silence| {
         output.say(&format!("The kernel names no owners ({silence:#}). You will be the only one, and nobody is notified until `neutron notify add`."));
-        let restored = Restored {
-            people: None,
-            owners: vec![kernel.gateway.principal()?],
-            canisters: Vec::new(),
-            keys: None,
-        };
+        let restored = Restored { owners: vec![kernel.gateway.principal()?], ..Restored::default() };
         Ok(Before { restored, installations: Vec::new() })
     })
 }

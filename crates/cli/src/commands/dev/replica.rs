@@ -63,12 +63,7 @@ async fn disarm(folder: &Folder<'_>, port: u16, output: Output) -> Result<()> {
     let mut interrupt = Interrupt::by(super::STOPPING)?;
     let kernel = deploy(folder, port, &mut interrupt, output).await?.kernel;
     let own = kernel.gateway.managed(kernel.id);
-    let restored = Restored {
-        people: None,
-        owners: vec![kernel.gateway.principal()?],
-        canisters: Vec::new(),
-        keys: None,
-    };
+    let restored = Restored { owners: vec![kernel.gateway.principal()?], ..Restored::default() };
     let wake = async {
         own.stop().await?;
         let (mode, argument) = (CanisterInstallMode::Upgrade(None), candid::encode_one(restored)?);
