@@ -1,7 +1,7 @@
 // The evidence that letters may cite.
 import { BadgeCheck, Plus } from "lucide-react";
 import { Button, EmptyState } from "neutron-ui";
-import { ActionButton, ask, DataTable, given, Loaded, Pager } from "neutron-ui/app";
+import { ActionButton, ask, given, PagedTable } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "./backend.ts";
@@ -80,28 +80,22 @@ export function Claims(): ReactNode {
           New claim
         </Button>
       </div>
-      <Loaded read={pages}>
-        {({ claims }) => (
-          <DataTable
-            label="Claims"
-            rows={claims}
-            idOf={({ id }) => id}
-            columns={[
-              { title: "Claim", cell: (it) => it.claim },
-              { title: "Proof", cell: (it) => it.proof_source },
-              { title: "State", cell: (it) => <State of={stateOf(it)} /> },
-              { title: "Citable until", cell: (it) => it.review_by },
-              { title: "Actions", kind: "actions", cell: (it) => <Actions claim={it} /> },
-            ]}
-            empty={
-              <EmptyState icon={BadgeCheck} title="No claims yet">
-                Record each fact that your letters state, with its proof.
-              </EmptyState>
-            }
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
+      <PagedTable
+        label="Claims"
+        pages={pages}
+        columns={[
+          { title: "Claim", cell: (it) => it.claim },
+          { title: "Proof", cell: (it) => it.proof_source },
+          { title: "State", cell: (it) => <State of={stateOf(it)} /> },
+          { title: "Citable until", cell: (it) => it.review_by },
+          { title: "Actions", kind: "actions", cell: (it) => <Actions claim={it} /> },
+        ]}
+        empty={
+          <EmptyState icon={BadgeCheck} title="No claims yet">
+            Record each fact that your letters state, with its proof.
+          </EmptyState>
+        }
+      />
     </>
   );
 }

@@ -145,7 +145,6 @@ export function Costs(): ReactNode {
             <DataTable
               label="Costs"
               rows={costs}
-              idOf={({ id }) => id}
               onOpen={(it) => editCost(campaigns, it)}
               columns={[
                 { title: "Vendor", cell: (it) => it.vendor },

@@ -1,7 +1,7 @@
 // Deals, which only move forward.
 import { Handshake } from "lucide-react";
 import { Button, EmptyState } from "neutron-ui";
-import { ask, DataTable, type FormSpec, given, Loaded, optionsOf, Pager } from "neutron-ui/app";
+import { ask, type FormSpec, given, optionsOf, PagedTable } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "./backend.ts";
@@ -76,30 +76,22 @@ export function Deals(): ReactNode {
     </>
   );
   return (
-    <>
-      <Loaded read={pages}>
-        {({ deals }) => (
-          <DataTable
-            label="Deals"
-            rows={deals}
-            idOf={({ id }) => id}
-            onOpen={({ id }) => showPerson(id)}
-            columns={[
-              { title: "Company", cell: (it) => it.company },
-              { title: "Campaign", cell: (it) => it.campaign },
-              { title: "State", cell: (it) => <State of={it.state} /> },
-              { title: "Value", kind: "numeric", cell: valueOf },
-              { title: "Actions", kind: "actions", cell: actionOf },
-            ]}
-            empty={
-              <EmptyState icon={Handshake} title="No deals yet">
-                One opens when a reply reads as Interested.
-              </EmptyState>
-            }
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
-    </>
+    <PagedTable
+      label="Deals"
+      pages={pages}
+      onOpen={({ id }) => showPerson(id)}
+      columns={[
+        { title: "Company", cell: (it) => it.company },
+        { title: "Campaign", cell: (it) => it.campaign },
+        { title: "State", cell: (it) => <State of={it.state} /> },
+        { title: "Value", kind: "numeric", cell: valueOf },
+        { title: "Actions", kind: "actions", cell: actionOf },
+      ]}
+      empty={
+        <EmptyState icon={Handshake} title="No deals yet">
+          One opens when a reply reads as Interested.
+        </EmptyState>
+      }
+    />
   );
 }

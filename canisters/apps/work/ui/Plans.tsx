@@ -1,16 +1,7 @@
 // A project's plans: drafted, submitted, decided and completed.
 import { ListChecks, Pencil, Plus, Trash2 } from "lucide-react";
 import { Badge, Button, Dialog, EmptyState, Notice, type Tone } from "neutron-ui";
-import {
-  ask,
-  DataTable,
-  hasCode,
-  Loaded,
-  openDialog,
-  Pager,
-  useAction,
-  words,
-} from "neutron-ui/app";
+import { ask, hasCode, Loaded, openDialog, PagedTable, useAction, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, read, unlessDeleted, usePages, useRead, write } from "./backend.ts";
@@ -79,22 +70,16 @@ export function Plans({ project }: { project: string }): ReactNode {
           New plan
         </Button>
       </div>
-      <Loaded read={pages}>
-        {({ plans }) => (
-          <DataTable
-            label="Plans"
-            rows={plans}
-            idOf={({ id }) => id}
-            onOpen={({ id }) => openDialog((close) => <PlanDialog id={id} onClose={close} />)}
-            columns={[
-              { title: "Plan", cell: (it) => it.title },
-              { title: "State", cell: (it) => <Status status={it.status} /> },
-            ]}
-            empty={<EmptyState icon={ListChecks} title="No plans yet" />}
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
+      <PagedTable
+        label="Plans"
+        pages={pages}
+        onOpen={({ id }) => openDialog((close) => <PlanDialog id={id} onClose={close} />)}
+        columns={[
+          { title: "Plan", cell: (it) => it.title },
+          { title: "State", cell: (it) => <Status status={it.status} /> },
+        ]}
+        empty={<EmptyState icon={ListChecks} title="No plans yet" />}
+      />
     </>
   );
 }

@@ -5,6 +5,7 @@ import * as Aria from "react-aria-components";
 
 import { Button } from "../Button.tsx";
 import type { Pages } from "./backend.ts";
+import { Loaded } from "./layout.tsx";
 
 export interface Column<Row> {
   readonly title: string;
@@ -16,13 +17,20 @@ interface DataTableProps<Row> {
   label: string;
   rows: readonly Row[];
   columns: readonly Column<NoInfer<Row>>[];
-  idOf(row: NoInfer<Row>): string | number;
+  /** By default, its `id`. */
+  idOf?(row: NoInfer<Row>): string | number;
   onOpen?(row: NoInfer<Row>): void;
   empty: ReactNode;
 }
 
 export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
-  const { label, rows, columns, idOf, onOpen } = props;
+  const {
+    label,
+    rows,
+    columns,
+    onOpen,
+    idOf = (row) => (row as { id: string | number }).id,
+  } = props;
   if (rows.length === 0) return props.empty;
   return (
     <div className="table-scroll">
@@ -52,6 +60,19 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
         </Aria.TableBody>
       </Aria.Table>
     </div>
+  );
+}
+
+/** One page of a list, with the buttons that lead to the others. */
+export function PagedTable<Row>(
+  props: Omit<DataTableProps<Row>, "rows"> & { pages: Pages<unknown, readonly Row[]> },
+): ReactNode {
+  const { pages, ...table } = props;
+  return (
+    <>
+      <Loaded read={pages}>{() => <DataTable {...table} rows={pages.rows ?? []} />}</Loaded>
+      <Pager pages={pages} />
+    </>
   );
 }
 

@@ -9,7 +9,9 @@ export interface Read<T> {
   readonly error?: unknown;
 }
 
-export interface Pages<T> extends Read<T> {
+export interface Pages<T, Rows = unknown> extends Read<T> {
+  /** The page's list. */
+  readonly rows?: Rows;
   readonly number: number;
   readonly onNext?: () => void;
   readonly onPrevious?: () => void;
@@ -24,11 +26,11 @@ interface Backend<Tools extends Signatures<Tools>> {
   write<N extends keyof Tools>(name: N, args: Tools[N]["input"]): Promise<Tools[N]["output"]>;
   /** Reads nothing while `args` is undefined. */
   useRead<N extends keyof Tools>(name: N, args?: Tools[N]["input"]): Read<Tools[N]["output"]>;
-  usePages<N extends keyof Tools>(
+  usePages<N extends keyof Tools, List extends keyof Tools[N]["output"]>(
     name: N,
-    list: keyof Tools[N]["output"],
+    list: List,
     args: Tools[N]["input"],
-  ): Pages<Tools[N]["output"]>;
+  ): Pages<Tools[N]["output"], Tools[N]["output"][List]>;
 }
 
 /** The shell allows a frame eight calls at a time. */
@@ -61,7 +63,11 @@ export function backendOf<Tools extends Signatures<Tools>>(appId: string): Backe
     return useSWR<T, unknown>(args ? [name, args] : null, () => read(name, args), FRESH);
   }
 
-  function usePages<T>(name: PropertyKey, list: keyof T, args: unknown): Pages<T> {
+  function usePages<T, L extends keyof T>(
+    name: PropertyKey,
+    list: L,
+    args: unknown,
+  ): Pages<T, T[L]> {
     const query = JSON.stringify([name, args]);
     const [trail, setTrail] = useState({ query, cursors: [] as Cursor[] });
     const cursors = trail.query === query ? trail.cursors : [];
@@ -78,6 +84,7 @@ export function backendOf<Tools extends Signatures<Tools>>(appId: string): Backe
     return {
       data,
       error,
+      rows: data?.[list],
       number: cursors.length + 1,
       onNext: data?.next === undefined ? undefined : turnTo([...cursors, data.next]),
       onPrevious: cursors.length > 0 ? turnTo(cursors.slice(0, -1)) : undefined,

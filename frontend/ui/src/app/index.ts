@@ -5,7 +5,7 @@ export { useAction } from "../useAction.ts";
 export { useSettled } from "../useSettled.ts";
 export { ActionButton, attempt } from "./actions.tsx";
 export { backendOf, type Pages, type Read } from "./backend.ts";
-export { DataTable, Pager } from "./DataTable.tsx";
+export { DataTable, PagedTable, Pager } from "./DataTable.tsx";
 export { ask, type FormSpec, given, optionsOf } from "./forms.tsx";
 export { Loaded, Tabs, words } from "./layout.tsx";
 export { mount, openDialog, tell } from "./root.tsx";

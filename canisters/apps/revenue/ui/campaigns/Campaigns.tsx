@@ -63,7 +63,6 @@ export function Campaigns(): ReactNode {
           <DataTable
             label="Campaigns"
             rows={campaigns}
-            idOf={(it) => it.id}
             onOpen={(it) => go("campaigns", it.id)}
             columns={[
               { title: "Campaign", cell: (it) => <strong>{it.name}</strong> },

@@ -1,7 +1,7 @@
 // Who letters go out as.
 import { Plus } from "lucide-react";
 import { Button, Card } from "neutron-ui";
-import { ActionButton, ask, DataTable, given, Loaded, Pager } from "neutron-ui/app";
+import { ActionButton, ask, given, PagedTable } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "../backend.ts";
@@ -52,23 +52,18 @@ export function Identities(): ReactNode {
   );
   return (
     <Card title="Identities" actions={action}>
-      <Loaded read={pages}>
-        {({ identities }) => (
-          <DataTable
-            label="Identities"
-            rows={identities}
-            idOf={({ address }) => address}
-            onOpen={edit}
-            columns={[
-              { title: "Sends as", cell: (it) => `${it.display_name} <${it.address}>` },
-              { title: "State", cell: (it) => <State of={it.active ? "active" : "off"} /> },
-              { title: "Actions", kind: "actions", cell: toggle },
-            ]}
-            empty={<p className="muted">A campaign needs an address and a name to send as.</p>}
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
+      <PagedTable
+        label="Identities"
+        pages={pages}
+        idOf={({ address }) => address}
+        onOpen={edit}
+        columns={[
+          { title: "Sends as", cell: (it) => `${it.display_name} <${it.address}>` },
+          { title: "State", cell: (it) => <State of={it.active ? "active" : "off"} /> },
+          { title: "Actions", kind: "actions", cell: toggle },
+        ]}
+        empty={<p className="muted">A campaign needs an address and a name to send as.</p>}
+      />
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 // The mailboxes on the domains. They are a record, and give no right to send.
 import { Plus } from "lucide-react";
 import { Button, Card } from "neutron-ui";
-import { ask, DataTable, Loaded, optionsOf, Pager } from "neutron-ui/app";
+import { ask, optionsOf, PagedTable } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "../backend.ts";
@@ -38,23 +38,18 @@ export function Mailboxes({ fleets }: Pick<Output<"crm.fleet.get">, "fleets">): 
   );
   return (
     <Card title="Mailboxes" description={summary} actions={action}>
-      <Loaded read={pages}>
-        {({ mailboxes }) => (
-          <DataTable
-            label="Mailboxes"
-            rows={mailboxes}
-            idOf={({ address }) => address}
-            onOpen={edit}
-            columns={[
-              { title: "Address", cell: (it) => it.address },
-              { title: "Fleet", cell: (it) => it.fleet },
-              { title: "State", cell: (it) => <State of={it.warm ? "warm" : "cold"} /> },
-            ]}
-            empty={<p className="muted">None is recorded.</p>}
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
+      <PagedTable
+        label="Mailboxes"
+        pages={pages}
+        idOf={({ address }) => address}
+        onOpen={edit}
+        columns={[
+          { title: "Address", cell: (it) => it.address },
+          { title: "Fleet", cell: (it) => it.fleet },
+          { title: "State", cell: (it) => <State of={it.warm ? "warm" : "cold"} /> },
+        ]}
+        empty={<p className="muted">None is recorded.</p>}
+      />
     </Card>
   );
 }

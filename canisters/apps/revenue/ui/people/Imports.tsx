@@ -1,7 +1,7 @@
 // The imports that were written, and removing the people of one.
 import { FileSpreadsheet } from "lucide-react";
 import { EmptyState, Time } from "neutron-ui";
-import { ActionButton, DataTable, Loaded, Pager, tell } from "neutron-ui/app";
+import { ActionButton, PagedTable, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { usePages, write } from "../backend.ts";
@@ -24,25 +24,17 @@ export function Imports(): ReactNode {
       </ActionButton>
     );
   return (
-    <>
-      <Loaded read={pages}>
-        {({ imports }) => (
-          <DataTable
-            label="Imports"
-            rows={imports}
-            idOf={({ id }) => id}
-            columns={[
-              { title: "File", cell: (it) => it.filename ?? "No name" },
-              { title: "Campaign", cell: (it) => it.campaign },
-              { title: "When", cell: (it) => <Time at={it.at_ms} /> },
-              { title: "People", kind: "numeric", cell: (it) => it.imported.toLocaleString() },
-              { title: "Actions", kind: "actions", cell: action },
-            ]}
-            empty={<EmptyState icon={FileSpreadsheet} title="No imports yet" />}
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
-    </>
+    <PagedTable
+      label="Imports"
+      pages={pages}
+      columns={[
+        { title: "File", cell: (it) => it.filename ?? "No name" },
+        { title: "Campaign", cell: (it) => it.campaign },
+        { title: "When", cell: (it) => <Time at={it.at_ms} /> },
+        { title: "People", kind: "numeric", cell: (it) => it.imported.toLocaleString() },
+        { title: "Actions", kind: "actions", cell: action },
+      ]}
+      empty={<EmptyState icon={FileSpreadsheet} title="No imports yet" />}
+    />
   );
 }

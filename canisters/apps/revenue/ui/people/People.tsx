@@ -2,16 +2,7 @@
 import { Download, MailCheck, Upload, Users } from "lucide-react";
 import { saveFile } from "neutron-tools/app";
 import { Button, EmptyState, Select, TextField } from "neutron-ui";
-import {
-  ActionButton,
-  DataTable,
-  Loaded,
-  optionsOf,
-  Pager,
-  Tabs,
-  tell,
-  useSettled,
-} from "neutron-ui/app";
+import { ActionButton, optionsOf, PagedTable, Tabs, tell, useSettled } from "neutron-ui/app";
 import { type ReactNode, useState } from "react";
 import { DropZone, type FileDropItem, FileTrigger } from "react-aria-components";
 
@@ -127,28 +118,22 @@ function Everyone(): ReactNode {
           </Button>
         </FileTrigger>
       </div>
-      <Loaded read={pages}>
-        {({ people }) => (
-          <DataTable
-            label="People"
-            rows={people}
-            idOf={({ id }) => id}
-            onOpen={({ id }) => showPerson(id)}
-            columns={[
-              { title: "Name", cell: nameOf },
-              { title: "Company", cell: (it) => it.company },
-              { title: "Address", cell: (it) => it.email },
-              {
-                title: "Check",
-                cell: (it) => <State of={it.suppressed ? "suppressed" : it.verdict} />,
-              },
-              { title: "Stage", cell: (it) => <State of={it.state} /> },
-            ]}
-            empty={empty}
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
+      <PagedTable
+        label="People"
+        pages={pages}
+        onOpen={({ id }) => showPerson(id)}
+        columns={[
+          { title: "Name", cell: nameOf },
+          { title: "Company", cell: (it) => it.company },
+          { title: "Address", cell: (it) => it.email },
+          {
+            title: "Check",
+            cell: (it) => <State of={it.suppressed ? "suppressed" : it.verdict} />,
+          },
+          { title: "Stage", cell: (it) => <State of={it.state} /> },
+        ]}
+        empty={empty}
+      />
     </DropZone>
   );
 }

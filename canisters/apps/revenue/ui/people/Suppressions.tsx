@@ -1,7 +1,7 @@
 // The do-not-contact list, which holds in every campaign.
 import { Ban, Plus } from "lucide-react";
 import { Button, EmptyState, Time } from "neutron-ui";
-import { ActionButton, ask, DataTable, given, Loaded, Pager, tell } from "neutron-ui/app";
+import { ActionButton, ask, given, PagedTable, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Output, usePages, write } from "../backend.ts";
@@ -63,26 +63,21 @@ export function Suppressions(): ReactNode {
           Add to the list
         </Button>
       </div>
-      <Loaded read={pages}>
-        {({ suppressions }) => (
-          <DataTable
-            label="Do not contact"
-            rows={suppressions}
-            idOf={({ value }) => value}
-            columns={[
-              {
-                title: "Who",
-                cell: (it) => (it.scope_kind === "hash" ? "Someone erased" : it.value),
-              },
-              { title: "Why", cell: (it) => it.note },
-              { title: "Since", cell: (it) => <Time at={it.at_ms} /> },
-              { title: "Actions", kind: "actions", cell: lift },
-            ]}
-            empty={<EmptyState icon={Ban} title="The list is empty" />}
-          />
-        )}
-      </Loaded>
-      <Pager pages={pages} />
+      <PagedTable
+        label="Do not contact"
+        pages={pages}
+        idOf={({ value }) => value}
+        columns={[
+          {
+            title: "Who",
+            cell: (it) => (it.scope_kind === "hash" ? "Someone erased" : it.value),
+          },
+          { title: "Why", cell: (it) => it.note },
+          { title: "Since", cell: (it) => <Time at={it.at_ms} /> },
+          { title: "Actions", kind: "actions", cell: lift },
+        ]}
+        empty={<EmptyState icon={Ban} title="The list is empty" />}
+      />
     </>
   );
 }

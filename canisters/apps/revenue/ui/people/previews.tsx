@@ -67,7 +67,6 @@ export function SkippedRows({ rows }: SkippedProps): ReactNode {
       <DataTable
         label="Skipped rows"
         rows={rows.slice(0, shown).map((row, id) => ({ ...row, id }))}
-        idOf={({ id }) => id}
         columns={[
           { title: "Skipped", cell: (it) => `Line ${it.line}` },
           { title: "Because", cell: (it) => it.reason },

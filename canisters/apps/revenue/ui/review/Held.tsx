@@ -84,7 +84,6 @@ function Letters({ reason, rows }: { reason: Reason; rows: Summary[] }): ReactNo
     <DataTable
       label={words(reason)}
       rows={rows}
-      idOf={({ id }) => id}
       columns={[
         { title: "To", cell: (it) => it.to },
         { title: "Why", cell: why },

@@ -96,7 +96,6 @@ function Letters({ status, empty }: { status: keyof typeof GROUPS; empty?: React
           <DataTable
             label={title}
             rows={sends}
-            idOf={({ id }) => id}
             onOpen={({ person_id }) => showPerson(person_id)}
             columns={[
               { title: "To", cell: (it) => it.to },
