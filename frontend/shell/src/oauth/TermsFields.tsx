@@ -3,8 +3,8 @@ import { Checkbox, Select, TextField } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { type Consent, type ConsentRequest, optional } from "../kernel/client.ts";
+import { toggled, TokenApps } from "../settings/access/AppChoices.tsx";
 import { parseCycles } from "../settings/units.ts";
-import { useApps, usePulse } from "../state.ts";
 
 const SCOPES = {
   read: "Read your data",
@@ -42,8 +42,6 @@ interface TermsProps {
 }
 
 export function TermsFields({ earlier, terms, onChange }: TermsProps): ReactNode {
-  const installed = useApps();
-  const isOwner = usePulse()?.person.role === "owner";
   const { scopes, apps, budget, replaces } = terms;
   const change = (changes: Partial<Terms>): void => onChange({ ...terms, ...changes });
   return (
@@ -65,30 +63,14 @@ export function TermsFields({ earlier, terms, onChange }: TermsProps): ReactNode
           <Checkbox
             key={scope}
             isSelected={scopes.includes(scope)}
-            onChange={(isOn) => change({ scopes: withOrWithout(scopes, scope, isOn) })}
+            onChange={() => change({ scopes: toggled(scopes, scope) })}
           >
             {meaning}
           </Checkbox>
         ))}
         {scopes.length === 0 && <p className="muted small">Pick at least one.</p>}
       </fieldset>
-      <fieldset className="stack">
-        <legend>In</legend>
-        <Checkbox isSelected={!apps} onChange={(all) => change({ apps: all ? undefined : [] })}>
-          {isOwner ? "All apps, now and later" : "All the apps that you have now"}
-        </Checkbox>
-        {apps &&
-          installed.map(({ id, name }) => (
-            <Checkbox
-              key={id}
-              isSelected={apps.includes(id)}
-              onChange={(isOn) => change({ apps: withOrWithout(apps, id, isOn) })}
-            >
-              {name}
-            </Checkbox>
-          ))}
-        {apps?.length === 0 && <p className="muted small">Pick at least one.</p>}
-      </fieldset>
+      <TokenApps legend="In" apps={apps} onChange={(apps) => change({ apps })} />
       <TextField
         label="Daily budget, in cycles"
         placeholder="500B"
@@ -98,8 +80,4 @@ export function TermsFields({ earlier, terms, onChange }: TermsProps): ReactNode
       />
     </div>
   );
-}
-
-function withOrWithout(items: readonly string[], item: string, isWith: boolean): string[] {
-  return isWith ? [...items, item] : items.filter((other) => other !== item);
 }

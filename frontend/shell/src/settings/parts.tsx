@@ -4,6 +4,7 @@ import {
   type Action,
   Button,
   CancelButton,
+  Confirm,
   Dialog,
   Failed,
   Notice,
@@ -11,7 +12,7 @@ import {
   TextField,
   useAction,
 } from "neutron-ui";
-import { type FormEvent, type ReactNode, useId } from "react";
+import { type ComponentProps, type FormEvent, type ReactNode, useId } from "react";
 import type { SWRResponse } from "swr";
 
 interface LoadedProps<Data> {
@@ -48,6 +49,22 @@ export function Refresh({
       Refresh
     </Button>
   );
+}
+
+/** A small button in a row, which a screen reader names together with what it acts on. */
+export function RowButton(props: { verb: string; of: string; onPress(): void }): ReactNode {
+  const { verb, of, onPress } = props;
+  return (
+    <Button variant="quiet" size="small" aria-label={`${verb} ${of}`} onPress={onPress}>
+      {verb}
+    </Button>
+  );
+}
+
+type RemovalProps = Pick<ComponentProps<typeof Confirm>, "onConfirm" | "onClose" | "children">;
+
+export function ConfirmRemoval({ of, ...props }: RemovalProps & { of: string }): ReactNode {
+  return <Confirm danger title={`Remove ${of}?`} confirmLabel="Remove" {...props} />;
 }
 
 export function Progress({ label, fraction }: { label: string; fraction?: number }): ReactNode {

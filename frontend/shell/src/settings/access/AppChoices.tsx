@@ -2,7 +2,7 @@
 import { Checkbox } from "neutron-ui";
 import type { ReactNode } from "react";
 
-import { useApps } from "../../state.ts";
+import { useApps, useIsOwner } from "../../state.ts";
 
 interface AppChoicesProps {
   chosen: readonly string[];
@@ -19,6 +19,26 @@ export function AppChoices({ chosen, onChange }: AppChoicesProps): ReactNode {
       {name}
     </Checkbox>
   ));
+}
+
+interface TokenAppsProps {
+  legend: string;
+  /** All of the person's, if absent. */
+  apps?: readonly string[];
+  onChange(apps?: string[]): void;
+}
+
+export function TokenApps({ legend, apps, onChange }: TokenAppsProps): ReactNode {
+  return (
+    <fieldset className="stack">
+      <legend>{legend}</legend>
+      <Checkbox isSelected={!apps} onChange={(all) => onChange(all ? undefined : [])}>
+        {useIsOwner() ? "All apps, now and later" : "All the apps that you have now"}
+      </Checkbox>
+      {apps && <AppChoices chosen={apps} onChange={onChange} />}
+      {apps?.length === 0 && <p className="muted small">Pick at least one.</p>}
+    </fieldset>
+  );
 }
 
 export function toggled(items: readonly string[], item: string): string[] {

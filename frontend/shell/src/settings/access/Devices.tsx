@@ -1,6 +1,6 @@
 // One person's devices, and the two ways to add one.
 import { Link } from "lucide-react";
-import { Badge, Button, Confirm, Notice, Time, useAction } from "neutron-ui";
+import { Badge, Button, Notice, Time, useAction } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import {
@@ -11,7 +11,7 @@ import {
   type PersonInfo,
 } from "../../kernel/client.ts";
 import { toast, useKernel, usePerson, usePrincipal } from "../../state.ts";
-import { Failure } from "../parts.tsx";
+import { ConfirmRemoval, Failure, RowButton } from "../parts.tsx";
 import { DeviceDialog } from "./DeviceDialog.tsx";
 import { LinkDialog } from "./LinkDialog.tsx";
 
@@ -97,32 +97,12 @@ function DeviceRow(props: DeviceRowProps): ReactNode {
         </p>
       </div>
       <div className="row">
-        <Button
-          variant="quiet"
-          size="small"
-          aria-label={`Rename ${label}`}
-          onPress={() => setAsking("rename")}
-        >
-          Rename
-        </Button>
-        <Button
-          variant="quiet"
-          size="small"
-          aria-label={`Remove ${label}`}
-          onPress={() => setAsking("remove")}
-        >
-          Remove
-        </Button>
+        <RowButton verb="Rename" of={label} onPress={() => setAsking("rename")} />
+        <RowButton verb="Remove" of={label} onPress={() => setAsking("remove")} />
       </div>
       {asking === "rename" && <DeviceDialog {...props} onClose={close} />}
       {asking === "remove" && (
-        <Confirm
-          title={`Remove ${label}?`}
-          confirmLabel="Remove"
-          danger
-          onConfirm={remove}
-          onClose={close}
-        >
+        <ConfirmRemoval of={label} onConfirm={remove} onClose={close}>
           <code>{principal.toText()}</code>
           <p>
             It is signed out at once. {props.person.name}'s other devices and tokens keep working.
@@ -132,7 +112,7 @@ function DeviceRow(props: DeviceRowProps): ReactNode {
               To get back in here, you will need a new pairing link.
             </Notice>
           )}
-        </Confirm>
+        </ConfirmRemoval>
       )}
     </li>
   );

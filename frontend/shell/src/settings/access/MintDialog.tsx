@@ -8,7 +8,7 @@ import { holdsWire, isOwner } from "../../kernel/roles.ts";
 import { useKernel, usePerson } from "../../state.ts";
 import { Failure, FormDialog } from "../parts.tsx";
 import { DAY_MS, parseCycles } from "../units.ts";
-import { AppChoices, toggled } from "./AppChoices.tsx";
+import { toggled, TokenApps } from "./AppChoices.tsx";
 import { SCOPES } from "./scopes.ts";
 
 const LIFETIMES = [
@@ -79,14 +79,7 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
           </div>
         ))}
       </fieldset>
-      <fieldset className="stack">
-        <legend>Apps</legend>
-        <Checkbox isSelected={!apps} onChange={(all) => setApps(all ? undefined : [])}>
-          {isOwner(person) ? "All apps, now and later" : "All the apps that you have now"}
-        </Checkbox>
-        {apps && <AppChoices chosen={apps} onChange={setApps} />}
-        {apps?.length === 0 && <p className="muted small">Pick at least one.</p>}
-      </fieldset>
+      <TokenApps legend="Apps" apps={apps} onChange={setApps} />
       <TextField
         label="Only these tools"
         placeholder="Any tool"

@@ -6,7 +6,7 @@ import { type ReactNode, useState } from "react";
 import { answer, type Pairing, type PersonInfo, type Terms } from "../../kernel/client.ts";
 import { isOwner, isUnnamed, roleTitle } from "../../kernel/roles.ts";
 import { useApps, useIsOwner, useKernel, usePerson } from "../../state.ts";
-import { Loaded } from "../parts.tsx";
+import { Loaded, RowButton } from "../parts.tsx";
 import { Devices } from "./Devices.tsx";
 import { LinkDialog } from "./LinkDialog.tsx";
 import { usePeople } from "./lists.ts";
@@ -103,23 +103,9 @@ function PersonRow({ of: info, isRemovable, onChange }: PersonRowProps): ReactNo
           </p>
         </div>
         <div className="row">
-          <Button
-            variant="quiet"
-            size="small"
-            aria-label={`Change ${person.name}`}
-            onPress={() => setAsking("change")}
-          >
-            Change
-          </Button>
+          <RowButton verb="Change" of={person.name} onPress={() => setAsking("change")} />
           {isRemovable && (
-            <Button
-              variant="quiet"
-              size="small"
-              aria-label={`Remove ${person.name}`}
-              onPress={() => setAsking("remove")}
-            >
-              Remove
-            </Button>
+            <RowButton verb="Remove" of={person.name} onPress={() => setAsking("remove")} />
           )}
         </div>
       </div>

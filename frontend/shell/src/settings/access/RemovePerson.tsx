@@ -1,10 +1,10 @@
 // Shows what ends with a person, and removes them.
-import { Confirm, Notice } from "neutron-ui";
+import { Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
 import { answer, type PersonInfo } from "../../kernel/client.ts";
 import { toast, useKernel, usePerson } from "../../state.ts";
-import { Loaded } from "../parts.tsx";
+import { ConfirmRemoval, Loaded } from "../parts.tsx";
 import { useTokens } from "./lists.ts";
 
 interface RemovePersonProps {
@@ -23,13 +23,7 @@ export function RemovePerson({ of: { person, devices }, ...props }: RemovePerson
   }
 
   return (
-    <Confirm
-      title={`Remove ${person.name}?`}
-      confirmLabel="Remove"
-      danger
-      onConfirm={remove}
-      onClose={props.onClose}
-    >
+    <ConfirmRemoval of={person.name} onConfirm={remove} onClose={props.onClose}>
       <Ending title="Devices that are signed out" names={devices.map(({ label }) => label)} />
       <Loaded read={tokens} what="the tokens">
         {(all) => (
@@ -45,7 +39,7 @@ export function RemovePerson({ of: { person, devices }, ...props }: RemovePerson
           To get back in, you will need an invitation from another owner.
         </Notice>
       )}
-    </Confirm>
+    </ConfirmRemoval>
   );
 }
 

@@ -7,7 +7,7 @@ import { Copyable } from "../../Copyable.tsx";
 import { answer, type Minted, type TokenInfo } from "../../kernel/client.ts";
 import { toast, useKernel, useShared } from "../../state.ts";
 import { mcpUrl } from "../network.ts";
-import { Loaded } from "../parts.tsx";
+import { Loaded, RowButton } from "../parts.tsx";
 import { formatCycles } from "../units.ts";
 import { useTokens } from "./lists.ts";
 import { MintDialog } from "./MintDialog.tsx";
@@ -108,9 +108,7 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): 
           </p>
         )}
       </div>
-      <Button variant="quiet" size="small" aria-label={`Revoke ${token.name}`} onPress={onRevoke}>
-        Revoke
-      </Button>
+      <RowButton verb="Revoke" of={token.name} onPress={onRevoke} />
     </li>
   );
 }

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { answer } from "../../kernel/client.ts";
 import type { InstalledApp } from "../../kernel/installed.ts";
 import { refreshApps, toast, useKernel } from "../../state.ts";
+import { ConfirmRemoval } from "../parts.tsx";
 import { versionOf } from "./words.ts";
 
 interface QuestionProps {
@@ -20,13 +21,7 @@ export function RemoveApp({ app, onClose }: QuestionProps): ReactNode {
     toast(`${app.name} is removed.`);
   }
   return (
-    <Confirm
-      title={`Remove ${app.name}?`}
-      confirmLabel="Remove"
-      danger
-      onConfirm={remove}
-      onClose={onClose}
-    >
+    <ConfirmRemoval of={app.name} onConfirm={remove} onClose={onClose}>
       <p>
         This deletes {app.name} (<code>{app.id}</code>) with <strong>all its data</strong> and its
         grants, for good. Installing it again starts from nothing.
@@ -35,7 +30,7 @@ export function RemoveApp({ app, onClose }: QuestionProps): ReactNode {
         <p>Its encryption keys go too, so no copy of what it encrypted can be read again.</p>
       )}
       {app.canister.length > 0 && <p className="muted">Its cycles return to the kernel.</p>}
-    </Confirm>
+    </ConfirmRemoval>
   );
 }
 

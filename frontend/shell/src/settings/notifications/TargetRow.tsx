@@ -1,10 +1,10 @@
 // One target: how its last message fared, and the ways to try it and to remove it.
-import { Badge, Button, Confirm, Notice, Time, type Tone, useAction } from "neutron-ui";
+import { Badge, Button, Notice, Time, type Tone, useAction } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import { answer, type TargetInfo } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
-import { Failure } from "../parts.tsx";
+import { ConfirmRemoval, Failure } from "../parts.tsx";
 import { SERVICES } from "./services.ts";
 
 interface RowProps {
@@ -50,17 +50,15 @@ export function TargetRow({ target, isOwn, reread }: RowProps): ReactNode {
       {last?.failure[0] && <Notice tone="warning">{last.failure[0]}</Notice>}
       <Failure of={testing} />
       {isRemoving && (
-        <Confirm
-          title={`Remove ${name}?`}
-          confirmLabel="Remove"
-          danger
+        <ConfirmRemoval
+          of={name}
           onConfirm={() => answer(actor.notify_remove(id)).finally(reread)}
           onClose={() => setRemoving(false)}
         >
           <p>
             No more messages go to <code>{address}</code>, and its URL is erased.
           </p>
-        </Confirm>
+        </ConfirmRemoval>
       )}
     </li>
   );
