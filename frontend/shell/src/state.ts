@@ -65,6 +65,11 @@ export const useWriteRevision = (): bigint =>
   useShared(({ pulse }) => pulse?.writes.reduce((a, { revision: b }) => (a > b ? a : b), 0n) ?? 0n);
 export const useOffer = (): InstallOffer | undefined => useShared((shared) => shared.offer);
 
+export function useAppName(): (id: string) => string {
+  const apps = useApps();
+  return (id) => apps.find((app) => app.id === id)?.name ?? id;
+}
+
 let refreshesBegun = 0;
 let refreshShown = 0;
 

@@ -32,7 +32,7 @@ export function Call({ entry }: { entry: ActivityEntry }): ReactNode {
   const isPartial = changes.some(({ fields }) => fields.some((field) => field.is_partial));
   const readWhole = async () => setWhole((await readActivity(kernel, { row })).entries[0]);
   const done = tools.length === 1 ? tools.filter((it) => it !== "undo").map(toolName) : [];
-  const places = apps.filter((app) => actor !== `frame:${app}`).map((app) => appName(app, names));
+  const places = apps.map((app) => appName(app, names));
   return (
     <details className="call grow">
       <summary>

@@ -25,9 +25,6 @@ export function actorName(actor: string, names: Names): string {
   if (kind === "person") return id === names.self ? `${id} (you)` : id;
   if (kind === "removed") return id.replace(/#\d+$/, " (removed)");
   if (kind === "app") return `the app ${appName(id, names)}`;
-  // As release 0.1.0 recorded them.
-  if (kind === "frame") return `a person in ${appName(id, names)}`;
-  if (kind === "owner") return `the owner ${id.slice(0, 11)}…`;
   return id;
 }
 

@@ -5,8 +5,9 @@ import type { ReactNode } from "react";
 import type { ApprovalDetail } from "../kernel/client.ts";
 import { Irrevocable, Part, Parties, type Party } from "../prompts/parts.tsx";
 import { Visible } from "../prompts/Visible.tsx";
+import { useAppName } from "../state.ts";
 import { CallFacts, type Choosing } from "./CallFacts.tsx";
-import { useAppName, usePartyName } from "./words.ts";
+import { usePartyName } from "./words.ts";
 
 interface ApprovalFactsProps {
   detail: ApprovalDetail;

@@ -7,10 +7,10 @@ import useSWR from "swr";
 import { answer, type Approval } from "../kernel/client.ts";
 import { Part } from "../prompts/parts.tsx";
 import { Visible } from "../prompts/Visible.tsx";
-import { useKernel } from "../state.ts";
+import { useAppName, useKernel } from "../state.ts";
 import { keepPlace, leave, placeInList } from "./queue.ts";
 import { LIVE, requestWording, waitsForYou } from "./states.ts";
-import { titleOf, useAppName, usePartyName } from "./words.ts";
+import { titleOf, usePartyName } from "./words.ts";
 
 export function Inbox(): ReactNode {
   const { actor } = useKernel();

@@ -3,7 +3,7 @@ import { messageOf } from "neutron-ui";
 
 import { toolName } from "../activity/words.ts";
 import type { Party, Refusal } from "../kernel/client.ts";
-import { useApps } from "../state.ts";
+import { useAppName } from "../state.ts";
 
 /** The codes with which an app states a rule of its own. The rest speak to programs. */
 const APPS_OWN = ["refused", "conflict", "not_found", "limit_reached", "owner_only"];
@@ -23,11 +23,6 @@ export function failureText({ code, message }: Refusal): string {
 
 export function titleOf({ title, tool }: { title: [] | [string]; tool: string }): string {
   return title[0] ?? toolName(tool);
-}
-
-export function useAppName(): (id: string) => string {
-  const apps = useApps();
-  return (id) => apps.find((app) => app.id === id)?.name ?? id;
 }
 
 /** As it stands within a sentence, and so that a token's name cannot pass for a person. */

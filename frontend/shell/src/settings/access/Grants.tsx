@@ -4,7 +4,7 @@ import { type ReactNode, useReducer } from "react";
 
 import type { SessionGrant } from "../../bus/contract.ts";
 import { answer, type Done } from "../../kernel/client.ts";
-import { refreshApps, useApps, useBus, useIsOwner, useKernel } from "../../state.ts";
+import { refreshApps, useAppName, useApps, useBus, useIsOwner, useKernel } from "../../state.ts";
 import { Failure } from "../parts.tsx";
 
 interface Granted extends SessionGrant {
@@ -63,9 +63,7 @@ export function Grants(): ReactNode {
 }
 
 function GrantRow({ grant }: { grant: Granted }): ReactNode {
-  const apps = useApps();
-  const revoking = useAction();
-  const nameOf = (id: string): string => apps.find((app) => app.id === id)?.name ?? id;
+  const [nameOf, revoking] = [useAppName(), useAction()];
   const { callerApp: caller, targetApp: target, tool, kind } = grant;
   return (
     <li className="stack">

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 
 import { answer, type Pairing, type PersonInfo, type Terms } from "../../kernel/client.ts";
 import { isOwner, isUnnamed, roleTitle } from "../../kernel/roles.ts";
-import { useApps, useIsOwner, useKernel, usePerson } from "../../state.ts";
+import { useAppName, useIsOwner, useKernel, usePerson } from "../../state.ts";
 import { Loaded, RowButton } from "../parts.tsx";
 import { Devices } from "./Devices.tsx";
 import { LinkDialog } from "./LinkDialog.tsx";
@@ -70,7 +70,7 @@ interface PersonRowProps {
 
 function PersonRow({ of: info, isRemovable, onChange }: PersonRowProps): ReactNode {
   const { person, devices, added_at_ms } = info;
-  const [{ actor }, installed] = [useKernel(), useApps()];
+  const [{ actor }, appName] = [useKernel(), useAppName()];
   const isSelf = usePerson().id === person.id;
   const [asking, setAsking] = useState<"change" | "remove">();
   const close = (): void => setAsking(undefined);
@@ -81,7 +81,7 @@ function PersonRow({ of: info, isRemovable, onChange }: PersonRowProps): ReactNo
     close();
   }
 
-  const apps = info.apps.map((id) => installed.find((app) => app.id === id)?.name ?? id);
+  const apps = info.apps.map(appName);
   const giveName = (
     <Button size="small" onPress={() => setAsking("change")}>
       Give your name
