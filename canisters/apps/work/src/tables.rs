@@ -159,7 +159,8 @@ impl Comment {
 
     pub fn find(item_id: u64, id: u64) -> Result<Self> {
         let comment = store::get(&Self::key_of(item_id, id));
-        comment.ok_or_else(|| Code::NotFound.because(format!("item {item_id} has no comment {id}")))
+        let missing = format!("there is no comment {id} on item {item_id}");
+        comment.ok_or_else(|| Code::NotFound.because(missing))
     }
 
     /// Once it is stored.

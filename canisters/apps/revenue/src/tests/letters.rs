@@ -47,7 +47,8 @@ fn each_condition_holds_an_approved_letter_and_releases_it_only_to_the_queue() {
         assert_eq!(wired("sends.approve", json!({"id": letter}))["status"], "approved");
         ok(cause, with);
         assert_eq!(standing(&letter), reason);
-        refused(&owner(), "sends.approve", json!({"id": letter}), Code::Refused, reason);
+        let hold = ok("inbox.draft_get", json!({"id": letter}))["hold"]["sentence"].take();
+        refused(&owner(), "sends.approve", json!({"id": letter}), Code::Refused, text(&hold));
         refused(&owner(), "sends.message", json!({"id": letter}), Code::Refused, "is held");
         wired(cure, cured_with);
         assert_eq!(standing(&letter), "queued", "after {reason}");
@@ -104,7 +105,8 @@ fn each_delay_is_named_and_neither_prevents_nor_withdraws_an_approval() {
             wired("sends.approve_many", json!({"ids": [read]}))["results"][0]["approved"],
             true
         );
-        refused(&owner(), "sends.message", json!({"id": before}), Code::Refused, reason);
+        let delay = text(&queue["delays"][0]["sentence"]);
+        refused(&owner(), "sends.message", json!({"id": before}), Code::Refused, delay);
         wired(cure, cured_with);
         for id in [before, during] {
             ok("sends.message", json!({"id": id}));

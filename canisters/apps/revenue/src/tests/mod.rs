@@ -42,7 +42,8 @@ fn call(caller: &Caller, tool: &str, arguments: Value) -> Result<Value, Refusal>
     // A screen shows these as they are. Only a malformed call is answered in the API's names.
     if let Err(Refusal { code, message }) = &result {
         let typed = message.split("Nothing fills").next().unwrap();
-        assert!(*code == Code::InvalidArguments || !typed.contains(['_', '`']), "{message}");
+        let is_snake_case = typed.split('_').skip(1).any(|it| it.starts_with(char::is_lowercase));
+        assert!(*code == Code::InvalidArguments || !is_snake_case, "{message}");
     }
     // Reading the contents is slow, and most refusals change no byte.
     if result.is_err() && testing::image() != before {

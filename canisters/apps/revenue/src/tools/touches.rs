@@ -136,7 +136,7 @@ pub fn correct(caller: &Caller, id: u64, label: Label) -> Result<Recorded> {
 fn check_reading(label: Label) -> Result<()> {
     match label {
         Label::ToTriage => {
-            Err(rule("a correction cannot send a reply back to triage: say what it means"))
+            Err(rule("TO_TRIAGE is no reading, so never a correction: give one of the seven"))
         }
         _ => Ok(()),
     }
