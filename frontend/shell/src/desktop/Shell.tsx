@@ -2,6 +2,7 @@
 import { type ReactNode, useEffect } from "react";
 
 import { ActivityDialog } from "../activity/ActivityDialog.tsx";
+import { Answers } from "../approvals/Answers.tsx";
 import { ApprovalDialog } from "../approvals/ApprovalDialog.tsx";
 import { Inbox } from "../approvals/Inbox.tsx";
 import { Backgrounds } from "../frames/Backgrounds.tsx";
@@ -52,7 +53,9 @@ export function Shell(): ReactNode {
       {approval !== undefined && <ApprovalDialog key={approval} id={approval} />}
       <ConsentDialog />
       <PromptDialog />
-      <Toasts />
+      <Toasts>
+        <Answers />
+      </Toasts>
     </div>
   );
 }

@@ -1,15 +1,14 @@
-// Short confirmations, and news of what a person has asked for.
+// Short confirmations that go away by themselves, below any news that stays.
 import type { ReactNode } from "react";
 
 import { UndoToast } from "../activity/UndoToast.tsx";
-import { Answers } from "../approvals/Answers.tsx";
 import { useShared } from "../state.ts";
 
-export function Toasts(): ReactNode {
+export function Toasts({ children }: { children?: ReactNode }): ReactNode {
   const toasts = useShared((shared) => shared.toasts);
   return (
     <div className="toasts" role="status">
-      <Answers />
+      {children}
       {toasts.map((it) =>
         "text" in it ? (
           <p key={it.id}>{it.text}</p>
