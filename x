@@ -8,7 +8,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/neutron
 target_dir=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}")
 wasm=wasm32-unknown-unknown
 modules=$target_dir/$wasm/canister
-apps=(agent notes revenue work)
+apps=(agent connectors notes revenue work)
 
 say() { printf '\033[1m%s\033[0m\n' "$*" >&2; }
 die() {
@@ -83,7 +83,7 @@ copied() { cp "$1" "$draft"; }
 build_wasm() {
   need_rust
   local remap="'--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo', '--remap-path-prefix=$target_dir=target'"
-  set -- neutron-{browser,kernel-canister,mcp,repository,runner} notes revenue revenue-importer work "$@"
+  set -- neutron-{browser,kernel-canister,mcp,repository,runner} connectors notes revenue revenue-importer work "$@"
   cargo build --locked --lib --target $wasm --profile canister "${@/#/--package=}" \
     --config "target.$wasm.rustflags=[$remap]"
 }
@@ -236,35 +236,42 @@ bench() {
 web_tests() { node --conditions=neutron-source --test '{frontend,canisters/apps}/**/tests/**/*.test.ts'; }
 browser_tests() { node_modules/.bin/playwright test --config tests/browser "$@"; }
 
+# The lines with which Playwright, Cargo and Node name a failure.
+failures_in() {
+  grep --extended-regexp --after-context=2 '^ +[0-9]+\) |^ +> [0-9]+ \||panicked at|^error|^ *not ok' "$1" |
+    grep --invert-match --extended-regexp '^(--)?$' | cut --characters=-200 | sed --quiet 1,16p || true
+}
+
 # suite NAME COMMAND...: a failure is noted for the summary, and keeps no other suite from running.
 suite() {
   local verdict=passed began=$SECONDS
+  local log=dist/test-logs/${1// /-}
   (
     set -e
-    "${@:2}"
+    "${@:2}" 2>&1 | tee "$log"
   ) &
   wait $! || verdict=FAILED
+  [[ $verdict == passed ]] || failures_in "$log" >>"$summary.causes"
   echo "$verdict  $1, in $((SECONDS - began)) s" >>"$summary"
 }
 
-# all_tests [COMMAND]: the browser tests often wait, so compiling and COMMAND use the time that they leave.
+# all_tests [COMMAND]: the browser tests often wait, so the others and COMMAND use the time that they leave.
 all_tests() {
   local summary=dist/test-summary
+  mkdir -p dist/test-logs
   : >"$summary"
+  : >"$summary.causes"
   (
-    renice -n 19 -p $BASHPID >/dev/null
+    renice -n 5 -p $BASHPID >/dev/null
     suite "compiling the tests" cargo test --locked --workspace --no-run --quiet
-    suite "compiling the benchmark" cargo build --locked --workspace --bin bench --quiet
     [[ $# -eq 0 ]] || suite "$1" "$@"
+    suite "instruction counts" bench --check counts
+    suite "TypeScript tests" web_tests
+    suite "Rust tests" cargo test --locked --workspace --no-fail-fast
   ) &
-  local background=$!
   suite "browser tests" browser_tests
-  wait $background
-  suite "Rust tests" cargo test --locked --workspace --no-fail-fast
-  suite "TypeScript tests" web_tests &
-  suite "instruction counts" bench --check counts
   wait
-  cat "$summary"
+  cat "$summary" "$summary.causes"
   say "In all: $SECONDS s"
   ! grep --quiet FAILED "$summary"
 }
@@ -301,11 +308,11 @@ lint() {
   command -v shellcheck >/dev/null || conda_env shellcheck "install shellcheck" shellcheck
   clippy
   cargo clippy --locked --target $wasm --package neutron-protocol -- -D warnings
-  for name in revenue work; do
+  for name in connectors revenue work; do
     produce canisters/apps/$name/ui/generated/tools.ts tool_types $name
   done
   npm run --silent lint
-  find packaging revenue-engine -name '*.sh' -exec shellcheck --external-sources --source-path=SCRIPTDIR x .ci/run {} +
+  find packaging revenue-engine tests/clients -name '*.sh' -exec shellcheck --external-sources --source-path=SCRIPTDIR x .ci/run {} +
 }
 
 # Vite becomes the instance's gateway, so that pairing links name it and frames trust it.

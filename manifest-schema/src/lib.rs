@@ -19,6 +19,7 @@ mod shape;
 
 pub use fault::{Fault, Faults, MOST_FAULTS};
 pub use manifest::{Context, Dependency, Function, FunctionKind, Manifest, Tile};
+pub use patterns::is_free_header;
 pub use plan::{
     Change, Comparison, Difference, Grant, MOST_REGISTRATIONS, Plan, Registration, Release,
     check_dependencies,

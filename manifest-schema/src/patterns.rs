@@ -50,7 +50,7 @@ pub const CANISTER: Shape = Shape::Spelled(&Pattern {
 pub const HEADER: Shape = Shape::Spelled(&Pattern {
     wants: "a header name in small letters, and not one that the kernel or the transport sets",
     length: span(1..=64),
-    accepts: |name| is_small(name, "-") && !name.starts_with('-') && !is_reserved_header(name),
+    accepts: is_free_header,
     regex: "[a-z0-9][a-z0-9-]*",
 });
 
@@ -63,7 +63,8 @@ pub const fn small_word(shortest: u64, longest: u64) -> Pattern {
     }
 }
 
-fn is_reserved_header(name: &str) -> bool {
+/// Whether `name` is a header in small letters, and not one that the kernel or the transport sets.
+pub fn is_free_header(name: &str) -> bool {
     const RESERVED: [&str; 13] = [
         "connection",
         "content-encoding",
@@ -79,7 +80,10 @@ fn is_reserved_header(name: &str) -> bool {
         "transfer-encoding",
         "upgrade",
     ];
-    RESERVED.contains(&name) || ["ic-", "proxy-", "sec-"].iter().any(|it| name.starts_with(it))
+    (1..=64).contains(&name.len())
+        && is_small(name, "-")
+        && !RESERVED.contains(&name)
+        && !["-", "ic-", "proxy-", "sec-"].iter().any(|it| name.starts_with(it))
 }
 
 /// Whether `text` holds only ASCII letters, digits and `others`.

@@ -19,6 +19,8 @@ import {
 import { expectSound, overflows, PHONE } from "./harness/inspect.ts";
 import { root, startInstance } from "./harness/instance.ts";
 import { scriptedModel } from "./harness/model.ts";
+import { OPENROUTER, OpenRouter } from "./harness/openrouter.ts";
+import { serveOutside } from "./harness/outside.ts";
 import { install } from "./harness/packages.ts";
 import { outcome, row, screen, seedCampaign, shoot, submit, tab } from "./harness/screens.ts";
 
@@ -53,7 +55,7 @@ const test = base.extend({
     expect(OWNERS_METHODS.filter((method) => methods.has(method))).toEqual([]);
   },
 });
-test.use({ reducedMotion: "reduce" });
+test.use({ reducedMotion: "reduce", routedOrigin: OPENROUTER });
 
 const tool = (cli, name, args = {}) => cli("call", name, JSON.stringify(args), "--yes");
 const item = (within, name) => within.getByRole("listitem", { name, exact: true });
@@ -166,6 +168,7 @@ test("a member works in her apps, is told what takes an owner, and her shell fol
   shell,
   guest,
   cli,
+  instance,
 }) => {
   test.setTimeout(240_000);
   const { model, stop } = await scriptedModel(guest.context());
@@ -268,15 +271,19 @@ test("a member works in her apps, is told what takes an owner, and her shell fol
     await expect(told).toBeHidden();
   });
 
-  await test.step("the agent works under a token of hers, once an owner has connected it", async () => {
-    const chat = await openTile(guest, "Agent");
-    await button(chat, "Connect OpenRouter").click();
-    await expect(outcome(chat)).toContainText("It takes an owner to connect OpenRouter.");
+  await test.step("the agent works under a token of hers, and with a key of hers", async () => {
     await openSettings(shell, "Connections");
     await button(item(shell, "OpenRouter for Agent"), "Paste a key").click();
     await dialog(shell).getByLabel("Key", { exact: true }).fill("sk-or-v1-0123456789abcdef");
     await answer(shell, "Store");
-    await button(chat, "Check again").click();
+    const openrouter = new OpenRouter();
+    await guest.context().route(`${OPENROUTER}/auth?*`, openrouter.answerBrowser);
+    const stopOpenRouter = await serveOutside(instance, openrouter.answerKernel);
+    const chat = await openTile(guest, "Agent");
+    await button(chat, "Connect OpenRouter").click();
+    const opened = guest.context().waitForEvent("page");
+    await answer(guest, "Continue to OpenRouter");
+    await button(await opened, "Authorize").click({ noWaitAfter: true });
     await button(chat, "Turn on Agent Mode").click();
     await answer(guest, "Turn on Agent Mode");
     const [letter] = (await tool(cli, "crm.sends.pending", { campaign: "spring" })).sends;
@@ -290,6 +297,8 @@ test("a member works in her apps, is told what takes an owner, and her shell fol
     await expect(chat.getByRole("log")).toContainText("It is pending.");
     await expect(notes.getByRole("button", { name: "From the chat" })).toBeVisible();
     expect((await cli("token", "list")).at(-1).person.name).toBe("Mia");
+    expect(model.requests[0].authorization).toBe(`Bearer ${openrouter.exchanges[0].key}`);
+    await stopOpenRouter();
     stop();
   });
 
@@ -353,7 +362,9 @@ test("on a phone, a reviewer follows a link and approves a letter, and can do no
   expect(await overflows(phone)).toEqual([]);
   await shoot(phone.mainFrame(), "Reviewer-request");
   await answer(phone, "Approve");
-  expect((await tool(cli, "crm.inbox.draft_get", { id })).status).toBe("approved");
+  await expect
+    .poll(async () => (await tool(cli, "crm.inbox.draft_get", { id })).status)
+    .toBe("approved");
 
   await test.step("she cannot install an app or open another", async () => {
     await phone.goto(`${instance.shell}/#settings/apps`);

@@ -131,6 +131,8 @@ test("a batch is approved in part, and steps that depend on others are shown in 
   await answer(shell, "See what remains");
   await expect(dialog(shell)).toContainText(/what remains of.*Hi P4/s);
   await answer(shell, "Approve");
+  // The dialog moves on while the call still runs.
+  await expect(dialog(shell).getByRole("status")).toContainText("send it by hand");
   expect((await statuses())[4]).toBe("approved");
   const { state, continued_as } = await use(mcp, "approvals_inbox", { id: steps.id });
   const rest = await use(mcp, "approvals_inbox", { id: continued_as });

@@ -26,6 +26,10 @@ impl Draft {
         Self::packed("apps/agent")
     }
 
+    pub fn connectors() -> Self {
+        Self::packed("apps/connectors")
+    }
+
     pub fn notes() -> Self {
         Self::packed("apps/notes")
     }

@@ -1,6 +1,7 @@
 //! What the integration tests and the benchmark stand on. `./x test` builds what it loads.
 
 pub mod cli;
+pub mod connectors;
 pub mod draft;
 pub mod installing;
 pub mod instance;

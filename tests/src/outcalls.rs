@@ -1,5 +1,11 @@
 //! Stands in for the servers that an instance's HTTPS outcalls go to.
 
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpListener,
+    thread,
+};
+
 use pocket_ic::common::rest::{
     CanisterHttpReject, CanisterHttpReply, MockCanisterHttpResponse, RawMessageId,
 };
@@ -32,6 +38,28 @@ pub fn rejected(reject_code: u64, message: &str) -> Answer {
 pub fn header<'a>(outcall: &'a Outcall, name: &str) -> Option<&'a str> {
     let header = outcall.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
     header.map(|header| header.value.as_str())
+}
+
+/// A server for `--map-host`, which gives `answer` each request's head and body. Returns its port.
+pub fn serve(answer: impl Fn(&[String], &[u8]) -> String + Send + 'static) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            let mut reader = BufReader::new(&stream);
+            let lines = reader.by_ref().lines().map(Result::unwrap);
+            let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+            let length =
+                head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+            let mut request = vec![0; length.unwrap_or_default()];
+            reader.read_exact(&mut request).unwrap();
+            let body = answer(&head, &request);
+            let head =
+                format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}", body.len());
+            stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
+        }
+    });
+    port
 }
 
 impl Instance {

@@ -2,7 +2,6 @@
 
 mod alarms;
 mod endpoints;
-mod heap;
 pub mod lifecycle;
 mod outcalls;
 mod platform;
@@ -10,6 +9,10 @@ mod platform;
 use std::cell::OnceCell;
 
 use neutron_kernel::Kernel;
+
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: neutron_protocol::heap::Pooled = neutron_protocol::heap::Pooled;
 
 thread_local! {
     /// The one place that holds the state.

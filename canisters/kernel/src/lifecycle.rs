@@ -8,9 +8,9 @@ use ic_cdk::{
 };
 use neutron_kernel::{Kernel, ShellFiles};
 use neutron_mcp_tools::OWN_TOOLS;
-use neutron_protocol::{stored::memory_manager, upgrade};
+use neutron_protocol::{heap, stored::memory_manager, upgrade};
 
-use crate::{KERNEL, heap, kernel, platform::Ic};
+use crate::{KERNEL, kernel, platform::Ic};
 
 fn open(shell: ShellFiles) -> &'static Kernel {
     let open = || &*Box::leak(Kernel::open(Rc::new(Ic), memory_manager(), shell, OWN_TOOLS).into());

@@ -6,9 +6,9 @@ use candid::Principal;
 use ic_cdk::{api, call::Error};
 use neutron_broker::outcall::Request;
 use neutron_kernel::platform::{Alarm, Call, Failure, Pending, Platform, RejectCode, Service};
-use neutron_protocol::{broker::OutcallReply, upgrade::counted};
+use neutron_protocol::{broker::OutcallReply, heap, upgrade::counted};
 
-use crate::{alarms, heap, outcalls};
+use crate::{alarms, outcalls};
 
 pub struct Ic;
 
@@ -90,7 +90,9 @@ impl Platform for Ic {
         Box::pin(async {
             let reply = counted(outcalls::prepare(request).send()).await.map_err(failure)?;
             let status = reply.status.0.try_into().unwrap_or(u16::MAX);
-            Ok(OutcallReply { status, body: reply.body.into() })
+            let headers =
+                reply.headers.into_iter().map(|it| (it.name.to_ascii_lowercase(), it.value));
+            Ok(OutcallReply { status, headers: headers.collect(), body: reply.body.into() })
         })
     }
 

@@ -9,7 +9,7 @@ use ic_cdk::{
     init, inspect_message, post_upgrade, pre_upgrade, query, trap, update,
 };
 use ic_cdk_management_canister::{CanisterIdRecord, canister_status};
-use neutron_protocol::{Code, Refusal, admin::Funds, screen::Screen, upgrade};
+use neutron_protocol::{Code, Refusal, admin::Funds, heap::lasting, screen::Screen, upgrade};
 
 use crate::{
     api, fixed,
@@ -21,8 +21,8 @@ use crate::{
 
 #[init(hidden = true)]
 fn init() {
-    screen::load();
-    fixed::certify_all();
+    lasting(screen::load);
+    lasting(fixed::certify_all);
 }
 
 #[pre_upgrade]
@@ -78,7 +78,7 @@ fn introduce(kernel: Principal) -> Result<(), Refusal> {
         return Err(Code::OwnerOnly.because("only a controller of the proxy may name its kernel"));
     }
     screen::set_kernel(kernel);
-    fixed::certify_all();
+    lasting(fixed::certify_all);
     Ok(())
 }
 
@@ -88,7 +88,7 @@ fn set_screen(screen: Screen) -> Result<(), Refusal> {
     let has_moved = screen.addresses != screen::addresses();
     screen::replace(screen);
     if has_moved {
-        fixed::certify_all();
+        lasting(fixed::certify_all);
     }
     Ok(())
 }

@@ -10,3 +10,7 @@ mod kernel;
 mod mcp;
 mod oauth;
 mod screen;
+
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: neutron_protocol::heap::Pooled = neutron_protocol::heap::Pooled;

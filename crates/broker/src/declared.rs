@@ -6,14 +6,14 @@ use neutron_manifest::Plan;
 use neutron_protocol::{
     Code, Refusal,
     broker::{Kind, Method, ReservationScope, SOLE},
-    time::{DAY, Millis},
+    time::{DAY, HOUR, Millis},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
     capacity::{Allowance, Window},
-    catalogue,
+    provider::{self, Provider},
 };
 
 /// The most of a kind that all apps together may declare.
@@ -27,6 +27,8 @@ pub struct Declaration {
     /// Whether the backend may ask for it. Most kinds must be among `backend.capabilities`.
     pub selected: bool,
     pub terms: Terms,
+    /// The provider that the terms name, if the package describes it.
+    pub own_provider: Option<Box<Provider>>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -58,7 +60,7 @@ pub struct Connection {
 }
 
 /// Of `https_outcalls`, or with a provider, of `provider_calls`.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct Endpoint {
     pub provider: Option<String>,
     /// A URL that ends in `/`, or a path on the provider's origin.
@@ -69,6 +71,11 @@ pub struct Endpoint {
     pub max_request_bytes: usize,
     pub max_response_bytes: u64,
     pub max_calls_per_day: Option<u64>,
+    pub origin: Option<String>,
+    pub accounts: Option<u32>,
+    pub request_header_prefix: Option<String>,
+    #[serde(default)]
+    pub response_headers: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -122,7 +129,7 @@ impl Terms {
                 (1, most, DAY, Code::RateLimited, "calls a day")
             }
             Self::Route(Route { max_calls_per_hour: most, .. }) => {
-                (1, most, DAY / 24, Code::RateLimited, "calls an hour")
+                (1, most, HOUR, Code::RateLimited, "calls an hour")
             }
             _ => return Ok(used),
         };
@@ -130,22 +137,50 @@ impl Terms {
             code.because(format!("the manifest allows {most} {unit}, by UTC: wait for the next"))
         })
     }
+}
+
+impl Declaration {
+    /// The one that its terms name, if they name one that is known.
+    pub fn provider(&self) -> Option<Provider> {
+        let own = self.own_provider.as_deref().cloned();
+        own.or_else(|| provider::find(self.terms.provider()?).ok())
+    }
 
     fn check_provider(&self) -> Result<(), Refusal> {
-        let Some(provider) = self.provider().map(catalogue::provider).transpose()? else {
-            return Ok(());
-        };
-        let lacks = match self {
-            Self::Route(_) if provider.signature.is_none() => "webhook signatures".to_owned(),
-            Self::Connection(Connection { scopes, .. })
-                if let Some(scope) =
-                    scopes.iter().find(|it| !provider.scopes.contains(&&***it)) =>
-            {
-                format!("scope {scope}")
+        let Some(id) = self.terms.provider() else { return Ok(()) };
+        let unsupported = |fault: String| Err(Code::Unsupported.because(fault));
+        let provider = match (self.own_provider.as_deref(), provider::find(id)) {
+            (Some(_), Ok(_)) => {
+                return unsupported(format!(
+                    "the kernel ships {id}: give the app's own another id"
+                ));
             }
-            _ => return Ok(()),
+            (Some(own), _) => own.clone(),
+            (None, shipped) => shipped?,
         };
-        Err(Code::Unsupported.because(format!("this kernel knows no {lacks} of {}", provider.id)))
+        match &self.terms {
+            Terms::Route(_) if provider.signature.is_none() => {
+                unsupported(format!("this kernel knows no webhook signatures of {id}"))
+            }
+            Terms::Connection(Connection { scopes, .. })
+                if let Some(scope) = scopes.iter().find(|it| !provider.scopes().contains(it)) =>
+            {
+                unsupported(format!("this kernel knows no scope {scope} of {id}"))
+            }
+            Terms::Endpoint(Endpoint { origin: Some(origin), .. })
+                if !provider.origins.contains(origin) =>
+            {
+                unsupported(format!("{origin} is not among the origins of {id}"))
+            }
+            Terms::Connection(_) | Terms::Endpoint(Endpoint { accounts: None, .. })
+                if provider.is_named_by_url() =>
+            {
+                unsupported(format!(
+                    "{id} has no origins, so only endpoints with `accounts` use it"
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -176,7 +211,9 @@ fn of_kind(plan: &Plan, kind: Kind) -> Vec<Declaration> {
     };
     let declare = |item: &Value| {
         let id = item["id"].as_str().or(item["provider"].as_str()).unwrap_or(SOLE).to_owned();
-        Declaration { kind, id, selected, terms: terms(item) }
+        let own = plan.config("providers").and_then(|it| it["providers"].as_array());
+        let own = own.into_iter().flatten().find(|it| it["id"] == item["provider"]);
+        Declaration { kind, id, selected, terms: terms(item), own_provider: own.map(read) }
     };
     items.into_iter().map(declare).collect()
 }
@@ -188,7 +225,7 @@ fn read<T: DeserializeOwned>(config: &Value) -> T {
 /// Checks what all the plans of an instance declare between them.
 pub fn check(plans: &[Plan]) -> Result<(), Refusal> {
     let all: Vec<Declaration> = plans.iter().flat_map(of).collect();
-    all.iter().try_for_each(|declaration| declaration.terms.check_provider())?;
+    all.iter().try_for_each(Declaration::check_provider)?;
     for (kind, most) in CEILINGS {
         if all.iter().filter(|declaration| declaration.kind == kind).count() > most {
             return Err(Code::LimitReached

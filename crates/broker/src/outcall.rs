@@ -1,19 +1,23 @@
 //! From an app's request to the one that leaves, which can only lie below the declared prefix.
 
+use std::collections::BTreeSet;
+
+use neutron_manifest::is_free_header;
 use neutron_protocol::{
     Code, Refusal,
     broker::{Method, Outcall},
-    connection::Secret,
     text::one_line,
 };
 
-use crate::{catalogue, declared::Endpoint, dns};
+use crate::{declared::Endpoint, dns};
 
 const PATH_BYTES: usize = 1024;
 const PATH_SEGMENTS: usize = 64;
 const QUERY_PAIRS: usize = 32;
 const URL_BYTES: usize = 4096;
 const HEADER_BYTES: usize = 4096;
+const HEADERS: usize = 48;
+const DOCUMENT_BYTES: u64 = 64 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -27,7 +31,26 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn to(endpoint: &Endpoint, outcall: Outcall) -> Result<Self, Refusal> {
+    /// The kernel's own request for a small JSON document, from one node.
+    pub fn get(url: impl Into<String>) -> Self {
+        Self {
+            method: Method::Get,
+            url: url.into(),
+            headers: vec![("accept".into(), "application/json".into())],
+            body: Vec::new(),
+            max_response_bytes: DOCUMENT_BYTES,
+            is_replicated: false,
+        }
+    }
+
+    pub fn post(url: impl Into<String>, media_type: &str, body: String) -> Self {
+        let mut request = Self { method: Method::Post, body: body.into(), ..Self::get(url) };
+        request.headers.push(("content-type".into(), media_type.into()));
+        request
+    }
+
+    /// `base` is the URL that the endpoint's prefix stands for.
+    pub fn to(endpoint: &Endpoint, base: &str, outcall: Outcall) -> Result<Self, Refusal> {
         let Outcall { method, path, query_params, headers, body, idempotency_key, .. } = outcall;
         let is_replicated = endpoint.provider.is_none();
         if !endpoint.methods.contains(&method) {
@@ -36,8 +59,7 @@ impl Request {
         if only_reads(method) && !body.is_empty() {
             return Err(Code::InvalidArguments.because(format!("a {method} request has no body")));
         }
-        let (url, mut headers) =
-            (url(endpoint, &path, &query_params)?, declared(endpoint, headers)?);
+        let (url, mut headers) = (url(base, &path, &query_params)?, declared(endpoint, headers)?);
         match idempotency_key {
             Some(key) => headers.push(("idempotency-key".into(), checked_key(key)?)),
             None if is_replicated && !only_reads(method) => {
@@ -71,16 +93,20 @@ fn only_reads(method: Method) -> bool {
     matches!(method, Method::Get | Method::Head)
 }
 
-fn url(endpoint: &Endpoint, path: &str, query: &[(String, String)]) -> Result<String, Refusal> {
-    check_path(path)?;
-    let origin = endpoint.provider.as_deref().map(catalogue::provider).transpose()?;
-    let mut url = format!("{}{}", origin.map_or("", |provider| provider.origin), endpoint.prefix);
-    if !path.is_empty() && !url.ends_with('/') {
-        url.push('/');
+/// `path` on a provider's origin, or below the URL that an owner gave. `/` is that URL itself.
+pub fn below(root: &str, path: &str) -> String {
+    let (root, query) = root.split_at(root.find('?').unwrap_or(root.len()));
+    match path {
+        "/" if root.matches('/').count() > 2 => format!("{root}{query}"),
+        _ => format!("{}{path}{query}", root.trim_end_matches('/')),
     }
-    url += path;
+}
+
+fn url(base: &str, path: &str, query: &[(String, String)]) -> Result<String, Refusal> {
+    check_path(path)?;
+    let mut url = if path.is_empty() { base.into() } else { below(base, &format!("/{path}")) };
     if !query.is_empty() {
-        url.push('?');
+        url.push(if url.contains('?') { '&' } else { '?' });
         url += &form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
     }
     if query.len() > QUERY_PAIRS || url.len() > URL_BYTES {
@@ -110,12 +136,22 @@ fn declared(
     endpoint: &Endpoint,
     headers: Vec<(String, String)>,
 ) -> Result<Vec<(String, String)>, Refusal> {
-    let mut unused = endpoint.request_headers.clone();
+    if headers.len() > HEADERS {
+        return Err(Code::TooLarge.because(format!("a request has at most {HEADERS} headers")));
+    }
+    let is_declared = |name: &str| {
+        let has_prefix = endpoint.request_header_prefix.iter().any(|it| name.starts_with(it));
+        endpoint.request_headers.contains(name)
+            || has_prefix && name != "authorization" && is_free_header(&name.replace('_', "-"))
+    };
+    let mut given = BTreeSet::new();
     let check = |(name, value): (String, String)| {
-        let name = unused.take(&name.to_ascii_lowercase()).ok_or_else(|| {
+        let name = name.to_ascii_lowercase();
+        if !is_declared(&name) || !given.insert(name.clone()) {
             let name = one_line(&name, 64);
-            Code::NotDeclared.because(format!("the header {name} is undeclared, or given twice"))
-        })?;
+            return Err(Code::NotDeclared
+                .because(format!("the header {name} is undeclared, or given twice")));
+        }
         if value.len() > HEADER_BYTES || !value.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
             return Err(Code::InvalidArguments.because(format!(
                 "the header {name} takes one line of up to {HEADER_BYTES} ASCII characters"
@@ -135,31 +171,27 @@ fn checked_key(key: String) -> Result<String, Refusal> {
     Ok(key)
 }
 
-/// A provider's error may quote the key that it was sent.
-pub fn without(key: &Secret, body: Vec<u8>) -> Vec<u8> {
-    let text = String::from_utf8_lossy(&body);
-    if text.contains(key.expose()) { text.replace(key.expose(), "[key]").into() } else { body }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn endpoint(provider: Option<&str>, prefix: &str) -> Endpoint {
+    const BASE: &str = "https://example.com/v1/";
+
+    fn endpoint() -> Endpoint {
         Endpoint {
-            provider: provider.map(Into::into),
-            prefix: prefix.into(),
             methods: [Method::Get, Method::Post].into(),
             request_headers: ["accept".into()].into(),
+            request_header_prefix: Some("co".into()),
             max_request_bytes: 200,
             max_response_bytes: 1000,
-            max_calls_per_day: None,
+            ..Endpoint::default()
         }
     }
 
     fn get(path: &str) -> Outcall {
         Outcall {
             endpoint: "api".into(),
+            account: None,
             method: Method::Get,
             path: path.into(),
             query_params: Vec::new(),
@@ -172,19 +204,23 @@ mod tests {
     }
 
     fn refusal(outcall: Outcall) -> Code {
-        Request::to(&endpoint(None, "https://example.com/v1/"), outcall).unwrap_err().code
+        Request::to(&endpoint(), BASE, outcall).unwrap_err().code
     }
 
     #[test]
     fn a_url_is_the_prefix_the_path_and_an_encoded_query() {
         let query_params = vec![("q".into(), "a&b=#c".into())];
         let outcall = Outcall { query_params, ..get("users/7/") };
-        let request = Request::to(&endpoint(None, "https://example.com/v1/"), outcall).unwrap();
+        let request = Request::to(&endpoint(), BASE, outcall).unwrap();
         assert_eq!(request.url, "https://example.com/v1/users/7/?q=a%26b%3D%23c");
         assert_eq!(request.max_response_bytes, 1000);
 
-        let url =
-            |prefix, path| Request::to(&endpoint(Some("resend"), prefix), get(path)).unwrap().url;
+        let at = |root, prefix, path| {
+            Request::to(&endpoint(), &below(root, prefix), get(path)).unwrap().url
+        };
+        assert_eq!(at("https://example.com/mcp?k=1", "/", ""), "https://example.com/mcp?k=1");
+        assert_eq!(at("https://example.com/a/?k=1", "/b", "c"), "https://example.com/a/b/c?k=1");
+        let url = |prefix, path| at("https://api.resend.com", prefix, path);
         assert_eq!(url("/emails", ""), "https://api.resend.com/emails");
         assert_eq!(url("/emails", "x"), "https://api.resend.com/emails/x");
         assert_eq!(url("/", "@example.com"), "https://api.resend.com/@example.com");
@@ -209,14 +245,10 @@ mod tests {
         assert_eq!(refusal(Outcall { method: Method::Put, ..get("") }), Code::NotDeclared);
         assert_eq!(refusal(Outcall { method: Method::Post, ..get("") }), Code::InvalidArguments);
         assert_eq!(refusal(with("authorization", "x")), Code::NotDeclared);
+        assert_eq!(refusal(with("cookie", "x")), Code::NotDeclared);
+        assert_eq!(refusal(with("co: x\r\nhost", "x")), Code::NotDeclared);
+        Request::to(&endpoint(), BASE, with("Colour_Name", "x")).unwrap();
         assert_eq!(refusal(with("Accept", "x\r\nhost: y")), Code::InvalidArguments);
         assert_eq!(refusal(with("accept", &"x".repeat(200))), Code::TooLarge);
-    }
-
-    #[test]
-    fn a_quoted_key_is_struck_and_other_bytes_are_kept() {
-        let key = Secret::new("re_12345678");
-        assert_eq!(without(&key, b"bad key re_12345678!".into()), b"bad key [key]!");
-        assert_eq!(without(&key, vec![0xFF, 0]), [0xFF, 0]);
     }
 }

@@ -6,13 +6,14 @@ use neutron_protocol::{Code, Refusal};
 use crate::declared;
 
 /// The kinds of plan entry that a kernel provides.
-const PROVIDED: [&str; 20] = [
+const PROVIDED: [&str; 21] = [
     "agent_entrypoints",
     "backend_calls",
     "backend_environment",
     "connections",
     "https_outcalls",
     "provider_calls",
+    "providers",
     "randomness",
     "scheduled_tasks",
     "vetkeys",

@@ -1,8 +1,8 @@
 //! The brokers' limits, each at its value and one past it.
 
 use neutron_broker::{
-    catalogue,
     declared::{self, Endpoint},
+    key,
     outcall::Request,
 };
 use neutron_manifest::{Context, Manifest};
@@ -18,6 +18,7 @@ const PREFIX: &str = "https://example.com/";
 fn get(path: String) -> Outcall {
     Outcall {
         endpoint: "api".into(),
+        account: None,
         method: Method::Get,
         path,
         query_params: Vec::new(),
@@ -40,13 +41,11 @@ fn with_key(length: usize) -> Outcall {
 #[test]
 fn an_outcall_reaches_each_limit_and_no_further() {
     let endpoint = Endpoint {
-        provider: None,
-        prefix: PREFIX.into(),
         methods: [Method::Get].into(),
         request_headers: ["accept".into()].into(),
         max_request_bytes: 65_536,
         max_response_bytes: 1000,
-        max_calls_per_day: None,
+        ..Endpoint::default()
     };
     type Make = fn(usize) -> Outcall;
     let limits: [([usize; 2], Code, Make); 7] = [
@@ -64,14 +63,14 @@ fn an_outcall_reaches_each_limit_and_no_further() {
         ([256, 257], Code::InvalidArguments, with_key),
     ];
     for (edge, code, make) in limits {
-        let refusal = |n| Request::to(&endpoint, make(n)).err().map(|no| no.code);
+        let refusal = |n| Request::to(&endpoint, PREFIX, make(n)).err().map(|no| no.code);
         assert_eq!(edge.map(refusal), [None, Some(code)], "{edge:?}");
     }
 }
 
 #[test]
 fn a_secret_reaches_each_limit_and_no_further() {
-    let refusal = |n| catalogue::clean(&Secret::new("k".repeat(n))).err().map(|no| no.code);
+    let refusal = |n| key::clean(&Secret::new("k".repeat(n))).err().map(|no| no.code);
     let invalid = Some(Code::InvalidArguments);
     assert_eq!([7, 8, 4096, 4097].map(refusal), [invalid, None, None, invalid]);
 }

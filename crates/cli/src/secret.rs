@@ -9,15 +9,26 @@ use neutron_protocol::{connection::Secret, text::is_hidden};
 const MOST_BYTES: usize = 16 * 1024;
 const SOURCE: &str = "standard input";
 
+pub const NOT_AN_ARGUMENT: &str = "a secret comes from standard input, because your shell's \
+    history keeps arguments: leave it out, and paste it when asked";
+
 pub fn read(what: &str) -> Result<Secret> {
+    tidy(&input(&format!("Paste {what} (it stays hidden): "))?, SOURCE, what)
+}
+
+pub fn read_if_any(what: &str) -> Result<Option<Secret>> {
+    let bytes = input(&format!("Paste {what} (it stays hidden), or press Enter for none: "))?;
+    (!bytes.trim_ascii().is_empty()).then(|| tidy(&bytes, SOURCE, what)).transpose()
+}
+
+fn input(prompt: &str) -> Result<Vec<u8>> {
     if io::stdin().is_terminal() {
-        let typed = rpassword::prompt_password(format!("Paste {what} (it stays hidden): "));
-        return tidy(typed.context("nothing was stored")?.as_bytes(), SOURCE, what);
+        return Ok(rpassword::prompt_password(prompt).context("nothing was stored")?.into());
     }
     let mut bytes = Vec::new();
     let mut input = io::stdin().take(MOST_BYTES as u64 + 1);
     input.read_to_end(&mut bytes).context("cannot read standard input")?;
-    tidy(&bytes, SOURCE, what)
+    Ok(bytes)
 }
 
 /// No message repeats any of the input.

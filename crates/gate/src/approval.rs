@@ -11,7 +11,7 @@ use neutron_protocol::{
 };
 
 use crate::{
-    Admitted, Authority, Denied, Kind, Registry, Tool,
+    Admitted, Authority, Denied, Kind, Registry, Rules, Tool,
     decision::{self, Parameters},
     not_yours,
 };
@@ -34,27 +34,33 @@ pub fn freeze(
 ) -> Result<Frozen, Denied> {
     let (tool, parameters) = decision::resolve(registry, requester, &request.target)
         .map_err(|refusal| Denied { tool: None, refusal })?;
-    freeze_call(requester, &tool, parameters, request)
+    freeze_call(&registry.rules, requester, &tool, parameters, request)
         .map_err(|refusal| Denied { tool: Some(tool), refusal })
 }
 
 fn freeze_call(
+    rules: &Rules,
     requester: &Authority,
     tool: &Rc<Tool>,
     parameters: Parameters,
     request: &CallRequest,
 ) -> Result<Frozen, Refusal> {
     check_may_ask(requester, tool)?;
-    let Admitted { arguments, .. } = decision::admit(&Authority::Owner, tool, parameters, request)?;
+    let Admitted { arguments, .. } =
+        decision::admit(rules, &Authority::Owner, tool, parameters, request, true)?;
     if arguments.len() > ARGUMENT_BYTES {
         return Err(Code::TooLarge.because(format!(
             "a person is shown at most {ARGUMENT_BYTES} bytes of arguments: ask for less at a time"
         )));
     }
     let parsed = serde_json::from_str(&arguments).expect("the gate wrote them");
-    let (wire, is_wire_presumed) = match &tool.descriptor.annotations.wire {
+    let marks = &tool.descriptor.annotations;
+    let (wire, is_wire_presumed) = match &marks.wire {
         Some(mark) if tool.contract()?.wire_mark_covers(&parsed) => {
             (Some(mark.reason.clone()), false)
+        }
+        _ if marks.ask.is_some() && !marks.read_only && marks.undo.is_none() => {
+            (Some("nothing in Neutron can undo it".into()), false)
         }
         // The gate would let the requester make this write, so it may be the app that wants `wire`.
         _ if !tool.only_reads() && requester.check(tool).is_ok() => {

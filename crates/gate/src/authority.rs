@@ -82,7 +82,7 @@ impl Authority {
     }
 
     /// Whether `tool` exists at all for this caller.
-    pub(crate) fn sees(&self, tool: &Tool) -> bool {
+    pub fn sees(&self, tool: &Tool) -> bool {
         match self {
             Self::Run(lease) => lease.sees(tool),
             Self::Owner => true,
@@ -163,12 +163,33 @@ impl Authority {
         }
     }
 
+    /// Whether a person makes the call, and no agent or app.
+    pub(crate) fn is_person(&self) -> bool {
+        match self {
+            Self::Run(lease) => lease.starter.is_person(),
+            _ => matches!(self, Self::Owner | Self::Person { .. }),
+        }
+    }
+
     /// The refusal for an act that needs `wire`, whether a mark or the app itself said so.
     pub fn lacks_wire(&self, reason: &str) -> Refusal {
-        let reason = reason.trim_end_matches('.');
-        let advice = match self {
+        let (reason, advice) = (reason.trim_end_matches('.'), self.advice(true));
+        Code::NeedsWire.because(format!("this cannot be recalled ({reason}): {advice}"))
+    }
+
+    /// The refusal for a call that a rule leaves to a person, whatever a token's scopes.
+    pub(crate) fn must_ask(&self, reason: &str) -> Refusal {
+        Code::NeedsWire.because(format!("{reason}: {}", self.advice(false)))
+    }
+
+    fn advice(&self, is_for_wire: bool) -> &'static str {
+        match self {
             Self::Person { role: Role::Member, .. } => "ask a reviewer or an owner to approve it",
             Self::Owner | Self::Person { .. } => "confirm the call to make it",
+            Self::Token { .. } | Self::App { .. } if !is_for_wire => {
+                "ask one with approval_request"
+            }
+            Self::Frame { .. } if !is_for_wire => "the shell asks one",
             Self::Token { .. } => {
                 "it needs the wire scope, so leave it to a person: ask one with approval_request"
             }
@@ -179,9 +200,8 @@ impl Authority {
             Self::Run(lease) if lease.did_not_declare_wire() => {
                 "this procedure does not declare wire, so leave it to a person"
             }
-            Self::Run(lease) => return lease.starter.lacks_wire(reason),
-        };
-        Code::NeedsWire.because(format!("this cannot be recalled ({reason}): {advice}"))
+            Self::Run(lease) => lease.starter.advice(is_for_wire),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use neutron_protocol::{
 };
 use serde_json::Value;
 
-use crate::{Authority, Kind, Registry, Tool, arguments, registry::TOKENS_PATH};
+use crate::{Authority, Kind, Registry, Rules, Tool, arguments, registry::TOKENS_PATH};
 
 #[derive(Clone)]
 pub struct Admitted {
@@ -38,9 +38,27 @@ pub fn decide(
     authority: &Authority,
     request: &CallRequest,
 ) -> Result<Admitted, Denied> {
+    decide_call(registry, authority, request, false)
+}
+
+/// For a call that `approver` has read and approved.
+pub fn decide_approved(
+    registry: &Registry,
+    approver: &Authority,
+    request: &CallRequest,
+) -> Result<Admitted, Denied> {
+    decide_call(registry, approver, request, true)
+}
+
+fn decide_call(
+    registry: &Registry,
+    authority: &Authority,
+    request: &CallRequest,
+    is_approved: bool,
+) -> Result<Admitted, Denied> {
     let (tool, parameters) = resolve(registry, authority, &request.target)
         .map_err(|refusal| Denied { tool: None, refusal })?;
-    admit(authority, &tool, parameters, request)
+    admit(&registry.rules, authority, &tool, parameters, request, is_approved)
         .map_err(|refusal| Denied { tool: Some(tool), refusal })
 }
 
@@ -76,10 +94,12 @@ pub(crate) fn resolve(
 }
 
 pub(crate) fn admit(
+    rules: &Rules,
     authority: &Authority,
     tool: &Rc<Tool>,
     parameters: Parameters,
     request: &CallRequest,
+    is_approved: bool,
 ) -> Result<Admitted, Refusal> {
     authority.check(tool)?;
     check_idempotency_key(request.idempotency_key.as_deref())?;
@@ -97,6 +117,8 @@ pub(crate) fn admit(
         scopes.remove(&Scope::Wire);
     }
     // Before validation, so that nobody is coached towards a call that they may never make.
+    let is_agreed = authority.is_person() && (is_approved || scopes.contains(&Scope::Wire));
+    rules.check(tool, &arguments, (!is_agreed).then_some(authority))?;
     let contract = tool.contract()?;
     if let Some(wire) = &tool.descriptor.annotations.wire
         && !scopes.contains(&Scope::Wire)

@@ -5,9 +5,11 @@ mod approval;
 mod arguments;
 mod authority;
 pub mod budget;
+mod condition;
 mod decision;
 mod lease;
 mod registry;
+mod rules;
 mod surface;
 mod tool;
 pub mod traffic;
@@ -17,9 +19,10 @@ pub use self::{
     approval::{Frozen, check_may_decide, freeze},
     arguments::merge as merge_arguments,
     authority::{Authority, is_match, not_yours},
-    decision::{Admitted, Denied, decide},
+    decision::{Admitted, Denied, decide, decide_approved},
     lease::Lease,
     registry::{Approval, Registration, Registry, TOKENS_PATH},
+    rules::{OwnersRule, Rules},
     tool::{Kind, Tool},
     words::{describe_final_acts, describe_procedure, describe_surface, describe_tool},
 };

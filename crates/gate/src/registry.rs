@@ -13,10 +13,10 @@ use neutron_protocol::{
     text::one_line,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
-    Kind, Tool,
+    Kind, Rules, Tool,
     surface::{Surface, prefix_of},
 };
 
@@ -52,6 +52,7 @@ pub struct Registry {
     by_name: BTreeMap<String, Rc<Tool>>,
     by_prefix: BTreeMap<String, AppId>,
     directory: OnceCell<(Digest, Rc<str>)>,
+    pub rules: Rules,
 }
 
 /// One app's part of the index.
@@ -59,13 +60,14 @@ pub struct Registry {
 struct Section {
     digest: Digest,
     approved: Surface,
+    withheld: Vec<Withheld>,
     tools: BTreeMap<String, Rc<Tool>>,
     routes: BTreeMap<Method, Router<Rc<Tool>>>,
 }
 
 impl Section {
-    fn add(&mut self, tool: Tool) -> Result<(), String> {
-        let tool = Rc::new(tool);
+    fn add(&mut self, tool: impl Into<Rc<Tool>>) -> Result<(), String> {
+        let tool = tool.into();
         if let Some(route) = &tool.descriptor.annotations.route {
             let router = self.routes.entry(route.method).or_default();
             router
@@ -85,13 +87,21 @@ impl Section {
 impl Registry {
     pub fn new(reserved: &'static [&'static str]) -> Self {
         let by_name = [(RUN.to_owned(), Rc::new(Tool::script()))].into();
-        let (apps, by_prefix, directory) = Default::default();
-        Self { reserved, apps, by_name, by_prefix, directory }
+        let (apps, by_prefix, directory, rules) = Default::default();
+        Self { reserved, apps, by_name, by_prefix, directory, rules }
     }
 
     /// The digest of the descriptors that the app's index was built from.
     pub fn digest(&self, app: &AppId) -> Digest {
         self.apps.get(app).map(|section| section.digest).unwrap_or_default()
+    }
+
+    pub fn withheld(&self, app: &AppId) -> &[Withheld] {
+        self.apps.get(app).map_or(&[], |section| &section.withheld)
+    }
+
+    pub fn count(&self, app: &AppId) -> usize {
+        self.apps.get(app).map_or(0, |section| section.tools.len())
     }
 
     pub fn tool(&self, name: &str) -> Option<Rc<Tool>> {
@@ -136,13 +146,13 @@ impl Registry {
         out_of_time: impl Fn() -> bool,
     ) -> Registration {
         let mut section = Section { digest: Digest::of(descriptors), ..Section::default() };
-        if let Some(mut old) = self.remove(app) {
-            // Procedures come with the package, so the running app has no say in them.
-            old.tools.retain(|_, tool| tool.kind == Kind::Procedure);
-            section.tools = old.tools;
-            if approval == Approval::Standing {
-                section.approved = old.approved;
-            }
+        let old = self.remove(app).unwrap_or_default();
+        // Procedures come with the package, so the running app has no say in them.
+        let (procedures, known) =
+            old.tools.into_iter().partition(|(_, it)| it.kind == Kind::Procedure);
+        section.tools = procedures;
+        if approval == Approval::Standing {
+            section.approved = old.approved;
         }
         let mut withheld = Vec::new();
         let offered = parse_list(descriptors).unwrap_or_else(|reason| {
@@ -154,7 +164,7 @@ impl Registry {
             let verdict = if out_of_time() {
                 Err(Hold::Refused("the app's schemas take too long to compile".into()))
             } else {
-                self.admit(app, &mut section, raw, approval)
+                read(app, raw, &known).and_then(|tool| self.admit(&mut section, tool, approval))
             };
             if let Err(hold) = verdict {
                 let awaits_owner = matches!(hold, Hold::Widens(_));
@@ -162,6 +172,7 @@ impl Registry {
                 withheld.push(Withheld { tool, reason: one_line(&reason, 400), awaits_owner });
             }
         }
+        section.withheld.clone_from(&withheld);
         let registration = Registration {
             digest: section.digest,
             admitted: section.descriptors(Kind::InApp),
@@ -189,8 +200,8 @@ impl Registry {
 
     /// Puts back what [`Registry::register`] decided earlier, without deciding again.
     pub fn restore(&mut self, app: &AppId, registration: Registration) -> Result<(), String> {
-        let Registration { digest, approved, admitted, procedures, .. } = registration;
-        let mut section = Section { digest, approved, ..Section::default() };
+        let Registration { digest, approved, admitted, procedures, withheld } = registration;
+        let mut section = Section { digest, approved, withheld, ..Section::default() };
         for (kind, tools) in [(Kind::InApp, admitted), (Kind::Procedure, procedures)] {
             tools
                 .into_iter()
@@ -200,26 +211,17 @@ impl Registry {
         Ok(())
     }
 
-    fn admit(
-        &self,
-        app: &AppId,
-        section: &mut Section,
-        raw: Value,
-        approval: Approval,
-    ) -> Result<(), Hold> {
-        let descriptor = Descriptor::check(raw)?;
-        if section.tools.contains_key(&descriptor.name) {
+    fn admit(&self, section: &mut Section, tool: Rc<Tool>, approval: Approval) -> Result<(), Hold> {
+        if section.tools.contains_key(tool.name()) {
             return Err(Hold::Refused("the app offers this name twice".into()));
         }
-        self.check_free(&descriptor)?;
-        let tool = Tool::new(app.clone(), Kind::InApp, descriptor.clone());
-        tool.contract().map_err(|refusal| refusal.message)?;
+        self.check_free(&tool.descriptor)?;
         match approval {
             Approval::Given => {
-                section.add(tool)?;
-                section.approved.approve(&descriptor);
+                section.add(Rc::clone(&tool))?;
+                section.approved.approve(&tool.descriptor);
             }
-            Approval::Standing => match section.approved.widening(&descriptor) {
+            Approval::Standing => match section.approved.widening(&tool.descriptor) {
                 Some(widening) => return Err(Hold::Widens(widening)),
                 None => section.add(tool)?,
             },
@@ -273,6 +275,17 @@ impl From<String> for Hold {
     fn from(reason: String) -> Self {
         Self::Refused(reason)
     }
+}
+
+/// A tool that has not changed is not checked or compiled again.
+fn read(app: &AppId, raw: Value, known: &BTreeMap<String, Rc<Tool>>) -> Result<Rc<Tool>, Hold> {
+    let same = raw["name"].as_str().and_then(|name| known.get(name));
+    if let Some(same) = same.filter(|it| json!(it.descriptor) == raw) {
+        return Ok(Rc::clone(same));
+    }
+    let tool = Tool::new(app.clone(), Kind::InApp, Descriptor::check(raw)?);
+    tool.contract().map_err(|refusal| refusal.message)?;
+    Ok(Rc::new(tool))
 }
 
 fn parse_list(descriptors: &str) -> Result<Vec<Value>, String> {

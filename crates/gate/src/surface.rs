@@ -14,6 +14,11 @@ pub struct Surface {
     pub listed: BTreeSet<String>,
     wire: BTreeMap<String, Wire>,
     owner_only: BTreeSet<String>,
+    #[serde(default)]
+    asking: BTreeSet<String>,
+    /// Whether the app may have reads whose writes the platform does not discard.
+    #[serde(default)]
+    awaits: bool,
 }
 
 impl Surface {
@@ -24,6 +29,8 @@ impl Surface {
         self.listed.extend(marks.listed.then(|| name.clone()));
         self.wire.extend(marks.wire.clone().map(|wire| (name.clone(), wire)));
         self.owner_only.extend(marks.owner_only.then(|| name.clone()));
+        self.asking.extend(marks.ask.as_ref().map(|_| name.clone()));
+        self.awaits |= marks.awaits;
     }
 
     /// How `tool` goes beyond what was approved, if it does. Any change to a wire mark counts:
@@ -41,6 +48,10 @@ impl Surface {
             })
         } else if !marks.owner_only && self.owner_only.contains(name) {
             Some("it would no longer be for owners only".into())
+        } else if marks.ask.is_none() && self.asking.contains(name) {
+            Some("it would no longer ask a person".into())
+        } else if marks.awaits && !self.awaits {
+            Some("only the app's word would say that it reads".into())
         } else {
             None
         }

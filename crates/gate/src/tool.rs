@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, collections::BTreeSet};
 
 use neutron_protocol::{
-    AppId, Code, Refusal,
+    AppId, Code, Digest, Refusal,
     admin::Grant,
     descriptor::{Annotations, Audit, Contract, Descriptor},
     run::RUN,
@@ -26,11 +26,12 @@ pub struct Tool {
     pub descriptor: Descriptor,
     /// Compiled on first use, so that a kernel upgrade does not compile every app's schemas.
     contract: OnceCell<Result<Contract, String>>,
+    digest: OnceCell<Digest>,
 }
 
 impl Tool {
     pub fn new(app: AppId, kind: Kind, descriptor: Descriptor) -> Self {
-        Self { app, kind, descriptor, contract: OnceCell::new() }
+        Self { app, kind, descriptor, contract: OnceCell::new(), digest: OnceCell::new() }
     }
 
     /// `run`, the kernel's own tool.
@@ -61,6 +62,15 @@ impl Tool {
 
     pub fn only_reads(&self) -> bool {
         self.descriptor.annotations.read_only
+    }
+
+    /// Whether the app's query export answers it.
+    pub fn is_query(&self) -> bool {
+        self.descriptor.annotations.is_query()
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        *self.digest.get_or_init(|| Digest::of(json!(self.descriptor).to_string()))
     }
 
     pub(crate) fn is_among(&self, grants: &BTreeSet<Grant>) -> bool {

@@ -20,7 +20,8 @@ const MOST_NAMED: usize = 8;
 pub fn describe_tool(tool: &Descriptor) -> String {
     let marks = &tool.annotations;
     let effect = match marks.undo {
-        _ if marks.read_only => "reads",
+        _ if marks.is_query() => "reads",
+        _ if marks.read_only => "reads, by its own word, and may ask outside to do so",
         Some(Undo::Undoable) => "writes, and can be undone",
         Some(Undo::Protective) => "only makes things safer",
         None => "writes, and cannot be undone",
@@ -103,7 +104,9 @@ fn describe(tool: &Descriptor, effect: &str) -> String {
         let when = wire.when.as_ref().map(describe_condition).unwrap_or_default();
         format!(" It needs approval{when}, as {}.", quoted(&wire.reason))
     });
-    format!("Offers {} {audience}. It {effect}.{}", visible(&tool.name), wire.unwrap_or_default())
+    let ask = marks.ask.as_ref().map(|_| " It asks a person first, until you allow it.");
+    let (wire, ask) = (wire.unwrap_or_default(), ask.unwrap_or_default());
+    format!("Offers {} {audience}. It {effect}.{wire}{ask}", visible(&tool.name))
 }
 
 /// A schema that has no plain words gets a number, so that a change to it still shows.

@@ -71,6 +71,6 @@ fn an_app_past_a_limit_on_its_tools_has_none() {
     };
     let padded = |bytes: usize| list(1) + &" ".repeat(bytes - list(1).len());
     let admitted = |text: String| registry(&text).tools_of(&"first".parse().unwrap()).count();
-    assert_eq!([256, 257].map(list).map(admitted), [256, 0]);
-    assert_eq!([512 * KIB, 512 * KIB + 1].map(padded).map(admitted), [1, 0]);
+    assert_eq!([1280, 1281].map(list).map(admitted), [1280, 0]);
+    assert_eq!([1280 * KIB, 1280 * KIB + 1].map(padded).map(admitted), [1, 0]);
 }

@@ -312,3 +312,25 @@ fn any_app_is_guarded_by_the_marks_beside_its_servers_profile() {
     );
     assert_eq!(said("Bash", json!({"command": "ls"})), None);
 }
+
+#[test]
+fn an_owners_rules_are_learnt_from_the_marks() {
+    let folder = tempfile::tempdir().unwrap();
+    let above = |cents: u32| {
+        let when = json!({"properties": {"cents": {"exclusiveMinimum": cents}}});
+        json!({"words": format!("when cents is above {cents}"), "when": when})
+    };
+    let tool = json!({
+        "name": "bank.pay", "inputSchema": {"properties": {"cents": {"type": "integer"}}},
+        "annotations": {"neutron:ask": above(100), "neutron:off": above(900)},
+    });
+    fs::write(folder.path().join("neutron.marks"), tool.to_string()).unwrap();
+    let marks = Sources { folder: Some(folder.path().into()), bundled: MARKS };
+    let said = |cents: Value| {
+        let event = json_event(BEFORE, "bank_pay", json!({"cents": cents}));
+        Hook::Wire.outcome(Hook::Wire.decide(event.to_string().as_bytes(), &marks)).0
+    };
+    assert_eq!(said(json!(100)), None);
+    assert!(said(json!("101")).unwrap().contains("waits for a person when cents is above 100"));
+    assert!(said(json!(901)).unwrap().contains("switched bank.pay off when cents is above 900"));
+}

@@ -1,7 +1,10 @@
 //! The wire guard: refuses what puts something beyond recall, or is otherwise left to a person.
 
 use anyhow::{Context, Result};
-use neutron_protocol::descriptor::{Schema, Wire};
+use neutron_protocol::{
+    descriptor::{Schema, Wire},
+    rule::Condition,
+};
 use serde_json::Value;
 
 use crate::{
@@ -36,18 +39,34 @@ pub fn decide(event: &Event, marks: &Sources) -> Result<Verdict> {
 fn for_call(Call { tool, mut body, parameters, mints }: Call) -> Result<Option<String>> {
     let Some(tool) = tool.filter(|_| !mints) else { return Ok(mints.then(|| MINTING.into())) };
     let marks = &tool.annotations;
+    let rules = [&marks.ask, &marks.off].into_iter().flatten().map(|rule| &rule.when);
+    if rules.chain(marks.wire.iter().map(|wire| &wire.when)).any(Option::is_some) {
+        neutron_gate::merge_arguments(&tool, &mut body, parameters)?;
+    }
+    let (name, arguments) = (&tool.name, Value::from(body));
+    if let Some(words) = holding(&marks.off, &arguments)? {
+        return Ok(Some(format!("An owner has switched {name} off{words}.")));
+    }
     let harm = match &marks.wire {
-        _ if marks.owner_only => Some(format!("Only an owner may call {}.", tool.name)),
+        _ if marks.owner_only => Some(format!("Only an owner may call {name}.")),
         Some(Wire { reason, when: Some(when) }) => {
-            neutron_gate::merge_arguments(&tool, &mut body, parameters)?;
-            covered_act(when, &body.into())?
-                .map(|act| format!("Only a person may {act}: {reason}."))
+            covered_act(when, &arguments)?.map(|act| format!("Only a person may {act}: {reason}."))
         }
         Some(Wire { reason, .. }) => Some(format!("Only a person may {THIS_CALL}: {reason}.")),
         None => None,
     };
+    let asks = holding(&marks.ask, &arguments)?;
+    let harm = harm.or(asks.map(|words| format!("{name} waits for a person{words}.")));
     let rule = marks.rule.as_deref();
     Ok(harm.map(|harm| Vec::from_iter(rule.into_iter().chain([&harm, ASK])).join(" ")))
+}
+
+/// The words of an owner's rule, if it holds for these arguments.
+fn holding(rule: &Option<Condition>, arguments: &Value) -> Result<Option<String>> {
+    let Some(Condition { words, when }) = rule else { return Ok(None) };
+    let schema = when.as_ref().map(Schema::compile).transpose().map_err(anyhow::Error::msg)?;
+    let holds = schema.is_none_or(|it| it.validate(arguments).is_ok());
+    Ok(holds.then(|| words.as_ref().map(|it| format!(" {it}")).unwrap_or_default()))
 }
 
 /// What the arguments do that the condition `when` covers, if anything.

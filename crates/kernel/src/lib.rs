@@ -28,6 +28,7 @@ mod ops;
 
 pub use self::{
     access::{Audience, Identity},
+    brokers::Account,
     ops::Kernel,
     site::ShellFiles,
 };

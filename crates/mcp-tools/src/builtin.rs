@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use neutron_protocol::{
     AppId, Code, Refusal,
-    call::{CallResult, CatalogEntry, Target},
+    call::{CallResult, CatalogEntry, Target, ToolsRequest},
     descriptor::{Descriptor, IDEMPOTENCY_KEY, decode},
     limits,
     path::{ADMIN, Method},
     run::RUN,
-    text::one_line,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -140,31 +139,22 @@ pub async fn describe(
         query: Option<String>,
     }
     let query = decode::<Arguments>(arguments.into())?.query.unwrap_or_default();
-    let catalog = kernel::tools(kernel, false).await?;
+    let matching = ToolsRequest { words: Some(query), ..ToolsRequest::default() };
+    let catalog = kernel::tools(kernel, matching).await?;
     let askable = Vec::from_iter(catalog.askable.iter().flatten().filter_map(CatalogEntry::read));
     let needs_person = BTreeSet::from_iter(askable.iter().map(|(_, tool)| tool.name.clone()));
     let tools = catalog.descriptors().chain(askable).map(|(app, tool)| (app, with_manual(tool)));
-    let mut tools = Vec::from_iter(tools);
-    if tools.iter().any(|(_, tool)| tool.name == query) {
-        tools.retain(|(_, tool)| tool.name == query);
-    } else {
-        let query = one_line(&query, 200).to_lowercase();
-        tools.retain(|(app, tool)| mentions(app, tool, &query));
-    }
+    let tools = Vec::from_iter(tools);
     let detailed = tools.len() <= DETAILED_MATCHES;
     let tools = Vec::from_iter(tools.into_iter().map(|(app, tool)| {
         let needs_person = needs_person.contains(&tool.name);
         summary(app, tool, detailed, needs_person)
     }));
-    let json = json!({"tools": tools, "unavailable": catalog.unavailable}).to_string();
-    Ok(CallResult::of(json))
-}
-
-fn mentions(app: &AppId, tool: &Descriptor, words: &str) -> bool {
-    let route = tool.annotations.route.as_ref().map(ToString::to_string).unwrap_or_default();
-    let description = tool.description.as_deref().unwrap_or_default();
-    let text = format!("{app} {} {route} {description}", tool.name).to_lowercase();
-    words.split_whitespace().all(|word| text.contains(word))
+    let mut found = json!({"tools": tools, "unavailable": catalog.unavailable});
+    if let Some(more @ 1..) = catalog.left_out {
+        found["left_out"] = format!("{more} more match: narrow the query").into();
+    }
+    Ok(CallResult::of(found.to_string()))
 }
 
 fn summary(app: &AppId, tool: Descriptor, detailed: bool, needs_person: bool) -> Value {
@@ -177,6 +167,8 @@ fn summary(app: &AppId, tool: Descriptor, detailed: bool, needs_person: bool) ->
         ("writes", Some((!marks.read_only).into())),
         ("needs_person", needs_person.then(|| true.into())),
         ("wire", marks.wire.map(|wire| json!(wire))),
+        ("asks", marks.ask.map(|it| it.words().into())),
+        ("off", marks.off.map(|it| it.words().into())),
         ("inputSchema", detailed.then_some(tool.input_schema)),
         ("outputSchema", tool.output_schema.filter(|_| detailed)),
     ];

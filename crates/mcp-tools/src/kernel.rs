@@ -35,8 +35,7 @@ pub async fn call_target(
     kernel.send("call", (request,), Some(billed_bytes)).await
 }
 
-pub(crate) async fn tools(kernel: &impl Kernel, listed_only: bool) -> Result<Catalog, Refusal> {
-    let request =
-        ToolsRequest { credential: kernel.credential(), listed_only: Some(listed_only), app: None };
+pub(crate) async fn tools(kernel: &impl Kernel, which: ToolsRequest) -> Result<Catalog, Refusal> {
+    let request = ToolsRequest { credential: kernel.credential(), ..which };
     kernel.send("tools", (request,), Some(0)).await
 }

@@ -11,7 +11,7 @@ mod portable;
 
 use neutron_protocol::{
     Code, Refusal,
-    call::{CallResult, Target},
+    call::{CallResult, Target, ToolsRequest},
     descriptor::{Descriptor, IDEMPOTENCY_KEY, tidy},
 };
 use serde_json::{Map, Value, json};
@@ -39,7 +39,8 @@ pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps
     than looking for another way.";
 
 pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
-    let catalog = kernel::tools(kernel, true).await?;
+    let listed = ToolsRequest { listed_only: Some(true), ..ToolsRequest::default() };
+    let catalog = kernel::tools(kernel, listed).await?;
     let offered =
         catalog.descriptors().map(|(_, descriptor)| entry(builtin::with_manual(descriptor)));
     let mut tools = Vec::from_iter(own_entries().chain(offered));

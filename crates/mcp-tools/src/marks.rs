@@ -2,8 +2,8 @@
 
 use neutron_protocol::{
     Refusal,
-    call::{CallResult, CatalogEntry},
-    descriptor::Descriptor,
+    call::{CallResult, CatalogEntry, ToolsRequest},
+    descriptor::{Annotations, Descriptor},
 };
 use serde_json::json;
 
@@ -14,7 +14,9 @@ pub const REQUEST: &str = "neutron/marks";
 
 /// Only a mark with a condition needs the tool's schema.
 pub fn line(tool: Descriptor) -> String {
-    let has_condition = tool.annotations.wire.as_ref().is_some_and(|wire| wire.when.is_some());
+    let Annotations { wire, ask, off, .. } = &tool.annotations;
+    let has_condition = wire.iter().any(|wire| wire.when.is_some())
+        || ask.iter().chain(off).any(|rule| !rule.is_always());
     let schema = if has_condition { tool.input_schema } else { json!({}) };
     format!(
         "{}\n",
@@ -27,7 +29,7 @@ pub fn read(lines: &str) -> serde_json::Result<Vec<Descriptor>> {
 }
 
 pub(crate) async fn list(kernel: &impl Kernel) -> Result<CallResult, Refusal> {
-    let catalog = kernel::tools(kernel, false).await?;
+    let catalog = kernel::tools(kernel, ToolsRequest::default()).await?;
     let entries = catalog.tools.iter().chain(catalog.askable.iter().flatten());
     let lines: String =
         entries.filter_map(CatalogEntry::read).map(|(_, tool)| line(tool)).collect();

@@ -9,6 +9,8 @@ use serde_bytes::ByteBuf;
 use crate::{AppId, Code, Digest, Refusal, identity::CallerKind, time::Millis, word::words};
 
 pub const PROVIDER_CALL: &str = "provider.call";
+/// To a server that an owner named. Tokens set these off, so they are not archived.
+pub const SERVER_CALL: &str = "server.call";
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Entry {

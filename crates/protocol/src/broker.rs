@@ -83,6 +83,8 @@ words! {
 #[derive(CandidType, Clone, Debug, Deserialize)]
 pub struct Outcall {
     pub endpoint: String,
+    /// Which of the app's accounts at the provider, if it has several.
+    pub account: Option<String>,
     pub method: Method,
     /// Below the endpoint's own, with no leading `/`.
     pub path: String,
@@ -100,7 +102,23 @@ pub struct Outcall {
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]
 pub struct OutcallReply {
     pub status: u16,
+    /// Those of the endpoint's `response_headers` that the reply had, with names in small letters.
+    pub headers: Vec<(String, String)>,
     pub body: ByteBuf,
+}
+
+impl OutcallReply {
+    pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
+        Self { status, headers: Vec::new(), body: ByteBuf::from(body) }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(it, _)| it == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize)]
@@ -154,8 +172,10 @@ pub struct TaskRun {
 #[derive(CandidType, Clone, Debug, Deserialize)]
 pub struct Delivery {
     pub route: String,
-    /// The provider's id for the event, if the route is signed. A retry has the same one.
+    /// Of a signed route: the provider's id for the event, or else its body's digest. A retry has the same one.
     pub event_id: Option<String>,
+    /// Whose secret signed it, if the app has several accounts at the provider.
+    pub account: Option<String>,
     pub query_params: Vec<(String, String)>,
     /// Those of the route's `forward_headers` that the request had.
     pub headers: Vec<(String, String)>,

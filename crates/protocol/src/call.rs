@@ -80,6 +80,8 @@ pub struct ToolsRequest {
     pub listed_only: Option<bool>,
     /// Only this app's.
     pub app: Option<AppId>,
+    /// Only the tool of this name, or else the first 200 that mention all these words.
+    pub words: Option<String>,
 }
 
 /// The tools that a caller may use, in order of app and then of name.
@@ -89,6 +91,8 @@ pub struct Catalog {
     pub unavailable: Vec<Unavailable>,
     /// Those that a token may only ask a person for.
     pub askable: Option<Vec<CatalogEntry>>,
+    /// How many more match the query.
+    pub left_out: Option<u64>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize)]

@@ -16,7 +16,7 @@ pub const FUNCTION_BYTES: usize = 1_900_000 + 128 * KIB;
 pub const PATH_BYTES: usize = 2 * KIB;
 pub const IDEMPOTENCY_KEY_BYTES: usize = 128;
 /// All the descriptors of one app, as JSON.
-pub const DESCRIPTORS_BYTES: usize = 512 * KIB;
-pub const TOOLS_PER_APP: usize = 256;
+pub const DESCRIPTORS_BYTES: usize = 1280 * KIB;
+pub const TOOLS_PER_APP: usize = 1280;
 /// Calls in one dispatch to an app's query export.
 pub const BATCH_CALLS: usize = 64;

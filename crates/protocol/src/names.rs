@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use candid::Principal;
+use url::Url;
 
 use crate::{Code, Refusal, word::travels_as_text};
 
@@ -104,6 +105,30 @@ pub fn is_public_host(host: &str) -> bool {
     host.len() <= 253
         && host.split('.').all(is_label)
         && host.rsplit_once('.').is_some_and(|(_, last)| !PRIVATE.contains(&last))
+}
+
+/// An address that a node can reach, and to which a credential may go. A fault completes "the URL …".
+pub fn public_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).map_err(|_| "must be a whole one that starts with https://")?;
+    match url.domain() {
+        _ if text.len() > 2048 => Err("is longer than 2,048 characters"),
+        host if !host.is_some_and(is_public_host) => Err(
+            "has no public host name. For a server on this machine, give it one with `neutron dev \
+             --map-host`",
+        ),
+        _ if url.scheme() != "https" => Err("does not start with https://"),
+        _ if !url.username().is_empty() || url.password().is_some() || url.fragment().is_some() => {
+            Err("has a name and password, or a `#`: leave those out")
+        }
+        _ => Ok(url),
+    }
+}
+
+/// It has no `_`, so that a name which begins with it and `_` has one reading.
+pub fn is_account_name(name: &str) -> bool {
+    name.len() <= 24
+        && name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 pub fn is_tool_name(name: &str) -> bool {

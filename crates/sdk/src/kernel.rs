@@ -4,10 +4,13 @@ use std::{cell::Cell, fmt::Display};
 
 use candid::{CandidType, DecoderConfig, Principal, utils::ArgumentEncoder};
 use ic_cdk::call::{Call, CallErrorExt};
-pub use neutron_protocol::approval::{ApprovalDetail, State as ApprovalState};
 use neutron_protocol::{
     approval::ApprovalRequest,
     call::{CallRequest, CallResult, Credential, FunctionCall, Target},
+};
+pub use neutron_protocol::{
+    approval::{ApprovalDetail, State as ApprovalState},
+    rule::Rule,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
@@ -15,7 +18,7 @@ use serde_bytes::ByteBuf;
 use crate::{Code, Refusal};
 
 /// Longer than the kernel waits for anything on an app's behalf.
-const WAIT_SECONDS: u32 = 90;
+pub(crate) const WAIT_SECONDS: u32 = 90;
 
 thread_local! {
     static KERNEL: Cell<Principal> = const { Cell::new(Principal::management_canister()) };
@@ -62,6 +65,11 @@ pub async fn approval(id: u64) -> Result<ApprovalDetail, Refusal> {
     ask("approval_get", (None::<Credential>, id), "the read").await
 }
 
+/// The rules that hold for this app's tools. One that is not listed is allowed.
+pub async fn rules() -> Result<Vec<Rule>, Refusal> {
+    ask("rule_list", (), "the read").await
+}
+
 fn to_json(arguments: &impl Serialize) -> Result<String, Refusal> {
     serde_json::to_string(arguments)
         .map_err(|fault| Code::InvalidArguments.because(fault.to_string()))
@@ -87,17 +95,27 @@ pub(crate) async fn ask<R: CandidType + DeserializeOwned>(
     arguments: impl ArgumentEncoder,
     what: &str,
 ) -> Result<R, Refusal> {
+    ask_within(WAIT_SECONDS, method, arguments, what).await
+}
+
+pub(crate) async fn ask_within<R: CandidType + DeserializeOwned>(
+    seconds: u32,
+    method: &str,
+    arguments: impl ArgumentEncoder,
+    what: &str,
+) -> Result<R, Refusal> {
     #[cfg(not(target_family = "wasm"))]
     if let Some(reply) = crate::testing::ask_kernel(method, &arguments) {
         return candid::decode_one(&reply).map_err(|fault| unreadable(what, fault))?;
     }
-    let call = Call::bounded_wait(id(), method).change_timeout(WAIT_SECONDS).with_args(&arguments);
+    let call = Call::bounded_wait(id(), method).change_timeout(seconds).with_args(&arguments);
     let response = call.await.map_err(|failure| {
         if failure.is_clean_reject() {
             Code::Busy.because("the kernel could not be reached: retry in a moment")
         } else {
-            Code::OutcomeUnknown
-                .because(format!("{what} may or may not have run: read to find out"))
+            Code::OutcomeUnknown.because(format!(
+                "no answer came in {seconds} s, so {what} may or may not have run: read to find out"
+            ))
         }
     })?;
     response.candid().map_err(|fault| unreadable(what, fault))?

@@ -34,9 +34,12 @@ mod writing;
 
 pub use neutron_protocol::{
     Code, Digest, Refusal,
+    descriptor::IDEMPOTENCY_KEY,
+    heap,
     identity::{Caller, CallerKind, Scope},
     people::{Person, Role},
     preview::{Outcome, Preview, PreviewLine},
+    text,
     time::{DAY, HOUR, MINUTE, Millis},
 };
 pub use neutron_sdk_macros::{record, tool};

@@ -150,7 +150,8 @@ impl Claim {
                     "this call was made already, and its result has been erased since: do not repeat it",
                 )),
                 Some(_) => Err(Code::OutcomeUnknown.because(
-                    "the first call with this idempotency key has not finished: ask again later",
+                    "the first call with this idempotency key has not finished, or gave no result, and \
+                     is not run again: read to find out what it did",
                 )),
                 None if *store.bytes.get() >= STORE_BYTES => Err(Code::LimitReached
                     .because("this app holds a day's worth of idempotency keys: retry later")),

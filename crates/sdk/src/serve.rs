@@ -45,7 +45,8 @@ pub fn after_write(caller: &Caller) {
 /// A tool that breaks a rule traps here, which fails the install and names the fault.
 pub fn start(app: fn() -> App, is_new: bool) {
     internals::in_executor_context(|| {
-        app().start(is_new, msg_caller()).unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
+        let started = crate::heap::lasting(|| app().start(is_new, msg_caller()));
+        started.unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
     });
 }
 
@@ -146,7 +147,7 @@ fn read(call: Invocation) -> Result<Output, Refusal> {
         let json = preview::to_json(&tool.previewer()?.preview(&arguments)?);
         return Ok(Output { json, replayed: false });
     }
-    let Handler::Immediate(run) = &tool.handler else { unreachable!("no reading tool awaits") };
+    let Handler::Immediate(run) = &tool.handler else { unreachable!("no query awaits") };
     let json = run(call.caller, arguments)?;
     match tool.contract.check_result(&json) {
         Ok(_) => Ok(reported(&tool, json, omitted)),
@@ -173,6 +174,8 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
         _ => {}
     }
     let Prepared { tool, arguments, omitted } = prepare(&call, false)?;
+    let is_write = !tool.descriptor.annotations.read_only;
+    let call = Invocation { idempotency_key: call.idempotency_key.filter(|_| is_write), ..call };
     let claim = match Claim::look_up(&call, crate::now())? {
         Lookup::Done(json) => return Ok(Output { json, replayed: true }),
         Lookup::New(claim) => claim,
@@ -187,7 +190,9 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
     {
         ic_cdk::trap(format!("the result of {} {fault}", call.tool));
     }
-    claim.settle(result.as_deref().ok());
+    if !(tool.is_at_most_once && result.as_ref().is_err_and(|no| no.code != Code::Busy)) {
+        claim.settle(result.as_deref().ok());
+    }
     result.map(|json| reported(&tool, json, omitted))
 }
 
@@ -203,7 +208,7 @@ fn output(result: impl serde::Serialize) -> Result<Output, Refusal> {
 fn prepare(call: &Invocation, reading: bool) -> Result<Prepared, Refusal> {
     let only_shows = matches!(call.preview, Some(Previewing::Show));
     let tool = tools::get(&call.tool)
-        .filter(|tool| (tool.descriptor.annotations.read_only || only_shows) == reading)
+        .filter(|tool| (tool.descriptor.annotations.is_query() || only_shows) == reading)
         .ok_or_else(|| Code::UnknownTool.because(format!("no tool {} runs here", call.tool)))?;
     let (mut arguments, mut omitted) = (arguments::<Value>(call)?, None);
     tool.contract.check_arguments(&arguments)?;

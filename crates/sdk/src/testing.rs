@@ -31,7 +31,7 @@ pub use self::{
 use crate::{
     Caller, CallerKind, Code, Digest, Millis, Refusal, Scope,
     app::App,
-    brokers::{CanisterCall, Kind, Outcall, OutcallReply, Resource},
+    brokers::{CanisterCall, Connection, Kind, Outcall, OutcallReply, Resource},
     facts, history, jobs,
     memory::{self, Reserved},
     store::{migration, raw, tables, words},
@@ -49,6 +49,10 @@ thread_local! {
 /// The brokers, as a test plays them. What it leaves out is refused. Timers are accepted and never ring.
 pub trait Kernel {
     fn resources(&mut self) -> Vec<Resource> {
+        Vec::new()
+    }
+
+    fn accounts(&mut self, _provider: &str) -> Vec<Connection> {
         Vec::new()
     }
 
@@ -120,6 +124,8 @@ pub(crate) fn ask_kernel(method: &str, arguments: &impl ArgumentEncoder) -> Opti
         let kernel = kernel.as_mut()?;
         Some(match method {
             "resource_list" => reply(Ok(kernel.resources())),
+            "rule_list" => reply(Ok(Vec::<crate::kernel::Rule>::new())),
+            "broker_accounts" => reply(Ok(kernel.accounts(candid::decode_one(&arguments).ok()?))),
             "broker_https" | "broker_provider" => {
                 reply(kernel.outcall(candid::decode_one(&arguments).ok()?))
             }
@@ -142,7 +148,7 @@ pub(crate) fn ask_kernel(method: &str, arguments: &impl ArgumentEncoder) -> Opti
             }
             "broker_random" => reply(Ok(ByteArray::new(Digest::of(NOW.get().to_be_bytes()).0))),
             "broker_timer_arm" => reply(Ok(NOW.get())),
-            "broker_timer_cancel" => reply(Ok(())),
+            "broker_timer_cancel" | "broker_account_drop" => reply(Ok(())),
             _ => return None,
         })
     })

@@ -5,6 +5,7 @@ use std::pin::Pin;
 use neutron_protocol::{
     descriptor::{Annotations, Audit, Descriptor, Undo, Visibility, Wire, decode},
     path::Route,
+    rule::Condition,
 };
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
@@ -29,6 +30,7 @@ pub struct Tool {
     pub(crate) previewer: Option<Previewer>,
     /// Whether it is undoable if the app has tables.
     pub(crate) keeps_to_tables: bool,
+    pub(crate) is_at_most_once: bool,
 }
 
 impl Tool {
@@ -71,6 +73,22 @@ impl Tool {
         Self::new::<A, R>(name, description, Handler::Awaiting(Box::new(handler)))
     }
 
+    /// A read that awaits a broker. It runs as an update, and traps if it changes more than working tables.
+    pub fn read_async<A, R, F>(
+        name: &str,
+        description: &str,
+        run: impl Fn(Caller, A) -> F + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize + JsonSchema,
+        F: Future<Output = Result<R, Refusal>> + 'static,
+    {
+        let mut tool = Self::write_async(name, description, run);
+        (tool.descriptor.annotations.read_only, tool.descriptor.annotations.awaits) = (true, true);
+        tool
+    }
+
     fn new<A: JsonSchema, R: JsonSchema>(name: &str, description: &str, handler: Handler) -> Self {
         let descriptor = Descriptor {
             name: name.to_owned(),
@@ -81,7 +99,7 @@ impl Tool {
             annotations: Annotations::default(),
         };
         let keeps_to_tables = matches!(handler, Handler::Immediate(_));
-        Self { descriptor, handler, previewer: None, keeps_to_tables }
+        Self { descriptor, handler, previewer: None, keeps_to_tables, is_at_most_once: false }
     }
 
     pub fn descriptor(&self) -> &Descriptor {
@@ -90,6 +108,30 @@ impl Tool {
 
     pub fn title(mut self, title: &str) -> Self {
         self.descriptor.title = Some(title.to_owned());
+        self
+    }
+
+    /// For a tool whose arguments are known only while the app runs. Its result then has no schema.
+    pub fn schema(mut self, arguments: Value) -> Self {
+        (self.descriptor.input_schema, self.descriptor.output_schema) = (arguments, None);
+        self
+    }
+
+    /// An annotation that Neutron passes on, and does not act on.
+    pub fn hint(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.descriptor.annotations.hints.insert(name.into(), value.into());
+        self
+    }
+
+    /// Every call waits for a person, until an owner's rule says otherwise.
+    pub fn asks(mut self) -> Self {
+        self.descriptor.annotations.ask = Some(Condition::default());
+        self
+    }
+
+    /// A repeat with the same idempotency key does not run, even after a refusal, unless that was `busy`.
+    pub fn at_most_once(mut self) -> Self {
+        self.is_at_most_once = true;
         self
     }
 
@@ -209,15 +251,13 @@ impl Tool {
     }
 
     /// It deletes something, so the shell offers Undo when a person calls it. A `DELETE` route says the same.
-    pub fn deletes(mut self) -> Self {
-        self.descriptor.annotations.hints.insert("destructiveHint".into(), true.into());
-        self
+    pub fn deletes(self) -> Self {
+        self.hint("destructiveHint", true)
     }
 
     /// Tells clients that this write only adds. They assume the worst of any other.
-    pub fn additive(mut self) -> Self {
-        self.descriptor.annotations.hints.insert("destructiveHint".into(), false.into());
-        self
+    pub fn additive(self) -> Self {
+        self.hint("destructiveHint", false)
     }
 }
 

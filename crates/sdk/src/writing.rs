@@ -9,7 +9,10 @@ use crate::{
     Caller,
     history::{self, Call},
     memory, serve,
-    store::journal::{self, journaled},
+    store::{
+        journal::{self, journaled},
+        tables,
+    },
     tool::{Handler, Reply},
     tools::Offered,
 };
@@ -44,9 +47,10 @@ pub async fn write(tool: &Offered, caller: &Caller, arguments: Value, row: u64) 
     });
     poll_fn(|context| {
         let (progress, journal) = journaled(|| {
-            let progress =
-                memory::guarded(call.obstacle.is_none(), || running.as_mut().poll(context));
-            if let Poll::Ready(Ok(_)) = progress {
+            let progress = memory::guarded(call.obstacle.is_none() || marks.read_only, || {
+                running.as_mut().poll(context)
+            });
+            if let (Poll::Ready(Ok(_)), false) = (&progress, marks.read_only) {
                 journal::begin_side_effects();
                 serve::after_write(caller);
             }
@@ -55,6 +59,13 @@ pub async fn write(tool: &Offered, caller: &Caller, arguments: Value, row: u64) 
         match (&progress, journal.records().len()) {
             (Poll::Ready(Err(_)), _) => journal.roll_back(),
             (_, 0) => {}
+            _ if marks.read_only => {
+                let is_working = |memory| {
+                    tables::all().iter().any(|it| it.memory == memory && it.data.is_none())
+                };
+                let records = journal.records();
+                assert!(records.iter().all(|(it, _)| is_working(it.0)), "{name} only reads");
+            }
             (_, written) => {
                 history::record(&call, &journal, None);
                 history::prune(caller, written);

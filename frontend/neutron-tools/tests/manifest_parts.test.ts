@@ -14,7 +14,7 @@ test("the schema is the committed one, and the catalogue is complete", () => {
   assert.deepEqual(parts.schema, JSON.parse(readFileSync(file, "utf8")));
   assert.deepEqual(
     [plans.DECLARED_CAPABILITY_IDS.length, plans.DERIVED_CAPABILITY_IDS.length],
-    [19, 10],
+    [20, 10],
   );
   assert.equal(plans.CAPABILITY_CATALOG.certified_assets.api, 2);
   assert.equal(plans.BACKEND_CAPABILITY_INTERFACES.vetkeys_public.declaration, "vetkeys");

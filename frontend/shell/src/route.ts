@@ -6,6 +6,7 @@ const SETTINGS_PAGES = [
   "access",
   "notifications",
   "connections",
+  "rules",
   "keys",
   "audit",
   "cycles",

@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 
-import type { Bus } from "./bus/contract.ts";
+import type { Bus, Setting } from "./bus/contract.ts";
 import type { Kernel, Person, Pulse } from "./kernel/client.ts";
 import { type InstalledApp, listInstalled } from "./kernel/installed.ts";
 import { isOwner } from "./kernel/roles.ts";
@@ -33,6 +33,7 @@ interface Shared {
   /** The last poll got no answer. */
   readonly unreachable: boolean;
   readonly offer?: InstallOffer;
+  readonly setting?: Setting;
   /** A pairing link for someone else was opened here. */
   readonly hasAnothersLink?: boolean;
   readonly toasts: readonly (ToastContent & { readonly id: string; close(): void })[];
@@ -88,6 +89,10 @@ export async function refreshApps(): Promise<void> {
 
 export function setOffer(offer: InstallOffer | undefined): void {
   useShared.setState({ offer });
+}
+
+export function showSetting(setting: Setting | undefined): void {
+  useShared.setState({ setting });
 }
 
 export function toast(text: string): void {

@@ -6,6 +6,7 @@ export { Facts } from "./Facts.tsx";
 export { Failed } from "./Failed.tsx";
 export { Badge, EmptyState, Notice, Spinner, type Tone } from "./feedback.tsx";
 export { Checkbox, Locked, Select, TextArea, TextField } from "./fields.tsx";
+export { describeRule } from "./rules.ts";
 export { formatDateTime, Time, useNow } from "./time.tsx";
 export { noteUnsaved, useUnsaved } from "./unsaved.ts";
 export { type Action, useAction } from "./useAction.ts";

@@ -25,7 +25,7 @@ pub fn leaving(kind: &Kind, config: &Value) -> Vec<String> {
             let claim = claim(&config["description"]);
             vec![format!("Calls other canisters in your Neutron's name{cycles}. {claim}")]
         }
-        "connections" | "ethereum_provider" => (kind.describe)(config),
+        "connections" | "ethereum_provider" | "providers" => (kind.describe)(config),
         "tile_endpoints" | "tray_endpoint" | "background_endpoint" => {
             vec!["Its pages can contact any website from your browser, as any web page can.".into()]
         }

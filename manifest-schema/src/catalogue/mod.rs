@@ -10,6 +10,7 @@ mod http_routes;
 mod ingress;
 mod keys;
 mod outcalls;
+mod own_providers;
 mod providers;
 mod storage;
 mod wording;
@@ -47,7 +48,7 @@ pub struct Kind {
 pub type Resource = (String, Value);
 
 /// In plan order. A new kind goes last, which leaves every other fingerprint as it is.
-pub static DECLARED: [Kind; 19] = [
+pub static DECLARED: [Kind; 20] = [
     calls::BACKEND_CALLS,
     keys::RANDOMNESS,
     keys::CHAIN_KEY_SIGNING,
@@ -67,6 +68,7 @@ pub static DECLARED: [Kind; 19] = [
     assets::CERTIFIED_ASSETS,
     providers::PROVIDER_CALLS,
     providers::WEBHOOKS,
+    own_providers::PROVIDERS,
 ];
 
 pub const CAPABILITIES: Shape = Ruled(&Object(&DECLARATIONS), check_not_empty);

@@ -6,20 +6,22 @@ use super::{
     API, ID, Kind, PURPOSE, by_id, each,
     http_routes::{FORWARD_HEADERS, HANDLER},
     outcalls::{REQUEST_BYTES, REQUEST_HEADERS, RESPONSE_BYTES},
+    own_providers::{API_PATH, ORIGIN, SCOPE},
     wording::{claim, count, headers, http_methods, listed, sizes},
 };
 use crate::{
     json::Json,
-    patterns::{PROVIDER, is_plain, is_url_path},
+    patterns::{HEADER, PROVIDER},
     report::Report,
     shape::{
-        Member, Pattern, Presence,
-        Shape::{self, Object, Ruled, Spelled, Words},
-        integer, list, optional, required, set, span,
+        Member, Presence,
+        Shape::{self, Object, Ruled, Words},
+        integer, list, optional, required, set,
     },
 };
 
-const PROVIDER_NAME: Member = required("provider", &PROVIDER, "A provider that the kernel knows.");
+const PROVIDER_NAME: Member =
+    required("provider", &PROVIDER, "One that the kernel knows, or one of `providers`.");
 
 pub const CONNECTIONS: Kind = Kind {
     id: "connections",
@@ -35,12 +37,6 @@ const SCOPES: Member = Member {
     presence: Presence::EmptyIfAbsent,
     ..optional("scopes", &set(0..=32, &SCOPE), "The provider's permissions that it asks for.")
 };
-const SCOPE: Shape = Spelled(&Pattern {
-    wants: "letters, digits, `.`, `_`, `:`, `/` and `-`",
-    length: span(1..=80),
-    accepts: |scope| is_plain(scope, "._:/-"),
-    regex: "[A-Za-z0-9._:/-]+",
-});
 
 /// What a kernel offers to `connections`.
 pub const SUPPORT: Shape = Object(&[
@@ -78,14 +74,12 @@ const ENDPOINT: Shape = Object(&[
     REQUEST_BYTES,
     RESPONSE_BYTES,
     required("max_calls_per_day", &integer(1..=100_000), "The most requests in a day."),
+    optional("origin", &ORIGIN, "Which of the provider's origins, if not its first."),
+    optional("accounts", &integer(1..=64), "The most named accounts that it can use."),
+    optional("request_header_prefix", &HEADER, "The app may set any header that starts so."),
+    optional("response_headers", &set(1..=16, &HEADER), "The headers that the app is given."),
 ]);
 const METHOD: Shape = Words(&["delete", "get", "head", "patch", "post", "put"]);
-const API_PATH: Shape = Spelled(&Pattern {
-    wants: "`/`, or a plain path such as `/v1/emails`, with no final `/`",
-    length: span(1..=256),
-    accepts: |path| path == "/" || is_url_path(path, 64),
-    regex: "(/|(/[A-Za-z0-9._~-]+)+)",
-});
 
 fn check_endpoint<'a>(endpoint: &'a Value, report: &mut Report<'a>) {
     for header in endpoint["request_headers"].items().iter().filter(|it| *it == "authorization") {
@@ -94,15 +88,25 @@ fn check_endpoint<'a>(endpoint: &'a Value, report: &mut Report<'a>) {
 }
 
 fn describe_endpoint(endpoint: &Value) -> String {
+    let origin = endpoint["origin"].text();
+    let more = [
+        endpoint["request_header_prefix"]
+            .as_str()
+            .map(|prefix| format!(" It may set any header that starts with {prefix}.")),
+        Some(headers("sees", &endpoint["response_headers"])),
+        (endpoint.get("accounts"))
+            .map(|most| format!(" You can give it up to {}.", count(most, "named account"))),
+    ];
     format!(
-        "Uses your {} account without seeing its key, at {} and below ({}): up to {} a day, with \
-         {}.{} {}",
+        "Uses your {} account without seeing its key, at {origin}{} and below ({}): up to {} a \
+         day, with {}.{}{} {}",
         endpoint["provider"].text(),
         endpoint["path"].text(),
         http_methods(&endpoint["methods"]),
         count(&endpoint["max_calls_per_day"], "call"),
         sizes(endpoint),
         headers("may set", &endpoint["request_headers"]),
+        String::from_iter(more.into_iter().flatten()),
         claim(&endpoint["purpose"]),
     )
 }

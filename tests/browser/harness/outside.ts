@@ -13,6 +13,8 @@ const HOSTS = [
   "dns.google",
   "ntfy.example",
   "claude.ai",
+  "shop.example",
+  "id.example",
 ];
 
 const socketIn = (scratch: string) => join(scratch, "outside.sock");

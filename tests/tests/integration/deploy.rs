@@ -102,7 +102,7 @@ fn icp_deploys_and_upgrades_and_the_docs_recover_from_a_lost_key() {
             .iter()
             .filter(|row| row["subject"]["action"] == "app.install")
             .count(),
-        4
+        5
     );
 
     icp("identity new spare --storage plaintext");

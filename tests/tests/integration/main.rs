@@ -9,6 +9,7 @@ mod cli;
 mod clients;
 mod concurrency;
 mod confinement;
+mod connectors;
 mod cycles;
 mod dependencies;
 mod deploy;

@@ -126,7 +126,10 @@ fn an_owner_is_asked_first_and_can_confirm_by_fingerprint() {
     let confirming =
         |it: &Value| format!("app install probe.neutron --fingerprint {}", it.as_str().unwrap());
     assert!(error(&confirming(&other)).contains("did not confirm"));
-    assert_eq!(ids(&json_of(&mut run("app list"))), ["agent", "notes", "revenue", "work"]);
+    assert_eq!(
+        ids(&json_of(&mut run("app list"))),
+        ["agent", "connectors", "notes", "revenue", "work"]
+    );
     assert_eq!(ids(&json_of(&mut run(&confirming(&review[0]["fingerprint"])))), ["probe"]);
 
     assert_eq!(stdout_of(&mut run("app call probe bump")), "(1 : nat64)\n");
@@ -149,7 +152,7 @@ fn an_owner_is_asked_first_and_can_confirm_by_fingerprint() {
     let _dev = Dev::start(folder.path());
     assert_eq!(
         ids(&json_of(&mut run("app list"))),
-        ["agent", "probe", "revenue", "work"],
+        ["agent", "connectors", "probe", "revenue", "work"],
         "notes stays removed"
     );
 }

@@ -44,7 +44,8 @@ struct Arguments<'a> {
     types: &'a TypeEnv,
     method: &'a str,
     own_id: u64,
-    notes_release: u64,
+    /// The app whose frame asks, and its release.
+    frame: (&'a str, u64),
 }
 
 impl Arguments<'_> {
@@ -68,7 +69,7 @@ impl Arguments<'_> {
             TypeInner::Text => IDLValue::Text(self.text(place, name)),
             _ => IDLValue::Number(match (self.method, name) {
                 ("person_change" | "device_put", _) => self.own_id.to_string(),
-                (_, "release") => self.notes_release.to_string(),
+                (_, "release") => self.frame.1.to_string(),
                 _ => "0".into(),
             }),
         }
@@ -77,11 +78,13 @@ impl Arguments<'_> {
     fn text(&self, place: &str, name: &str) -> String {
         match (self.method, name) {
             (_, "sha256") | ("app_approve", "1") => return "0".repeat(64),
-            ("connection_acquire" | "vetkey_derive", "app") => "notes",
+            ("connection_acquire" | "vetkey_derive", "app") => self.frame.0,
+            ("connection_acquire", "1") => "openrouter",
             ("call_query", _) if place.contains("target") => "notes_search",
             (_, "arguments") => "{}",
             (_, "kind") => "webhooks",
             (_, "job") => "backup",
+            (_, "verdict") => "ask",
             ("broker_https" | "broker_provider", "method") => "get",
             (_, "name") => "",
             _ => "absent",
@@ -107,6 +110,7 @@ fn is_turned_away(method: &str, reply: Result<Vec<u8>, String>) -> bool {
 #[test]
 fn each_method_admits_those_whom_the_interface_says_it_is_for() {
     let instance = Instance::start();
+    instance.install(&Draft::agent());
     let agent = MintRequest {
         name: "agent".into(),
         scopes: Some(Role::Owner.scopes()),
@@ -115,16 +119,18 @@ fn each_method_admits_those_whom_the_interface_says_it_is_for() {
     };
     instance.admin::<candid::Reserved>("token_mint", (agent,)).unwrap();
     let people = [Role::Member, Role::Reviewer, Role::Owner]
-        .map(|role| colleague(&instance, role, &["notes"]));
+        .map(|role| colleague(&instance, role, &["agent", "notes"]));
     let callers = Vec::from_iter([(person(2), 0), (person(1), 0)].into_iter().chain(people));
 
     let interface = fs::read_to_string(project_path("candid/kernel.did")).unwrap();
     let (types, service) = CandidSource::Text(&interface).load().unwrap();
-    let (service, notes_release) = (service.unwrap(), instance.app("notes").release);
+    let service = service.unwrap();
     for (method, signature) in types.as_service(&service).unwrap() {
         let function = types.as_func(signature).unwrap();
+        let app = if method == "connection_acquire" { "agent" } else { "notes" };
+        let frame = (app, instance.app(app).release);
         let admits = |(signer, own_id): (Principal, u64)| {
-            let making = Arguments { types: &types, method, own_id, notes_release };
+            let making = Arguments { types: &types, method, own_id, frame };
             let values =
                 function.args.iter().enumerate().map(|(at, it)| making.value(it, &at.to_string()));
             let arguments = IDLArgs::new(&Vec::from_iter(values));

@@ -8,9 +8,11 @@ use neutron_protocol::{
     admin::{AppInfo, Grant},
     history::{ExportPage, ExportRequest},
     install::{Chunk, Confirmation, Offer, Review, Section},
+    rule::{NewRule, Rule},
+    text::one_line,
 };
 
-use super::{Reply, owner_action, person_query, require_owner};
+use super::{Reply, caller, owner_action, person_query, require_owner};
 use crate::kernel;
 
 fn listed(items: impl Iterator<Item = impl ToString>) -> String {
@@ -128,4 +130,17 @@ async fn app_share_log(app: AppId, is_shared: bool) -> Reply<Principal> {
         kernel().share_log(&app, is_shared.then_some(owner.signer)).await
     };
     owner_action("app.logs", &app, is_shared, share).await
+}
+
+#[query]
+fn rule_list() -> Reply<Vec<Rule>> {
+    kernel().calls.rules(&caller(None)?)
+}
+
+#[update]
+async fn rule_set(new: NewRule) -> Reply<Option<Rule>> {
+    let target =
+        [&new.tool, new.verdict.as_str(), new.when.as_deref().unwrap_or_default()].join(" ");
+    let target = one_line(target.trim(), 200);
+    owner_action("rule.set", target, new, async |_, new| kernel().apps.set_rule(&new)).await
 }

@@ -2,8 +2,11 @@
 
 use candid::Principal;
 use ic_cdk::{api::msg_caller, query, update};
-use neutron_broker::catalogue;
-use neutron_kernel::Identity;
+use neutron_kernel::{
+    Account,
+    Audience::{self, Owners, People},
+    Identity,
+};
 use neutron_protocol::{
     AppId,
     broker::{
@@ -20,11 +23,6 @@ use serde_bytes::ByteBuf;
 
 use super::{Reply, caller, owner_action, person_action, person_query};
 use crate::kernel;
-
-/// A row's target. It holds no word that is not a provider's, which could be a misplaced key.
-fn connection(app: &AppId, provider: &str) -> String {
-    format!("{app} {}", catalogue::provider(provider).map_or("(unknown)", |known| known.id))
-}
 
 fn frame_identity(frame: &Frame) -> Reply<Identity> {
     caller(Some(Credential::Frame(frame.clone())))
@@ -43,6 +41,16 @@ async fn broker_https(outcall: Outcall) -> Reply<OutcallReply> {
 #[update]
 async fn broker_provider(outcall: Outcall) -> Reply<OutcallReply> {
     kernel().brokers.outcall(msg_caller(), Kind::ProviderCalls, outcall).await
+}
+
+#[query]
+fn broker_accounts(provider: String) -> Reply<Vec<Connection>> {
+    kernel().brokers.own_accounts(msg_caller(), &provider)
+}
+
+#[update]
+fn broker_account_drop(provider: String, account: String) -> Reply<()> {
+    kernel().brokers.drop_account(msg_caller(), &provider, account)
 }
 
 #[update]
@@ -106,46 +114,77 @@ async fn reservation_change(
 
 #[query]
 fn connection_list() -> Reply<Vec<Connection>> {
-    person_query(|it, viewer| Ok(viewer.within_reach(it.brokers.connections()?, |it| &it.app)))?
+    person_query(|it, viewer| it.brokers.connections(viewer))?
 }
 
-/// Not even a hash of the secrets goes into the row.
+/// Not even a hash of the account's secrets goes into the row.
+async fn account_action<T>(
+    audience: Audience,
+    action: &str,
+    account: Account,
+    run: impl AsyncFnOnce(&Identity, Account) -> Reply<T>,
+) -> Reply<T> {
+    let target = kernel().brokers.label(&account);
+    let run = async |person: &Identity, ()| run(person, account).await;
+    kernel().access.act(audience, msg_caller(), action, &target, (), run).await
+}
+
 #[update]
 async fn connection_add(new: NewCredential) -> Reply<Connection> {
-    let target = connection(&new.app, &new.provider);
-    owner_action("connection.add", target, (), async |_, ()| kernel().brokers.connect(new)).await
+    let account = Account::new(&new.app, &new.provider, new.account.clone());
+    account_action(Owners, "connection.add", account, async |_, _| kernel().brokers.connect(new))
+        .await
+}
+
+#[update]
+async fn connection_try(app: AppId, provider: String, name: Option<String>) -> Reply<Connection> {
+    let try_key = async |owner: &Identity, asked| {
+        kernel().brokers.try_key(&kernel().brokers.account_for(owner, asked)?).await
+    };
+    account_action(Owners, "connection.try", Account::new(&app, &provider, name), try_key).await
 }
 
 #[update]
 async fn connection_begin(request: FlowRequest) -> Reply<Flow> {
-    let target = connection(&request.app, &request.provider);
-    owner_action("connection.begin", target, request, async |owner, it| {
-        kernel().brokers.begin_sign_in(owner, it).await
-    })
-    .await
+    let account = Account::new(&request.app, &request.provider, request.account.clone());
+    let begin = async |person: &Identity, _| kernel().brokers.begin_sign_in(person, request).await;
+    account_action(People, "connection.begin", account, begin).await
 }
 
 #[update]
-async fn connection_complete(flow_id: String, code: String) -> Reply<Connection> {
-    let complete = async |owner: &Identity, ()| {
-        kernel().brokers.complete_sign_in(owner, &flow_id, &code).await
+async fn connection_complete(
+    flow_id: String,
+    code: String,
+    iss: Option<String>,
+) -> Reply<Connection> {
+    let complete = async |person: &Identity, ()| {
+        kernel().brokers.complete_sign_in(person, &flow_id, &code, iss.as_deref()).await
     };
-    owner_action("connection.complete", "", (), complete).await
+    person_action("connection.complete", "", (), complete).await
 }
 
 #[update]
 async fn connection_acquire(frame: Frame, provider: String) -> Reply<Secret> {
-    let acquire = async |_: &Identity, ()| {
-        frame_identity(&frame)?;
-        kernel().brokers.acquire_key(&frame.app, &provider)
+    let acquire = async |person: &Identity, asked| {
+        let frame = frame_identity(&frame)?;
+        let key =
+            kernel().brokers.acquire_key(&kernel().brokers.account_for(person, asked)?).await?;
+        kernel().access.recheck(&frame).map(|_| key)
     };
-    person_action("connection.acquire", connection(&frame.app, &provider), (), acquire).await
+    account_action(People, "connection.acquire", Account::new(&frame.app, &provider, None), acquire)
+        .await
 }
 
 #[update]
-async fn connection_remove(app: AppId, provider: String) -> Reply<Connection> {
-    let remove = async |_: &Identity, ()| kernel().brokers.disconnect(&app, &provider);
-    owner_action("connection.remove", connection(&app, &provider), (), remove).await
+async fn connection_remove(
+    app: AppId,
+    provider: String,
+    name: Option<String>,
+) -> Reply<Connection> {
+    let remove = async |person: &Identity, asked| {
+        kernel().brokers.disconnect(&kernel().brokers.account_for(person, asked)?)
+    };
+    account_action(People, "connection.remove", Account::new(&app, &provider, name), remove).await
 }
 
 #[query]

@@ -208,8 +208,10 @@ async fn maintenance_end() -> Reply<()> {
 /// A controller could read these from a snapshot anyway.
 #[update]
 async fn maintenance_keys() -> Reply<ProviderKeys> {
-    controller_action("maintenance.keys", "", "restore it", (), async |()| kernel().carry_secrets())
-        .await
+    controller_action("maintenance.keys", "", "restore it", (), async |()| {
+        Ok(kernel().carry_secrets())
+    })
+    .await
 }
 
 #[update]
@@ -261,7 +263,7 @@ mod tests {
     use neutron_protocol::identity::Bearer;
     use neutron_protocol::{
         admin::*, broker::*, call::Frame, connection::*, history::*, install::*, notify::*,
-        people::*, time::Millis, vetkeys::*,
+        people::*, rule::*, time::Millis, vetkeys::*,
     };
 
     use super::*;

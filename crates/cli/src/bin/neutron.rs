@@ -16,6 +16,7 @@ static BUNDLE: Bundle = Bundle {
     repository: built!("canisters/repository.wasm.gz"),
     apps: &[
         built!("apps/agent.neutron"),
+        built!("apps/connectors.neutron"),
         built!("apps/notes.neutron"),
         built!("apps/revenue.neutron"),
         built!("apps/work.neutron"),

@@ -1,17 +1,17 @@
 //! `neutron connection`.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use neutron_protocol::{
     AppId, Code,
     broker::Kind,
-    connection::{self, NewCredential},
+    connection::{self, NewCredential, Secret},
     time::Millis,
 };
 use serde::Serialize;
 
 use crate::{
     kernel::Kernel,
-    output::{Output, table},
+    output::{Output, table, warn},
     secret, units,
 };
 
@@ -25,7 +25,13 @@ pub enum Connection {
     /// List the providers that apps name, and what is stored for each; never a secret
     List,
     /// Erase an app's key and webhook secret for a provider
-    Remove { app: AppId, provider: String },
+    Remove {
+        app: AppId,
+        provider: String,
+        /// Which of the app's named accounts there
+        #[arg(long, value_name = "NAME")]
+        account: Option<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -33,6 +39,12 @@ pub struct Add {
     app: AppId,
     /// As `neutron connection list` shows it
     provider: String,
+    /// Names the account, for an app that takes several at this provider
+    #[arg(long, value_name = "NAME")]
+    account: Option<String>,
+    /// Of a new account, at a provider that has no address of its own
+    #[arg(long, requires = "account")]
+    url: Option<String>,
     /// Store the secret that signs the provider's webhooks, and not the key
     #[arg(long)]
     webhook_secret: bool,
@@ -60,7 +72,14 @@ impl Connection {
         match self {
             Self::Add(add) => add.run(kernel, output).await,
             Self::List => {
-                let all = Vec::from_iter(list(kernel).await?.into_iter().map(Described::from));
+                let mut all = list(kernel).await?;
+                // A provider with no address has only named accounts.
+                all.retain(|it| {
+                    it.account.is_some()
+                        || it.provider.origins.is_some()
+                        || it.most_accounts.is_none()
+                });
+                let all = Vec::from_iter(all.into_iter().map(Described::from));
                 let header = [
                     "APP",
                     "PROVIDER",
@@ -71,13 +90,14 @@ impl Connection {
                 ];
                 output.print(&all, || table(header, all.iter().map(Described::row)))
             }
-            Self::Remove { app, provider } => {
+            Self::Remove { app, provider, account } => {
                 let removed: connection::Connection =
-                    kernel.update("connection_remove", (&app, provider)).await?;
+                    kernel.update("connection_remove", (&app, provider, account)).await?;
                 let connection::Provider { name, key_url, .. } = removed.provider;
+                let place = if key_url.is_empty() { &name } else { &key_url };
                 output.done(format!(
                     "{app} is disconnected from {name}. The key itself works until you revoke it \
-                     at {key_url}"
+                     at {place}"
                 ))
             }
         }
@@ -90,17 +110,19 @@ async fn list(kernel: &Kernel) -> Result<Vec<connection::Connection>> {
 
 impl Add {
     async fn run(self, kernel: &Kernel, output: Output) -> Result<()> {
-        ensure!(
-            self.stray.is_empty(),
-            "a secret comes from standard input, because your shell's history keeps arguments: \
-             leave it out, and paste it when asked"
-        );
+        ensure!(self.stray.is_empty(), "{}", secret::NOT_AN_ARGUMENT);
         let part = if self.webhook_secret { Part::WebhookSecret } else { Part::Key };
         // Checked first, so that nobody fetches and pastes a secret for nothing.
         let named = self.named(kernel).await?;
         let what = format!("the {} {}", named.provider.name, part.name());
         ensure!(part.is_needed(&named), "{} has no use for {what}", self.app);
 
+        if let (Part::Key, Some(origins)) = (part, &named.provider.origins) {
+            output.say(&format!(
+                "It goes only to {}. The nodes' operators can read it.",
+                origins.join(", ")
+            ));
+        }
         let secret = secret::read(&what)?;
         ensure!(
             self.webhook_secret || !secret.expose().starts_with("whsec_"),
@@ -108,18 +130,33 @@ impl Add {
         );
         let secret = Some(secret);
         let (key, webhook_secret) = if part == Part::Key { (secret, None) } else { (None, secret) };
-        let new = NewCredential { app: self.app, provider: self.provider, key, webhook_secret };
-        let stored: connection::Connection = kernel.update("connection_add", (new,)).await?;
+        let Self { app, provider, account, url, .. } = self;
+        let (url, new) = (url.map(Secret::new), NewCredential::of(app.clone(), &provider));
+        let new = NewCredential { account: account.clone(), url, key, webhook_secret, ..new };
+        let mut stored: connection::Connection = kernel.update("connection_add", (new,)).await?;
+        if part == Part::Key && stored.provider.can_try == Some(true) {
+            match kernel.update("connection_try", (&app, provider, account)).await {
+                Ok(tried) => stored = tried,
+                Err(failure) => warn(&format!("the key could not be tried: {failure:#}")),
+            }
+        }
+        let verdict = match stored.key_accepted.filter(|_| part == Part::Key) {
+            None => "untried".into(),
+            Some(true) => format!("and {} accepts it", stored.provider.name),
+            Some(false) => {
+                bail!("{} refuses this key. It is stored, so replace it", stored.provider.name)
+            }
+        };
         let stored = Described::from(stored);
         output.print(&stored, || {
-            format!("Stored {what} for {}, untried.{}", named.app, stored.next_steps())
+            format!("Stored {what} for {app}, {verdict}.{}", stored.next_steps())
         })
     }
 
     /// The error leaves out what was typed, which may be a secret in the wrong place.
     async fn named(&self, kernel: &Kernel) -> Result<connection::Connection> {
         let (app, mut all) = (kernel.app(&self.app).await?.id, list(kernel).await?);
-        all.retain(|it| it.app == app);
+        all.retain(|it| it.app == app && it.account.is_none());
         let advice = match &Vec::from_iter(all.iter().map(|it| it.provider.id.as_str()))[..] {
             [] => format!("{app} uses no provider"),
             known => format!("{app} does not use that provider: it uses {}", known.join(", ")),
@@ -155,6 +192,8 @@ impl Part {
 impl From<connection::Connection> for Described {
     fn from(connection: connection::Connection) -> Self {
         let mut missing = vec![Part::Key, Part::WebhookSecret];
+        // A server that an owner named may want no key.
+        missing.retain(|part| *part != Part::Key || connection.origin.is_none());
         missing.retain(|part| part.is_needed(&connection) && part.stored_at(&connection).is_none());
         Self { connection, missing }
     }
@@ -176,7 +215,10 @@ impl Described {
         };
         [
             connection.app.to_string(),
-            connection.provider.id.clone(),
+            Vec::from_iter(
+                [&connection.provider.id].into_iter().chain(&connection.account).cloned(),
+            )
+            .join(" "),
             state(Part::Key),
             verdict.into(),
             state(Part::WebhookSecret),

@@ -9,6 +9,7 @@ mod backup;
 mod call;
 mod connect;
 mod connection;
+mod connector;
 mod dev;
 mod export;
 mod hook;
@@ -19,6 +20,7 @@ mod owner;
 mod people;
 mod repo;
 mod restore;
+mod rule;
 mod run;
 mod setup;
 mod status;
@@ -75,6 +77,12 @@ pub enum Command {
     /// Store, list and erase the keys that apps use at outside providers
     #[command(subcommand)]
     Connection(connection::Connection),
+    /// Add outside MCP servers, and review their tools
+    #[command(subcommand)]
+    Connector(connector::Connector),
+    /// Say which calls of a tool are allowed, wait for a person, or are refused
+    #[command(subcommand)]
+    Rule(rule::Rule),
     /// List the apps' tools, or show one
     Tools(tools::Tools),
     /// Call a tool, a procedure or a route
@@ -131,6 +139,8 @@ impl Command {
             Self::Token(command) => command.run(&kernel.await?, output).await,
             Self::App(command) => command.run(&kernel.await?, output).await,
             Self::Connection(command) => command.run(&kernel.await?, output).await,
+            Self::Connector(command) => command.run(&kernel.await?, output).await,
+            Self::Rule(command) => command.run(&kernel.await?, output).await,
             Self::Tools(command) => command.run(&kernel.await?, output).await,
             Self::Call(command) => command.run(&kernel.await?, output).await,
             Self::Run(command) => command.run(&kernel.await?, output).await,

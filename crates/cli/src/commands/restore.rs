@@ -84,7 +84,7 @@ impl Restore {
         let paused = Vec::from_iter(paused.map(|resource| resource.name));
         let senders = BTreeSet::from_iter(paused.iter().map(|it| &it.app));
         let blind = senders.into_iter().filter(|app| !carried.contains(app)).map(|app| {
-            format!("{app} could not say what it did after {moment}: open it, and do as it asks.")
+            format!("{app} could not say what it did after {moment}: if you use it, look it over.")
         });
         let waiting = status.awaiting_facts.iter().flatten().map(|app| {
             format!("{app} is too old to take what outlived the restore: upgrade it to use it.")

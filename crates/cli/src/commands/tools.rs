@@ -56,6 +56,7 @@ fn row((_, tool): (&AppId, Descriptor)) -> [String; 4] {
     let needs = match &marks.wire {
         _ if tool.name == RUN => "scripts",
         _ if marks.owner_only => "owner",
+        _ if marks.ask.as_ref().is_some_and(|it| it.is_always()) => "a person",
         Some(wire) if wire.when.is_some() => "wire, at times",
         Some(_) => "wire",
         None if marks.read_only => "read",

@@ -147,9 +147,12 @@ impl Image {
 pub async fn keys_held(kernel: &Kernel) -> Result<Vec<String>> {
     let connections: Vec<Connection> = kernel.query("connection_list", ()).await?;
     let names = |it: Connection| {
-        let held = [("key", it.key_at_ms), ("webhook secret", it.webhook_secret_at_ms)].into_iter();
+        let address = it.origin.as_ref().and(it.since_ms);
+        let held =
+            [("URL", address), ("key", it.key_at_ms), ("webhook secret", it.webhook_secret_at_ms)];
+        let (held, name) = (held.into_iter(), it.account.unwrap_or(it.provider.id));
         held.filter_map(move |(what, since)| {
-            since.map(|_| format!("the {what} of {} for {}", it.provider.id, it.app))
+            since.map(|_| format!("the {what} of {name} for {}", it.app))
         })
     };
     Ok(connections.into_iter().flat_map(names).collect())

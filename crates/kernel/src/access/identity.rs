@@ -69,6 +69,14 @@ impl Identity {
         if self.require_person()?.id == person { Ok(()) } else { self.require_owner() }
     }
 
+    /// The app that is looking, which sees only what is its own. Nothing, for a person.
+    pub fn sole_app(&self) -> Result<Option<&AppId>> {
+        match &self.authority {
+            Authority::App { id, .. } => Ok(Some(id)),
+            _ => self.require_person().map(|_| None),
+        }
+    }
+
     /// Those `items` that are of the caller's apps.
     pub fn within_reach<T>(&self, mut items: Vec<T>, app_of: impl Fn(&T) -> &AppId) -> Vec<T> {
         items.retain(|item| self.authority.reaches(app_of(item)));

@@ -1,7 +1,7 @@
 //! One bounded call to an app. Nothing that an app says is trusted.
 
 use candid::{CandidType, DecoderConfig, Principal, utils::ArgumentDecoder};
-use neutron_gate::Approval;
+use neutron_gate::{Approval, Tool};
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     dispatch::{Answer, Dispatch, Invocation, request},
@@ -21,6 +21,24 @@ use crate::{
 const CALL_SECONDS: u32 = 25;
 const DISCOVERY_SECONDS: u32 = 10;
 const JOB_SECONDS: u32 = 300;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Query,
+    /// A read that awaits, and so is an update.
+    Read,
+    Write,
+}
+
+impl Effect {
+    pub fn of(tool: &Tool) -> Self {
+        match tool.only_reads() {
+            _ if tool.is_query() => Self::Query,
+            true => Self::Read,
+            false => Self::Write,
+        }
+    }
+}
 
 pub struct Endpoint<'a> {
     pub(super) apps: &'a Apps,
@@ -102,9 +120,9 @@ impl Endpoint<'_> {
         ))
     }
 
-    pub async fn invoke(&self, calls: Vec<Invocation>, only_reads: bool) -> Result<Answer> {
-        let answer = self.invoke_within(CALL_SECONDS, calls, only_reads).await;
-        if answer.is_err() && !only_reads {
+    pub async fn invoke(&self, calls: Vec<Invocation>, effect: Effect) -> Result<Answer> {
+        let answer = self.invoke_within(CALL_SECONDS, calls, effect).await;
+        if answer.is_err() && effect == Effect::Write {
             self.apps.jobs.ask_again(&self.app);
         }
         answer
@@ -113,18 +131,19 @@ impl Endpoint<'_> {
     /// Makes a [`request`] on the kernel's own behalf.
     pub async fn request(&self, name: &str, arguments: String) -> Result<Answer> {
         let calls = vec![Invocation::request(name, arguments)];
-        self.invoke_within(JOB_SECONDS, calls, name == request::JOBS).await
+        let effect = if name == request::JOBS { Effect::Query } else { Effect::Write };
+        self.invoke_within(JOB_SECONDS, calls, effect).await
     }
 
     async fn invoke_within(
         &self,
         wait: u32,
         calls: Vec<Invocation>,
-        only_reads: bool,
+        effect: Effect,
     ) -> Result<Answer> {
         let dispatch = Dispatch { digest: self.apps.index.digest(&self.app), calls };
-        let answer = self.send(export(only_reads), dispatch, wait).await;
-        if !only_reads {
+        let answer = self.send(export(effect == Effect::Query), dispatch, wait).await;
+        if effect == Effect::Write {
             self.apps.activity.note_write(&self.app);
         }
         if let (Ok(Answer { jobs: Some(jobs), .. }), Some(_)) = (&answer, self.release) {
@@ -199,8 +218,8 @@ impl Endpoint<'_> {
     }
 }
 
-fn export(only_reads: bool) -> &'static str {
-    if only_reads { TOOLS_QUERY } else { TOOLS_UPDATE }
+fn export(is_query: bool) -> &'static str {
+    if is_query { TOOLS_QUERY } else { TOOLS_UPDATE }
 }
 
 fn no_calls() -> Dispatch {

@@ -1,4 +1,4 @@
-//! The tool index on the heap, and the registrations in stable memory that rebuild it.
+//! The tool index on the heap, and the registrations and rules in stable memory that rebuild it.
 
 use std::{
     cell::{Ref, RefCell},
@@ -6,8 +6,13 @@ use std::{
     rc::Rc,
 };
 
-use neutron_gate::{Approval, Registration, Registry};
-use neutron_protocol::{AppId, Code, Digest, admin::Withheld};
+use neutron_gate::{Approval, OwnersRule, Registration, Registry};
+use neutron_protocol::{
+    AppId, Code, Digest,
+    admin::Withheld,
+    rule::{NewRule, Rule, Verdict},
+    text::one_line,
+};
 
 use super::release::Declared;
 use crate::{
@@ -16,12 +21,13 @@ use crate::{
 };
 
 /// For compiling one app's schemas. It bounds the memory that they take, too.
-const REGISTRATION_INSTRUCTIONS: u64 = 2_000_000_000;
+const REGISTRATION_INSTRUCTIONS: u64 = 10_000_000_000;
 
 pub struct Index {
     base: Rc<Base>,
     registry: RefCell<Registry>,
     registrations: Table<AppId, Registration>,
+    rules: Table<String, OwnersRule>,
 }
 
 impl Index {
@@ -33,7 +39,12 @@ impl Index {
             let restored = registry.restore(app, registration);
             restored.unwrap_or_else(|fault| panic!("the tools of {app}: {fault}"));
         }
-        Self { base: base.clone(), registry: registry.into(), registrations }
+        let rules: Table<String, _> = base.memory.table(Region::Rules);
+        rules
+            .keys(..)
+            .into_iter()
+            .for_each(|tool| registry.rules.put(tool.clone(), rules.get(&tool)));
+        Self { base: base.clone(), registry: registry.into(), registrations, rules }
     }
 
     pub fn read(&self) -> Ref<'_, Registry> {
@@ -44,8 +55,44 @@ impl Index {
         self.read().digest(app)
     }
 
-    pub fn registration(&self, app: &AppId) -> Registration {
-        self.registrations.get(app).unwrap_or_default()
+    pub fn rules_of(&self, app: &AppId) -> Vec<Rule> {
+        let registry = self.read();
+        let withheld = registry.withheld(app).iter().map(|Withheld { tool, reason, .. }| Rule {
+            app: app.clone(),
+            tool: tool.clone(),
+            ask: None,
+            off: Some(format!("as {reason}")),
+            is_owners: false,
+        });
+        registry
+            .tools_of(app)
+            .filter_map(|tool| registry.rules.describe(tool))
+            .chain(withheld)
+            .collect()
+    }
+
+    /// Gives the tool's rule as it then stands.
+    pub(super) fn set_rule(&self, new: &NewRule) -> Result<Option<Rule>> {
+        let tool = self.read().tool(&new.tool);
+        let rule = match &tool {
+            Some(tool) => self.read().rules.draft(tool, new)?,
+            None if new.verdict == Verdict::Allow && self.read().rules.has(&new.tool) => None,
+            None => {
+                let name = one_line(&new.tool, 128);
+                return Err(Code::UnknownTool
+                    .because(format!("no tool is named {name}: see `neutron tools`")));
+            }
+        };
+        self.put_rule(&new.tool, rule);
+        Ok(tool.and_then(|tool| self.read().rules.describe(&tool)))
+    }
+
+    fn put_rule(&self, tool: &str, rule: Option<OwnersRule>) {
+        match &rule {
+            Some(rule) => self.rules.insert(tool.into(), rule.clone()),
+            None => _ = self.rules.remove(&tool.into()),
+        }
+        self.base.lasting(|| self.registry.borrow_mut().rules.put(tool.into(), rule.clone()));
     }
 
     pub(super) fn register(&self, app: &AppId, descriptors: &str, approval: Approval) {
@@ -56,6 +103,8 @@ impl Index {
     pub(super) fn forget(&self, app: &AppId) {
         self.registry.borrow_mut().forget(app);
         self.registrations.remove(app);
+        let ruled = self.read().rules.names_of(app);
+        ruled.iter().for_each(|tool| self.put_rule(tool, None));
     }
 
     /// Approves the tools that each release declares. One that cannot be admitted refuses them all.

@@ -16,12 +16,13 @@ use candid::Principal;
 use neutron_protocol::{
     AppId, Code,
     admin::{self, AppInfo, Grant},
+    rule::{NewRule, Rule},
 };
 
 use self::{activity::Activity, index::Index, jobs::Jobs, release::Releases};
 pub use self::{
     app::{App, Backend, Collected, Pause, Previous, Rewind},
-    endpoint::Endpoint,
+    endpoint::{Effect, Endpoint},
 };
 use crate::{
     Result,
@@ -88,12 +89,14 @@ impl Apps {
     }
 
     fn describe(&self, app: App) -> AppInfo {
-        let (registration, release) =
-            (self.index.registration(&app.id), self.releases.get(app.release));
+        let (index, release) = (self.index.read(), self.releases.get(app.release));
         AppInfo {
             canister: app.canister(),
             spent_today: app.spent_today(self.base.now()),
             nonce: app.nonce(),
+            tools_digest: index.digest(&app.id),
+            tools: index.count(&app.id) as u64,
+            withheld: index.withheld(&app.id).into(),
             id: app.id,
             installation: app.installation,
             release: app.release,
@@ -107,13 +110,17 @@ impl Apps {
                 replaced_at_ms: previous.replaced_at_ms,
             }),
             pages: release.pages,
-            tools_digest: registration.digest,
-            tools: (registration.admitted.len() + registration.procedures.len()) as u64,
-            withheld: registration.withheld,
             grants: app.grants.into_iter().collect(),
             frame_grants: app.frame_grants.into_iter().collect(),
             daily_cap: app.daily_cap,
         }
+    }
+
+    pub fn set_rule(&self, new: &NewRule) -> Result<Option<Rule>> {
+        let rule = self.index.set_rule(new)?;
+        // So that the app's open pages read again.
+        self.index.read().tool(&new.tool).inspect(|tool| self.activity.note_write(&tool.app));
+        Ok(rule)
     }
 
     pub fn save(&self, app: App) {

@@ -19,6 +19,8 @@ pub enum Work {
     Approval(u64),
     /// Fetching a client's metadata for this person.
     Client(u64),
+    /// Renewing the key that is stored at this place.
+    Renewal(String),
 }
 
 pub struct Lock<'a>(&'a Base, Work);

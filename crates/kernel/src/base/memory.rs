@@ -52,6 +52,7 @@ pub enum Region {
     PairingLinks = 33,
     SignIns = 34,
     NotifyTargets = 35,
+    Rules = 36,
     Layout = LAYOUT_MEMORY as isize,
 }
 

@@ -4,8 +4,8 @@ use neutron_broker::outcall::Request;
 use neutron_oauth::{Client, DOCUMENT_BYTES};
 use neutron_protocol::{
     Code,
-    broker::{Method, OutcallReply},
-    time::Millis,
+    broker::OutcallReply,
+    time::{HOUR, Millis},
 };
 use url::Url;
 
@@ -13,7 +13,7 @@ use super::Brokers;
 use crate::{Result, access::Identity, base::Work, platform::Service};
 
 /// Long enough to read the consent page, so that what is allowed is what was shown.
-const KEPT_FOR: Millis = 60 * 60 * 1000;
+const KEPT_FOR: Millis = HOUR;
 const MOST_KEPT: usize = 32;
 
 pub struct Fetched {
@@ -42,19 +42,16 @@ impl Brokers {
         let busy = || Code::Busy.because("another client is being looked up: retry in a moment");
         let _lock = self.base.lock(Work::Client(person.require_person()?.id)).ok_or_else(busy)?;
         let request = Request {
-            method: Method::Get,
-            url: url.to_string(),
-            headers: vec![("accept".into(), "application/json".into())],
-            body: Vec::new(),
             max_response_bytes: DOCUMENT_BYTES as u64,
             // So that no single node can put a redirect into a known client's name.
             is_replicated: true,
+            ..Request::get(url.as_str())
         };
         let price = self.base.price(Service::Outcall(&request));
         self.base.afford(price)?;
         self.access.take_fee(person, price.try_into().unwrap_or(u64::MAX))?;
         let why = match self.base.platform.fetch(&request).await {
-            Ok(OutcallReply { status: 200, body }) => return Ok(body.into_vec()),
+            Ok(OutcallReply { status: 200, body, .. }) => return Ok(body.into_vec()),
             Ok(OutcallReply { status, .. }) => format!("its server answered {status}"),
             Err(_) => "it is larger than 16 KiB, or its server is too slow or out of reach".into(),
         };

@@ -14,7 +14,7 @@ use neutron_protocol::{
     vetkeys::{Derivation, DerivedKey, KeyName, PublicKey},
 };
 
-use super::{Brokers, resources, slots, sole_app_of};
+use super::{Brokers, resources, slots};
 use crate::{Result, access::Identity, platform::Service};
 
 const DERIVATIONS: Lane = Lane { work: "derivations", per_resource: 1, per_app: 1, overall: 4 };
@@ -23,7 +23,7 @@ const LOOKUPS: Lane = Lane { work: "public-key lookups", per_resource: 4, per_ap
 impl Brokers {
     pub async fn public_key(&self, viewer: &Identity, key: KeyName) -> Result<PublicKey> {
         let name = resources::name(&key.app, Kind::Vetkeys, &key.slot);
-        match sole_app_of(viewer)? {
+        match viewer.sole_app()? {
             Some(app) if *app != key.app => {
                 return Err(Code::NotDeclared.because("an app reaches only its own key slots"));
             }

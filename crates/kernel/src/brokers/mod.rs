@@ -7,6 +7,7 @@ mod calls;
 mod clients;
 mod clock;
 mod connections;
+mod credentials;
 mod expected;
 mod jobs;
 mod keys;
@@ -32,13 +33,13 @@ use neutron_broker::{
     declared::{self, Declaration},
     slot::Slot,
 };
-use neutron_gate::Authority;
 use neutron_manifest::Plan;
 use neutron_protocol::{
     AppId, Code, Digest,
     broker::{Kind, Reservation, Resource, ResourceName},
 };
 
+pub use self::credentials::Account;
 use self::resources::{Record, Resources};
 use crate::{
     Result,
@@ -54,7 +55,7 @@ pub struct Brokers {
     apps: Rc<Apps>,
     access: Rc<Access>,
     resources: Resources,
-    credentials: Table<String, connections::Credential>,
+    credentials: Table<String, credentials::Credential>,
     reservations: Table<String, Reservation>,
     slots: Table<String, Slot>,
     /// The hour in which each token was last used, and how often.
@@ -130,7 +131,7 @@ impl Brokers {
     }
 
     pub fn resources(&self, viewer: &Identity) -> Result<Vec<Resource>> {
-        let records = match sole_app_of(viewer)? {
+        let records = match viewer.sole_app()? {
             Some(app) => self.resources.of(app),
             None => viewer.within_reach(self.resources.all(), |it| &it.name.app),
         };
@@ -158,13 +159,5 @@ impl Brokers {
         self.apps.endpoint(&app)?;
         if kind == Kind::HttpsOutcalls { app.check_public_share(now) } else { app.check_cap(now) }?;
         self.resources.open(&resources::name(&app.id, kind, id))
-    }
-}
-
-/// An app sees what is its own, and a person what is their apps'.
-fn sole_app_of(viewer: &Identity) -> Result<Option<&AppId>> {
-    match &viewer.authority {
-        Authority::App { id, .. } => Ok(Some(id)),
-        _ => viewer.require_person().map(|_| None),
     }
 }

@@ -12,6 +12,8 @@ pub struct Permit<'a> {
     name: ResourceName,
     epoch: u64,
     lane: Lane,
+    /// What it counts as in its lane.
+    place: ResourceName,
     /// The cycles that the work may cost.
     price: u128,
     /// The resource's allowance, as this permit left it.
@@ -20,29 +22,50 @@ pub struct Permit<'a> {
 
 impl Brokers {
     pub(super) fn permit(&self, record: &Record, lane: Lane, price: u128) -> Result<Permit<'_>> {
+        self.permit_for(None, record, lane, price)
+    }
+
+    /// Each `part` of a resource has room of its own in the lane.
+    pub(super) fn permit_for(
+        &self,
+        part: Option<&str>,
+        record: &Record,
+        lane: Lane,
+        price: u128,
+    ) -> Result<Permit<'_>> {
         let window = record.terms().draw(record.window, price, self.base.now())?;
-        self.permit_leaving(window, record, lane, price)
+        self.permit_leaving(window, part, record, lane, price)
     }
 
     /// For work that is counted elsewhere than in the resource's allowance.
     pub(super) fn uncounted_permit(&self, record: &Record, lane: Lane) -> Result<Permit<'_>> {
-        self.permit_leaving(record.window, record, lane, 0)
+        self.permit_leaving(record.window, None, record, lane, 0)
     }
 
     fn permit_leaving(
         &self,
         window: Window,
+        part: Option<&str>,
         record: &Record,
         lane: Lane,
         price: u128,
     ) -> Result<Permit<'_>> {
-        let name = &record.name;
+        let (name, mut place) = (&record.name, record.name.clone());
+        place.id.extend(part.map(|part| format!("/{part}")));
         self.base.afford_brokered(price)?;
-        self.base.brokered.borrow_mut().enter(lane, name)?;
+        self.base.brokered.borrow_mut().enter(lane, &place)?;
         if window != record.window {
             self.resources.change(name, |record| record.window = window);
         }
-        Ok(Permit { brokers: self, name: name.clone(), epoch: record.epoch, lane, price, window })
+        Ok(Permit {
+            brokers: self,
+            name: name.clone(),
+            epoch: record.epoch,
+            lane,
+            place,
+            price,
+            window,
+        })
     }
 }
 
@@ -75,6 +98,6 @@ impl Permit<'_> {
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        self.brokers.base.brokered.borrow_mut().leave(self.lane, &self.name);
+        self.brokers.base.brokered.borrow_mut().leave(self.lane, &self.place);
     }
 }

@@ -14,7 +14,6 @@ use neutron_protocol::{
 use super::{
     Brokers,
     resources::{self, Record},
-    sole_app_of,
 };
 use crate::{Result, access::Identity};
 
@@ -55,7 +54,7 @@ impl Brokers {
     }
 
     pub fn key_slots(&self, viewer: &Identity) -> Result<Vec<KeySlot>> {
-        let slots = match sole_app_of(viewer)? {
+        let slots = match viewer.sole_app()? {
             None => viewer.within_reach(self.slots.values(..), |it| &it.summary.app),
             Some(app) if self.resources.of(app).iter().any(is_public) => self.slots.of_app(app),
             Some(app) => {

@@ -5,8 +5,8 @@
 use candid::DecoderConfig;
 use neutron_broker::{
     capacity::Lane,
-    catalogue,
     declared::{Route, Terms},
+    provider::Provider,
 };
 use neutron_protocol::{
     AppId, Code, Digest,
@@ -33,8 +33,13 @@ struct Admitted<'a> {
     route: Route,
     endpoint: Endpoint<'a>,
     /// Present if the route is signed.
-    event_id: Option<String>,
+    event: Option<Event>,
     permit: Permit<'a>,
+}
+
+struct Event {
+    id: String,
+    account: Option<String>,
 }
 
 impl Brokers {
@@ -70,14 +75,17 @@ impl Brokers {
         if body > route.max_request_bytes || request.size() - body > HEAD_BYTES {
             return Err(Code::TooLarge.because("the request is larger than the route takes"));
         }
-        let verify = |provider: &String| {
-            let scheme = catalogue::provider(provider).ok()?.signature?;
-            let secret = self.webhook_secret(&name.app, provider)?;
-            scheme.verify(&secret, request, self.base.now()).map(str::to_owned)
+        let verify = |provider: Provider| {
+            let scheme = provider.signature?;
+            self.accounts_at(&name.app, &provider.id).into_iter().find_map(|account| {
+                let secret = self.credential(&account)?.webhook_secret?.secret;
+                let id = scheme.verify(&secret, request, self.base.now())?;
+                Some(Event { id, account: account.name })
+            })
         };
         let unsigned = || Code::BadSignature.because("the signature is missing, wrong or stale");
-        let event_id =
-            route.provider.as_ref().map(|it| verify(it).ok_or_else(unsigned)).transpose()?;
+        let signed = |_| record.declaration.provider().and_then(verify).ok_or_else(unsigned);
+        let event = route.provider.as_ref().map(signed).transpose()?;
         let app = self.apps.get(&name.app)?;
         let endpoint = self.apps.endpoint(&app)?;
         let permit =
@@ -85,7 +93,7 @@ impl Brokers {
                 true => self.uncounted_permit(&record, EXPECTED)?,
                 false => self.permit(&record, DELIVERIES, 0)?,
             };
-        Ok(Admitted { route, endpoint, event_id, permit })
+        Ok(Admitted { route, endpoint, event, permit })
     }
 
     /// For a query or an inspection, whose changes are discarded.
@@ -94,22 +102,22 @@ impl Brokers {
     }
 
     pub async fn deliver(&self, request: Request) -> Result<Receipt> {
-        let Admitted { route, endpoint, event_id, permit } = self.admit_delivery(&request)?;
+        let Admitted { route, endpoint, event, permit } = self.admit_delivery(&request)?;
         let installation = self.apps.get(&endpoint.app)?.installation;
-        let event = event_id
-            .as_ref()
-            .map(|id| Digest::of(format!("{installation} {} {id}", request.path())));
-        if event.is_some_and(|event| self.events.borrow().contains(&event)) {
+        let mark = event.as_ref().map(|Event { id, account }| {
+            Digest::of(format!("{installation} {} {account:?} {id}", request.path()))
+        });
+        if mark.is_some_and(|mark| self.events.borrow().contains(&mark)) {
             return permit.settle(Ok(Receipt { status: 200, body: "Already received.".into() }), 0);
         }
 
         let reply =
-            endpoint.wake(&route.handler, delivery(request, &route, event_id), WAIT_SECONDS).await;
+            endpoint.wake(&route.handler, delivery(request, &route, event), WAIT_SECONDS).await;
         let receipt = permit.settle(reply.and_then(|reply| receipt(&reply, &route)), 0)?;
-        if let (Some(event), 200..300) = (event, receipt.status) {
+        if let (Some(mark), 200..300) = (mark, receipt.status) {
             let mut taken = self.events.borrow_mut();
             taken.truncate(EVENTS_REMEMBERED - 1);
-            taken.push_front(event);
+            taken.push_front(mark);
         }
         Ok(receipt)
     }
@@ -119,12 +127,14 @@ fn path(ResourceName { app, id, .. }: &ResourceName) -> String {
     format!("hooks/{app}/{id}")
 }
 
-fn delivery(request: Request, route: &Route, event_id: Option<String>) -> Delivery {
+fn delivery(request: Request, route: &Route, event: Option<Event>) -> Delivery {
+    let (event_id, account) = event.map_or((None, None), |it| (Some(it.id), it.account));
     let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
     let forward = |name: &String| Some((name.clone(), request.header(name)?.to_owned()));
     Delivery {
         route: path.rsplit('/').next().unwrap_or_default().to_owned(),
         event_id,
+        account,
         query_params: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
         headers: route.forward_headers.iter().filter_map(forward).collect(),
         body: request.body,

@@ -71,7 +71,7 @@ impl Calls {
             (BTreeMap::new(), BTreeMap::<AppId, (Vec<_>, Vec<_>)>::new());
         for (place, LeaseCall { target, arguments }) in calls.iter().enumerate() {
             match self.gate(&run, &CallRequest::new(target.clone(), arguments.clone())) {
-                Ok(call) if call.tool.only_reads() => {
+                Ok(call) if call.tool.is_query() => {
                     reads.entry(call.tool.app.clone()).or_default().extend([(place, call)]);
                 }
                 Ok(_) if place > 0 => break,
@@ -88,7 +88,7 @@ impl Calls {
         Ok(results.into_values().collect())
     }
 
-    /// A write, or a call that the gate refused. The outer failure ends the run.
+    /// A write, a read that awaits, or a call that the gate refused. The outer failure ends the run.
     async fn step(
         &self,
         lease: u64,
@@ -101,7 +101,8 @@ impl Calls {
             Err(denied) => unanswered(denied.tool.as_deref(), arguments),
         };
         let record = Record::Step(self.audit.trails.next(lease)?, step);
-        let (is_write, key) = (verdict.is_ok(), self.next_key(lease));
+        let is_write = verdict.as_ref().is_ok_and(|call| !call.tool.only_reads());
+        let key = self.next_key(lease).filter(|_| is_write);
         let verdict = verdict.map_err(|denied| denied.refusal);
         let write = Write { idempotency_key: key.as_deref(), ..Write::default() };
         let result = self.pass_to_app(run, record, arguments.len(), verdict, write).await;

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use candid::Principal;
 use futures::{StreamExt, stream};
-use neutron_gate::{Registry, Tool, budget as tariff};
+use neutron_gate::{Authority, Registry, Tool, budget as tariff};
 use neutron_protocol::{
     AppId, Code, Refusal,
     call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
+    rule::Rule,
     run::RUN,
+    text::one_line,
 };
 
 use super::{Calls, dispatch::IN_A_QUERY};
@@ -16,11 +18,12 @@ use crate::{Result, access::Identity, apps::App};
 
 const MOST_AT_ONCE: u32 = 16;
 /// Within the 2 MiB of a reply.
-const CATALOG_BYTES: usize = 1_500_000;
+const CATALOG_BYTES: usize = 1_800_000;
+const MOST_MATCHES: usize = 200;
 
 impl Calls {
     pub async fn tools(&self, signer: Principal, request: ToolsRequest) -> Result<Catalog> {
-        let caller = self.access.identify(signer, request.credential)?;
+        let caller = self.access.identify(signer, request.credential.clone())?;
         self.access
             .check_budget(&caller)
             .map_err(|refusal| self.audit.refuse(caller.subject("tools.list", "", &[]), refusal))?;
@@ -38,14 +41,21 @@ impl Calls {
             .await;
 
         let caller = self.access.recheck(&caller)?;
-        let listed_only = request.listed_only == Some(true);
-        let mut catalog = catalog(&self.apps.index.read(), &caller, answers, listed_only);
-        catalog.tools.retain(|tool| is_wanted(&tool.app));
+        let catalog = catalog(&self.apps.index.read(), &caller.authority, answers, &request);
         let entries = catalog.tools.iter().chain(catalog.askable.iter().flatten());
         let bytes = entries.map(|tool| tool.descriptor.len()).sum();
         let instructions = self.base.platform.request_instructions();
         self.access.charge(&caller, tariff::reply_fee(bytes) + instructions);
         Ok(catalog)
+    }
+
+    /// An app sees the rules on its own tools, and a person those of their apps.
+    pub fn rules(&self, viewer: &Identity) -> Result<Vec<Rule>> {
+        let apps = match viewer.sole_app()? {
+            Some(app) => vec![app.clone()],
+            None => viewer.within_reach(self.apps.ids(), |app| app),
+        };
+        Ok(apps.iter().flat_map(|app| self.apps.index.rules_of(app)).collect())
     }
 
     async fn refresh(&self, caller: &Identity, app: &App) -> Result {
@@ -60,37 +70,66 @@ impl Calls {
 
 fn catalog(
     index: &Registry,
-    Identity { authority, .. }: &Identity,
+    authority: &Authority,
     answers: BTreeMap<AppId, Result>,
-    listed_only: bool,
+    request: &ToolsRequest,
 ) -> Catalog {
-    let (mut catalog, mut room) = (Catalog::default(), CATALOG_BYTES);
-    if let Some(run) = index.tool(RUN).filter(|run| authority.may_use(run)) {
-        catalog.tools.push(CatalogEntry::new(run.app.clone(), &run.descriptor));
+    let listed_only = request.listed_only == Some(true);
+    let query = request.words.as_deref().map(|it| one_line(it, 200));
+    let named = query.as_deref().and_then(|name| index.tool(name)).filter(|it| authority.sees(it));
+    let words = query.map(|it| it.to_lowercase());
+    let is_wanted = |tool: &&Tool| match (&named, &words) {
+        _ if listed_only && !tool.descriptor.annotations.listed => false,
+        _ if index.rules.is_off(tool) => false,
+        (Some(named), _) => named.name() == tool.name(),
+        (_, words) => words.as_ref().is_none_or(|words| mentions(tool, words)),
+    };
+    let entry = |tool: &Tool| CatalogEntry::new(tool.app.clone(), &index.rules.mark(tool));
+
+    let mut catalog = Catalog::default();
+    let (mut bytes, mut room) =
+        (CATALOG_BYTES, if words.is_some() { MOST_MATCHES } else { usize::MAX });
+    let run = index.tool(RUN).filter(|it| request.app.as_ref().is_none_or(|app| *app == it.app));
+    catalog
+        .tools
+        .extend(run.as_deref().filter(|it| is_wanted(it) && authority.may_use(it)).map(entry));
+    let mut found = Vec::from_iter(answers.into_iter().map(|(app, answer)| {
+        let tools = index.tools_of(&app).filter(is_wanted).filter_map(|tool| {
+            let may_ask = !listed_only && authority.may_ask_for(tool);
+            let waits = may_ask
+                && matches!(authority, Authority::Token { .. })
+                && index.rules.always_asks(tool);
+            let is_usable = authority.may_use(tool) && !waits;
+            (is_usable || may_ask).then_some((tool, is_usable))
+        });
+        let tools = answer.map(|()| Vec::from_iter(tools));
+        (app, tools)
+    }));
+    // The apps with the most matches are the ones that are cut short.
+    let mut by_size = Vec::from_iter(found.iter_mut().flat_map(|(_, tools)| tools));
+    by_size.sort_by_key(|tools| tools.len());
+    for tools in by_size {
+        let left_out = tools.drain(room.min(tools.len())..).count();
+        room -= tools.len();
+        *catalog.left_out.get_or_insert_default() += left_out as u64;
     }
-    for (app, answer) in answers {
-        let entries = answer.and_then(|()| {
-            let entries = |is_wanted: &dyn Fn(&Tool) -> bool| {
-                let tools = index.tools_of(&app).filter(|tool| is_wanted(tool));
-                Vec::from_iter(tools.map(|tool| CatalogEntry::new(app.clone(), &tool.descriptor)))
-            };
-            let usable = entries(&|tool| {
-                (tool.descriptor.annotations.listed || !listed_only) && authority.may_use(tool)
-            });
-            let askable = entries(&|tool| {
-                !listed_only && !authority.may_use(tool) && authority.may_ask_for(tool)
-            });
-            let bytes = usable.iter().chain(&askable).map(|entry| entry.descriptor.len()).sum();
-            room = room.checked_sub(bytes).ok_or_else(|| {
+    for (app, tools) in found {
+        let entries = tools.and_then(|tools| {
+            let entries =
+                Vec::from_iter(tools.into_iter().map(|(tool, is_usable)| (entry(tool), is_usable)));
+            let size = entries.iter().map(|(entry, _)| entry.descriptor.len()).sum();
+            bytes = bytes.checked_sub(size).ok_or_else(|| {
                 Code::TooLarge
                     .because("its tools do not fit this list: use a token with fewer apps")
             })?;
-            Ok((usable, askable))
+            Ok(entries)
         });
         match entries {
-            Ok((usable, askable)) => {
-                catalog.tools.extend(usable);
-                catalog.askable.get_or_insert_default().extend(askable);
+            Ok(entries) => {
+                let askable = catalog.askable.get_or_insert_default();
+                for (entry, is_usable) in entries {
+                    if is_usable { &mut catalog.tools } else { &mut *askable }.push(entry);
+                }
             }
             Err(Refusal { code: Code::OutcomeUnknown, .. }) => {
                 catalog.unavailable.push(Unavailable { app, reason: "it did not answer".into() });
@@ -99,4 +138,11 @@ fn catalog(
         }
     }
     catalog
+}
+
+fn mentions(Tool { app, descriptor: tool, .. }: &Tool, words: &str) -> bool {
+    let route = tool.annotations.route.as_ref().map(ToString::to_string).unwrap_or_default();
+    let description = tool.description.as_deref().unwrap_or_default();
+    let text = format!("{app} {} {route} {description}", tool.name).to_lowercase();
+    words.split_whitespace().all(|word| text.contains(word))
 }

@@ -13,7 +13,12 @@ use neutron_protocol::{
 };
 
 use super::{Calls, pipeline::Reply};
-use crate::{Result, access::Identity, apps::Endpoint, base::Base};
+use crate::{
+    Result,
+    access::Identity,
+    apps::{Effect, Endpoint},
+    base::Base,
+};
 
 /// The platform's limits on instructions.
 pub const IN_A_QUERY: u64 = 5_000_000_000;
@@ -95,7 +100,7 @@ impl Calls {
         reply
     }
 
-    /// Sends one write, or reads of one app, and holds each result to its tool's contract.
+    /// Sends one update, or queries of one app, and holds each result to its tool's contract.
     pub(super) async fn dispatch(
         &self,
         caller: &Identity,
@@ -115,9 +120,9 @@ impl Calls {
             (tool, invocation)
         };
         let (tools, invocations): (Vec<Rc<Tool>>, _) = calls.into_iter().map(invocation).unzip();
-        let only_reads = tools.iter().all(|tool| tool.only_reads());
+        let effect = tools.first().map_or(Effect::Query, |tool| Effect::of(tool));
         let Answer { results, descriptors, report, .. } =
-            match self.invoke(caller, endpoint, invocations, only_reads).await {
+            match self.invoke(caller, endpoint, invocations, effect).await {
                 Ok(answer) => answer,
                 Err(refusal) => return vec![Err(refusal); tools.len()],
             };
@@ -152,11 +157,11 @@ impl Calls {
         caller: &Identity,
         endpoint: &Endpoint<'_>,
         calls: Vec<Invocation>,
-        only_reads: bool,
+        effect: Effect,
     ) -> Result<Answer> {
-        let most = if only_reads { IN_A_QUERY } else { IN_AN_UPDATE };
+        let most = if effect == Effect::Query { IN_A_QUERY } else { IN_AN_UPDATE };
         let answer =
-            self.take_answer(caller, endpoint, endpoint.invoke(calls, only_reads).await, most)?;
+            self.take_answer(caller, endpoint, endpoint.invoke(calls, effect).await, most)?;
         // Only a person's call can blank the record of what people approved.
         if let (Some(texts), None) = (&answer.erased, caller.daily_budget) {
             self.approvals.forget(&endpoint.app, texts).await?;

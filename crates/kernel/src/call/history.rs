@@ -23,7 +23,7 @@ use super::{
     Calls,
     pipeline::{Record, Reply},
 };
-use crate::{Result, access::Identity};
+use crate::{Result, access::Identity, apps::Effect};
 
 const APPS_AT_ONCE: usize = 8;
 /// Within a reply, with room for one more entry.
@@ -119,7 +119,8 @@ impl Calls {
             row,
             ..Invocation::new(caller.caller.clone(), name, json!(arguments).to_string())
         };
-        self.invoke(caller, &endpoint, vec![invocation], row.is_none()).await?.result()
+        let effect = row.map_or(Effect::Query, |_| Effect::Write);
+        self.invoke(caller, &endpoint, vec![invocation], effect).await?.result()
     }
 
     /// Newest first. Every app has given all that it has from `next` on.
@@ -190,9 +191,11 @@ impl Calls {
             let mut made =
                 calls.filter(|(_, outcome)| matches!(outcome, Outcome::Ok | Outcome::Unknown));
             let index = self.apps.index.read();
-            let tool = made.find_map(|(name, _)| {
-                index.tool(&name).filter(|it| is_unguarded(it) && apps.contains(&it.app))
+            let (tool, outcome) = made.find_map(|(name, outcome)| {
+                let tool = index.tool(&name)?;
+                (is_unguarded(&tool) && apps.contains(&tool.app)).then_some((tool, outcome))
             })?;
+            let doubt = if outcome == Outcome::Ok { "" } else { " Nobody knows whether it ran." };
             Some(Entry {
                 position: at_ms * POSITIONS_IN_A_MS,
                 row: id,
@@ -200,7 +203,7 @@ impl Calls {
                 actor,
                 apps: vec![tool.app.clone()],
                 tools: vec![tool.name().into()],
-                summary: format!("Called {}.", tool.name()),
+                summary: format!("Called {}.{doubt}", tool.name()),
                 obstacle: Some("The app keeps no history of this.".into()),
                 ..Entry::default()
             })

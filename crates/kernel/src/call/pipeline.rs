@@ -117,13 +117,25 @@ impl Calls {
         neutron_gate::decide(&self.apps.index.read(), &caller.authority, request)
     }
 
+    pub(super) fn gate_approved(
+        &self,
+        approver: &Identity,
+        request: &CallRequest,
+    ) -> Result<Admitted, Denied> {
+        neutron_gate::decide_approved(&self.apps.index.read(), &approver.authority, request)
+    }
+
     /// A tool, a procedure or a script.
     pub async fn call(&self, signer: Principal, request: CallRequest) -> Result<CallResult> {
         let caller = self.access.identify(signer, request.credential.clone())?;
-        match self.attempt(&caller, &request, None).await {
+        // Even a caller with no budget left is gated, because the tool says what its row may keep.
+        let attempt = async |caller: &Identity| {
+            self.attempt(caller, &request, self.gate(caller, &request), None).await
+        };
+        match attempt(&caller).await {
             // The index has just been refreshed, and the call must pass the gate as it now stands.
             Err(refusal) if refusal.code == Code::ToolsChanged => {
-                self.attempt(&self.access.recheck(&caller)?, &request, None).await
+                attempt(&self.access.recheck(&caller)?).await
             }
             result => result,
         }
@@ -134,10 +146,9 @@ impl Calls {
         &self,
         caller: &Identity,
         request: &CallRequest,
+        verdict: Result<Admitted, Denied>,
         previewed: Option<&Previewed>,
     ) -> Result<CallResult> {
-        // Even a caller with no budget left is gated, because the tool says what its row may keep.
-        let verdict = self.gate(caller, request);
         let mut subject = match &verdict {
             Ok(call) => subject(caller, request, Some(&call.tool), &call.arguments),
             Err(denied) => subject(caller, request, denied.tool.as_deref(), &request.arguments),
@@ -194,7 +205,7 @@ impl Calls {
     /// A read as a composite query. The update gives the gate's reason for a refusal, and records it.
     pub async fn query(&self, signer: Principal, request: CallRequest) -> Result<CallResult> {
         let caller = self.access.identify(signer, request.credential.clone())?;
-        let is_read = |call: &Admitted| call.tool.kind == Kind::InApp && call.tool.only_reads();
+        let is_read = |call: &Admitted| call.tool.kind == Kind::InApp && call.tool.is_query();
         let call = self.gate(&caller, &request).ok().filter(is_read).ok_or_else(not_a_query)?;
         let app = call.tool.app.clone();
         check_may_query(&caller, &app)?;

@@ -35,6 +35,7 @@ impl Kernel {
         theirs.for_each(|token| self.calls.approvals.void_for_token(token.id));
         self.calls.approvals.void_for_person(id);
         self.notifier.forget_removed_people();
+        self.brokers.forget_person(id);
         self.tell_proxy().await
     }
 

@@ -28,7 +28,7 @@ impl Site {
         let apps: BTreeMap<_, _> = self.apps.all().into_iter().map(origin).collect();
         for (path, json) in [
             ("/pkg/id.json", json!({"id": canister}).to_string()),
-            ("/pkg/connection-providers.json", neutron_broker::catalogue::support()),
+            ("/pkg/connection-providers.json", neutron_broker::provider::support()),
             (runtime_config::PATH, RuntimeConfig { target, canister, deployment }.write()),
             (GATEWAYS, json!({"format": 1, "gateways": gateways}).to_string()),
             ("/system/install-provenance.json", json!({"format": 1, "apps": apps}).to_string()),

@@ -22,7 +22,9 @@ mod oauth;
 mod people;
 mod plans;
 mod policy;
+mod providers;
 mod requests;
+mod rules;
 mod tokens;
 mod tools;
 

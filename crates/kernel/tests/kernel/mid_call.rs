@@ -87,10 +87,11 @@ fn a_kernel_upgraded_in_mid_request_leaves_it_unknown_and_frees_its_place() {
     let capabilities = json!({"provider_calls": {"api": 1, "endpoints": [mail]}});
     let mut world = World::with(&[Draft::tally().with("capabilities", capabilities)]);
     let (app, key) = (world.app("tally"), Some(Secret::new("re_Qx7vTk2mZp9LwB4nHs6dJc8f")));
-    let new = NewCredential { app: app.id, provider: "resend".into(), key, webhook_secret: None };
+    let new = NewCredential { key, ..NewCredential::of(app.id, "resend") };
     world.kernel.brokers.connect(new).unwrap();
     let send = |world: &mut World| {
         let outcall = Outcall {
+            account: None,
             endpoint: "mail".into(),
             method: Method::Post,
             path: String::new(),
@@ -111,7 +112,7 @@ fn a_kernel_upgraded_in_mid_request_leaves_it_unknown_and_frees_its_place() {
 
     let heard = send(&mut world);
     for (_, outcall) in world.network.outcalls.take() {
-        outcall.send(OutcallReply { status: 200, body: Vec::new().into() }).unwrap();
+        outcall.send(OutcallReply::new(200, "")).unwrap();
     }
     world.run(async |_| ());
     assert_eq!(heard.take().unwrap().unwrap().status, 200);

@@ -44,7 +44,7 @@ impl World {
                 let mut message: Value = serde_json::from_slice(&request.body).unwrap();
                 message["to"] = request.url.strip_prefix(HOOKS).unwrap().into();
                 messages.push(message);
-                _ = reply.send(OutcallReply { status, body: request.url.into_bytes().into() });
+                _ = reply.send(OutcallReply::new(status, request.url));
             }
             self.run(async |_| ());
         }
@@ -265,7 +265,7 @@ fn a_colleagues_tests_are_paid_from_their_budget() {
 fn a_restore_keeps_the_targets_of_just_before_it_and_gives_none_to_a_stranger() {
     for knows_people in [true, false] {
         let (mut world, _) = with_agent();
-        let keys = Some(world.kernel.carry_secrets().unwrap());
+        let keys = Some(world.kernel.carry_secrets());
         let people = knows_people.then(|| world.kernel.access.people(&owner(&world.kernel)));
         world.listen(OWNER, "only-in-the-backup").unwrap();
         let restored = Restored { people, owners: vec![OWNER.signer], canisters: Vec::new(), keys };

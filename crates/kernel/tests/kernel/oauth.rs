@@ -131,7 +131,7 @@ impl World {
     fn review_document(&mut self, status: u16, document: Value) -> Result<ConsentRequest> {
         let url = link(&[("client_id", DOCUMENT)]);
         let heard = self.begin(async move |it| it.review_sign_in(&owner(it), &url).await);
-        let reply = OutcallReply { status, body: document.to_string().into_bytes().into() };
+        let reply = OutcallReply::new(status, document.to_string());
         self.network.outcalls.take().pop().unwrap().1.send(reply).unwrap();
         // Any message lets the one that waits go on.
         self.run(async |_| ());

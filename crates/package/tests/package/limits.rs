@@ -54,7 +54,7 @@ fn an_archive_from_each_source() {
 #[test]
 fn a_modules_descriptions() {
     for name in [sections::TOOLS, sections::INTERFACE] {
-        assert_edge(512 * KIB, name, |bytes| {
+        assert_edge(if name == sections::TOOLS { 1280 } else { 512 } * KIB, name, |bytes| {
             let mut module = wasm("");
             sections::append(&mut module, name, &vec![b' '; bytes]);
             let digest = Digest::of(&module);

@@ -58,7 +58,7 @@ fn a_module_is_wasm_with_one_readable_section_of_each_kind() {
     };
     assert_refused(with_tools(&[b"[]", b"[]"]), Code::InvalidModule, "more than once");
     assert_refused(with_tools(&[b"\xff"]), Code::InvalidModule, "UTF-8");
-    assert_refused(with_tools(&[&vec![b' '; 1 << 20]]), Code::SizeLimit, "neutron:tools");
+    assert_refused(with_tools(&[&vec![b' '; (1280 << 10) + 1]]), Code::SizeLimit, "neutron:tools");
 }
 
 #[test]

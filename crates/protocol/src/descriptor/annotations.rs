@@ -3,14 +3,17 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{path::Route, word::words};
+use crate::{path::Route, rule::Condition, word::words};
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct Annotations {
-    /// The tool runs in the app's query export, so the platform discards whatever it writes.
+    /// Unless it awaits, the tool runs in the app's query export, and the platform discards what it writes.
     #[serde(rename = "readOnlyHint")]
     pub read_only: bool,
+    /// A read that asks a broker, and so runs in the update export.
+    #[serde(rename = "neutron:awaits", skip_serializing_if = "std::ops::Not::not")]
+    pub awaits: bool,
     #[serde(rename = "neutron:route", skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
     /// The tool has its own entry in MCP's `tools/list`.
@@ -20,6 +23,12 @@ pub struct Annotations {
     pub wire: Option<Wire>,
     #[serde(rename = "neutron:owner", skip_serializing_if = "std::ops::Not::not")]
     pub owner_only: bool,
+    /// From an app: every call waits for a person, until an owner's rule says otherwise. In a list
+    /// of tools, this and `off` are the rule in force.
+    #[serde(rename = "neutron:ask", skip_serializing_if = "Option::is_none")]
+    pub ask: Option<Condition>,
+    #[serde(rename = "neutron:off", skip_serializing_if = "Option::is_none")]
+    pub off: Option<Condition>,
     /// What undo does with a call. Without it, or a person's mark, nothing guards a write.
     #[serde(rename = "neutron:undo", skip_serializing_if = "Option::is_none")]
     pub undo: Option<Undo>,
@@ -42,7 +51,13 @@ pub struct Annotations {
 impl Annotations {
     /// Whether every call takes a person's leave first.
     pub fn needs_person(&self) -> bool {
-        self.owner_only || self.wire.as_ref().is_some_and(|wire| wire.when.is_none())
+        self.owner_only
+            || self.wire.as_ref().is_some_and(|wire| wire.when.is_none())
+            || self.ask.as_ref().is_some_and(Condition::is_always)
+    }
+
+    pub fn is_query(&self) -> bool {
+        self.read_only && !self.awaits
     }
 
     /// A misspelt `neutron:wire` must not pass as a harmless hint.
@@ -50,6 +65,9 @@ impl Annotations {
         let is_ours = |key: &&String| key.starts_with("neutron:") && *key != "neutron:effects";
         if let Some(key) = self.hints.keys().find(is_ours) {
             return Err(format!("`{key}` is not an annotation of canister tools"));
+        }
+        if self.off.is_some() || self.ask.as_ref().is_some_and(|it| *it != Condition::default()) {
+            return Err("only an owner sets a rule: `neutron:ask` may be `{}`, and no more".into());
         }
         let not_a_flag = ["destructiveHint", "idempotentHint", "openWorldHint"]
             .into_iter()

@@ -114,7 +114,8 @@ impl Expansion<'_> {
             ("$id" | "$schema", Value::String(_)) if depth > 1 => {
                 Err(format!("has `{key}` below its root"))
             }
-            ("pattern", _) => {
+            // An object here is the schema of an argument that has this name.
+            ("pattern", _) if !value.is_object() => {
                 self.pattern(value.as_str().ok_or("has a `pattern` that is not text")?)
             }
             ("patternProperties", Value::Object(members)) => {

@@ -64,6 +64,11 @@ impl Descriptor {
         Ok(tool)
     }
 
+    /// Holds a schema to the bounds of a descriptor's. A fault completes "the schema …".
+    pub fn check_schema(schema: &Value) -> Result<(), String> {
+        bounds::check_schema(schema)
+    }
+
     /// The schema of one argument.
     pub fn property(&self, name: &str) -> Option<&Value> {
         self.input_schema.get("properties")?.get(name)

@@ -22,9 +22,7 @@ pub fn expand(options: TokenStream, mut function: ItemFn) -> syn::Result<TokenSt
         call = quote!(::core::result::Result::Ok(#call));
     }
     let (constructor, body) = match (reads, function.sig.asyncness) {
-        (true, Some(keyword)) => {
-            return Err(Error::new_spanned(keyword, "a reading tool is a query: it cannot await"));
-        }
+        (true, Some(_)) => (quote!(read_async), quote!(async move { #call })),
         (true, None) => (quote!(read), call),
         (false, None) => (quote!(write), call),
         (false, Some(_)) => (quote!(write_async), quote!(async move { #call })),

@@ -11,6 +11,7 @@ pub use neutron_protocol::{
     broker::{
         CanisterCall, Delivery, Kind, Method, Outcall, OutcallReply, Receipt, Resource, TaskRun,
     },
+    connection::Connection,
     vetkeys::{KeySlot, PublicKey},
 };
 use serde_bytes::ByteArray;
@@ -25,6 +26,21 @@ use crate::{Code, Refusal, kernel::ask};
 /// The app's resources: which are switched on, which lack a credential, and its webhooks' URLs.
 pub async fn resources() -> Result<Vec<Resource>, Refusal> {
     ask("resource_list", (), "the read").await
+}
+
+/// The named accounts that an owner has given the app at one provider.
+#[derive(Clone, Copy)]
+pub struct Accounts(pub &'static str);
+
+impl Accounts {
+    pub async fn list(self) -> Result<Vec<Connection>, Refusal> {
+        ask("broker_accounts", (self.0,), "the read").await
+    }
+
+    /// Has the kernel erase the account's address and key.
+    pub async fn remove(self, name: &str) -> Result<(), Refusal> {
+        ask("broker_account_drop", (self.0, name), "the removal").await
+    }
 }
 
 /// One of the manifest's unsigned webhook routes.

@@ -3,7 +3,10 @@
 use neutron_protocol::broker::{Method, Outcall, OutcallReply};
 use serde_bytes::ByteBuf;
 
-use crate::{Code, Millis, Refusal, kernel::ask};
+use crate::{
+    Code, Millis, Refusal,
+    kernel::{WAIT_SECONDS, ask_within},
+};
 
 /// One of the manifest's endpoints.
 #[derive(Clone, Copy)]
@@ -27,6 +30,7 @@ impl Endpoint {
     pub fn request(self, method: Method, path: &str) -> Request {
         let outcall = Outcall {
             endpoint: self.id.into(),
+            account: None,
             method,
             path: path.into(),
             query_params: Vec::new(),
@@ -36,7 +40,7 @@ impl Endpoint {
             max_response_bytes: None,
             first_sent_at_ms: None,
         };
-        Request { broker: self.broker, outcall }
+        Request { broker: self.broker, outcall, wait_seconds: WAIT_SECONDS }
     }
 }
 
@@ -44,9 +48,16 @@ impl Endpoint {
 pub struct Request {
     broker: &'static str,
     outcall: Outcall,
+    wait_seconds: u32,
 }
 
 impl Request {
+    /// One of the named accounts, at an endpoint that declares `accounts`.
+    pub fn account(mut self, name: &str) -> Self {
+        self.outcall.account = Some(name.into());
+        self
+    }
+
     pub fn query(mut self, name: &str, value: &str) -> Self {
         self.outcall.query_params.push((name.into(), value.into()));
         self
@@ -82,9 +93,15 @@ impl Request {
         self
     }
 
+    /// Gives up after so long, with `outcome_unknown`. The request itself may still go on.
+    pub fn wait_seconds(mut self, seconds: u32) -> Self {
+        self.wait_seconds = seconds;
+        self
+    }
+
     /// Any status but a redirect is a reply. See [`may_have_left`] for what a refusal means.
     pub async fn send(self) -> Result<OutcallReply, Refusal> {
-        ask(self.broker, (self.outcall,), "the request").await
+        ask_within(self.wait_seconds, self.broker, (self.outcall,), "the request").await
     }
 }
 

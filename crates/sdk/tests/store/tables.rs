@@ -105,7 +105,7 @@ fn a_page_ends_when_it_has_shown_read_or_examined_enough() {
 fn a_tool_that_awaits_a_broker_is_recorded_and_undone() {
     start();
     testing::set_kernel(|request: Outcall| match request.path.as_str() {
-        "grace" => Ok(OutcallReply { status: 200, body: b"Grace".to_vec().into() }),
+        "grace" => Ok(OutcallReply::new(200, "Grace")),
         _ => Err(Code::Busy.because("later")),
     });
     assert_eq!(refusal("look_up", json!({"path": "alan"})), Code::Busy);

@@ -89,3 +89,19 @@ async function agentMode(
   const status = await exec(`agent.mode.${verb}`, payload, timeout);
   return demand(isAgentModeStatus, status, "The shell's Agent Mode status is malformed");
 }
+
+/** Opens the shell's form for one of this app's accounts. Without a name, it adds one if the app takes several. */
+export async function openAccountSettings(
+  provider: string,
+  account?: string,
+  timeout = 60,
+): Promise<void> {
+  const asked: Record<string, string> =
+    account === undefined ? { provider } : { provider, account };
+  await callKernel("settings.open_account", asked, timeout);
+}
+
+/** Opens the shell's form for the rule on one of this app's tools. */
+export async function openRuleSettings(tool: string, timeout = 60): Promise<void> {
+  await callKernel("settings.open_rule", { tool }, timeout);
+}

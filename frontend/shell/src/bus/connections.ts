@@ -7,7 +7,7 @@ import { flowFor } from "../connections/flows.ts";
 import { openPopup, sendToProvider } from "../connections/popup.ts";
 import { answer, type Connection, nanoseconds } from "../kernel/client.ts";
 import type { Invocation } from "./agent/invocation.ts";
-import { invalid, requireOwner, undeclared } from "./errors.ts";
+import { invalid, undeclared } from "./errors.ts";
 import { inFlightLimit } from "./in-flight.ts";
 import type { Parts } from "./parts.ts";
 import type { Session } from "./session.ts";
@@ -38,7 +38,6 @@ export const requestConnection = forBackground(async (given, caller, bus, invoca
   const { provider, scopes = [] } = declaration(given, caller);
   const connection = await find(provider, caller, bus);
   if (hasKey(connection)) return summary(connection);
-  requireOwner(caller, `connect ${connection.provider.name}`);
   invocation?.requireMayAsk("connect");
   return summary(await signIn(connection, scopes, caller, bus));
 });
@@ -60,9 +59,8 @@ export const disconnect = forBackground(async (given, caller, bus, invocation) =
   const connection = await find(declaration(given, caller).provider, caller, bus);
   const { app, provider } = connection;
   if (!hasKey(connection)) throw notConnected(provider.id);
-  requireOwner(caller, `disconnect ${provider.name}`);
   await (invocation ?? caller).ask({ kind: "disconnect", connection });
-  const removing = bus.host.kernel.actor.connection_remove(app, provider.id);
+  const removing = bus.host.kernel.actor.connection_remove(app, provider.id, []);
   return summary(await whileConnected(provider.id, caller, answer(removing)));
 });
 
@@ -88,7 +86,8 @@ async function signIn(
   // A popup from before a reload, or from another tab, may finish while the prompt is still open.
   const made = await Promise.race([stored, asked.then(() => stored)]).finally(() => over.abort());
 
-  if (wasLiveAtExchange && !caller.isLive()) await kernel.actor.connection_remove(app, provider.id);
+  if (wasLiveAtExchange && !caller.isLive())
+    await kernel.actor.connection_remove(app, provider.id, []);
   caller.recheck();
   return made ?? find(provider.id, caller, bus);
 }
@@ -108,7 +107,8 @@ function declaration(
 async function declared(caller: Session, { host }: Parts): Promise<Connection[]> {
   const all = await whileCurrent(caller, answer(host.kernel.actor.connection_list()));
   return all.filter(
-    ({ app, installation, uses }) =>
+    ({ app, installation, account, uses }) =>
+      account.length === 0 &&
       app === caller.app.id &&
       installation === caller.app.installation &&
       uses.includes("connections"),

@@ -35,6 +35,11 @@ export interface AgentState {
 }
 
 /** What the desktop does for the bus. */
+/** The rule on one of an app's tools, or one of its accounts at a provider. */
+export type Setting =
+  | { readonly tool: string }
+  | { readonly app: string; readonly provider: string; readonly account?: string };
+
 export interface Host {
   readonly kernel: Kernel;
   /** Who is signed in. Their role can change at any time. */
@@ -48,6 +53,7 @@ export interface Host {
   setUnsaved(instanceId: string, isUnsaved: boolean): void;
   /** Opens the review of a package or setup link that the owner has agreed to look at. */
   reviewOffer(kind: "package_url" | "repository_setup_url", url: string): void;
+  showSetting(setting: Setting): void;
   toast(text: string): void;
   /** A person has deleted something, in the call with this row of the audit log. */
   offerUndo(appId: string, row: bigint): void;

@@ -10,7 +10,12 @@ import {
   type Kernel,
   optional,
 } from "../kernel/client.ts";
-import { isKnownToWrite, isUndoableDelete, learnTools, listTools } from "../kernel/descriptors.ts";
+import {
+  isKnownToBeAnUpdate,
+  isUndoableDelete,
+  learnTools,
+  listTools,
+} from "../kernel/descriptors.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
 import { callWithApproval } from "./approval.ts";
 import { type Attempt, attempting } from "./attempts.ts";
@@ -70,7 +75,7 @@ export async function callBackendTool(
       return callWithApproval(kernel, caller, app, request, attempt);
     });
 
-  if (app.id === caller.app.id && !isKnownToWrite(app, name)) {
+  if (app.id === caller.app.id && !isKnownToBeAnUpdate(app, name)) {
     // No call waits for the listing. A background starts with every page load, and most only read.
     if (caller.surface.role !== "background") void learnTools(kernel, app);
     try {

@@ -8,6 +8,8 @@ export interface Callback {
   readonly type: "neutron:connection:callback";
   readonly flow: string;
   readonly code?: string;
+  /** Who says that it sent the code. */
+  readonly issuer?: string;
   readonly error?: string;
 }
 

@@ -8,7 +8,7 @@ const MAX_ERROR_LENGTH = 256;
 /** Undefined if it names no flow. */
 export function readRedirect(search: string, savedFlow: string | null): Callback | undefined {
   const query = new URLSearchParams(search);
-  const flow = query.get("flow") ?? savedFlow;
+  const flow = query.get("flow") ?? query.get("state") ?? savedFlow;
   if (flow === null || !FLOW_ID.test(flow)) return undefined;
   const callback = { type: "neutron:connection:callback", flow } as const;
   const error = query.get("error_description") || query.get("error");
@@ -16,5 +16,6 @@ export function readRedirect(search: string, savedFlow: string | null): Callback
   const code = query.get("code");
   if (!code) return { ...callback, error: "It sent no code." };
   if (code.length > MAX_CODE_LENGTH) return { ...callback, error: "Its code is too long." };
-  return { ...callback, code };
+  const issuer = query.get("iss");
+  return issuer === null ? { ...callback, code } : { ...callback, code, issuer };
 }

@@ -2,7 +2,7 @@
 import { KernelPolicyError } from "neutron-tools/protocol";
 
 import type { Host } from "../bus/contract.ts";
-import { answer, type Connection } from "../kernel/client.ts";
+import { answer, type Connection, optional } from "../kernel/client.ts";
 import { type Callback, CHANNEL, type Message, type Result, SAVED_FLOW } from "./channel.ts";
 import { type Flow, forgetFlow } from "./flows.ts";
 
@@ -66,15 +66,17 @@ export class SignIns {
     );
   }
 
-  async #complete({ flow, code, error }: Callback): Promise<void> {
+  async #complete({ flow, code, issuer, error }: Callback): Promise<void> {
     forgetFlow(flow);
     const type = "neutron:connection:result";
     let result: Result = { type, flow, ok: true };
     let connection: Connection | undefined;
     try {
       if (code === undefined) throw new Error(`The provider did not sign you in. ${error}`);
-      connection = await answer(this.#host.kernel.actor.connection_complete(flow, code));
-      this.#host.toast(`${connection.provider.name} is connected.`);
+      connection = await answer(
+        this.#host.kernel.actor.connection_complete(flow, code, optional(issuer)),
+      );
+      this.#host.toast(`${connection.account[0] ?? connection.provider.name} is connected.`);
     } catch (failure) {
       result = { type, flow, ok: false, error: (failure as Error).message };
     }

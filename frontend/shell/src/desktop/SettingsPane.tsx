@@ -3,9 +3,11 @@ import { CloudOff } from "lucide-react";
 import { Button, EmptyState, messageOf, Spinner } from "neutron-ui";
 import { Component, lazy, type ReactNode, Suspense } from "react";
 
+import type { Setting } from "../bus/contract.ts";
 import type { SettingsPage } from "../route.ts";
 
 const Settings = lazy(() => import("../settings/Settings.tsx"));
+const AskedSetting = lazy(() => import("../settings/AskedSetting.tsx"));
 
 class Boundary extends Component<{ children: ReactNode }, { problem?: string }> {
   override state: { problem?: string } = {};
@@ -34,5 +36,15 @@ export function SettingsPane({ page }: { page: SettingsPage }): ReactNode {
         </Suspense>
       </Boundary>
     </div>
+  );
+}
+
+export function SettingDialog({ setting }: { setting: Setting }): ReactNode {
+  return (
+    <Boundary>
+      <Suspense>
+        <AskedSetting setting={setting} />
+      </Suspense>
+    </Boundary>
   );
 }

@@ -10,10 +10,10 @@ import { useBrowserNotifications } from "../notify/browser.ts";
 import { ConsentDialog } from "../oauth/ConsentDialog.tsx";
 import { PromptDialog } from "../prompts/PromptDialog.tsx";
 import { go, useRoute } from "../route.ts";
-import { setOffer, toast, useIsOwner, useOffer } from "../state.ts";
+import { setOffer, toast, useIsOwner, useOffer, useShared } from "../state.ts";
 import { Banners } from "./Banners.tsx";
 import { Launcher } from "./Launcher.tsx";
-import { SettingsPane } from "./SettingsPane.tsx";
+import { SettingDialog, SettingsPane } from "./SettingsPane.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 import { Stage } from "./Stage.tsx";
 import { useOverlays } from "./store.ts";
@@ -24,6 +24,7 @@ export function Shell(): ReactNode {
   const { settings, inbox, activity, approval } = useRoute();
   const launcher = useOverlays((overlays) => overlays.launcher);
   const offer = useOffer();
+  const setting = useShared((shared) => shared.setting);
   const isOwner = useIsOwner();
   useShortcuts();
   useBrowserNotifications();
@@ -51,6 +52,7 @@ export function Shell(): ReactNode {
       {activity && <ActivityDialog />}
       {inbox && <Inbox />}
       {approval !== undefined && <ApprovalDialog key={approval} id={approval} />}
+      {setting && isOwner && <SettingDialog setting={setting} />}
       <ConsentDialog />
       <PromptDialog />
       <Toasts>

@@ -24,6 +24,7 @@ export async function listTools(
     credential: optional(credential),
     listed_only: [] as [],
     app: optional(app.id),
+    words: [] as [],
   };
   const { tools, unavailable } = await answer(actor.tools(request));
   if (unavailable[0]) {
@@ -49,8 +50,9 @@ export function learnTools(kernel: Kernel, app: AppInfo): Promise<Descriptor[]> 
 }
 
 /** False until the listing has come. */
-export function isKnownToWrite(app: AppInfo, name: string): boolean {
-  return listingOf(app)?.tools?.some((tool) => tool.name === name && writes(tool)) ?? false;
+export function isKnownToBeAnUpdate(app: AppInfo, name: string): boolean {
+  const tool = listingOf(app)?.tools?.find((tool) => tool.name === name);
+  return tool !== undefined && (writes(tool) || tool.annotations?.["neutron:awaits"] === true);
 }
 
 export function writes({ annotations }: Descriptor): boolean {

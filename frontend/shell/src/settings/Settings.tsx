@@ -1,7 +1,17 @@
 // Settings: several pages behind one navigation.
 import "./settings.css";
 
-import { Bell, Blocks, Gauge, KeyRound, Lock, Plug, ScrollText, ShieldCheck } from "lucide-react";
+import {
+  Bell,
+  Blocks,
+  Gauge,
+  KeyRound,
+  Lock,
+  Plug,
+  Scale,
+  ScrollText,
+  ShieldCheck,
+} from "lucide-react";
 import { EmptyState } from "neutron-ui";
 import type { ReactNode } from "react";
 import { SWRConfig } from "swr";
@@ -17,12 +27,14 @@ import { CyclesPage } from "./cycles/CyclesPage.tsx";
 import { OfferedInstall } from "./install/OfferedInstall.tsx";
 import { KeysPage } from "./keys/KeysPage.tsx";
 import { NotificationsPage } from "./notifications/NotificationsPage.tsx";
+import { RulesPage } from "./rules/RulesPage.tsx";
 
 const PAGES = {
   apps: { title: "Apps", Icon: Blocks, Page: AppsPage, ownersOnly: true },
   access: { title: "Access & Security", Icon: ShieldCheck, Page: AccessPage, ownersOnly: false },
   notifications: { title: "Notifications", Icon: Bell, Page: NotificationsPage, ownersOnly: false },
   connections: { title: "Connections", Icon: Plug, Page: ConnectionsPage, ownersOnly: true },
+  rules: { title: "Rules", Icon: Scale, Page: RulesPage, ownersOnly: true },
   keys: { title: "Keys", Icon: KeyRound, Page: KeysPage, ownersOnly: true },
   audit: { title: "Audit", Icon: ScrollText, Page: AuditPage, ownersOnly: true },
   cycles: { title: "Cycles", Icon: Gauge, Page: CyclesPage, ownersOnly: true },

@@ -46,6 +46,9 @@ function setUp(t) {
     app,
     installation: 1n,
     provider: { id, name: id, authorization_origin: id === "resend" ? [] : ["https://or.test"] },
+    account: [],
+    origin: [],
+    since_ms: [],
     uses: ["connections"],
     key_at_ms: id === "openrouter" && world.keys.has(app) ? [7n] : [],
   });
@@ -103,7 +106,9 @@ test("a background connects, lists, acquires and disconnects", async (t) => {
   const request = chat.exec("connections.request", ASKED);
   await world.agree();
   const callback_base = "https://shell.test/connections/callback.html";
-  assert.deepEqual(world.begun, [{ app: "chat", ...ASKED, callback_base }]);
+  assert.deepEqual(world.begun, [
+    { app: "chat", ...ASKED, callback_base, account: [], client: [] },
+  ]);
   assert.deepEqual(world.visited, [{ url: "https://or.test/auth?flow-1", opener: null }]);
   assert.equal(localStorage.getItem(SAVED_FLOW), "flow-1");
   world.callBack("flow-1", { code: "good" });
@@ -230,7 +235,7 @@ test("a background that vanishes during the exchange is disconnected again", asy
   chat.close();
   world.exchange.open();
   await until(() => remove.mock.callCount());
-  assert.deepEqual(remove.mock.calls[0].arguments, ["chat", "openrouter"]);
+  assert.deepEqual(remove.mock.calls[0].arguments, ["chat", "openrouter", []]);
 });
 
 test("a background has 8 requests in flight", async (t) => {
@@ -248,15 +253,4 @@ test("a background has 8 requests in flight", async (t) => {
     [...Array(8).fill([]), "UI_BUSY"],
   );
   assert.deepEqual(await chat.exec("connections.list"), []);
-});
-
-test("a member's app uses a key, and can neither connect nor disconnect", async (t) => {
-  const { desk, keys, begun } = setUp(t);
-  desk.person.role = "member";
-  const chat = desk.background("chat");
-  await assert.rejects(chat.exec("connections.request", ASKED), refusal(/takes an owner/));
-  keys.add("chat");
-  assert.deepEqual(await chat.exec("connections.request", ASKED), SUMMARY);
-  await assert.rejects(chat.exec("connections.disconnect", ASKED), refusal(/takes an owner/));
-  assert.deepEqual([desk.shown, begun, [...keys]], [[], [], ["chat"]]);
 });

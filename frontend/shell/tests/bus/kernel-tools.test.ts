@@ -25,6 +25,8 @@ test("the kernel lists exactly its tools, each with a valid descriptor", async (
     "mcp.call",
     "mcp.list",
     "permissions.request",
+    "settings.open_account",
+    "settings.open_rule",
     "workspace.open_tile",
   ]);
 });
@@ -75,6 +77,19 @@ test("a click opens a tile, whose view and first call wait for its port", async 
   assert.deepEqual(fresh.notices("neutron:tile:view"), [
     { type: "neutron:tile:view", version: 1, view: "inbox/7" },
   ]);
+});
+
+test("an owner's click opens the form for the app's own account, and nothing else does", async (t) => {
+  const desk = rig(t);
+  const tile = desk.tile("alpha");
+  const open = () => tile.call("kernel", "settings.open_account", { provider: "bank" });
+  await assert.rejects(open(), refusal(/click or a key press/));
+  desk.focus(tile);
+  desk.person.role = "member";
+  await assert.rejects(open(), refusal(/owner/i));
+  desk.person.role = "owner";
+  await open();
+  assert.deepEqual(desk.seen, [["showSetting", { provider: "bank", app: "alpha" }]]);
 });
 
 test("sixteen views may wait, for ten seconds", async (t) => {

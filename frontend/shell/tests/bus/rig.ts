@@ -104,6 +104,7 @@ export function rig(t, apps = [app("alpha"), app("bravo")]) {
     openTile: (...args) => (note("openTile")(...args), { instanceId: "new", opened: true }),
     setBadge: note("setBadge"),
     dismissTray: note("dismissTray"),
+    showSetting: note("showSetting"),
     reviewOffer: note("reviewOffer"),
     toast: note("toast"),
     offerUndo: note("offerUndo"),

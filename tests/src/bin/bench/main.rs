@@ -2,6 +2,7 @@
 
 mod browser;
 mod calls;
+mod connectors;
 mod counts;
 mod gate;
 mod hooks;
@@ -31,7 +32,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-const PARTS: [&str; 17] = [
+const PARTS: [&str; 18] = [
     "dev",
     "hooks",
     "browser",
@@ -47,6 +48,7 @@ const PARTS: [&str; 17] = [
     "gate",
     "lookups",
     "letters",
+    "connectors",
     "counts",
     "idle",
 ];
@@ -118,6 +120,12 @@ fn main() {
     }
     if wants("letters") {
         report.add("letters", &letters::measure());
+    }
+    if wants("connectors") {
+        let connectors = connectors::measure();
+        report.add("connectors", &connectors);
+        report.add("guarded_vs_fee_floor", &connectors.one.call.cycles_over_fees);
+        report.add("connectors_growth", &connectors.growth());
     }
     if wants("counts") {
         let counts = counts::measure();

@@ -1,9 +1,7 @@
-//! The Revenue Engine beside a double of one host, and what its work costs.
+//! An app beside a double of one host, and what its work costs.
 
 use std::{
     fmt,
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpListener,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -37,16 +35,26 @@ pub struct Cost {
     outcall_fees: u64,
     instructions: u64,
     app_instructions: u64,
-    cycles_over_fees: f64,
+    pub cycles_over_fees: f64,
 }
 
 impl Outside {
-    /// On an instance of its own, where `host` gives every request the same answer.
+    /// The Revenue Engine, where `host` gives every request the same answer.
     pub fn open(host: &str, answer: &Value) -> Self {
+        let answer = answer.to_string();
+        Self::serving("revenue", host, move |_| answer.clone())
+    }
+
+    /// On an instance of its own.
+    pub fn serving(
+        id: &str,
+        host: &str,
+        answer: impl Fn(&[u8]) -> String + Send + 'static,
+    ) -> Self {
         let requests = Arc::default();
-        let bench = Bench::open_with(&[(host, serve(answer.to_string(), Arc::clone(&requests)))]);
+        let bench = Bench::open_with(&[(host, serve(answer, Arc::clone(&requests)))]);
         let apps = json_of(&mut bench.neutron(&["app", "list"]));
-        let app = apps.as_array().unwrap().iter().find(|app| app["id"] == "revenue").unwrap();
+        let app = apps.as_array().unwrap().iter().find(|app| app["id"] == id).unwrap();
         Self { app: app["canister"].as_str().unwrap().parse().unwrap(), bench, requests }
     }
 
@@ -108,23 +116,17 @@ impl Outside {
 }
 
 /// Returns its port.
-fn serve(body: String, requests: Arc<AtomicU64>) -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    let head = format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}", body.len());
-    thread::spawn(move || {
-        for mut stream in listener.incoming().map(Result::unwrap) {
-            let mut reader = BufReader::new(&stream);
-            let lines = reader.by_ref().lines().map(Result::unwrap);
-            let lengths = (lines.take_while(|line| !line.is_empty()))
-                .filter_map(|line| line.strip_prefix("content-length: ")?.parse::<usize>().ok());
-            let mut request = vec![0; lengths.sum()];
-            reader.read_exact(&mut request).unwrap();
-            requests.fetch_add(1, Ordering::Relaxed);
-            stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-        }
-    });
-    port
+fn serve(answer: impl Fn(&[u8]) -> String + Send + 'static, requests: Arc<AtomicU64>) -> u16 {
+    neutron_tests::outcalls::serve(move |_, body| {
+        requests.fetch_add(1, Ordering::Relaxed);
+        answer(body)
+    })
+}
+
+impl Cost {
+    pub fn cycles(&self) -> u64 {
+        self.message_fees + self.outcall_fees + self.instructions
+    }
 }
 
 impl fmt::Display for Cost {

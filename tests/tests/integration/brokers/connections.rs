@@ -39,7 +39,13 @@ impl Rig {
 
     fn begin_flow(&self, app: &str, provider: &str, callback_base: &str) -> Reply<Flow> {
         let (provider, callback_base) = (provider.into(), callback_base.into());
-        let request = FlowRequest { app: app.parse().unwrap(), provider, callback_base };
+        let request = FlowRequest {
+            app: app.parse().unwrap(),
+            provider,
+            callback_base,
+            account: None,
+            client: None,
+        };
         self.admin("connection_begin", (request,))
     }
 
@@ -119,7 +125,7 @@ fn a_foreign_callback_starts_nothing_and_a_replaced_or_expired_flow_ends_nothing
         );
     }
     assert_eq!(code(rig.begin_flow("notes", "openrouter", &own)), Code::NotDeclared);
-    assert_eq!(code(rig.begin_flow("envoy", "resend", &own)), Code::NotDeclared);
+    assert_eq!(code(rig.begin_flow("envoy", "resend", &own)), Code::Unsupported);
 
     let (replaced, flow) = (rig.flow(), rig.flow());
     assert_ne!(replaced.flow_id, flow.flow_id);
@@ -140,7 +146,13 @@ fn so_many_sign_ins_are_under_way_for_so_long() {
     (0..43).for_each(|number| rig.admin::<()>("owner_add", (person(number),)).unwrap());
     let begin = |number: usize| {
         let (app, provider) = (apps[number % 3].parse().unwrap(), "openrouter".into());
-        let request = FlowRequest { app, provider, callback_base: rig.callback() };
+        let request = FlowRequest {
+            app,
+            provider,
+            callback_base: rig.callback(),
+            account: None,
+            client: None,
+        };
         let flow = rig.update::<Flow>(person((number / 3) as u8), "connection_begin", (request,));
         flow.err().map(|refusal| refusal.code)
     };
@@ -173,7 +185,13 @@ fn a_key_that_arrives_after_its_authority_has_gone_is_dropped() {
     let rig = Rig::start();
     let interrupted_by = |signer, meanwhile: &dyn Fn()| {
         let (provider, callback_base) = ("openrouter".into(), rig.callback());
-        let request = FlowRequest { app: "envoy".parse().unwrap(), provider, callback_base };
+        let request = FlowRequest {
+            app: "envoy".parse().unwrap(),
+            provider,
+            callback_base,
+            account: None,
+            client: None,
+        };
         let flow = rig.update(signer, "connection_begin", (request,)).unwrap();
         let pending = rig.complete(signer, &flow);
         let request = rig.next_outcall();

@@ -19,6 +19,7 @@ pub const NODES: usize = 13;
 pub fn get(endpoint: &str, path: &str) -> Outcall {
     Outcall {
         endpoint: endpoint.into(),
+        account: None,
         method: Method::Get,
         path: path.into(),
         query_params: Vec::new(),
@@ -56,7 +57,7 @@ pub fn refused(fetched: Fetched) -> (Code, bool) {
 
 #[track_caller]
 pub fn answered(fetched: Fetched) -> (u16, String) {
-    let OutcallReply { status, body } = fetched.unwrap();
+    let OutcallReply { status, body, .. } = fetched.unwrap();
     (status, String::from_utf8(body.into_vec()).unwrap())
 }
 

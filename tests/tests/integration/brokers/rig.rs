@@ -172,7 +172,7 @@ impl Rig {
     ) -> Reply<Connection> {
         let (key, webhook_secret) = (key.map(Secret::new), secret.map(Secret::new));
         let app = "envoy".parse().unwrap();
-        let credential = NewCredential { app, provider: provider.into(), key, webhook_secret };
+        let credential = NewCredential { key, webhook_secret, ..NewCredential::of(app, provider) };
         self.admin("connection_add", (credential,))
     }
 

@@ -44,8 +44,8 @@ fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
             .len()
     };
     let [queued, approved] = ["queued", "approved"].map(letters);
-    let (before, work) = (READS.map(run), run("app list")[3].take());
-    assert_eq!(run("backup monday")["canisters"].as_array().unwrap().len(), 6);
+    let (before, work) = (READS.map(run), run("app list")[4].take());
+    assert_eq!(run("backup monday")["canisters"].as_array().unwrap().len(), 7);
     assert!(refusal("backup monday").contains("in use"));
 
     run(r#"call notes_create {"title":"After"}"#);
@@ -67,7 +67,7 @@ fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
     assert_eq!(run("call crm.people.list"), changed);
 
     let said = stdout_of(&mut in_folder(home.path(), "restore monday --yes"));
-    assert!(said.contains("carried across for") && !said.contains("could not say"), "{said}");
+    assert!(said.contains("carried across for") && !said.contains("revenue could not"), "{said}");
     assert!(said.contains("neutron app switch revenue provider_calls send on"), "{said}");
     for (read, before) in READS.into_iter().zip(&before) {
         assert_eq!(run(read), *before, "{read}");
@@ -75,8 +75,8 @@ fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
     assert!(approved > 0);
     assert_eq!(["queued", "approved"].map(letters), [queued, approved]);
     let apps = run("app list");
-    assert_eq!(apps.as_array().unwrap().len(), 4);
-    assert!(apps[3]["id"] == "work" && apps[3]["canister"] != work["canister"]);
+    assert_eq!(apps.as_array().unwrap().len(), 5);
+    assert!(apps[4]["id"] == "work" && apps[4]["canister"] != work["canister"]);
 
     assert_eq!(run("token list"), json!([]));
     let call = tool_call("notes_search", json!({}));

@@ -2,13 +2,13 @@
 
 mod reader;
 
-use std::fs;
+use std::{fs, sync::mpsc};
 
 use neutron_protocol::identity::Bearer;
 use neutron_tests::{
     cli::{json_of, stdout_of},
     mcp::{Gateway, rpc, send},
-    project_path,
+    outcalls, project_path,
 };
 use serde_json::{Value, json};
 
@@ -21,7 +21,15 @@ fn page(name: &str) -> String {
 #[test]
 fn an_author_goes_from_new_to_a_published_app_and_on_to_invoices() {
     let home = tempfile::tempdir().unwrap();
-    let mut reader = Reader::new(home.path());
+    let (sender, mails) = mpsc::channel();
+    let postmark = outcalls::serve(move |head, body| {
+        sender.send((head.to_vec(), serde_json::from_slice::<Value>(body).unwrap())).unwrap();
+        "{}".into()
+    });
+    let mut reader = Reader::new(
+        home.path(),
+        format!("--map-host=api.postmarkapp.com=http://127.0.0.1:{postmark}"),
+    );
     let tutorial = page("apps.md");
     let (shopping, invoices) = tutorial.split_once("## A second app").unwrap();
     reader.follow(shopping);
@@ -34,6 +42,12 @@ fn an_author_goes_from_new_to_a_published_app_and_on_to_invoices() {
     lend_npm_packages(&reader);
     check_react_template(&reader);
     reader.follow(rest);
+    let [(head, mail)] = &Vec::from_iter(mails.try_iter())[..] else { panic!("one mail leaves") };
+    assert!(
+        head[0].starts_with("POST /email ")
+            && head.contains(&"x-postmark-server-token: POSTMARK_API_TEST".into())
+    );
+    assert_eq!(mail["TextBody"], "Please pay 1200.00 euros.");
     check_invoices(&reader);
     check_examples(&reader);
 }

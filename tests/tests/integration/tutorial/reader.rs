@@ -19,6 +19,8 @@ pub struct Reader {
     exported: Vec<(String, String)>,
     watching: Option<(PathBuf, Dev)>,
     printed: String,
+    /// For `neutron dev`.
+    option: String,
 }
 
 /// Each fenced block's language, and its text.
@@ -27,8 +29,8 @@ pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 impl Reader {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), ..Self::default() }
+    pub fn new(folder: &Path, option: String) -> Self {
+        Self { folder: folder.into(), option, ..Self::default() }
     }
 
     pub fn follow(&mut self, page: &str) {
@@ -73,7 +75,7 @@ impl Reader {
         {
             self.exported.push((name.into(), value.into()));
         } else if line.starts_with("neutron dev --watch") {
-            let arguments = line.split(' ').skip(1).chain(["--port", "0"]);
+            let arguments = line.split(' ').skip(1).chain(["--port", "0", &self.option]);
             let mut dev = Dev::spawn(self.tool("neutron").args(arguments));
             dev.next_event()["running"].as_object().unwrap();
             self.watching = Some((self.folder.clone(), dev));

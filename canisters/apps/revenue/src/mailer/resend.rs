@@ -192,7 +192,7 @@ fn answered(reply: OutcallReply) -> Outcome {
     outcome(cause(&reply))
 }
 
-fn cause(OutcallReply { status, body }: &OutcallReply) -> String {
+fn cause(OutcallReply { status, body, .. }: &OutcallReply) -> String {
     match serde_json::from_slice(body) {
         Ok(Fault { name, message }) => {
             clipped(&format!("Resend answered {status} {name}: {message}"), LONGEST_CAUSE)
@@ -232,7 +232,7 @@ mod tests {
     use super::*;
 
     fn outcome(status: u16, body: impl ToString) -> String {
-        let outcome = answered(OutcallReply { status, body: body.to_string().into_bytes().into() });
+        let outcome = answered(OutcallReply::new(status, body.to_string()));
         format!("{outcome:?}").split('(').next().unwrap().to_owned()
     }
 

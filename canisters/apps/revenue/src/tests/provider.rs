@@ -132,7 +132,7 @@ impl testing::Kernel for Kernel {
             return Err(Code::Conflict.because("the key was replaced"));
         }
         let (status, body) = provider(|it| it.answer(request));
-        Ok(OutcallReply { status, body: body.to_string().into_bytes().into() })
+        Ok(OutcallReply::new(status, body.to_string()))
     }
 
     fn expect(&mut self, _: &str, tokens: Vec<String>) {
@@ -165,6 +165,7 @@ pub fn sent() -> Vec<Sent> {
 
 fn delivery(token: Option<&str>, body: String) -> Delivery {
     Delivery {
+        account: None,
         route: String::new(),
         event_id: None,
         query_params: Vec::from_iter(token.map(|token| ("token".into(), token.into()))),

@@ -82,7 +82,8 @@ impl Calls {
         {
             return Err(approver.authority.lacks_wire(reason));
         }
-        let tool = self.gate(approver, &kept.request()).map_err(|denied| denied.refusal)?.tool;
+        let tool =
+            self.gate_approved(approver, &kept.request()).map_err(|denied| denied.refusal)?.tool;
         if tool.app != kept.call.app {
             return Err(Code::Conflict.because("another app now has this tool: reject the request"));
         }

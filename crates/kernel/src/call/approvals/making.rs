@@ -92,8 +92,9 @@ impl Calls {
         let kept = rest.swap_remove(0);
         self.check_approved(&approver, &kept, true).map_err(Stop::Waits)?;
         self.approvals.change_call(id, at, |it| it.call.state = State::Running);
-        let previewed = kept.previewed();
-        match self.attempt(&approver, &kept.request(), previewed.as_ref()).await {
+        let (request, previewed) = (kept.request(), kept.previewed());
+        let verdict = self.gate_approved(&approver, &request);
+        match self.attempt(&approver, &request, verdict, previewed.as_ref()).await {
             Ok(result) => {
                 let report = read_report(previewed.and_then(|it| it.report.take()));
                 let sent = kept.chosen().unwrap_or_default();

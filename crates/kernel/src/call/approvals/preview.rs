@@ -14,7 +14,7 @@ use super::{kept::Kept, of_call};
 use crate::{
     Result,
     access::Identity,
-    apps::Endpoint,
+    apps::{Effect, Endpoint},
     call::{
         Calls,
         dispatch::relay,
@@ -86,7 +86,7 @@ impl Calls {
             ..Invocation::new(caller.caller.clone(), &call.tool, call.arguments.clone())
         };
         let send = async |(endpoint, _slot): (Endpoint, _), _| {
-            let answer = self.invoke(caller, &endpoint, vec![invocation], true).await;
+            let answer = self.invoke(caller, &endpoint, vec![invocation], Effect::Query).await;
             let json = answer.and_then(|answer| match answer.results.into_iter().next() {
                 Some(output) if endpoint.is_current() => {
                     Ok(output.map_err(|no| relay(caller, no))?.json)

@@ -28,10 +28,9 @@ struct Carried {
 
 impl Kernel {
     /// For the kernel that a restore puts in this one's place.
-    pub fn carry_secrets(&self) -> Result<Secret> {
-        let carried =
-            Carried { keys: self.brokers.carry_keys()?, targets: self.notifier.targets() };
-        Ok(Secret::new(json!(carried).to_string()))
+    pub fn carry_secrets(&self) -> Secret {
+        let carried = Carried { keys: self.brokers.carry_keys(), targets: self.notifier.targets() };
+        Secret::new(json!(carried).to_string())
     }
 
     /// A refusal fails the upgrade, which leaves the kernel stopped.

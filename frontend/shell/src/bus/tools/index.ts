@@ -5,6 +5,7 @@ import { installOffer } from "./install-offer.ts";
 import { describeApp, listApps, listAudit, listEndpoints } from "./lookups.ts";
 import { openTile } from "./open-tile.ts";
 import { delegateAttachments, requestPermission } from "./permissions.ts";
+import { openAccount, openRule } from "./settings.ts";
 import type { KernelTool } from "./tool.ts";
 
 export const KERNEL_TOOLS: ReadonlyMap<string, KernelTool> = new Map(
@@ -21,5 +22,7 @@ export const KERNEL_TOOLS: ReadonlyMap<string, KernelTool> = new Map(
     ...backendCallTools,
     listMcpTools,
     callMcpTool,
+    openAccount,
+    openRule,
   ].map((tool) => [tool.descriptor.name, tool]),
 );

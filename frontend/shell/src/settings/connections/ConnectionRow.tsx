@@ -4,6 +4,8 @@ import { type ReactNode, useState } from "react";
 
 import { answer, type Connection } from "../../kernel/client.ts";
 import { toast, useApps, useKernel } from "../../state.ts";
+import { isByUrl, nameOf } from "./accounts.ts";
+import { NewAccountDialog } from "./NewAccountDialog.tsx";
 import { type DialogProps, type Secret, SecretDialog } from "./SecretDialog.tsx";
 import { KeyPanel, WebhookPanel } from "./panels.tsx";
 
@@ -15,24 +17,32 @@ interface RowProps {
 export function ConnectionRow({ connection, reread }: RowProps): ReactNode {
   const { app, provider } = connection;
   const appName = useApps().find(({ id }) => id === app)?.name ?? app;
-  const [open, setOpen] = useState<Secret | "disconnect">();
-  const needed = secretsNeeded(connection);
+  const [open, setOpen] = useState<Secret | "disconnect" | "account">();
+  const isNamed = connection.account.length > 0;
+  const isOnlyHeading = !isNamed && isByUrl(connection);
+  const needed = isOnlyHeading ? [] : secretsNeeded(connection);
   const missing = needed.filter((secret) => connection[`${secret}_at_ms`].length === 0);
-  const holdsAny = connection.key_at_ms.length + connection.webhook_secret_at_ms.length > 0;
-  const [tone, state] = missing.length > 0 ? lacking(missing, holdsAny) : verdict(connection);
+  const holdsAny = connection.since_ms.length + connection.webhook_secret_at_ms.length > 0;
+  const [tone, state] =
+    missing.length > 0 ? lacking(connection, missing, holdsAny) : verdict(connection);
   const shared = { connection, appName, reread, onClose: () => setOpen(undefined) };
 
   return (
-    <li className="stack connection" aria-label={`${provider.name} for ${appName}`}>
+    <li className="stack connection" aria-label={`${nameOf(connection)} for ${appName}`}>
       <div className="item">
         <div className="grow">
           <h3 className="row">
-            {provider.name} <Badge tone={tone}>{state}</Badge>
+            {nameOf(connection)} {!isOnlyHeading && <Badge tone={tone}>{state}</Badge>}
           </h3>
           <p className="muted small">
-            For {appName} (<code>{app}</code>). {provider.description}
+            For {appName} (<code>{app}</code>). {connection.origin[0] ?? provider.description}
           </p>
         </div>
+        {!isNamed && connection.most_accounts.length > 0 && (
+          <Button size="small" onPress={() => setOpen("account")}>
+            {isOnlyHeading ? "Add one" : "Add another account"}
+          </Button>
+        )}
         {holdsAny && (
           <Button variant="quiet" size="small" onPress={() => setOpen("disconnect")}>
             Disconnect
@@ -46,7 +56,8 @@ export function ConnectionRow({ connection, reread }: RowProps): ReactNode {
         <WebhookPanel connection={connection} onPaste={() => setOpen("webhook_secret")} />
       )}
       {open === "disconnect" && <Disconnect {...shared} />}
-      {open && open !== "disconnect" && <SecretDialog secret={open} {...shared} />}
+      {open === "account" && <NewAccountDialog {...shared} />}
+      {(open === "key" || open === "webhook_secret") && <SecretDialog secret={open} {...shared} />}
     </li>
   );
 }
@@ -61,34 +72,41 @@ function verdict({ key_accepted: [isAccepted] }: Connection): [Tone, string] {
   return isAccepted ? ["success", "Connected"] : ["danger", "Last request refused"];
 }
 
-function lacking(missing: readonly Secret[], holdsAny: boolean): [Tone, string] {
+function lacking(
+  { origin }: Connection,
+  missing: readonly Secret[],
+  holdsAny: boolean,
+): [Tone, string] {
+  if (origin.length > 0 && missing.includes("key")) return ["neutral", "No key"];
   if (!holdsAny) return ["neutral", "Not connected"];
   return ["warning", missing.includes("key") ? "Needs a key" : "Needs a signing secret"];
 }
 
 function Disconnect({ connection, appName, reread, onClose }: DialogProps): ReactNode {
-  const { app, provider, uses } = connection;
+  const { app, provider, account, uses } = connection;
+  const name = nameOf(connection);
   const { actor } = useKernel();
 
   async function disconnect(): Promise<void> {
-    await answer(actor.connection_remove(app, provider.id)).finally(reread);
-    toast(`${appName} is disconnected from ${provider.name}.`);
+    await answer(actor.connection_remove(app, provider.id, account)).finally(reread);
+    toast(`${appName} is disconnected from ${name}.`);
   }
 
   return (
     <Confirm
-      title={`Disconnect ${appName} from ${provider.name}?`}
+      title={`Disconnect ${appName} from ${name}?`}
       confirmLabel="Disconnect"
       danger
       onConfirm={disconnect}
       onClose={onClose}
     >
       <p>
-        The kernel erases the key{uses.includes("webhooks") && " and the signing secret"}, and can
-        no longer use {provider.name} for this app.
+        The kernel erases {connection.origin.length > 0 && "the URL and "}the key
+        {uses.includes("webhooks") && " and the signing secret"}, and can no longer use {name} for
+        this app.
       </p>
       <p>
-        The key itself works until you <strong>revoke it at {provider.name}</strong>.
+        The key itself works until you <strong>revoke it at {name}</strong>.
         {uses.includes("connections") && " The app may have kept a copy."}
       </p>
     </Confirm>

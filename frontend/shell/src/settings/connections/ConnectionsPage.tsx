@@ -1,13 +1,10 @@
 // The outside services that apps name, and the keys that the kernel holds for them.
 import { Plug } from "lucide-react";
 import { Card, EmptyState, Facts } from "neutron-ui";
-import { type ReactNode, useEffect } from "react";
-import useSWR from "swr";
+import type { ReactNode } from "react";
 
-import { CHANNEL, type Message } from "../../connections/channel.ts";
-import { answer, type Connection } from "../../kernel/client.ts";
-import { useApps, useKernel } from "../../state.ts";
 import { Loaded } from "../parts.tsx";
+import { useConnections } from "./accounts.ts";
 import { ConnectionRow } from "./ConnectionRow.tsx";
 
 const WHO_CAN_SEE = {
@@ -19,23 +16,8 @@ const WHO_CAN_SEE = {
 };
 
 export function ConnectionsPage(): ReactNode {
-  const { actor } = useKernel();
-  const releases = useApps().map(({ id, release }) => `${id} ${release}`);
-  const read = useSWR<Connection[], unknown>(
-    ["connections", ...releases],
-    () => answer(actor.connection_list()),
-    { keepPreviousData: true, dedupingInterval: 0 },
-  );
+  const read = useConnections();
   const { mutate } = read;
-  // A sign-in may have begun in an app, in another tab, or before a reload.
-  useEffect(() => {
-    const channel = new BroadcastChannel(CHANNEL);
-    channel.onmessage = ({ data }: MessageEvent<Message>) => {
-      if (data.type === "neutron:connection:result") void mutate();
-    };
-    return () => channel.close();
-  }, [mutate]);
-
   return (
     <>
       <Card
@@ -52,7 +34,7 @@ export function ConnectionsPage(): ReactNode {
               <ul className="items">
                 {connections.map((connection) => (
                   <ConnectionRow
-                    key={`${connection.app} ${connection.installation} ${connection.provider.id}`}
+                    key={`${connection.app} ${connection.installation} ${connection.provider.id} ${connection.account}`}
                     connection={connection}
                     reread={mutate}
                   />

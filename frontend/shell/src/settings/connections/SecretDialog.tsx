@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { answer, type Connection } from "../../kernel/client.ts";
 import { toast, useKernel } from "../../state.ts";
 import { FormDialog } from "../parts.tsx";
+import { exposure, nameOf } from "./accounts.ts";
 
 const LABELS = { key: "Key", webhook_secret: "Signing secret" };
 /** The kernel's limit. A paste far past it would not even reach the kernel. */
@@ -21,7 +22,9 @@ export interface DialogProps {
 
 export function SecretDialog(props: DialogProps & { secret: Secret }): ReactNode {
   const { secret, connection, appName, reread, onClose } = props;
-  const { app, provider } = connection;
+  const { app, provider, account } = connection;
+  const name = nameOf(connection);
+  const isTried = secret === "key" && provider.can_try[0] === true;
   const { actor } = useKernel();
   const storing = useAction();
   const [text, setText] = useState("");
@@ -36,19 +39,27 @@ export function SecretDialog(props: DialogProps & { secret: Secret }): ReactNode
       actor.connection_add({
         app,
         provider: provider.id,
+        account,
+        url: [],
+        header: [],
         key: [],
         webhook_secret: [],
         [secret]: [text.trim()],
       }),
     );
+    const trial = isTried ? answer(actor.connection_try(app, provider.id, account)) : undefined;
+    // A provider that does not answer says nothing of the key, which stays untried.
+    const isAccepted = (await trial?.catch(() => undefined))?.key_accepted[0];
     await reread();
-    toast(`The ${noun} is stored.`);
+    if (isAccepted === false)
+      throw new Error(`${name} refuses this key. Copy it again, or make another.`);
+    toast(isAccepted ? `${name} accepts the key.` : `The ${noun} is stored.`);
     onClose();
   }
 
   return (
     <FormDialog
-      title={`${provider.name} ${noun} for ${appName}`}
+      title={`${name} ${noun} for ${appName}`}
       button={isReplacing ? "Replace" : "Store"}
       action={storing}
       isDisabled={!text.trim()}
@@ -57,11 +68,18 @@ export function SecretDialog(props: DialogProps & { secret: Secret }): ReactNode
     >
       {secret === "key" ? (
         <p>
-          Make a key at{" "}
-          <a href={provider.key_url} target="_blank" rel="noreferrer">
-            {provider.key_url.replace("https://", "")}
-          </a>
-          , with no more access than this app needs. Those who run this Neutron's nodes can read it.
+          Make a key{" "}
+          {provider.key_url && (
+            <>
+              at{" "}
+              <a href={provider.key_url} target="_blank" rel="noreferrer">
+                {provider.key_url.replace("https://", "")}
+              </a>
+              ,{" "}
+            </>
+          )}
+          with no more access than this app needs.{" "}
+          {exposure(provider.origins[0] ?? connection.origin, connection)}
         </p>
       ) : (
         <p>{provider.name} shows it on the page of the webhook that you added.</p>
@@ -69,7 +87,7 @@ export function SecretDialog(props: DialogProps & { secret: Secret }): ReactNode
       <TextField
         label={LABELS[secret]}
         type="password"
-        description={`Neutron does not test it, or show it again.${isReplacing ? " The old one is erased." : ""}`}
+        description={`${isTried ? "Neutron tries it, and never shows it again." : "Neutron does not test it, or show it again."}${isReplacing ? " The old one is erased." : ""}`}
         autoComplete="off"
         autoFocus
         error={storing.failure}

@@ -1,9 +1,11 @@
 // A connection's two secrets: when each was stored, and the ways to store another.
-import { Button, Notice, Time } from "neutron-ui";
-import type { ReactNode } from "react";
+import { Button, Notice, TextField, Time } from "neutron-ui";
+import { type ReactNode, useState } from "react";
 
 import { Copyable } from "../../Copyable.tsx";
-import type { Connection } from "../../kernel/client.ts";
+import { callbackUrl } from "../../connections/flows.ts";
+import { type Connection, optional } from "../../kernel/client.ts";
+import { nameOf } from "./accounts.ts";
 import { useSignIn } from "./useSignIn.ts";
 
 interface PanelProps {
@@ -15,7 +17,12 @@ export function KeyPanel({ connection, onPaste }: PanelProps): ReactNode {
   const { provider, uses, key_at_ms } = connection;
   const signIn = useSignIn(connection);
   const isStored = key_at_ms.length > 0;
-  const canSignIn = provider.authorization_origin.length > 0;
+  const canSignIn = provider.authorization_origin.length + connection.origin.length > 0;
+  const [client, setClient] = useState({ id: "", secret: "" });
+  const needsClient = provider.needs_client[0] && !connection.is_signed_in[0];
+  const [id, secret] = [client.id.trim(), client.secret.trim()];
+  const start = (): void =>
+    signIn.start(id ? { id, secret: optional(secret || undefined) } : undefined);
   const stop = (
     <Button size="small" onPress={signIn.stop}>
       Stop waiting
@@ -31,12 +38,8 @@ export function KeyPanel({ connection, onPaste }: PanelProps): ReactNode {
         </Stored>
         <div className="row">
           {canSignIn && (
-            <Button
-              variant={isStored ? "secondary" : "primary"}
-              size="small"
-              onPress={signIn.start}
-            >
-              {isStored ? "Sign in again" : "Sign in"}
+            <Button variant={isStored ? "secondary" : "primary"} size="small" onPress={start}>
+              {connection.is_signed_in[0] ? "Sign in again" : "Sign in"}
             </Button>
           )}
           <Button
@@ -48,9 +51,30 @@ export function KeyPanel({ connection, onPaste }: PanelProps): ReactNode {
           </Button>
         </div>
       </div>
+      {(needsClient || signIn.lacksClient || id) && (
+        <>
+          <p className="muted small">
+            To sign in, first register an OAuth client at {nameOf(connection)} with this redirect.
+          </p>
+          <Copyable label="Redirect URL" text={callbackUrl()} />
+          <TextField
+            label="Client ID"
+            autoComplete="off"
+            value={client.id}
+            onChange={(id) => setClient({ ...client, id })}
+          />
+          <TextField
+            label="Client secret, if it has one"
+            type="password"
+            autoComplete="off"
+            value={client.secret}
+            onChange={(secret) => setClient({ ...client, secret })}
+          />
+        </>
+      )}
       {signIn.isWaiting && (
         <Notice action={stop}>
-          Finish signing in at {provider.name}, in the window that opened.
+          Finish signing in at {nameOf(connection)}, in the window that opened.
         </Notice>
       )}
       {signIn.failure && <Notice tone="danger">{signIn.failure}</Notice>}

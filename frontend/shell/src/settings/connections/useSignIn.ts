@@ -1,9 +1,10 @@
 // A sign-in that the owner starts in Settings. A closed popup cannot be told from one that the
 // provider has cut off from its opener, so starting again is always allowed.
 import { messageOf } from "neutron-ui";
+import { hasCode } from "neutron-ui/errors";
 import { useEffect, useRef, useState } from "react";
 
-import { flowFor } from "../../connections/flows.ts";
+import { type Client, flowFor } from "../../connections/flows.ts";
 import { openPopup, sendToProvider } from "../../connections/popup.ts";
 import type { Connection } from "../../kernel/client.ts";
 import { useBus, useKernel } from "../../state.ts";
@@ -11,21 +12,23 @@ import { useBus, useKernel } from "../../state.ts";
 interface SignIn {
   readonly isWaiting?: boolean;
   readonly failure?: string;
-  start(): void;
+  /** The provider takes only a client that the owner has registered. */
+  readonly lacksClient?: boolean;
+  start(client?: Client): void;
   stop(): void;
 }
 
 export function useSignIn(connection: Connection): SignIn {
   const [kernel, { signIns }] = [useKernel(), useBus()];
-  const [state, setState] = useState<Pick<SignIn, "isWaiting" | "failure">>({});
+  const [state, setState] = useState<Pick<SignIn, "isWaiting" | "failure" | "lacksClient">>({});
   const attempt = useRef<AbortController>(undefined);
   useEffect(() => () => attempt.current?.abort(), []);
 
-  async function signIn(signal: AbortSignal): Promise<void> {
+  async function signIn(signal: AbortSignal, client?: Client): Promise<void> {
     const popup = openPopup();
     let flow;
     try {
-      flow = await flowFor(kernel, connection);
+      flow = await flowFor(kernel, connection, client);
       sendToProvider(popup, flow);
     } catch (error) {
       popup.close();
@@ -39,13 +42,15 @@ export function useSignIn(connection: Connection): SignIn {
     setState({});
   }
 
-  function start(): void {
+  function start(client?: Client): void {
     attempt.current?.abort();
     const { signal } = (attempt.current = new AbortController());
     setState({ isWaiting: true });
-    signIn(signal).then(
+    signIn(signal, client).then(
       () => signal.aborted || setState({}),
-      (error) => signal.aborted || setState({ failure: messageOf(error) }),
+      (error) =>
+        signal.aborted ||
+        setState({ failure: messageOf(error), lacksClient: hasCode(error, "not_connected") }),
     );
   }
 

@@ -134,10 +134,9 @@ fn a_letter_in_doubt_is_not_repeated_to_another_account() {
     engine.fail_next(Fault::SentThenHtml);
     engine.send_all();
     let credential = NewCredential {
-        app: "revenue".parse().unwrap(),
-        provider: "resend".into(),
         key: Some(Secret::new(OTHER_KEY)),
         webhook_secret: None,
+        ..NewCredential::of("revenue".parse().unwrap(), "resend")
     };
     engine.rig.admin::<Connection>("connection_add", (credential,)).unwrap();
     (0..3).for_each(|_| engine.wait(HOUR));

@@ -63,10 +63,9 @@ pub fn set_up(instance: &Instance) {
 
 fn connect(instance: &Instance) {
     let credential = NewCredential {
-        app: "revenue".parse().unwrap(),
-        provider: "resend".into(),
         key: Some(Secret::new(KEY)),
         webhook_secret: Some(Secret::new(WEBHOOK_SECRET)),
+        ..NewCredential::of("revenue".parse().unwrap(), "resend")
     };
     insist(|| instance.admin::<Connection>("connection_add", (&credential,)));
     instance.pass(TIMER);

@@ -1,9 +1,4 @@
-//! Keeps a call's short-lived allocations on a few pages.
-//!
-//! The platform charges for each 64 KiB page that a message touches. Building the tool index and the
-//! certified tree leaves small holes all over the heap, and an ordinary allocator would spread every
-//! later call across them. So small allocations come from a pool that [`lasting`] work stays out of.
-//! When the pool is full they fall back to the heap, so a mistake here costs cycles and nothing else.
+//! The allocator.
 #![allow(unsafe_code)]
 
 use std::{
@@ -12,8 +7,10 @@ use std::{
     ptr::{self, NonNull},
 };
 
-use neutron_protocol::limits::{KIB, MIB};
 use rlsf::Tlsf;
+
+use super::IS_LASTING;
+use crate::limits::{KIB, MIB};
 
 const POOL: Layout = Layout::new::<[u8; MIB]>();
 const LARGEST_POOLED: usize = 16 * KIB;
@@ -22,27 +19,10 @@ const LARGEST_POOLED: usize = 16 * KIB;
 thread_local! {
     static BLOCKS: RefCell<Tlsf<'static, u32, u8, 20, 8>> = const { RefCell::new(Tlsf::new()) };
     static POOL_START: Cell<*mut u8> = const { Cell::new(ptr::null_mut()) };
-    static IS_LASTING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs work whose allocations outlive the message.
-pub fn lasting<T>(work: impl FnOnce() -> T) -> T {
-    let before = set_lasting(true);
-    let outcome = work();
-    set_lasting(before);
-    outcome
-}
-
-pub fn set_lasting(is_lasting: bool) -> bool {
-    IS_LASTING.replace(is_lasting)
-}
-
-struct Pooled;
-
-/// Each thread has its own pool, so this suits only a canister, which has one thread.
-#[cfg_attr(target_family = "wasm", global_allocator)]
-#[allow(dead_code)]
-static ALLOCATOR: Pooled = Pooled;
+/// For `#[global_allocator]`. Each thread has its own pool, so this suits only a canister, which has one thread.
+pub struct Pooled;
 
 fn from_pool(layout: Layout) -> Option<NonNull<u8>> {
     if layout.size() > LARGEST_POOLED || IS_LASTING.get() {
@@ -104,6 +84,7 @@ unsafe impl GlobalAlloc for Pooled {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::heap::lasting;
 
     #[test]
     fn only_small_brief_blocks_are_pooled_and_a_block_keeps_its_bytes_when_it_leaves() {
