@@ -28,6 +28,21 @@ test("a tile that did not load can be reloaded", async ({ shell }) => {
   expect(await invoke(caller, "listApps")).toHaveProperty("ok");
 });
 
+test("a tile that runs is shown, though the network failed just after its page came", async ({
+  shell,
+}) => {
+  const checked = Promise.withResolvers();
+  await shell.route("**/app/caller/index.html*", (route) =>
+    route.request().isNavigationRequest() ? route.fallback() : route.abort().then(checked.resolve),
+  );
+  await shell.route("**/system/gateways.json", (route) =>
+    checked.promise.then(() => route.fallback()),
+  );
+  const caller = await openTile(shell, "Caller");
+  expect(await invoke(caller, "listApps")).toHaveProperty("ok");
+  await expect(shell.getByText("Caller did not load")).toBeHidden();
+});
+
 test("a silent background is started twice, then shown as blocked", async ({
   shell,
   installApps,

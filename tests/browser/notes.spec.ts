@@ -85,6 +85,8 @@ test("where storage is denied, a reload asks while text is not saved", async ({ 
   });
   await shell.reload();
   const notes = await openTile(shell, "Notes");
+  // A tile needs the network to learn which shell it may trust.
+  await expect(entries(notes).first().or(notes.getByText("No notes yet"))).toBeVisible();
   await shell.context().setOffline(true);
   await button(notes, "New note").click();
   await title(notes).fill("Medlar");

@@ -50,9 +50,16 @@ export class Handshake {
   #onLoad(): void {
     if (!this.#session || this.#sessionSawLoad || this.#session.signal.aborted) {
       if (this.frame.surface.role === "background") this.#awaitReady();
-      else this.#connect();
+      else void this.#awaitAnswer(this.#connect());
     }
     this.#sessionSawLoad = true;
+  }
+
+  /** A document that finds its port waiting never says `ready`, so an answer has to stand for it. */
+  async #awaitAnswer(session: Session): Promise<void> {
+    if (!this.frame.onReady) return;
+    await session.ping();
+    if (!session.signal.aborted) this.frame.onReady();
   }
 
   /**
@@ -92,7 +99,7 @@ export class Handshake {
     this.#post(PROBE);
   }
 
-  #connect(): void {
+  #connect(): Session {
     this.#endSession();
     const { port1, port2 } = new MessageChannel();
     this.#session = this.#open(port1, this.#hasConnected);
@@ -100,6 +107,7 @@ export class Handshake {
     this.#sessionSawLoad = false;
     this.#post({ type: "neutron:msgbus:connect", version: 1, sessionId: this.#session.id }, port2);
     this.frame.onConnect?.();
+    return this.#session;
   }
 
   #post(message: object, ...transfer: MessagePort[]): void {
