@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use candid::{CandidType, Principal, utils::ArgumentEncoder};
 use ic_agent::AgentError;
 use neutron_author::managed::plain;
@@ -12,6 +12,8 @@ use tokio::time::sleep;
 
 use crate::connection::Gateway;
 
+const OTHER_VERSION: &str = "this program cannot read the instance's answer, so their versions \
+    differ: run `neutron upgrade`, or install the instance's version";
 pub const CUT_SHORT: &str = "part of the instance is stopped. If `neutron upgrade`, `neutron restore` \
     or `neutron backup` was cut short, a controller of the kernel runs it again";
 const STOPPED_OR_STOPPING: [&str; 2] = ["IC0508", "IC0509"];
@@ -70,7 +72,9 @@ impl Gateway {
 }
 
 fn read<T: CandidType + DeserializeOwned>(reply: Result<Vec<u8>, AgentError>) -> Result<T> {
-    Ok(candid::decode_one::<Result<T, Refusal>>(&reply.map_err(explain)?)??)
+    let reply = candid::decode_one::<Result<T, Refusal>>(&reply.map_err(explain)?);
+    // Candid's own error is a page of hexadecimal.
+    Ok(reply.ok().context(OTHER_VERSION)??)
 }
 
 /// Before consensus a canister can refuse only by trapping, with the refusal as the trap's text.
