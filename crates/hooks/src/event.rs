@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use neutron_mcp_tools::{ADMIN_REQUEST, API_REQUEST, RouteRequest};
 use neutron_protocol::{
-    descriptor::{Descriptor, IDEMPOTENCY_KEY},
+    descriptor::{Descriptor, IDEMPOTENCY_KEY, Schema},
     path::{ApiPath, Method},
 };
 use serde::Deserialize;
-use serde_json::{Map, Value, from_value};
+use serde_json::{Map, Value, from_value, json};
 
 use crate::marks::Sources;
 
@@ -106,14 +106,23 @@ impl Event {
 }
 
 impl Call {
-    pub fn is(&self, name: &str) -> bool {
-        self.tool.as_ref().is_some_and(|tool| tool.name == name)
+    /// The gate refuses a name that has two values, and takes a `null` for absent.
+    pub fn arguments(&self) -> Value {
+        let parameters = self.parameters.iter().map(|(name, it)| (name.clone(), json!(it)));
+        parameters.chain(self.body.clone()).filter(|(_, it)| !it.is_null()).collect()
     }
 
-    /// The gate refuses a name that has two values, so the first is the only one.
-    pub fn argument(&self, name: &str) -> Value {
-        let parameter =
-            || Some(self.parameters.iter().find(|(its, _)| its == name)?.1.clone().into());
-        self.body.get(name).cloned().or_else(parameter).unwrap_or_default()
+    /// A tool that no file of marks has is not guessed at.
+    pub fn writes(&self) -> Result<bool> {
+        match self.tool.as_ref().map(|tool| &tool.annotations) {
+            Some(marks) if !marks.read_only => matches(&marks.writes_when, &self.arguments()),
+            _ => Ok(false),
+        }
     }
+}
+
+/// With no schema, all arguments match.
+pub fn matches(when: &Option<Value>, arguments: &Value) -> Result<bool> {
+    let schema = when.as_ref().map(Schema::compile).transpose().map_err(anyhow::Error::msg)?;
+    Ok(schema.is_none_or(|it| it.validate(arguments).is_ok()))
 }

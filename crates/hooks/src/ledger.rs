@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::{
     event::{Event, Moment},
     marks::Sources,
-    revenue, state,
+    state,
 };
 
 const FILE: &str = "ledger.jsonl";
@@ -51,16 +51,13 @@ pub fn record(event: &Event, marks: &Sources, folder: &Path) -> Result<()> {
     append(folder, line + "\n").with_context(|| format!("cannot write in {}", folder.display()))
 }
 
-/// By name. A tool that no file of marks has is left out rather than guessed at.
 fn mutates(event: &Event, server: &str, tool: &str, marks: &Sources) -> Result<bool> {
     if matches!(tool, API_REQUEST | ADMIN_REQUEST) {
         let method = event.tool_input.get("method").and_then(|method| method.as_str());
         return Ok(method.is_some_and(|method| !method.eq_ignore_ascii_case("GET")));
     }
-    let call = event.call(server, tool, marks)?;
-    let writes = call.tool.as_ref().is_some_and(|tool| !tool.annotations.read_only);
     Ok(matches!(tool, APPROVAL_DECIDE | APPROVAL_REQUEST | RUN)
-        || writes && !revenue::only_reports(&call))
+        || event.call(server, tool, marks)?.writes()?)
 }
 
 /// The system puts one appending write at the end whole, so parallel hooks need no lock.

@@ -5,9 +5,9 @@
 //! in 2, and whatever goes wrong in the ledger ends in 0.
 
 mod event;
+mod import;
 mod ledger;
 pub mod marks;
-mod revenue;
 mod shell;
 mod state;
 #[cfg(test)]
@@ -67,7 +67,7 @@ impl Hook {
         let event = Event::parse(&json)?;
         match self {
             Self::Wire => wire::decide(&event, marks),
-            Self::Import => revenue::decide(&event, marks, &state::folder()?),
+            Self::Import => import::decide(&event, marks, &state::folder()?),
             Self::Ledger => {
                 ledger::record(&event, marks, &state::folder()?).map(|()| Verdict::Pass)
             }

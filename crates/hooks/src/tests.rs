@@ -142,7 +142,7 @@ fn import_event(moment: &str, dry_run: Value) -> Value {
 }
 
 fn imports(event: &Value, folder: &Path) -> bool {
-    revenue::decide(&parsed(event), &BUNDLED, folder).unwrap() == Verdict::Pass
+    import::decide(&parsed(event), &BUNDLED, folder).unwrap() == Verdict::Pass
 }
 
 #[test]
@@ -189,6 +189,7 @@ fn the_ledger_has_the_mutating_calls_and_none_of_their_values() {
         ("people_import", json!({"csv": "private", "dry_run": false}), true),
         ("people_resolve_email", json!({"email": "private", "allow_spend": false}), false),
         ("people_resolve_email", json!({"email": "private", "allow_spend": true}), true),
+        ("people_resolve_email", json!({"email": "private", "person_id": null}), false),
         ("people_resolve_email", json!({"person_id": 1}), true),
         ("approval_decide", json!({"reason": "private"}), true),
         ("approvals_inbox", json!({}), false),

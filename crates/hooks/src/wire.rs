@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{
     Verdict,
-    event::{Call, Event, Moment},
+    event::{Call, Event, Moment, matches},
     marks::Sources,
     shell,
 };
@@ -64,9 +64,8 @@ fn for_call(Call { tool, mut body, parameters, mints }: Call) -> Result<Option<S
 /// The words of an owner's rule, if it holds for these arguments.
 fn holding(rule: &Option<Condition>, arguments: &Value) -> Result<Option<String>> {
     let Some(Condition { words, when }) = rule else { return Ok(None) };
-    let schema = when.as_ref().map(Schema::compile).transpose().map_err(anyhow::Error::msg)?;
-    let holds = schema.is_none_or(|it| it.validate(arguments).is_ok());
-    Ok(holds.then(|| words.as_ref().map(|it| format!(" {it}")).unwrap_or_default()))
+    let words = words.as_ref().map(|it| format!(" {it}")).unwrap_or_default();
+    Ok(matches(when, arguments)?.then_some(words))
 }
 
 /// What the arguments do that the condition `when` covers, if anything.

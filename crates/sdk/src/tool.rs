@@ -185,6 +185,18 @@ impl Tool {
         self
     }
 
+    /// Tells the hooks that a call only reports, unless its arguments match the schema `when`.
+    pub fn writes_when(mut self, when: Value) -> Self {
+        self.descriptor.annotations.writes_when = Some(when);
+        self
+    }
+
+    /// The import guard holds back a write until a call with the `same` arguments has only reported.
+    pub fn dry_run_first(mut self, same: &[&str]) -> Self {
+        self.descriptor.annotations.dry_run_first = same.iter().map(|&it| it.into()).collect();
+        self
+    }
+
     /// What the wire guard tells an agent that tries the call, before the mark's reason.
     pub fn rule(mut self, rule: &str) -> Self {
         self.descriptor.annotations.rule = Some(rule.to_owned());

@@ -32,6 +32,12 @@ pub struct Annotations {
     /// What undo does with a call. Without it, or a person's mark, nothing guards a write.
     #[serde(rename = "neutron:undo", skip_serializing_if = "Option::is_none")]
     pub undo: Option<Undo>,
+    /// A call whose arguments do not match this schema only reports. The hooks read this and the next.
+    #[serde(rename = "neutron:writes_when", skip_serializing_if = "Option::is_none")]
+    pub writes_when: Option<Value>,
+    /// A write comes after a call that only reported, and that had the same of these arguments.
+    #[serde(rename = "neutron:dry_run_first", skip_serializing_if = "Vec::is_empty")]
+    pub dry_run_first: Vec<String>,
     /// What a guard tells an agent that tries a marked call.
     #[serde(rename = "neutron:rule", skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,

@@ -71,6 +71,8 @@ fn any_flag(_: &mut SchemaGenerator) -> Schema {
     name = "people_import",
     route = "POST /api/admin/crm/people/import"
 )]
+#[tool(writes_when = json!({"required": ["dry_run"], "properties": {"dry_run": {"const": false}}}))]
+#[tool(dry_run_first = &["campaign", "filename", "csv"])]
 #[expect(clippy::too_many_arguments, reason = "they are the route's fields")]
 pub fn add(
     caller: &Caller,

@@ -6,6 +6,7 @@ use neutron_sdk::{store, tool};
 use revenue_formats::{Address, Domain, dns::Route};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
 use super::members;
 use crate::{
@@ -114,6 +115,10 @@ pub struct Resolved {
     name = "people_resolve_email",
     route = "POST /api/admin/crm/people/resolve-email"
 )]
+#[tool(writes_when = json!({"anyOf": [
+    {"required": ["person_id"]},
+    {"required": ["allow_spend"], "properties": {"allow_spend": {"const": true}}},
+]}))]
 pub fn resolve(
     email: Option<Line<400>>,
     name: Option<Line<200>>,

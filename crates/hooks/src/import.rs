@@ -1,4 +1,4 @@
-//! The Revenue Engine's import guard: a write needs a permit, which only a dry run of the same file earns.
+//! The import guard: a write needs a permit, which only a dry run of the same file earns.
 
 use std::{fs, io, path::Path, time::Duration};
 
@@ -8,24 +8,12 @@ use serde_json::json;
 
 use crate::{
     Verdict,
-    event::{Call, Event, Moment},
+    event::{Event, Moment},
     marks::Sources,
     state,
 };
 
-const PEOPLE_IMPORT: &str = "people_import";
 const PERMIT_LIFE: Duration = Duration::from_hours(7 * 24);
-
-/// As in the engine, only the literal `false` writes.
-fn writes(call: &Call) -> bool {
-    call.argument("dry_run") == false
-}
-
-/// Whether a writing tool of the engine only reports, this time.
-pub fn only_reports(call: &Call) -> bool {
-    let resolves = !call.argument("person_id").is_null() || call.argument("allow_spend") == true;
-    call.is(PEOPLE_IMPORT) && !writes(call) || call.is("people_resolve_email") && !resolves
-}
 
 pub fn decide(event: &Event, marks: &Sources, folder: &Path) -> Result<Verdict> {
     let Some((server, tool)) = event.server_and_tool() else { return Ok(Verdict::Pass) };
@@ -33,23 +21,20 @@ pub fn decide(event: &Event, marks: &Sources, folder: &Path) -> Result<Verdict> 
         return Ok(Verdict::Pass);
     }
     let call = event.call(server, tool, marks).context("it cannot tell what this call reaches")?;
-    if !call.is(PEOPLE_IMPORT) {
-        return Ok(Verdict::Pass);
-    }
-    let csv = call.argument("csv");
-    let csv = csv.as_str().context("the import has no `csv` text")?;
-    let (campaign, filename) = (call.argument("campaign"), call.argument("filename"));
-    let terms = json!([event.session()?, server, campaign, filename, Digest::of(csv).to_string()]);
+    let same = call.tool.as_ref().map(|tool| &tool.annotations.dry_run_first);
+    let Some(same) = same.filter(|it| !it.is_empty()) else { return Ok(Verdict::Pass) };
+    let arguments = call.arguments();
+    let values = Vec::from_iter(same.iter().map(|name| (name, &arguments[name])));
+    let terms = json!([event.session()?, server, call.tool.as_ref().map(|it| &it.name), values]);
     let permits = folder.join("permits");
     let permit = permits.join(Digest::of(terms.to_string()).to_string());
-    let kept = match (event.moment, writes(&call)) {
+    let kept = match (event.moment, call.writes()?) {
         (Moment::Before, true) if !permit.is_file() => {
-            return Ok(Verdict::Refuse(
-                "Nothing was imported: this session has no dry run of this file. Send the same \
-                 campaign, filename and csv with dry_run true, read the report, and then write. \
-                 A changed byte makes it another file."
-                    .into(),
-            ));
+            return Ok(Verdict::Refuse(format!(
+                "Nothing was imported: this session has no dry run of this file. Send the same {} \
+                 as a dry run, read the report, and then write. A changed byte makes it another file.",
+                same.join(", ")
+            )));
         }
         (Moment::Before, _) => Ok(()),
         (_, true) => state::remove(&permit),
