@@ -81,3 +81,17 @@ test("signing out ends the frames of every tab, and erases what apps stored", as
   await pair(shell, (await cli("pair")).link);
   expect(await inNotes(() => localStorage.getItem("secret"))).toBeNull();
 });
+
+test("signing out shows the door only once it has finished", async ({ shell }) => {
+  await shell.route(/erase=storage/, () => {});
+  await shell.evaluate(() => {
+    const look = () => document.querySelector(".door .card") && (sessionStorage.early = "yes");
+    new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+  });
+  await choose(shell, "Account", "Sign out");
+  const reloaded = shell.waitForEvent("load");
+  await button(shell, "Sign out").click();
+  await reloaded;
+  await expect(shell.getByText("Pair this browser")).toBeVisible();
+  expect(await shell.evaluate(() => sessionStorage.early)).toBeUndefined();
+});

@@ -21,6 +21,13 @@ const entries = (notes) => notes.getByRole("navigation").getByRole("listitem");
 const title = (notes) => notes.getByLabel("Title", { exact: true });
 const text = (notes) => notes.getByLabel("Text", { exact: true });
 
+/** For a test that cuts the network, which a tile needs to learn which shell it may trust. */
+async function openConnected(shell) {
+  const notes = await openTile(shell, "Notes");
+  await expect(entries(notes).first().or(notes.getByText("No notes yet"))).toBeVisible();
+  return notes;
+}
+
 async function agent(mcp, name, args) {
   const { isError, content } = await mcp.callTool({ name, arguments: args });
   expect(isError, content[0].text).toBeFalsy();
@@ -55,7 +62,7 @@ test("a person writes, finds, edits and deletes a note", async ({ shell, cli }) 
 
 test("typing outlives a lost reply, a reload and its tile, as one note", async ({ shell, cli }) => {
   const found = async () => (await tool(cli, "notes_search", { query: "quince" })).matches;
-  let notes = await openTile(shell, "Notes");
+  let notes = await openConnected(shell);
   const mend = await loseReplies(shell);
   await button(notes, "New note").click();
   await title(notes).fill("Quince");
@@ -84,9 +91,7 @@ test("where storage is denied, a reload asks while text is not saved", async ({ 
     };
   });
   await shell.reload();
-  const notes = await openTile(shell, "Notes");
-  // A tile needs the network to learn which shell it may trust.
-  await expect(entries(notes).first().or(notes.getByText("No notes yet"))).toBeVisible();
+  const notes = await openConnected(shell);
   await shell.context().setOffline(true);
   await button(notes, "New note").click();
   await title(notes).fill("Medlar");

@@ -33,6 +33,7 @@ otherTabs.onmessage = leave;
 let keyring: Keyring | undefined;
 let pairingCode: string | undefined;
 let attempts = Promise.resolve();
+let isSigningOut = false;
 
 /** Attempts take turns, so that a link that arrives during one is not lost. */
 export function enter(code?: string): void {
@@ -68,6 +69,8 @@ async function attempt(): Promise<void> {
 
   const { ended } = await runSession({ kernel, principal }, pulse, keys);
   void ended.then(async (cause) => {
+    // Whoever sees the door may close the tab, so it waits until all is erased.
+    if (isSigningOut) return;
     if (cause !== "removal")
       return stand({ is: "signed_out", problem: "Your sign-in has expired." });
     stand({ is: "stranger", principal, since: cause });
@@ -83,6 +86,7 @@ export function signIn(): void {
 }
 
 export async function signOut(): Promise<void> {
+  isSigningOut = true;
   const kernel = useShared.getState().session?.kernel;
   // A local key cannot come back, so it leaves its person's devices too. Signing out works without that.
   if (isLocal() && kernel)
