@@ -16,7 +16,7 @@ const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
 /// The calls that `verdict` with this condition holds back. For `Allow`, those are the others.
 pub fn read(verdict: Verdict, typed: &str, tool: &Descriptor) -> Result<Condition, String> {
-    let typed = typed.split_whitespace().collect::<Vec<_>>().join(" ");
+    let typed = typed.trim().replace(char::is_whitespace, " ");
     let typed = text::safe(&typed, LONGEST).map_err(|fault| format!("the condition {fault}"))?;
     let is_allow = verdict == Verdict::Allow;
     let met = match typed.starts_with('{') {

@@ -155,6 +155,15 @@ fn a_read_that_awaits_needs_only_the_read_scope_and_an_owner_who_was_told_of_suc
 }
 
 #[test]
+fn a_quoted_text_keeps_its_spaces() {
+    let mut world = World::with(&[shop()]);
+    world.rule("refund", Verdict::Off, " order.total  =\u{A0}“in  full”\n").unwrap();
+    for (total, expected) in [("in  full", Some(Code::NotGranted)), ("in full", None)] {
+        assert_eq!(world.code_for(OWNER, "refund", json!({"order": {"total": total}})), expected);
+    }
+}
+
+#[test]
 fn a_condition_that_could_never_hold_is_refused_by_its_cause() {
     let world = World::with(&[shop()]);
     for (when, cause) in [
