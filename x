@@ -262,7 +262,7 @@ all_tests() {
   : >"$summary"
   : >"$summary.causes"
   (
-    renice -n 5 -p $BASHPID >/dev/null
+    renice -n 19 -p $BASHPID >/dev/null
     suite "compiling the tests" cargo test --locked --workspace --no-run --quiet
     [[ $# -eq 0 ]] || suite "$1" "$@"
     suite "instruction counts" bench --check counts
