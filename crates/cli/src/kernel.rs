@@ -6,8 +6,13 @@ use anyhow::{Context, Result};
 use candid::{CandidType, Principal, utils::ArgumentEncoder};
 use ic_agent::AgentError;
 use neutron_author::managed::plain;
-use neutron_protocol::{AppId, Code, Refusal, admin::AppInfo};
+use neutron_protocol::{
+    AppId, Code, Refusal,
+    admin::AppInfo,
+    call::{CallRequest, CallResult, Target},
+};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::time::sleep;
 
 use crate::connection::Gateway;
@@ -45,6 +50,24 @@ impl Kernel {
     ) -> Result<T> {
         let call = self.gateway.agent.query(&self.id, method);
         read(call.with_arg(candid::encode_args(arguments)?).call().await)
+    }
+
+    /// Calls one of an app's tools.
+    pub async fn tool<T: DeserializeOwned>(&self, name: &str, arguments: Value) -> Result<T> {
+        let request = CallRequest::new(Target::Tool(name.into()), arguments.to_string());
+        let CallResult { json, .. } = self.update("call", (request,)).await?;
+        Ok(serde_json::from_str(&json)?)
+    }
+
+    /// As a query, which is free, unless the kernel wants an update.
+    pub async fn read_tool<T: DeserializeOwned>(&self, name: &str, arguments: Value) -> Result<T> {
+        let request = CallRequest::new(Target::Tool(name.into()), arguments.to_string());
+        match self.query::<CallResult>("call_query", (request,)).await {
+            Err(error) if refusal(&error, Code::NotAQuery).is_some() => {
+                self.tool(name, arguments).await
+            }
+            result => Ok(serde_json::from_str(&result?.json)?),
+        }
     }
 
     pub async fn apps(&self) -> Result<Vec<AppInfo>> {

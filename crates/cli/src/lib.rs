@@ -11,6 +11,7 @@ mod harness;
 mod identity;
 mod install;
 mod kernel;
+mod mail;
 mod maintenance;
 mod output;
 mod provision;

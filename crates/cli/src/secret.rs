@@ -16,6 +16,10 @@ pub fn read(what: &str) -> Result<Secret> {
     tidy(&input(&format!("Paste {what} (it stays hidden): "))?, SOURCE, what)
 }
 
+pub fn read_password(what: &str) -> Result<Secret> {
+    tidy_line(&input(&format!("Paste {what} (it stays hidden): "))?, SOURCE, what)
+}
+
 pub fn read_if_any(what: &str) -> Result<Option<Secret>> {
     let bytes = input(&format!("Paste {what} (it stays hidden), or press Enter for none: "))?;
     (!bytes.trim_ascii().is_empty()).then(|| tidy(&bytes, SOURCE, what)).transpose()
@@ -33,6 +37,14 @@ fn input(prompt: &str) -> Result<Vec<u8>> {
 
 /// No message repeats any of the input.
 pub fn tidy(bytes: &[u8], source: &str, what: &str) -> Result<Secret> {
+    let secret = tidy_line(bytes, source, what)?;
+    let is_one_word = !secret.expose().contains(char::is_whitespace);
+    ensure!(is_one_word, "{source} has several words: give {what} by itself");
+    Ok(secret)
+}
+
+/// For a password, which may have spaces.
+pub fn tidy_line(bytes: &[u8], source: &str, what: &str) -> Result<Secret> {
     ensure!(bytes.len() <= MOST_BYTES, "{source} is far too long to be {what}");
     // A byte-order mark can also choose UTF-16, which is how Windows PowerShell saves text.
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -40,8 +52,8 @@ pub fn tidy(bytes: &[u8], source: &str, what: &str) -> Result<Secret> {
     let secret = text.trim_matches(|c: char| c.is_whitespace() || is_hidden(c));
     ensure!(!secret.is_empty(), "{source} is empty, where {what} should be");
     ensure!(
-        !secret.contains(char::is_whitespace),
-        "{source} has several words or lines: give {what} by itself"
+        !secret.contains(char::is_control),
+        "{source} has several lines: give {what} by itself"
     );
     Ok(Secret::new(secret))
 }

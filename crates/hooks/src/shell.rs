@@ -16,6 +16,7 @@ pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
     ("connector", &["list"]),
     ("export", &[]),
     ("import", &[]),
+    ("mail", &["list"]),
     ("notify", &["list"]),
     ("owner", &["list"]),
     ("pair", &[]),

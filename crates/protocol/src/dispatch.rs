@@ -135,6 +135,13 @@ pub struct JobRun {
     pub is_forced: bool,
 }
 
+/// The result of a job's run, unless that is null.
+#[derive(Deserialize, Serialize)]
+pub struct JobEnd {
+    /// The app's people are told to look at it. It has no words, so no data leaves with it.
+    pub needs_attention: bool,
+}
+
 #[derive(CandidType, Clone, Debug, Deserialize, PartialEq, Eq)]
 pub struct Output {
     pub json: String,

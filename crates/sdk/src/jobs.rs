@@ -10,7 +10,7 @@ use std::{
 };
 
 use neutron_protocol::{
-    dispatch::{Due, JOBS_PER_APP, SOONEST_JOB},
+    dispatch::{Due, JOBS_PER_APP, JobEnd, SOONEST_JOB},
     time::{DAY, MINUTE},
 };
 
@@ -35,6 +35,7 @@ enum Schedule {
 
 thread_local! {
     static JOBS: RefCell<Vec<Rc<Job>>> = const { RefCell::new(Vec::new()) };
+    static NEEDS_ATTENTION: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Job {
@@ -144,6 +145,15 @@ pub(crate) fn times() -> Option<Vec<Due>> {
         Some(Due { job: job.name.into(), at_ms: due? })
     };
     Some(jobs.iter().filter_map(time).collect())
+}
+
+/// In a job: notifies the people who use the app that it needs a look, at most once in six hours.
+pub fn ask_for_attention() {
+    NEEDS_ATTENTION.set(true);
+}
+
+pub(crate) fn end() -> JobEnd {
+    JobEnd { needs_attention: NEEDS_ATTENTION.take() }
 }
 
 /// Runs a job now, unless it is running.

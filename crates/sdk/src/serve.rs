@@ -161,11 +161,8 @@ async fn write(call: Invocation) -> Result<Output, Refusal> {
         request::UNDO => return output(history::undo::undo(&call.caller, row, &arguments(&call)?)),
         request::JOB => {
             let JobRun { job, is_forced } = arguments(&call)?;
-            return output(if is_forced {
-                jobs::run(&job).await
-            } else {
-                jobs::run_if_due(&job).await
-            }?);
+            if is_forced { jobs::run(&job).await } else { jobs::run_if_due(&job).await }?;
+            return output(jobs::end());
         }
         request::MIGRATE => {
             migration::advance();

@@ -272,6 +272,11 @@ pub fn run_jobs() {
     jobs::names().into_iter().for_each(|name| run(jobs::run_if_due(name)).expect("it is a job"));
 }
 
+/// Whether a job has asked for attention since this was last called.
+pub fn needs_attention() -> bool {
+    jobs::end().needs_attention
+}
+
 /// Everything in the store but its history and series, by memory and key. Lists and words have no value.
 pub fn contents() -> std::collections::BTreeMap<(u8, String), Value> {
     let mut all = std::collections::BTreeMap::new();

@@ -152,6 +152,13 @@ impl Tool {
         self
     }
 
+    /// For a read that says only whether there is work: a token may make it as a query, which is free
+    /// and leaves no audit row.
+    pub fn polled(mut self) -> Self {
+        self.descriptor.annotations.polled = true;
+        self
+    }
+
     pub fn owner_only(mut self) -> Self {
         self.descriptor.annotations.owner_only = true;
         self

@@ -29,12 +29,15 @@ pub fn leads(input: &[u8]) -> bool {
     let _ = (import::split(&csv), list::read(&csv, &list::Mapping::default()));
     let _ = import::read(&csv, &Mapping::default(), "US".parse().ok().as_ref());
     let Some(leads) = read_leads(&csv).filter(|leads| !leads.is_empty()) else { return false };
-    let exported = export::write(leads.iter().map(|lead| export::Row {
-        lead: lead.clone(),
-        standing: ["spring", "FOUND", "UNKNOWN"].map(String::from),
-        opted_out: false,
-        consent: None,
-    }));
+    let exported = export::write(
+        leads.iter().map(|lead| export::Row {
+            lead: lead.clone(),
+            standing: ["spring", "FOUND", "UNKNOWN"].map(String::from),
+            opted_out: false,
+            consent: None,
+        }),
+        &leads.iter().flat_map(|lead| lead.fields.keys().cloned()).collect(),
+    );
     assert_eq!(read_leads(&exported), Some(leads));
     true
 }
@@ -75,8 +78,19 @@ pub fn letter(input: &[u8]) -> bool {
 
     let write = |name, subject, body| {
         let (from_name, to_name, from, to) = (name, name, &to, &to);
-        Message { id: "1", from_name, from, to_name, to, subject, body, date_ms: 0, thread: &[] }
-            .to_rfc5322()
+        Message {
+            id: "1",
+            from_name,
+            from,
+            to_name,
+            to,
+            subject,
+            body,
+            date_ms: 0,
+            thread: &[],
+            unsubscribe_url: None,
+        }
+        .to_rfc5322()
     };
     let header_names = |message: &str| -> Vec<String> {
         let head = message.split("\r\n").take_while(|line| !line.is_empty());

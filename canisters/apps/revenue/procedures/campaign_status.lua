@@ -1,9 +1,9 @@
 -- name: campaign_status
--- description: One campaign whole: prospects by stage, people by verification state, held letters
---   by reason, replies by label, spend against budget and deals by state. A zero is left out.
+-- description: One campaign whole: prospects by stage, people by verification state, letters sent
+--   and held, replies by label, spend against budget and deals by state. A zero is left out.
 -- mode: read-only
 -- arg: campaign string Its id.
--- arg: since? string Count replies from this day on, as YYYY-MM-DD.
+-- arg: since? string Count sent letters and replies from this day, as YYYY-MM-DD.
 local lib = require("_lib")
 
 local it = lib.must(lib.client.crm.campaigns:overview({ id = lib.args.campaign, since = lib.args.since }))
@@ -12,6 +12,7 @@ return {
   status = it.status,
   prospects = it.prospects,
   people = it.verdicts,
+  sent = it.sent,
   held = it.held,
   delays = it.delays,
   replies = it.replies,

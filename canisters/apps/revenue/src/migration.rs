@@ -1,28 +1,24 @@
 //! Opening the data, which may be of an earlier format.
 
-use neutron_sdk::{
-    memory,
-    store::{self, Record},
-};
+use neutron_sdk::{memory, store};
 
 use crate::{
     domain::{
         deal::Deal,
         person::Person,
         sequence::Sequence,
-        touch::{Label, Thread, Touch},
+        touch::{Label, Thread},
     },
-    engine::upkeep,
+    engine::{credits, upkeep},
     mailer::state::MailerState,
-    storage::{Settings, tallies},
+    storage::Settings,
 };
 
 pub fn start() {
     // Or history would show the first change to them as their making.
     Settings::change(|_| ());
     if memory::format_before() == Some(1) {
-        // Letters were held for the cap, the window, the budget and a pause, and were listed so.
-        store::drop_marks("waiting/");
+        // Letters were held for the cap, the window, the budget and a pause.
         upkeep::review_all_letters();
         MailerState::change(|state| {
             if state.secret.is_some() {
@@ -38,8 +34,12 @@ pub fn number_steps(Sequence { campaign, steps, .. }: Sequence) {
     store::put(&Sequence::empty(campaign).edited(steps));
 }
 
-pub fn sum_won(deal: Deal) {
-    _ = tallies::won_value(&deal).map(|(sum, cents)| store::add_to(sum, cents));
+pub fn credit_reply(thread: Thread) {
+    credits::recount(thread.id);
+}
+
+pub fn credit_win(deal: Deal) {
+    credits::recount(deal.id);
 }
 
 pub fn reread(thread: Thread) {
@@ -53,17 +53,5 @@ pub fn reread(thread: Thread) {
             });
         }
         _ => {}
-    }
-}
-
-/// Puts a record on the lists that its table has gained.
-pub fn relist<T: Record>(record: T) {
-    store::remove::<T>(&record.key());
-    store::put(&record);
-}
-
-pub fn relist_if_from_another(touch: Touch) {
-    if touch.from.is_some() {
-        relist(touch);
     }
 }

@@ -69,7 +69,15 @@ impl Profile {
 
 impl Store {
     pub fn get(&self) -> Result<Secret> {
-        let saved = match self {
+        secret::tidy(&self.saved()?, &self.to_string(), "the token")
+    }
+
+    pub fn get_password(&self) -> Result<Secret> {
+        secret::tidy_line(&self.saved()?, &self.to_string(), "the secret")
+    }
+
+    fn saved(&self) -> Result<Vec<u8>> {
+        Ok(match self {
             Self::File(path) => {
                 std::fs::read(path).with_context(|| format!("cannot read {self}"))?
             }
@@ -78,8 +86,7 @@ impl Store {
                 ensure!(read.status.success(), "the secret store's read command failed");
                 read.stdout
             }
-        };
-        secret::tidy(&saved, &self.to_string(), "the token")
+        })
     }
 
     pub fn put(&self, bearer: &Secret) -> Result<()> {
@@ -91,7 +98,7 @@ impl Store {
         let fed = storing.stdin.take().map(|mut input| input.write_all(bearer.expose().as_bytes()));
         ensure!(storing.wait()?.success(), "the secret store's store command failed");
         fed.transpose().context("the secret store's store command did not read the token")?;
-        let kept = self.get()?.expose() == bearer.expose();
+        let kept = self.get_password()?.expose() == bearer.expose();
         ensure!(kept, "the secret store's read command gives back something other than the token");
         Ok(())
     }

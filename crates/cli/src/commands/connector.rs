@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail, ensure};
 use neutron_protocol::{
-    call::{CallRequest, CallResult, Target},
     connection::{Connection, NewCredential, Secret},
     text::one_line,
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use similar::TextDiff;
 
@@ -125,7 +124,7 @@ impl Connector {
                 struct Listed {
                     servers: Vec<Server>,
                 }
-                let Listed { servers } = call(kernel, "connectors.list", json!({})).await?;
+                let Listed { servers } = kernel.tool("connectors.list", json!({})).await?;
                 let header =
                     ["NAME", "ORIGIN", "STATE", "TOOLS", "TO REVIEW", "REQUESTS", "CYCLES"];
                 output.print(&servers, || match servers.is_empty() {
@@ -140,7 +139,7 @@ impl Connector {
                         "Remove it?",
                     )?;
                 }
-                call::<()>(kernel, "connectors.remove", json!({"server": name})).await?;
+                kernel.tool::<()>("connectors.remove", json!({"server": name})).await?;
                 output.done(format!(
                     "Removed {name}. Its key works until you revoke it at the server."
                 ))
@@ -215,7 +214,7 @@ async fn review(kernel: &Kernel, mut shown: Details, yes: bool, output: Output) 
         let tools = Vec::from_iter(
             new.iter().map(|it| json!({"digest": it.digest, "choice": it.suggested})),
         );
-        call::<()>(kernel, "connectors.review", json!({"server": name, "tools": tools})).await?;
+        kernel.tool::<()>("connectors.review", json!({"server": name, "tools": tools})).await?;
         shown = details(kernel, name, false).await?;
     }
     output.print(&shown, || shown.text())
@@ -223,20 +222,14 @@ async fn review(kernel: &Kernel, mut shown: Details, yes: bool, output: Output) 
 
 async fn details(kernel: &Kernel, name: &str, sync: bool) -> Result<Details> {
     let mut all: Details =
-        call(kernel, "connectors.get", json!({"server": name, "sync": sync})).await?;
+        kernel.tool("connectors.get", json!({"server": name, "sync": sync})).await?;
     while let Some(from) = all.next {
         let page: Details =
-            call(kernel, "connectors.get", json!({"server": name, "from": from})).await?;
+            kernel.tool("connectors.get", json!({"server": name, "from": from})).await?;
         all.tools.extend(page.tools);
         all.next = page.next;
     }
     Ok(all)
-}
-
-async fn call<T: DeserializeOwned>(kernel: &Kernel, tool: &str, arguments: Value) -> Result<T> {
-    let request = CallRequest::new(Target::Tool(tool.into()), arguments.to_string());
-    let CallResult { json, .. } = kernel.update("call", (request,)).await?;
-    Ok(serde_json::from_str(&json)?)
 }
 
 impl Server {

@@ -16,7 +16,7 @@ use neutron_protocol::{
 };
 use revenue_formats::{
     Country,
-    import::{self, Choices, Field, Job, Part, Question, Report, Skipped},
+    import::{self, Change, Choices, Field, Job, Part, Question, Report, Skipped, workbook},
 };
 
 use super::call::Acting;
@@ -27,15 +27,13 @@ use crate::{
 
 const MOST_BYTES: u64 = 64 * MIB as u64;
 const LINES_OF_ONE_REASON: usize = 50;
-/// How `.xlsx`, `.ods` and `.numbers` files begin, and how `.xls` files do.
-const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   neutron import leads.csv --campaign spring --dry-run
   neutron import leads.csv --campaign spring --country US --map 'email=Work Email'"#)]
 pub struct Import {
-    /// A CSV file with a column of email addresses
+    /// A CSV or .xlsx file with a column of email addresses
     file: PathBuf,
     /// The id of the campaign that the people join
     #[arg(long)]
@@ -46,6 +44,15 @@ pub struct Import {
     /// The column that holds a field; with no header, the field is left out
     #[arg(long, value_name = "FIELD=HEADER", value_parser = parse_map)]
     map: Vec<(Field, String)>,
+    /// The workbook's sheet, if several hold addresses
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Also update those who are in the campaign already. A blank cell changes nothing
+    #[arg(long)]
+    update: bool,
+    /// A column not to keep as a field; repeatable
+    #[arg(long, value_name = "HEADER")]
+    leave_out: Vec<String>,
     /// Do not ask before writing
     #[arg(long, short)]
     yes: bool,
@@ -63,8 +70,11 @@ impl Import {
             filename: one_line(&self.file.file_name().unwrap_or_default().to_string_lossy(), 200),
             mapping: self.map.iter().cloned().collect(),
             country: self.country.as_ref().map(|country| country.as_str().into()),
+            update: self.update,
+            leave_out: self.leave_out.clone(),
+            ..Choices::default()
         };
-        let job = Job::new(parts_of(&self.file)?, choices);
+        let job = Job::new(parts_of(&self.file, self.sheet.as_deref())?, choices);
         let mut job = job.with_context(|| format!("cannot import {}", self.file.display()))?;
         let preview = loop {
             self.drive(&mut job, "Previewing", kernel, output).await?;
@@ -99,7 +109,10 @@ impl Import {
             let skipped = skipped_lines(written.skipped.iter().filter(is_new));
             let suppressed = counted("Added to the do-not-contact list", written.suppressed);
             let (Report { accepted, rows, .. }, campaign) = (&written, &self.campaign);
-            format!("{skipped}{suppressed}Imported {accepted} of {rows} rows into {campaign}.")
+            let updated = counted("Updated", written.updated);
+            format!(
+                "{skipped}{suppressed}{updated}Imported {accepted} of {rows} rows into {campaign}."
+            )
         })
     }
 
@@ -134,12 +147,24 @@ impl Import {
 fn describe(report: &Report) -> String {
     let columns = report.mapping.iter().map(|(field, name)| [field.to_string(), name.clone()]);
     let mut text = table(["FIELD", "COLUMN"], columns) + "\n";
-    for (label, headers) in
-        [("Read for opt-outs", &report.marks), ("Ignored columns", &report.ignored)]
-    {
+    let kept = report.fields.iter().map(|(header, name)| format!("{header} as {{{{{name}}}}}"));
+    for (label, headers) in [
+        ("Read for opt-outs", report.marks.clone()),
+        ("Kept as fields", kept.collect()),
+        (
+            "Cells of over 1,000 characters are left out of",
+            report.overlong.iter().cloned().collect(),
+        ),
+        ("Ignored columns", report.ignored.clone()),
+    ] {
         text.extend((!headers.is_empty()).then(|| format!("{label}: {}\n", headers.join(", "))));
     }
     text += &skipped_lines(report.skipped.iter());
+    for Change { email, field, from, to } in report.changes.iter().take(LINES_OF_ONE_REASON) {
+        let [from, to] = [from.as_deref().unwrap_or("(empty)"), to].map(|it| one_line(it, 60));
+        text += &format!("{email}, {field}: {from} → {to}\n");
+    }
+    text += &counted("To be updated", report.updated);
     text += &counted("To be added to the do-not-contact list", report.suppressed);
     text += &counted("With a record of consent", report.with_consent);
     visible(&format!("{text}{} of {} rows can be imported.", report.accepted, report.rows))
@@ -171,14 +196,26 @@ fn parse_map(text: &str) -> Result<(Field, String), String> {
     Ok((field.parse()?, header.trim().to_owned()))
 }
 
-fn parts_of(file: &Path) -> Result<Vec<Part>> {
+fn parts_of(file: &Path, sheet: Option<&str>) -> Result<Vec<Part>> {
     let (bytes, name) = (read_up_to(file, MOST_BYTES)?, file.display());
-    let is_workbook = WORKBOOKS.iter().any(|start| bytes.starts_with(start));
-    ensure!(!is_workbook, "{name} is a workbook or an archive: save the sheet as \"CSV UTF-8\"");
+    if workbook::is_workbook(&bytes) {
+        let parts = sheet_of(&bytes, sheet).and_then(|csv| Ok(import::split(&csv)?));
+        return parts.with_context(|| format!("cannot import {name}"));
+    }
     // After a byte-order mark, this reads UTF-16 too.
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_malformed, "{name} is not UTF-8 text: save it as \"CSV UTF-8\"");
     import::split(&text).with_context(|| format!("cannot import {name}"))
+}
+
+fn sheet_of(file: &[u8], wanted: Option<&str>) -> Result<String> {
+    let mut sheets = workbook::sheets(file)?;
+    let names = Vec::from_iter(sheets.iter().map(|it| format!("{:?}", it.name))).join(", ");
+    sheets.retain(|it| {
+        wanted.is_none_or(|name| it.name.trim().to_lowercase() == name.trim().to_lowercase())
+    });
+    ensure!(sheets.len() == 1, "the sheets with addresses are {names}: name one with --sheet");
+    Ok(sheets.remove(0).csv)
 }
 
 /// The header that the person at the terminal chooses, or `""` for none.
@@ -218,10 +255,10 @@ mod tests {
     fn a_file_is_read_up_to_64_mib() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         // It is refused as soon as it is read, which spares parsing it.
-        file.write_all(WORKBOOKS[0]).unwrap();
-        for (bytes, words) in [(64 << 20, "is a workbook"), ((64 << 20) + 1, "over the limit")] {
+        file.write_all(b"PK\x03\x04").unwrap();
+        for (bytes, words) in [(64 << 20, "damaged workbook"), ((64 << 20) + 1, "over the limit")] {
             file.as_file().set_len(bytes).unwrap();
-            let refusal = parts_of(file.path()).err().unwrap().to_string();
+            let refusal = format!("{:#}", parts_of(file.path(), None).err().unwrap());
             assert!(refusal.contains(words), "{refusal}");
         }
     }

@@ -14,6 +14,7 @@ mod dev;
 mod export;
 mod hook;
 mod import;
+mod mail;
 mod mcp;
 mod notify;
 mod owner;
@@ -89,8 +90,11 @@ pub enum Command {
     Call(call::Call),
     /// Run a Lua script in the instance
     Run(run::Run),
-    /// Preview a CSV file of people, and import it into a campaign
+    /// Preview a CSV or Excel file of people, and import it into a campaign
     Import(import::Import),
+    /// Send approved letters from your own mailboxes, and bring in their replies
+    #[command(subcommand)]
+    Mail(mail::Mail),
     /// List, approve and reject the calls that agents and apps have asked for
     Approvals(approvals::Approvals),
     /// Say where to hear of waiting requests and low cycles
@@ -145,6 +149,7 @@ impl Command {
             Self::Call(command) => command.run(&kernel.await?, output).await,
             Self::Run(command) => command.run(&kernel.await?, output).await,
             Self::Import(command) => command.run(&kernel.await?, output).await,
+            Self::Mail(command) => command.run(location, output).await,
             Self::Activity(command) => command.run(&kernel.await?, output).await,
             Self::Undo(command) => command.run(&kernel.await?, output).await,
             Self::Export(command) => command.run(&kernel.await?, output).await,

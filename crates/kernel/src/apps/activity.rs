@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use neutron_protocol::{AppId, admin::Writes};
+use neutron_protocol::{AppId, admin::Writes, time::Millis};
 
 use crate::{base::Base, platform::Alarm};
 
@@ -28,6 +28,8 @@ pub struct Activity {
 #[derive(Default)]
 struct Usage {
     last_write: Option<u64>,
+    /// When it last asked for its people's attention.
+    alert_at_ms: Option<Millis>,
     /// Of its calls since its balance was last looked at.
     weight: u64,
     /// The cycles that its callers have paid for since then.
@@ -48,6 +50,15 @@ impl Activity {
             Some(Writes { app: app.clone(), revision: usage.last_write? })
         };
         self.by_app.borrow().iter().filter_map(written).collect()
+    }
+
+    pub fn note_alert(&self, app: &AppId) {
+        self.change(app, |it| it.alert_at_ms = Some(self.base.now()));
+    }
+
+    pub fn alerts(&self) -> Vec<(AppId, Millis)> {
+        let alert = |(app, usage): (&AppId, &Usage)| Some((app.clone(), usage.alert_at_ms?));
+        self.by_app.borrow().iter().filter_map(alert).collect()
     }
 
     pub(super) fn note_apps(&self) {

@@ -4,7 +4,7 @@ use neutron_broker::capacity::Lane;
 use neutron_protocol::{
     AppId, Code, Refusal,
     broker::{Kind, SOLE},
-    dispatch::{JOBS_PER_APP, JobRun, request},
+    dispatch::{JOBS_PER_APP, JobEnd, JobRun, request},
     time::Millis,
 };
 use serde_json::json;
@@ -13,7 +13,7 @@ use super::{
     Brokers,
     resources::{self, Record},
 };
-use crate::Result;
+use crate::{Result, notify};
 
 const RUNNING: Lane =
     Lane { work: "jobs", per_resource: JOBS_PER_APP, per_app: JOBS_PER_APP, overall: 32 };
@@ -67,6 +67,11 @@ impl Brokers {
         let endpoint = self.endpoint_for_work(&timers.name.app)?;
         let permit = self.permit(timers, RUNNING, 0)?;
         let answer = endpoint.request(request::JOB, json!(run).to_string()).await;
-        permit.settle(answer.and_then(|answer| answer.result()), 0)
+        let end: Option<JobEnd> = permit.settle(answer.and_then(|answer| answer.result()), 0)?;
+        if end.is_some_and(|end| end.needs_attention) {
+            self.apps.activity.note_alert(&timers.name.app);
+            notify::look_soon(&self.base);
+        }
+        Ok(())
     }
 }

@@ -208,7 +208,9 @@ impl Calls {
         let is_read = |call: &Admitted| call.tool.kind == Kind::InApp && call.tool.is_query();
         let call = self.gate(&caller, &request).ok().filter(is_read).ok_or_else(not_a_query)?;
         let app = call.tool.app.clone();
-        check_may_query(&caller, &app)?;
+        if !call.tool.descriptor.annotations.polled {
+            check_may_query(&caller, &app)?;
+        }
         let admit = || self.apps.endpoint(&self.apps.get(&app)?);
         let send =
             async |endpoint, _| self.dispatch_one(&caller, &endpoint, call, Write::default()).await;

@@ -1,7 +1,7 @@
 //! What a person has yet to hear, when, and in which words. A new kind of message is a member of
 //! [`News`], a mark in [`Told`] and a [`Subject`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use neutron_broker::{
     capacity::{Allowance, Window},
@@ -9,6 +9,7 @@ use neutron_broker::{
 };
 use neutron_gate::{Authority, check_may_decide};
 use neutron_protocol::{
+    AppId,
     approval::Approval,
     identity::{Caller, CallerKind},
     people::Role,
@@ -27,6 +28,8 @@ const REMINDER_BEFORE_EXPIRY_MS: Millis = DAY;
 pub const GAP_MS: Millis = 5 * MINUTE;
 const BUSY_DAY: Allowance = Allowance { most: 24, period: DAY };
 const BUSY_GAP_MS: Millis = HOUR;
+/// Between the messages about one app.
+const ALERT_GAP_MS: Millis = 6 * HOUR;
 const MOST_NAMES: usize = 3;
 
 /// How things stand, for everyone.
@@ -34,7 +37,15 @@ pub struct News {
     pub waiting: Vec<Approval>,
     /// The days that the cycles will last, if those are few.
     pub low_cycles: Option<u64>,
+    pub alerts: Vec<Alert>,
     pub shell_url: String,
+}
+
+/// An app has asked for attention.
+pub struct Alert {
+    pub app: AppId,
+    pub name: String,
+    pub at_ms: Millis,
 }
 
 /// What one target has been sent.
@@ -44,12 +55,14 @@ pub struct Told {
     waiting: BTreeSet<u64>,
     expiring: BTreeSet<u64>,
     low_cycles_at_ms: Option<Millis>,
+    alerts_at_ms: BTreeMap<AppId, Millis>,
     quiet_until_ms: Millis,
     today: Window,
 }
 
 pub enum Subject<'a> {
     LowCycles(u64),
+    Alert(&'a Alert),
     Expiring(Vec<&'a Approval>),
     Waiting(Vec<&'a Approval>),
 }
@@ -70,17 +83,26 @@ impl Told {
         let may_warn = account.person.role == Role::Owner
             && self.low_cycles_at_ms.is_none_or(|then| then + DAY <= now);
 
-        let (from, subject) = match news.low_cycles.filter(|_| may_warn) {
-            Some(days) => (now, Subject::LowCycles(days)),
-            None if !expiring.is_empty() => (now, Subject::Expiring(expiring)),
-            None => (new.iter().copied().map(end_of_grace).min()?, Subject::Waiting(new)),
-        };
+        let alerts = news.alerts.iter().filter_map(|alert| {
+            let told = self.alerts_at_ms.get(&alert.app).copied();
+            let is_theirs = account.apps.as_ref().is_none_or(|apps| apps.contains(&alert.app));
+            let from = told.map_or(now, |then| then + ALERT_GAP_MS);
+            (is_theirs && told < Some(alert.at_ms)).then_some((from, Subject::Alert(alert)))
+        });
+        let subjects = [
+            news.low_cycles.filter(|_| may_warn).map(|days| (now, Subject::LowCycles(days))),
+            (!expiring.is_empty()).then_some((now, Subject::Expiring(expiring))),
+            new.iter().copied().map(end_of_grace).min().map(|from| (from, Subject::Waiting(new))),
+        ];
+        let subjects = subjects.into_iter().flatten().chain(alerts);
+        let (from, subject) = subjects.min_by_key(|(from, _)| now.max(*from))?;
         Some((from.max(self.quiet_until_ms), subject))
     }
 
     pub fn note(&mut self, subject: &Subject, news: &News, now: Millis) {
         match subject {
             Subject::LowCycles(_) => self.low_cycles_at_ms = Some(now),
+            Subject::Alert(alert) => _ = self.alerts_at_ms.insert(alert.app.clone(), now),
             Subject::Expiring(requests) | Subject::Waiting(requests) => {
                 self.waiting.extend(requests.iter().map(|it| it.id));
                 let late = requests.iter().filter(|it| is_expiring(it, now));
@@ -90,6 +112,7 @@ impl Told {
         for ids in [&mut self.waiting, &mut self.expiring] {
             ids.retain(|id| news.waiting.iter().any(|it| it.id == *id));
         }
+        self.alerts_at_ms.retain(|app, _| news.alerts.iter().any(|it| it.app == *app));
         let today = self.today.plus(1, BUSY_DAY, now);
         self.quiet_until_ms = now + if today.is_some() { GAP_MS } else { BUSY_GAP_MS };
         self.today = today.unwrap_or(self.today);
@@ -114,6 +137,14 @@ impl News {
     pub fn message(&self, subject: &Subject, account: &Account) -> Message {
         let (event, requests, [one, several]) = match subject {
             Subject::LowCycles(days) => return self.warning(*days),
+            Subject::Alert(Alert { name, .. }) => {
+                return Message {
+                    event: "attention",
+                    title: "Neutron: An app needs your attention".into(),
+                    text: format!("Open {name} to see why."),
+                    link: self.shell_url.clone(),
+                };
+            }
             Subject::Waiting(requests) => ("waiting", requests, ["waits for you", "wait for you"]),
             Subject::Expiring(requests) => {
                 ("expiring", requests, ["expires within a day", "expire within a day"])

@@ -17,8 +17,8 @@ use neutron_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-pub use self::due::News;
 use self::due::Told;
+pub use self::due::{Alert, News};
 use crate::{
     Result,
     access::{Access, Identity},

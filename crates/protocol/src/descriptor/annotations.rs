@@ -14,6 +14,9 @@ pub struct Annotations {
     /// A read that asks a broker, and so runs in the update export.
     #[serde(rename = "neutron:awaits", skip_serializing_if = "std::ops::Not::not")]
     pub awaits: bool,
+    /// A read that says only whether there is work. A token may make it as a query, with no audit row.
+    #[serde(rename = "neutron:polled", skip_serializing_if = "std::ops::Not::not")]
+    pub polled: bool,
     #[serde(rename = "neutron:route", skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
     /// The tool has its own entry in MCP's `tools/list`.

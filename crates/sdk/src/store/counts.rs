@@ -24,8 +24,7 @@ pub fn counts_from(prefix: &str, first: &str) -> BTreeMap<String, i64> {
         .collect()
 }
 
-/// For a migration that brings in a new count. Otherwise records keep them, by their marks.
-pub fn add_to(name: String, change: i64) -> i64 {
+fn add_to(name: String, change: i64) -> i64 {
     journal::note_count(&name, change);
     raw::add_to(name, change)
 }

@@ -24,6 +24,7 @@ pub struct Migration {
 enum Work {
     Convert(u8, Conversion),
     Adopt(u8, Step),
+    Reindex,
     Other(Step),
 }
 
@@ -58,12 +59,9 @@ impl Migration {
         Self { format, work: Work::Other(each(T::MEMORY, move |_, json| visit(decode(json)))) }
     }
 
-    /// Makes searchable the records that were stored before they had words.
-    pub fn words<T: Record>(format: u32) -> Self {
-        let index = |key: &str, json: &[u8]| {
-            words::update(T::MEMORY, key, "", &tables::marks_of::<T>(Some(json)).text)
-        };
-        Self { format, work: Work::Other(each(T::MEMORY, index)) }
+    /// Rebuilds every count, list and word from the records, for when their marks have changed.
+    pub fn reindex(format: u32) -> Self {
+        Self { format, work: Work::Reindex }
     }
 
     /// Empties a `StableBTreeMap` that the app kept by hand, entry by entry, for `take` to store.
@@ -120,7 +118,9 @@ fn steps(Progress { from, must_reindex, .. }: &Progress) -> Vec<Step> {
         Some(each(memory, move |key, json| _ = raw::write(memory, key, Some(&convert(json)))))
     };
     let mut steps = Vec::from_iter(tables::all().iter().filter_map(|table| convert(table.memory)));
-    if *must_reindex || !steps.is_empty() {
+    let due =
+        Vec::from_iter(DECLARED.with_borrow(Vec::clone).into_iter().filter(|it| it.format > *from));
+    if *must_reindex || !steps.is_empty() || due.iter().any(|it| matches!(it.work, Work::Reindex)) {
         steps.push(Rc::new(clear_marks));
         steps.extend(tables::all().into_iter().map(
             |tables::Table { memory, marks_of, .. }| {
@@ -130,9 +130,7 @@ fn steps(Progress { from, must_reindex, .. }: &Progress) -> Vec<Step> {
             },
         ));
     }
-    for Migration { work, .. } in
-        DECLARED.with_borrow(Vec::clone).into_iter().filter(|it| it.format > *from)
-    {
+    for Migration { work, .. } in due {
         if let Work::Adopt(_, step) | Work::Other(step) = work {
             steps.push(step);
         }

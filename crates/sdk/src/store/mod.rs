@@ -19,9 +19,7 @@ use std::fmt::Display;
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    counts::{
-        add_to, count, counts, counts_from, last_number, next_id, skip_numbers, take_numbers,
-    },
+    counts::{count, counts, counts_from, last_number, next_id, skip_numbers, take_numbers},
     journal::transaction,
     lists::List,
     migration::Migration,
@@ -134,13 +132,4 @@ fn save<T: Record>(key: String, new: Option<&T>) -> Option<T> {
         T::changed(old.as_ref(), new);
     }
     old
-}
-
-/// For a migration: deletes the counts and lists whose names start so, which no record marks any more.
-pub fn drop_marks(prefix: &str) {
-    counts(prefix)
-        .into_keys()
-        .for_each(|name| _ = raw::counts().remove(&format!("{prefix}{name}")));
-    let entries = Vec::from_iter(raw::lists().keys_range(prefix.to_owned()..raw::past(prefix)));
-    entries.iter().for_each(|entry| _ = raw::lists().remove(entry));
 }

@@ -1,17 +1,17 @@
 //! Leads as a CSV file that is safe to open in a spreadsheet and that imports again unchanged.
 
-use std::{borrow::Cow, iter};
+use std::{borrow::Cow, collections::BTreeSet, iter};
 
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 use serde::Serialize;
 
-use crate::{Country, Lead, text::tidy};
+use crate::{Country, Lead, fields, text::tidy};
 
 pub(crate) const EVIDENCE: &str = "Consent Evidence";
 pub(crate) const RECORDED_BY: &str = "Consent Recorded By";
 pub(crate) const RECORDED_ON: &str = "Consent Recorded On";
 pub(crate) const FIRST_RECORDED: &str = "Consent First Recorded";
-const HEADER: [&str; 17] = [
+pub(crate) const HEADER: [&str; 17] = [
     "Email",
     "First Name",
     "Last Name",
@@ -50,15 +50,16 @@ pub struct Consent {
     pub first_recorded: String,
 }
 
-/// A whole file.
-pub fn write(rows: impl IntoIterator<Item = Row>) -> String {
+/// A whole file, with a column for each of the fields that are named.
+pub fn write(rows: impl IntoIterator<Item = Row>, names: &BTreeSet<String>) -> String {
     const IN_MEMORY: &str = "rows of one length are written to memory";
     // Excel reads a file as UTF-8 only after a byte-order mark.
     let mut file = WriterBuilder::new()
         .quote_style(QuoteStyle::Always)
         .terminator(Terminator::CRLF)
         .from_writer(Vec::from("\u{feff}"));
-    file.write_record(HEADER).expect(IN_MEMORY);
+    let others = names.iter().map(|name| format!("{}{name}", fields::PREFIX));
+    file.write_record(HEADER.map(String::from).into_iter().chain(others)).expect(IN_MEMORY);
     for Row { lead, standing, opted_out, consent } in rows {
         let cells = [
             Some(lead.email.as_str()),
@@ -74,7 +75,8 @@ pub fn write(rows: impl IntoIterator<Item = Row>) -> String {
         let opted_out = if opted_out { "yes" } else { "" };
         let cells = (cells.into_iter().map(Option::unwrap_or_default))
             .chain(standing.iter().map(String::as_str))
-            .chain([opted_out, &basis, &evidence, &by, &on, &first_recorded]);
+            .chain([opted_out, &basis, &evidence, &by, &on, &first_recorded])
+            .chain(names.iter().map(|name| lead.fields.get(name).map_or("", String::as_str)));
         for cell in cells {
             file.write_field(guarded(&tidy(cell)).as_bytes()).expect(IN_MEMORY);
         }

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, Country, address::Mailbox, export::unguarded_within, import::Field, is_placeholder,
-    name, text::tidy,
+    Address, Country, address::Mailbox, export::unguarded_within, fields::Fields, import::Field,
+    is_placeholder, name, text::tidy,
 };
 
 /// In characters.
@@ -28,13 +28,57 @@ pub struct Lead {
     pub linkedin_url: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub country: Option<Country>,
+    /// A file's other columns. A letter can use each, as in {{city}}.
+    #[serde(default, skip_serializing_if = "Fields::is_empty")]
+    pub fields: Fields,
 }
 
+/// The names of [`Lead::texts_mut`].
+pub const TEXTS: [&str; 6] =
+    ["first_name", "last_name", "company", "title", "website", "linkedin_url"];
+
 impl Lead {
+    pub fn at(email: Address) -> Self {
+        Self::read(Mailbox { name: "", address: email }, None, Fields::new(), |_| "")
+    }
+
+    pub fn texts_mut(&mut self) -> [&mut Option<String>; 6] {
+        let Self { first_name, last_name, company, title, website, linkedin_url, .. } = self;
+        [first_name, last_name, company, title, website, linkedin_url]
+    }
+
+    /// Takes all that `newer` has but its address, and says what that changed: the name, and the
+    /// value before and after. What `newer` lacks stays.
+    pub fn take_from(&mut self, mut newer: Self) -> Vec<(String, Option<String>, String)> {
+        let mut changes = Vec::new();
+        let mut note = |name: &str, old: Option<String>, new: String| {
+            if old.as_ref() != Some(&new) {
+                changes.push((name.to_owned(), old, new));
+            }
+        };
+        for ((name, own), new) in TEXTS.into_iter().zip(self.texts_mut()).zip(newer.texts_mut()) {
+            if let Some(new) = new.take() {
+                note(name, own.replace(new.clone()), new);
+            }
+        }
+        if let Some(new) = newer.country {
+            note(
+                "country",
+                self.country.replace(new.clone()).map(|it| it.to_string()),
+                new.to_string(),
+            );
+        }
+        for (name, new) in newer.fields {
+            note(&name, self.fields.insert(name.clone(), new.clone()), new);
+        }
+        changes
+    }
+
     /// The lead in a row, given the row's `cell` for each field.
     pub(crate) fn read<'a>(
         mailbox: Mailbox,
         country: Option<Country>,
+        fields: Fields,
         cell: impl Fn(Field) -> &'a str,
     ) -> Self {
         let text = |field| short_text(&unguarded_within(cell(field)));
@@ -49,6 +93,7 @@ impl Lead {
             website: text(Field::Website),
             linkedin_url: text(Field::LinkedinUrl),
             country,
+            fields,
         }
     }
 }

@@ -16,6 +16,9 @@ const UNSAFE_IN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 const LONGEST_PLAIN_WORD: usize = 66;
 const LONGEST_ID: usize = 250;
 
+/// Repeats the Message-ID, which some hosts replace, so that the copy under Sent is still known.
+pub const LETTER_HEADER: &str = "X-Letter-ID";
+
 #[derive(Clone, Copy, Debug)]
 pub struct Message<'a> {
     /// Unique among the sender's messages; it goes in `Message-ID`.
@@ -30,6 +33,8 @@ pub struct Message<'a> {
     pub body: &'a str,
     /// Since the Unix epoch.
     pub date_ms: u64,
+    /// For one click (RFC 8058). Without it, `List-Unsubscribe` asks for a reply.
+    pub unsubscribe_url: Option<&'a str>,
 }
 
 impl Message<'_> {
@@ -48,11 +53,15 @@ impl Message<'_> {
         header(out, "From", |line| mailbox(line, self.from_name, self.from))?;
         header(out, "To", |line| mailbox(line, self.to_name, self.to))?;
         header(out, "Subject", |line| unstructured(line, &tidy(self.subject)))?;
-        header(out, "Message-ID", |line| write!(line, "<{id}@{}>", self.from.domain()))?;
+        for name in ["Message-ID", LETTER_HEADER] {
+            header(out, name, |line| write!(line, "<{id}@{}>", self.from.domain()))?;
+        }
         for (name, ids) in thread_headers(self.thread) {
             header(out, name, |line| line.folding().write_str(&ids))?;
         }
-        header(out, "List-Unsubscribe", |line| write!(line, "<{}>", opt_out_link(self.from)))?;
+        for (name, value) in opt_out_headers(self.unsubscribe_url, self.from) {
+            header(out, name, |line| line.write_str(&value))?;
+        }
         out.push_str("MIME-Version: 1.0\r\n");
         out.push_str("Content-Type: text/plain; charset=utf-8\r\n");
         out.push_str("Content-Transfer-Encoding: quoted-printable\r\n\r\n");
@@ -76,9 +85,16 @@ pub fn thread_headers(thread: &[String]) -> Vec<(&'static str, String)> {
     all.last().map(headers).unwrap_or_default()
 }
 
-/// Opens a mail that asks `address` for no more.
-pub fn opt_out_link(address: &Address) -> String {
-    format!("mailto:{}?subject=unsubscribe", utf8_percent_encode(address.as_str(), UNSAFE_IN_LINK))
+/// Without a `url`, they open a mail that asks `address` for no more.
+pub fn opt_out_headers(url: Option<&str>, address: &Address) -> Vec<(&'static str, String)> {
+    let Some(url) = url else {
+        let address = utf8_percent_encode(address.as_str(), UNSAFE_IN_LINK);
+        return vec![("List-Unsubscribe", format!("<mailto:{address}?subject=unsubscribe>"))];
+    };
+    vec![
+        ("List-Unsubscribe", format!("<{url}>")),
+        ("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into()),
+    ]
 }
 
 fn header(

@@ -4,7 +4,7 @@
 
 use std::{cell::RefCell, error::Error};
 
-use revenue_formats::import::{Choices, Job, Report, split};
+use revenue_formats::import::{Choices, Job, Report, split, workbook};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,7 +34,17 @@ extern "C" fn buffer(length: usize) -> *mut u8 {
 /// Returns the length of the answer.
 #[unsafe(no_mangle)]
 extern "C" fn step() -> usize {
-    let answer = JOB.with_borrow_mut(serve).unwrap_or_else(|it| json!({"error": it.to_string()}));
+    answer(JOB.with_borrow_mut(serve))
+}
+
+/// As [`step`], for a workbook in the buffer.
+#[unsafe(no_mangle)]
+extern "C" fn sheets() -> usize {
+    answer(workbook::sheets(&BUFFER.take()).map(|it| json!({"sheets": it})).map_err(Into::into))
+}
+
+fn answer(result: Result<Value, Box<dyn Error>>) -> usize {
+    let answer = result.unwrap_or_else(|it| json!({"error": it.to_string()}));
     BUFFER.set(answer.to_string().into_bytes());
     BUFFER.with_borrow(Vec::len)
 }

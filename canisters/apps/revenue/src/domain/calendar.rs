@@ -4,10 +4,10 @@ use std::fmt;
 
 use jiff::{
     Timestamp,
-    civil::{Date, Time},
+    civil::{Date, DateTime, Time},
     tz::TimeZone,
 };
-use neutron_sdk::Millis;
+use neutron_sdk::{DAY, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +69,33 @@ fn instant(time: Millis) -> Timestamp {
 
 pub fn zone(name: &str) -> Result<TimeZone> {
     TimeZone::get(name).map_err(|_| invalid("name a time zone like Europe/Copenhagen or UTC"))
+}
+
+/// A time to come, as a caller wrote it: a day, which begins at `hour`, a day and a time in `zone`, or
+/// those with their offset.
+pub fn time_ahead(text: &str, hour: i8, zone: &TimeZone, now: Millis) -> Result<Millis> {
+    let local = || match text.contains(':') {
+        true => text.parse::<DateTime>(),
+        false => text.parse().map(|day: Date| day.at(hour, 0, 0, 0)),
+    };
+    let time = text.parse::<Timestamp>().or_else(|_| zone.to_timestamp(local()?));
+    let time =
+        time.map_err(|_| invalid("write a day as 2027-03-15, or a time as 2027-03-15T14:30"))?;
+    match u64::try_from(time.as_millisecond()).unwrap_or(0) {
+        past if past + DAY <= now => Err(invalid(format!("{text} has passed: check the date"))),
+        far if far > now + 5 * 366 * DAY => Err(invalid(format!("{text} is over five years away"))),
+        time => Ok(time),
+    }
+}
+
+/// Such as `15 March 2027 at 09:00 CET`.
+pub fn in_words(time: Millis, zone: TimeZone) -> String {
+    instant(time).to_zoned(zone).strftime("%-d %B %Y at %H:%M %Z").to_string()
+}
+
+pub fn next_midnight(zone: TimeZone, now: Millis) -> Millis {
+    let end = instant(now).to_zoned(zone).end_of_day();
+    end.map_or(now + DAY, |end| end.timestamp().as_millisecond() as Millis + 1)
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use jiff::tz::TimeZone;
 use neutron_sdk::{Caller, Millis};
 use revenue_formats::Address;
 use schemars::JsonSchema;
@@ -44,6 +45,9 @@ pub struct Setup {
     pub timezone: Option<Line<64>>,
     /// Always open, if null.
     pub send_window: Option<Window>,
+    /// Whether the window is kept in each lead's own time zone, where that is known.
+    #[serde(default)]
+    pub in_lead_timezone: bool,
     pub postal_address: Option<Prose<400>>,
     pub review_policy: ReviewPolicy,
     pub identity_pool: Vec<Address>,
@@ -110,10 +114,14 @@ impl Campaign {
         }
     }
 
+    /// The lead's, if one is given, and otherwise its own.
+    pub fn zone(&self, of_lead: Option<&str>) -> Result<TimeZone> {
+        calendar::zone(of_lead.or(self.setup.timezone.as_deref()).unwrap_or("UTC"))
+    }
+
     /// The first time from `from` on at which it may send.
-    pub fn next_open(&self, from: Millis) -> Option<Millis> {
+    pub fn next_open(&self, from: Millis, zone_of_lead: Option<&str>) -> Option<Millis> {
         let Some(window) = &self.setup.send_window else { return Some(from) };
-        window
-            .next_open(&calendar::zone(self.setup.timezone.as_deref().unwrap_or("UTC")).ok()?, from)
+        window.next_open(&self.zone(zone_of_lead).ok()?, from)
     }
 }

@@ -9,11 +9,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    calendar::Day,
+    calendar::{self, Day},
     campaign::{Campaign, Status},
     claim::Claim,
     fleet::{DomainState, SendingDomain},
     letter::Content,
+    mailbox::{Standing, State},
     person::{Basis, Person, Verdict},
 };
 
@@ -28,10 +29,13 @@ pub enum Reason {
     NoIdentity,
     OptOutsUnconfirmed,
     DomainPaused,
+    MailboxPaused,
     CampaignPaused,
     BudgetSpent,
+    Scheduled,
     DailyCap,
     OutsideWindow,
+    MailboxOffline,
 }
 
 /// Among a letter's missing fields, when its campaign has none.
@@ -123,11 +127,16 @@ impl Permission<'_> {
     }
 }
 
-/// All that decides when a campaign's letters may leave from one domain.
+/// All that decides when a campaign's letters may leave from one domain, or one mailbox.
 pub struct Timing {
     pub campaign: Campaign,
     pub domain: SendingDomain,
     pub sent_today: u64,
+    pub mailbox: Option<Standing>,
+    /// The reader's, if the campaign's hours are kept in that.
+    pub timezone: Option<String>,
+    /// Of a letter that is written for later.
+    pub send_at_ms: Option<Millis>,
     pub is_budget_spent: bool,
     pub are_opt_outs_unconfirmed: bool,
     pub now: Millis,
@@ -151,26 +160,51 @@ impl Timing {
         let paused = format!("The domain {domain} is paused until a person resumes it.");
         let spent = format!("{name} has spent this month's budget.");
         let capped = format!("{domain} has reached today's cap of {daily_cap}.");
-        let closed = format!("It is outside the hours in which {name} sends.");
-        let is_closed = campaign.next_open(self.now) != Some(self.now);
+        let capped = (self.sent_today >= u64::from(*daily_cap)).then_some(capped).or_else(|| {
+            let full = self.mailbox.as_ref().filter(|it| it.sent_today >= u64::from(it.cap_today()))?;
+            Some(format!(
+                "{} has reached today's cap of {}.",
+                full.mailbox.address,
+                full.cap_today()
+            ))
+        });
+        let zone = self.timezone.as_deref();
+        let later = self.send_at_ms.filter(|at| *at > self.now).and_then(|at| {
+            Some(format!(
+                "It is written for {}.",
+                calendar::in_words(at, campaign.zone(zone).ok()?)
+            ))
+        });
+        let there = zone.map(|zone| format!(", by the time in {zone}")).unwrap_or_default();
+        let closed = format!("It is outside the hours in which {name} sends{there}.");
+        let is_closed = campaign.next_open(self.now, zone) != Some(self.now);
+        let trouble = |is_paused| {
+            let mailbox = self.mailbox.as_ref();
+            mailbox.filter(|it| (it.state() == State::Paused) == is_paused)?.trouble()
+        };
         failed([
             (Reason::OptOutsUnconfirmed, self.are_opt_outs_unconfirmed.then(|| UNCONFIRMED.into())),
             (Reason::DomainPaused, (*state == DomainState::Paused).then_some(paused)),
+            (Reason::MailboxPaused, trouble(true)),
             (Reason::CampaignPaused, inactive),
+            (Reason::Scheduled, later),
             (Reason::BudgetSpent, self.is_budget_spent.then_some(spent)),
-            (Reason::DailyCap, (self.sent_today >= u64::from(*daily_cap)).then_some(capped)),
+            (Reason::DailyCap, capped),
             (Reason::OutsideWindow, is_closed.then_some(closed)),
+            (Reason::MailboxOffline, trouble(false)),
         ])
     }
 
-    /// The earliest time at which no delay may be left. None while a person must act.
+    /// The earliest time at which no delay may be left. None while a person must act. A relay that asks
+    /// is not offline.
     pub fn opens_at(&self) -> Option<Millis> {
-        match self.delays().next().map(|delay| delay.reason) {
-            None | Some(Reason::OutsideWindow) => self.campaign.next_open(self.now),
-            Some(Reason::BudgetSpent | Reason::DailyCap) => {
-                self.campaign.next_open((self.now / DAY + 1) * DAY)
-            }
-            Some(_) => None,
-        }
+        let from = match self.delays().next().map(|delay| delay.reason) {
+            None | Some(Reason::OutsideWindow | Reason::MailboxOffline) => self.now,
+            Some(Reason::BudgetSpent | Reason::DailyCap) => (self.now / DAY + 1) * DAY,
+            Some(Reason::Scheduled) => self.send_at_ms?,
+            Some(_) => return None,
+        };
+        let rested = self.mailbox.as_ref().map_or(0, Standing::rests_until);
+        self.campaign.next_open(from.max(rested), self.timezone.as_deref())
     }
 }

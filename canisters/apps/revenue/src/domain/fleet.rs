@@ -91,14 +91,6 @@ impl SendingDomain {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
-pub struct Mailbox {
-    pub address: Address,
-    pub fleet: Option<Slug>,
-    pub provider: Option<Line<80>>,
-    pub warm: bool,
-}
-
 /// Each fleet's name, by its id.
 pub type Fleets = BTreeMap<Slug, Line<120>>;
 

@@ -1,5 +1,7 @@
 //! A letter, and the moves between its states. Those that let it leave take a [`Wire`].
 
+use std::collections::BTreeSet;
+
 use neutron_sdk::{Code, Millis};
 use revenue_formats::Address;
 use schemars::JsonSchema;
@@ -10,9 +12,12 @@ use super::{
     campaign::Campaign,
     conditions::Hold,
     person::Person,
-    rule, template,
+    results::Origin,
+    rule,
+    sequence::Arm,
+    template,
     text::{Line, Prose, Slug},
-    transit::{Transit, Way},
+    transit::{Fate, Transit, Way},
     word,
 };
 
@@ -49,11 +54,17 @@ pub struct Wording {
     pub subject: Line<200>,
     pub body_text: Prose<10_000>,
     pub claim_ids: Vec<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub send_at_ms: Option<Millis>,
 }
 
+/// As a whole subject, it continues that of the letter before.
+pub const RE: &str = "Re:";
+
 impl Wording {
-    pub fn check(&self) -> Result<()> {
-        template::check(&self.subject).and(template::check(&self.body_text))
+    /// `others` are the names of the fields that the campaign's people have.
+    pub fn check(&self, others: &BTreeSet<String>) -> Result<()> {
+        template::check(&self.subject, others).and(template::check(&self.body_text, others))
     }
 }
 
@@ -70,6 +81,9 @@ pub struct Content {
     pub claim_ids: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_fields: Vec<String>,
+    /// It does not leave before this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub send_at_ms: Option<Millis>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
@@ -85,6 +99,15 @@ pub struct Letter {
     /// Its own wording, if it does not follow its step's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wording: Option<Wording>,
+    /// Which of its step's two wordings it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arm: Option<Arm>,
+    /// Its reader's time zone, if its campaign's hours are kept in that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
+    /// Whether its `send_at_ms` was still to come, when it was last looked at.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_later: bool,
     #[serde(flatten)]
     content: Content,
     /// Rises whenever what would leave changes.
@@ -121,6 +144,9 @@ impl Letter {
             step: None,
             step_id: None,
             wording: None,
+            arm: None,
+            timezone: None,
+            is_for_later: false,
             content: Content::default(),
             revision: 0,
             status: Status::Draft,
@@ -176,14 +202,26 @@ impl Letter {
         format!("{}-{}", self.id, self.created_at_ms)
     }
 
-    /// A provider puts its own in place of ours.
+    /// As we write it.
+    pub fn written_message_id(&self) -> Option<String> {
+        Some(format!("{}@{}", self.own_message_id(), self.as_sent().from.as_ref()?.domain()))
+    }
+
+    /// A provider puts its own in place of ours, and so do some mail hosts.
     pub fn message_id(&self) -> Option<String> {
-        match &self.transit {
-            Some(transit) => transit.message_id.clone(),
-            None => {
-                Some(format!("{}@{}", self.own_message_id(), self.content.from.as_ref()?.domain()))
-            }
-        }
+        self.transit.as_ref().map_or_else(|| self.written_message_id(), |it| it.message_id.clone())
+    }
+
+    /// Whether it never reached anyone, since there is no such address.
+    pub fn has_bounced(&self) -> bool {
+        self.transit.as_ref().is_some_and(|it| it.fate == Some(Fate::HardBounce))
+    }
+
+    /// Of one that has been sent.
+    pub fn origin(&self) -> Option<Origin> {
+        let left_at_ms = self.left_at_ms().filter(|_| self.status == Status::Sent)?;
+        let (campaign, from) = (self.campaign.clone(), self.content.from.clone());
+        Some(Origin { campaign, left_at_ms, step_id: self.step_id(), arm: self.arm.clone(), from })
     }
 
     /// A letter of format 1 has none.
@@ -246,9 +284,10 @@ impl Letter {
 
     /// Takes what would leave now, and what forbids it. This alone decides whether an approval stands:
     /// it does unless one of the two has changed.
-    pub fn reconsider(&mut self, content: Content, hold: Option<Hold>) {
-        let is_reworded = content != self.content;
+    pub fn reconsider(&mut self, to: &Address, content: Content, hold: Option<Hold>) {
+        let is_reworded = content != self.content || *to != self.to;
         if is_reworded {
+            self.to = to.clone();
             let before = std::mem::replace(&mut self.content, content);
             self.handed_out = self.handed_out.take().or(self.is_handed_out().then_some(before));
             self.revision += 1;
@@ -324,7 +363,9 @@ impl Letter {
     pub fn in_place_of(mut self, now: Option<&Self>) -> Self {
         let is_approved = self.status == Status::Approved;
         if is_approved
-            && now.is_some_and(|it| it.status == self.status && it.content == self.content)
+            && now.is_some_and(|it| {
+                it.status == self.status && (&it.to, &it.content) == (&self.to, &self.content)
+            })
         {
             return self;
         }
@@ -354,10 +395,17 @@ impl Letter {
     }
 }
 
-/// The moves of a letter that was approved for the provider.
+/// The moves of a letter that was approved for the provider, or for its mailbox.
 impl Letter {
     pub fn is_outgoing(&self) -> bool {
-        self.status == Status::Approved && self.way == Some(Way::Provider)
+        self.status == Status::Approved && matches!(self.way, Some(Way::Provider | Way::Mailbox))
+    }
+
+    pub fn hand_to_relay(&mut self, ticket: String, now: Millis) {
+        let message_id = self.written_message_id();
+        self.hand_over(now);
+        self.transit =
+            self.transit.take().map(|it| Transit { ticket: Some(ticket), message_id, ..it });
     }
 
     pub fn leave_to_hand(&mut self) {
@@ -398,13 +446,17 @@ impl Letter {
         }
     }
 
-    /// The provider's word that it took the letter outranks whatever was believed of it.
-    pub fn confirm(&mut self, provider_id: String, now: Millis) {
+    /// A server's word that it took the letter outranks whatever was believed of it.
+    pub fn confirm(&mut self, provider_id: Option<String>, now: Millis) {
         if self.status != Status::Sent {
+            self.content = self.as_sent().clone();
+            self.handed_out = None;
             (self.status, self.hold, self.sent_at_ms) = (Status::Sent, None, Some(now));
             self.note_problem(None);
         }
         let left_at = self.sent_at_ms.unwrap_or(now);
-        self.transit.get_or_insert_with(|| Transit::begun(left_at)).provider_id = Some(provider_id);
+        let message_id = self.message_id().filter(|_| provider_id.is_none());
+        let transit = self.transit.get_or_insert(Transit { message_id, ..Transit::begun(left_at) });
+        transit.provider_id = provider_id.or(transit.provider_id.take());
     }
 }

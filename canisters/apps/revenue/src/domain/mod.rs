@@ -1,5 +1,6 @@
 //! The records and their rules. Nothing here touches storage or a clock.
 
+pub mod backoff;
 pub mod calendar;
 pub mod campaign;
 pub mod claim;
@@ -9,8 +10,11 @@ pub mod fleet;
 pub mod import;
 pub mod letter;
 pub mod mail;
+pub mod mailbox;
 pub mod money;
+pub mod note;
 pub mod person;
+pub mod results;
 pub mod sequence;
 pub mod suppression;
 pub mod template;

@@ -1,13 +1,21 @@
 //! A person in one campaign, and the spine along which they only move forward.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use neutron_sdk::Millis;
-use revenue_formats::{Address, Lead, dns::Route};
+use revenue_formats::{Address, Lead, dns::Route, fields};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::text::{Line, Slug};
+use super::{
+    calendar,
+    text::{Line, Slug},
+};
+
+/// The field that may hold their time zone.
+pub const TIMEZONE: &str = "timezone";
+/// A longer field is prose, which a search passes over.
+const LONGEST_SEARCHED: usize = 200;
 
 #[derive(
     Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize,
@@ -98,6 +106,28 @@ pub struct Person {
     /// Why their state was last moved by hand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Line<400>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snooze: Option<Snooze>,
+    /// Whether their thread needs no answer, until they write again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub thread_closed: bool,
+    /// Addresses that they were written to before theirs was corrected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_emails: Vec<Address>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readdressed_at_ms: Option<Millis>,
+    /// The id of the person who pointed to them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub referred_by: Option<u64>,
+}
+
+/// Until then no step goes, and their thread needs no answer. Afterwards it is a reminder.
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Snooze {
+    pub until_ms: Millis,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Line<400>>,
+    pub is_over: bool,
 }
 
 /// Why a sequence ended early.
@@ -157,6 +187,11 @@ impl Person {
             consent: None,
             sender: None,
             reason: None,
+            snooze: None,
+            thread_closed: false,
+            former_emails: Vec::new(),
+            readdressed_at_ms: None,
+            referred_by: None,
         }
     }
 
@@ -214,7 +249,43 @@ impl Person {
 
     /// Whether a step may be a letter to them now.
     pub fn awaits_a_step(&self, now: Millis) -> bool {
-        self.is_in_sequence() && self.away_until_ms.is_none_or(|back| back <= now)
+        self.is_in_sequence() && self.waits_until().is_none_or(|back| back <= now)
+    }
+
+    pub fn waits_until(&self) -> Option<Millis> {
+        self.away_until_ms.max(self.snooze.as_ref().map(|it| it.until_ms))
+    }
+
+    pub fn is_snoozed(&self) -> bool {
+        self.snooze.as_ref().is_some_and(|it| !it.is_over)
+    }
+
+    /// The present one first.
+    pub fn addresses(&self) -> impl Iterator<Item = &Address> {
+        [&self.lead.email].into_iter().chain(&self.former_emails)
+    }
+
+    /// Nothing that was known of the old address holds for the new.
+    pub fn readdress(&mut self, email: Address, was_written_to: bool, now: Millis) {
+        let old = std::mem::replace(&mut self.lead.email, email);
+        self.former_emails.retain(|it| *it != self.lead.email);
+        self.former_emails.extend(was_written_to.then_some(old));
+        (self.verdict, self.dns_fault, self.readdressed_at_ms) =
+            (Verdict::Unknown, None, Some(now));
+    }
+
+    /// By their field of that name, or else by their country.
+    pub fn timezone(&self) -> Option<String> {
+        let own = self.field(TIMEZONE).and_then(|name| {
+            // HubSpot writes `america_slash_new_york`.
+            Some(calendar::zone(&name.replace("_slash_", "/")).ok()?.iana_name()?.to_owned())
+        });
+        own.or_else(|| Some(self.lead.country.as_ref()?.timezone()?.to_owned()))
+    }
+
+    pub fn field(&self, name: &str) -> Option<&str> {
+        let mut all = self.lead.fields.iter();
+        all.find(|(own, _)| fields::is_same(own, name)).map(|(_, value)| value.as_str())
     }
 
     pub fn enrol(&mut self, now: Millis) {
@@ -225,6 +296,8 @@ impl Person {
     /// Takes what a later record of them knew of their address, their consent and their absence.
     pub fn learn_from(&mut self, later: Self) {
         (self.verdict, self.dns_fault) = (later.verdict, later.dns_fault);
+        (self.lead.email, self.former_emails) = (later.lead.email, later.former_emails);
+        self.readdressed_at_ms = later.readdressed_at_ms;
         self.consent = later.consent.or(self.consent.take());
         self.lead.country = self.lead.country.take().or(later.lead.country);
         self.away_until_ms = self.away_until_ms.max(later.away_until_ms);
@@ -262,8 +335,9 @@ impl Person {
 
     /// What a search finds them by.
     pub fn known_by(&self) -> impl Iterator<Item = &str> {
-        let Lead { email, first_name, last_name, company, title, .. } = &self.lead;
-        let texts = [first_name, last_name, company, title].into_iter().flatten();
+        let Lead { email, first_name, last_name, company, title, fields, .. } = &self.lead;
+        let others = fields.values().filter(|it| it.len() <= LONGEST_SEARCHED);
+        let texts = [first_name, last_name, company, title].into_iter().flatten().chain(others);
         texts.map(String::as_str).chain([email.as_str()])
     }
 
@@ -292,4 +366,11 @@ impl Prospect {
     pub fn stage(&self) -> Stage {
         self.people.keys().next_back().copied().unwrap_or_default()
     }
+}
+
+/// The names of the other fields that a campaign's people have, or have had.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct FieldNames {
+    pub campaign: Slug,
+    pub names: BTreeSet<String>,
 }

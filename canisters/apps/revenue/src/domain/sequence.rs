@@ -1,5 +1,6 @@
 //! A campaign's steps. Each keeps its id through edits, so that nobody gets one twice.
 
+use neutron_sdk::Digest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,7 @@ pub struct Step {
     /// by their place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
+    /// In a follow-up, `Re:` alone continues the subject of the letter before.
     pub subject: Line<200>,
     /// May hold {{first_name}}, {{company|a fallback}} and the like.
     pub body_text: Prose<10_000>,
@@ -33,6 +35,24 @@ pub struct Step {
     #[serde(default)]
     #[schemars(length(max = 20))]
     pub claim_ids: Vec<u64>,
+    /// A second wording, which about half of the people get.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub b: Option<Alternative>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alternative {
+    pub subject: Line<200>,
+    pub body_text: Prose<10_000>,
+}
+
+/// One of a step's two wordings.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+pub struct Arm {
+    /// Stands for both texts, so that an edit begins a new comparison.
+    pub pair: String,
+    pub is_b: bool,
 }
 
 impl Sequence {
@@ -81,9 +101,28 @@ impl Sequence {
 }
 
 impl Step {
-    pub fn wording(&self) -> Wording {
-        let Self { subject, body_text, claim_ids, .. } = self.clone();
-        Wording { subject, body_text, claim_ids }
+    /// A, and B if there is one.
+    pub fn wordings(&self) -> Vec<Wording> {
+        let b = self.b.iter().map(|it| (&it.subject, &it.body_text));
+        let wording = |(subject, body_text): (&Line<200>, &Prose<10_000>)| Wording {
+            subject: subject.clone(),
+            body_text: body_text.clone(),
+            claim_ids: self.claim_ids.clone(),
+            send_at_ms: None,
+        };
+        [(&self.subject, &self.body_text)].into_iter().chain(b).map(wording).collect()
+    }
+
+    pub fn arm(&self, is_b: bool) -> Option<Arm> {
+        let texts = serde_json::json!([self.subject, self.body_text, self.b.as_ref()?]);
+        Some(Arm { pair: Digest::of(texts.to_string()).to_string()[..8].into(), is_b })
+    }
+
+    /// By a hash, since mailboxes are given out by id, and the two must not go together.
+    pub fn wording_for(&self, person_id: u64) -> (Wording, Option<Arm>) {
+        let toss = || Digest::of(format!("{person_id} {}", self.id.unwrap_or(0))).0[0] % 2 == 1;
+        let is_b = self.b.is_some() && toss();
+        (self.wordings().swap_remove(is_b.into()), self.arm(is_b))
     }
 
     pub fn days_to_wait(&self, is_first: bool) -> u64 {

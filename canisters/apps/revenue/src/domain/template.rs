@@ -4,12 +4,14 @@ mod foreign;
 
 use std::collections::BTreeSet;
 
-use revenue_formats::is_placeholder;
+use revenue_formats::{fields, is_placeholder};
 
 use super::{Result, invalid, person::Person, text::clipped};
 
-const FIELDS: [&str; 7] =
-    ["first_name", "last_name", "name", "company", "title", "email", "sender_name"];
+const FIELDS: [&str; 8] =
+    ["first_name", "last_name", "name", "company", "title", "email", "website", "sender_name"];
+/// Of a campaign's own, in a refusal.
+const MOST_NAMED: usize = 20;
 /// After a `|`, Liquid and Jinja take these for something to do, and not for a fallback.
 #[rustfmt::skip]
 const FILTERS: &[&str] = &[
@@ -60,23 +62,33 @@ impl Filler<'_> {
             "company" => known(&lead.company),
             "title" => known(&lead.title),
             "email" => Some(lead.email.to_string()),
-            _ => Some(self.sender_name.to_owned()),
+            "website" => known(&lead.website),
+            "sender_name" => Some(self.sender_name.to_owned()),
+            other => self.person.field(other).map(str::to_owned),
         }
     }
 }
 
-/// Refuses a template that would leave a tag in a letter.
-pub fn check(template: &str) -> Result<()> {
+/// Refuses a template that would leave a tag in a letter. `others` are the campaign's own fields.
+pub fn check(template: &str, others: &BTreeSet<String>) -> Result<()> {
     let pieces = pieces(template);
-    if let Some(tag) = stray_tag(&pieces) {
+    let known = || FIELDS.into_iter().chain(others.iter().map(String::as_str));
+    let unknown = pieces.iter().find_map(|piece| match piece {
+        Piece::Field { name, .. } if !known().any(|it| fields::is_same(it, name)) => {
+            Some(format!("{{{{{name}}}}}"))
+        }
+        _ => None,
+    });
+    if let Some(tag) = stray_tag(&pieces).or(unknown) {
         return Err(invalid(format!(
             "`{tag}` is no field, and would be sent as it stands: write plain text, \
-             {{{{first_name}}}} or {{{{first_name|a fallback}}}}, with one of {}",
-            FIELDS.join(", ")
+             {{{{first_name}}}} or {{{{first_name|a fallback}}}}, with one of {}, or first import \
+             people with such a column",
+            Vec::from_iter(known().take(FIELDS.len() + MOST_NAMED)).join(", ")
         )));
     }
     let fields = pieces.iter().filter(|piece| matches!(piece, Piece::Field { .. })).count();
-    // Each can grow to the length of a name, and a letter must stay small.
+    // Each can grow to 1,000 characters, and a letter must stay small.
     if fields > 30 { Err(invalid("a text has at most 30 fields")) } else { Ok(()) }
 }
 
@@ -116,9 +128,11 @@ fn pieces(mut rest: &str) -> Vec<Piece<'_>> {
 
 fn field(inside: &str) -> Option<Piece<'_>> {
     let (name, rest) = inside.split_once('|').unwrap_or((inside, ""));
-    let name = field_named(name)?;
-    let fallback = fallback(rest.strip_prefix('|').unwrap_or(rest).trim(), name)?;
-    Some(Piece::Field { name: name.into(), fallback: Some(fallback).filter(|it| !it.is_empty()) })
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
+    let name =
+        field_named(name).map(String::from).or_else(|| fields::name(name).filter(|_| is_plain))?;
+    let fallback = fallback(rest.strip_prefix('|').unwrap_or(rest).trim(), &name)?;
+    Some(Piece::Field { name, fallback: Some(fallback).filter(|it| !it.is_empty()) })
 }
 
 /// Other tools spell it `firstName`, `First Name` or `contact.firstname`.

@@ -121,6 +121,11 @@ impl Touch {
         }
     }
 
+    /// Whether a person wrote back, and not merely to opt out.
+    pub fn is_reply(&self) -> bool {
+        self.label.is_some_and(|it| !matches!(it, Label::OutOfOffice | Label::Unsubscribe))
+    }
+
     pub fn is_hard_bounce(&self) -> bool {
         self.direction == Direction::Bounce && self.subject == HARD_BOUNCE
     }
@@ -167,6 +172,7 @@ impl Thread {
             at_ms: turn.at_ms,
             unanswered: real.is_some()
                 && label != Label::Unsubscribe
+                && (label == Label::ToTriage || !person.thread_closed && !person.is_snoozed())
                 && !touches.iter().any(answers),
         })
     }

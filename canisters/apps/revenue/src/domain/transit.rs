@@ -1,21 +1,27 @@
-//! How a letter leaves, and what its provider has said of it.
+//! How a letter leaves, and what its provider or its relay has said of it.
 
 use neutron_sdk::Millis;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Fixed at approval, since the app cannot see whether a person has downloaded a letter.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
+#[derive(
+    Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Serialize,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Way {
     Hand,
     Provider,
+    Mailbox,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Serialize)]
 pub struct Transit {
     /// When the provider was first asked to send it.
     pub handed_at_ms: Millis,
+    /// The relay's mark of the attempt, if it left from a mailbox.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<String>,
     /// The provider's id for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub provider_id: Option<String>,

@@ -1,52 +1,67 @@
 //! Why letters cannot leave just now. It changes with the clock, so it is worked out and never stored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use neutron_sdk::{now, store};
+use neutron_sdk::{Millis, now, store};
+use revenue_formats::Address;
 
-use super::budgets;
+use super::{budgets, mailboxes};
 use crate::{
     domain::{
         campaign::Campaign,
-        conditions::{Hold, Timing},
+        conditions::{Hold, Reason, Timing},
         fleet::SendingDomain,
         letter::{Letter, Status},
         text::Slug,
+        transit::Way,
     },
     storage::{
-        Settings,
+        Group, Settings,
         tallies::{self, Tally},
     },
 };
 
 const MOST_NAMED: usize = 20;
 
-pub fn timing(campaign: &str, domain: &str) -> Option<Timing> {
+pub fn timing(group: &Group) -> Option<Timing> {
     let (campaign, domain): (Campaign, SendingDomain) =
-        store::get(campaign).zip(store::get(domain))?;
+        store::get(&group.campaign).zip(store::get(group.domain()))?;
+    let mailbox = group.sender.parse().ok().filter(|_| group.way == Way::Mailbox);
     Some(Timing {
         sent_today: tallies::sent_today(&domain.domain, now()),
         is_budget_spent: budgets::is_spent(&campaign.id),
         are_opt_outs_unconfirmed: Settings::get().are_opt_outs_unconfirmed,
+        mailbox: mailbox.map(mailboxes::standing_of),
+        timezone: group.timezone.clone(),
+        send_at_ms: None,
         campaign,
         domain,
         now: now(),
     })
 }
 
-pub fn timing_of(letter: &Letter) -> Option<Timing> {
-    timing(&letter.campaign, letter.content().from.as_ref()?.domain().as_str())
+/// One that is not yet approved is taken to leave from its mailbox, if that is connected.
+fn group_of(letter: &Letter) -> Option<Group> {
+    let approved_for = letter.way().filter(|_| letter.status() != Status::Queued);
+    Group::of(letter, approved_for.unwrap_or(likely_way(letter.content().from.as_ref()?)))
 }
 
-/// Finds each campaign's and domain's delay once, however many letters share it.
+fn likely_way(from: &Address) -> Way {
+    if mailboxes::is_connected(from) { Way::Mailbox } else { Way::Provider }
+}
+
+pub fn timing_of(letter: &Letter) -> Option<Timing> {
+    Some(Timing { send_at_ms: letter.content().send_at_ms, ..timing(&group_of(letter)?)? })
+}
+
+/// Finds each delay once, however many letters share it.
 #[derive(Default)]
-pub struct Delays(BTreeMap<(Slug, String), Option<Hold>>);
+pub struct Delays(BTreeMap<(Group, Option<Millis>), Option<Hold>>);
 
 impl Delays {
     pub fn of(&mut self, letter: &Letter) -> Option<Hold> {
-        let from = letter.content().from.as_ref();
-        let from = from.filter(|_| letter.status().is_open() && letter.status() != Status::Held)?;
-        let known = self.0.entry((letter.campaign.clone(), from.domain().to_string()));
+        (letter.status().is_open() && letter.status() != Status::Held).then_some(())?;
+        let known = self.0.entry((group_of(letter)?, letter.content().send_at_ms));
         known.or_insert_with(|| timing_of(letter)?.delays().next()).clone()
     }
 }
@@ -62,11 +77,12 @@ pub fn in_force(campaign: Option<&Slug>) -> Vec<Hold> {
     };
     let mut delays = Vec::new();
     for Campaign { id, setup, .. } in campaigns.iter().filter(has_letters).take(MOST_NAMED) {
-        let mut domains =
-            Vec::from_iter(setup.identity_pool.iter().map(|it| it.domain().to_string()));
-        domains.sort();
-        domains.dedup();
-        for delay in domains.iter().filter_map(|domain| timing(id, domain)?.delays().next()) {
+        let groups = setup.identity_pool.iter().map(|from| Group::new(likely_way(from), from, id));
+        // Each lead has hours of their own, so none holds for the campaign.
+        let is_shared = |it: &Hold| !(setup.in_lead_timezone && it.reason == Reason::OutsideWindow);
+        for delay in
+            BTreeSet::from_iter(groups).iter().filter_map(|it| timing(it)?.delays().find(is_shared))
+        {
             if !delays.contains(&delay) {
                 delays.push(delay);
             }

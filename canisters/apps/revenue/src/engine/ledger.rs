@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    letters,
+    credits, letters,
     sequence::{self, UNREAD},
     suppressions,
 };
@@ -66,9 +66,18 @@ pub fn begin_of_letter(person: &Person, direction: Direction) -> Touch {
 
 /// Stores a new or corrected touch, and lets `effect` change its person.
 pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -> Recorded {
-    let before = standing(&person);
+    let (before, is_new) = (standing(&person), !store::has::<Touch>(&touch.id));
     store::put(touch);
-    let person = update(person, effect);
+    let person = update(person, |person| {
+        if is_new && touch.is_reply() {
+            (person.thread_closed, person.snooze) = (false, None);
+        } else if is_new && touch.direction == Direction::Outbound && !person.is_snoozed() {
+            // The reminder has been acted on, unless it was only the sequence that wrote.
+            let is_step = touch.letter_id.and_then(|id| store::get::<Letter>(&id)?.step).is_some();
+            person.snooze.take_if(|_| !is_step);
+        }
+        effect(person);
+    });
     let changes =
         before.into_iter().zip(standing(&person)).filter(|(before, after)| before != after);
     Recorded {
@@ -80,7 +89,8 @@ pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -
     }
 }
 
-fn update(mut person: Person, effect: impl FnOnce(&mut Person)) -> Person {
+/// Stores a person as `effect` leaves them, with their thread and their part in the results.
+pub fn update(mut person: Person, effect: impl FnOnce(&mut Person)) -> Person {
     let touches: Vec<Touch> = lists::touches_of(person.id).all();
     person.touches = touches.len() as u32;
     effect(&mut person);
@@ -89,6 +99,7 @@ fn update(mut person: Person, effect: impl FnOnce(&mut Person)) -> Person {
         Some(thread) => store::put(&thread),
         None => _ = store::remove::<Thread>(&person.id),
     }
+    credits::count(person.id, &touches);
     person
 }
 
@@ -97,7 +108,7 @@ pub fn reconcile(person_id: u64) -> Result<()> {
     let mut person = update(store::need(&person_id)?, |person| {
         for touch in lists::touches_of(person_id).all() {
             person.reach(touch.stage());
-            if touch.is_hard_bounce() {
+            if touch.is_hard_bounce() && Some(touch.at_ms) > person.readdressed_at_ms {
                 person.record_hard_bounce();
             }
         }
@@ -176,6 +187,16 @@ pub fn settle(mut letter: Letter, has_left: bool, wire: &Wire) -> Letter {
     letter.settle(wire, has_left, now());
     conclude(&letter);
     letter
+}
+
+/// Puts a letter that surely did not leave back in the outbox, if it still belongs there.
+pub fn take_back(mut letter: Letter) {
+    letter.take_back();
+    store::put(&letter);
+    letters::review(&letter);
+    if let Some(mut person) = store::get(&letter.person_id) {
+        sequence::store_and_write(&mut person);
+    }
 }
 
 /// Stores a letter that has just left or failed.

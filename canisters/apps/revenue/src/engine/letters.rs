@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use neutron_sdk::{Code, Millis, Refusal, now, store};
 
-use super::{delays::Delays, suppressions};
+use super::{delays::Delays, mailboxes, suppressions};
 use crate::{
     domain::{
         Result, Wire,
@@ -12,10 +12,10 @@ use crate::{
         campaign::Campaign,
         conditions::{Hold, POSTAL_ADDRESS, Permission},
         fleet::{Identity, is_sample},
-        letter::{Content, Letter, Status, Wording},
+        letter::{Content, Letter, RE, Status, Wording},
         person::Person,
         rule,
-        sequence::Sequence,
+        sequence::{Sequence, Step},
         template::Filler,
         transit::Way,
     },
@@ -35,14 +35,14 @@ pub fn begin(person: &Person) -> Result<Letter> {
     Ok(Letter::to(person, store::next_id::<Letter>()?, now()))
 }
 
-/// The letter's step as it now stands, with its number.
-fn step_of(letter: &Letter) -> Option<(u64, u32, Wording)> {
+/// The letter's step as it now stands, with its id and its number.
+fn step_of(letter: &Letter) -> Option<(u64, u32, Step)> {
     let (id, sequence): (_, Sequence) = (letter.step_id()?, store::get(&letter.campaign)?);
-    sequence.find(id).map(|(number, step)| (id, number, step.wording()))
+    sequence.find(id).map(|(number, step)| (id, number, step.clone()))
 }
 
 pub fn wording(letter: &Letter) -> Option<Wording> {
-    letter.wording.clone().or_else(|| Some(step_of(letter)?.2))
+    letter.wording.clone().or_else(|| Some(step_of(letter)?.2.wording_for(letter.person_id).0))
 }
 
 /// Whether it is a step that is gone, or that a reply, a bounce or an absence has overtaken.
@@ -61,8 +61,10 @@ pub fn refresh(letter: &mut Letter) {
     let step = step_of(letter).filter(|_| Person::awaits_a_step(&person, now()));
     let wording = match (step, letter.wording.clone()) {
         _ if !letter.status().is_open() => return,
-        (Some((id, number, wording)), own) => {
+        (Some((id, number, step)), own) => {
+            let (wording, arm) = step.wording_for(letter.person_id);
             letter.follow(id, number);
+            letter.arm = arm.filter(|_| own.is_none());
             own.unwrap_or(wording)
         }
         (None, Some(own)) if letter.step.is_none() => own,
@@ -71,7 +73,9 @@ pub fn refresh(letter: &mut Letter) {
     let content =
         compose(&wording, &person, &campaign, sender(letter, &person, &campaign).as_ref());
     let hold = hold(&content, &person, &campaign);
-    letter.reconsider(content, hold);
+    letter.is_for_later = content.send_at_ms > Some(now());
+    letter.timezone = campaign.setup.in_lead_timezone.then(|| person.timezone()).flatten();
+    letter.reconsider(&person.lead.email, content, hold);
     letter.apply_policy(&campaign, usual_way, now());
 }
 
@@ -100,16 +104,19 @@ pub fn hold_of(letter: &Letter) -> Option<Hold> {
 pub fn says(letter: &Letter, wording: &Wording, person: &Person) -> bool {
     let Content { from_name, subject, body_text, .. } = letter.content();
     let mut filler = Filler { person, sender_name: from_name, missing: BTreeSet::new() };
-    filler.fill(&wording.subject) == *subject && filler.fill(&wording.body_text) == *body_text
+    (&*wording.subject == RE || filler.fill(&wording.subject) == *subject)
+        && filler.fill(&wording.body_text) == *body_text
 }
 
-/// A person keeps hearing from the same address while it may send. New people are spread evenly.
+/// A person keeps hearing from the same address while it may send. New people are spread evenly, and
+/// over paused mailboxes only if there are no others.
 fn sender(letter: &Letter, person: &Person, campaign: &Campaign) -> Option<Identity> {
     let pool = &campaign.setup.identity_pool;
     let known = person.sender.iter().chain(&letter.content().from).filter(|it| pool.contains(it));
     let first = (person.id % pool.len().max(1) as u64) as usize;
     let in_turn = pool[first..].iter().chain(&pool[..first]);
     known
+        .chain(in_turn.clone().filter(|it| !mailboxes::is_paused(it)))
         .chain(in_turn)
         .filter_map(|it| store::get(it.as_str()))
         .find(|identity: &Identity| identity.active)
@@ -128,7 +135,9 @@ fn compose(
         sender_name: sender_name.unwrap_or("{{sender_name}}"),
         missing: BTreeSet::new(),
     };
-    let (subject, body_text) = (filler.fill(&wording.subject), filler.fill(&wording.body_text));
+    let continued = (&*wording.subject == RE).then(|| continued_subject(person.id)).flatten();
+    let subject = continued.unwrap_or_else(|| filler.fill(&wording.subject));
+    let body_text = filler.fill(&wording.body_text);
     let postal_address = campaign.setup.postal_address.as_deref();
     filler.missing.extend(postal_address.is_none().then(|| POSTAL_ADDRESS.to_owned()));
     let signature = sender.and_then(|it| it.signature.as_deref());
@@ -142,7 +151,26 @@ fn compose(
         footer: footer.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
         claim_ids: wording.claim_ids.clone(),
         missing_fields: filler.missing.into_iter().collect(),
+        send_at_ms: wording.send_at_ms,
     }
+}
+
+fn continued_subject(person_id: u64) -> Option<String> {
+    let last = all_to(person_id).into_iter().rfind(|it| it.status() == Status::Sent)?;
+    Some(as_answer(&last.content().subject))
+}
+
+pub fn as_answer(subject: &str) -> String {
+    let is_answer = subject.get(..RE.len()).is_some_and(|start| start.eq_ignore_ascii_case(RE));
+    if is_answer { subject.into() } else { format!("{RE} {subject}") }
+}
+
+/// The body, the footer, and the unsubscribe link if there is one.
+pub fn full_text(letter: &Letter, link: Option<&str>) -> String {
+    let Content { body_text, footer, .. } = letter.as_sent();
+    let line =
+        |link| Some(format!("\n{} {link}", store::get::<Campaign>(&letter.campaign)?.link_line()));
+    format!("{body_text}\n\n{footer}{}", link.and_then(line).unwrap_or_default())
 }
 
 /// Refreshes a letter, and stores it if that changed it.
@@ -219,25 +247,26 @@ pub fn way_for(letter: &Letter, by_hand: Option<bool>) -> Result<Way> {
     match by_hand {
         None => Ok(usual_way(letter)),
         Some(true) => Ok(Way::Hand),
-        Some(false) => obstacle(letter).map_or(Ok(Way::Provider), |why| {
-            Err(rule(format!("letter {} can leave only by hand: {why}", letter.id)))
-        }),
+        Some(false) => automatic_way(letter)
+            .map_err(|why| rule(format!("letter {} can leave only by hand: {why}", letter.id))),
     }
 }
 
 fn usual_way(letter: &Letter) -> Way {
-    if letter.way() == Some(Way::Hand) || obstacle(letter).is_some() {
-        return Way::Hand;
-    }
-    Way::Provider
+    automatic_way(letter).ok().filter(|_| letter.way() != Some(Way::Hand)).unwrap_or(Way::Hand)
 }
 
-fn obstacle(letter: &Letter) -> Option<&'static str> {
-    let mut ends = letter.content().from.iter().chain([&letter.to]);
-    if ends.any(|address| is_sample(&address.domain())) {
-        return Some("an address under .example is sample data");
+fn automatic_way(letter: &Letter) -> Result<Way, &'static str> {
+    let from = &letter.content().from;
+    if from.iter().chain([&letter.to]).any(|address| is_sample(&address.domain())) {
+        Err("an address under .example is sample data")
+    } else if from.as_ref().is_some_and(mailboxes::is_connected) {
+        Ok(Way::Mailbox)
+    } else if MailerState::get().access.has_key {
+        Ok(Way::Provider)
+    } else {
+        Err("its sender's mailbox is not connected, and no provider's key is")
     }
-    (!MailerState::get().access.has_key).then_some("no provider's key is connected")
 }
 
 /// An approved letter, if it may leave at this moment.

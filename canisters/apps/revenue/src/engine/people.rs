@@ -1,15 +1,17 @@
-//! Finding a person by their address, and removing one.
+//! Finding a person by their address, correcting one, and removing one.
 
-use neutron_sdk::store::{self, Record};
-use revenue_formats::Address;
+use neutron_sdk::store::{self, List, Record};
+use revenue_formats::{Address, Country, Lead};
 
-use super::letters;
+use super::{ledger, letters};
 use crate::{
     domain::{
         campaign::Campaign,
         deal::Deal,
         letter::Letter,
+        note::Note,
         person::{Person, Stage},
+        results::Credit,
         touch::Thread,
     },
     storage::lists,
@@ -33,11 +35,40 @@ pub fn is_touched(person: &Person, letters: &[Letter]) -> bool {
         || letters.iter().any(Letter::may_have_left)
 }
 
+/// Whether a letter may have left for the address that they have now.
+pub fn was_written_to(person: &Person) -> bool {
+    letters::all_to(person.id).iter().any(|it| it.to == person.lead.email && it.may_have_left())
+}
+
+pub fn notes_on(person_id: u64) -> List<Note> {
+    List::belonging_to::<Person>(&person_id)
+}
+
+/// Stores a person whose details have been corrected. Their deal, their thread and their letters follow.
+pub fn store_corrected(person: Person) -> Person {
+    if let Some(mut deal) = store::get::<Deal>(&person.id) {
+        deal.company = person.company().into();
+        store::put(&deal);
+    }
+    let person = ledger::update(person, |_| ());
+    letters::review_to(person.id);
+    person
+}
+
+/// Whether a change of country would free their letters from the need for consent.
+pub fn lifts_consent(old: &Lead, new: &Lead, consent_countries: &[Country]) -> bool {
+    let needs_it =
+        |lead: &Lead| lead.country.as_ref().is_some_and(|it| consent_countries.contains(it));
+    needs_it(old) && !needs_it(new)
+}
+
 /// Removes one record, with all that belongs to it.
 pub fn remove(id: u64) {
     lists::letters_to(id).remove_all();
     lists::touches_of(id).remove_all();
+    notes_on(id).remove_all();
     store::remove::<Thread>(&id);
+    store::remove::<Credit>(&id);
     store::remove::<Deal>(&id);
     store::remove::<Person>(&id);
 }
@@ -46,7 +77,7 @@ pub fn remove(id: u64) {
 /// is made again, and so is its campaign, so that they never get that letter twice.
 pub fn find_again(later: &Person, may_have_heard: bool) -> Option<Person> {
     let known = store::get(&later.campaign);
-    if let Some(person) = known.as_ref().and_then(|it| in_campaign(it, &later.lead.email)) {
+    if let Some(person) = later.addresses().find_map(|it| in_campaign(known.as_ref()?, it)) {
         return Some(person);
     }
     may_have_heard.then_some(())?;

@@ -1,9 +1,10 @@
 //! Mail that comes in: whose it is, how it reads, and the thread that an answer joins.
 
 use neutron_sdk::{
-    Caller, Millis,
+    Caller, Millis, now,
     store::{self, Record},
 };
+use revenue_formats::{Address, message::Message};
 
 use super::{
     ledger::{self, OPTED_OUT, Recorded},
@@ -32,19 +33,31 @@ const LONGEST_EXCERPT: usize = 500;
 const LONGEST_HEADER: usize = 2000;
 const MOST_HEADERS: usize = 100;
 
+/// The letter that had this Message-ID, by our spelling or by its server's.
+pub fn letter_with(message_id: &str) -> Option<Letter> {
+    let own = || {
+        let (local, _) = message_id.split_once('@')?;
+        let letter: Letter = store::get(&local.split_once('-')?.0.parse::<u64>().ok()?)?;
+        (letter.own_message_id() == local).then_some(letter)
+    };
+    lists::letter_with(message_id).first(1).pop().or_else(own)
+}
+
 /// By the mail that it answers, which tells an alias from a stranger and one campaign from another.
 fn answered(mail: &Mail) -> Option<Person> {
     let person_id = |id: &String| {
-        let own = || {
-            let (local, _) = id.split_once('@')?;
-            let letter: Letter = store::get(&local.split_once('-')?.0.parse::<u64>().ok()?)?;
-            (letter.own_message_id() == local).then_some(letter)
-        };
-        let letter = lists::letter_with(id).first(1).pop().or_else(own);
         let touch = || lists::touch_with(id).first(1).pop();
-        letter.map(|it| it.person_id).or_else(|| Some(touch()?.person_id))
+        letter_with(id).map(|it| it.person_id).or_else(|| Some(touch()?.person_id))
     };
     store::get(&mail.parents().iter().find_map(person_id)?)
+}
+
+/// By their own address, or by one from which they have answered before.
+pub fn person_at(address: &Address) -> Option<Person> {
+    let by_alias = || store::get(&lists::touches_from(address).first(1).pop()?.person_id);
+    people::last_written_to(address)
+        .or_else(|| people::last_written_to(&address.without_tag()?))
+        .or_else(by_alias)
 }
 
 /// Files mail as the touch `id` of its person, or as unmatched. With more of it known, it may be
@@ -54,8 +67,7 @@ pub fn file(id: u64, mail: Mail, at_ms: Millis, by: &Caller) -> Result<Option<Re
     let is_settled = filed.as_ref().is_some_and(|touch| touch.corrected_by.is_some());
     let person = (answered(&mail).filter(|_| !is_settled))
         .or_else(|| store::get(&filed.as_ref()?.person_id))
-        .or_else(|| people::last_written_to(mail.from.as_ref()?))
-        .or_else(|| people::last_written_to(&mail.from.as_ref()?.without_tag()?));
+        .or_else(|| person_at(mail.from.as_ref()?));
     let Some(mut person) = person else {
         return keep_unmatched(id, mail, at_ms, by).map(|()| None);
     };
@@ -81,9 +93,11 @@ pub fn assign(Unmatched { id, mail, at_ms }: Unmatched, person: Person, by: &Cal
 
 /// A reply in triage, as mail that only a person may give a reading.
 pub fn unread(thread: &Thread) -> Option<Unmatched> {
-    let Touch { id, subject, body_text, at_ms, .. } = store::get(&thread.unread_touch()?)?;
+    let Touch { id, subject, body_text, at_ms, message_id, .. } =
+        store::get(&thread.unread_touch()?)?;
     let from = store::get(&thread.id).map(|person: Person| person.lead.email);
-    let mail = Mail { from, subject, body_text, lacks_text: true, ..Mail::default() };
+    let headers = message_id.map(|id| ("message-id".into(), id)).into_iter().collect();
+    let mail = Mail { from, subject, body_text, headers, lacks_text: true };
     Some(Unmatched { id, mail, at_ms })
 }
 
@@ -169,11 +183,29 @@ fn touches_of(person_id: u64) -> Vec<Touch> {
     lists::touches_of(person_id).all()
 }
 
+/// The letter as RFC 5322 text, in its thread. None if it has no sender.
+pub fn message_of(letter: &Letter, unsubscribe_url: Option<&str>) -> Option<String> {
+    let content = letter.content();
+    let message = Message {
+        id: &letter.own_message_id(),
+        from_name: &content.from_name,
+        from: content.from.as_ref()?,
+        to_name: &content.to_name,
+        to: &letter.to,
+        subject: &content.subject,
+        thread: &thread_of(letter.person_id),
+        body: &letters::full_text(letter, unsubscribe_url),
+        date_ms: now(),
+        unsubscribe_url,
+    };
+    Some(message.to_rfc5322())
+}
+
 /// The ids of the mails that the next letter to them follows: the first, and the latest.
 pub fn thread_of(person_id: u64) -> Vec<String> {
     let id_of = |touch: Touch| match (touch.direction, touch.letter_id) {
         (Direction::Bounce, _) => None,
-        (_, Some(id)) => store::get::<Letter>(&id)?.message_id(),
+        (_, Some(id)) => store::get::<Letter>(&id).filter(|it| !it.has_bounced())?.message_id(),
         (_, None) => touch.message_id.filter(|_| touch.label != Some(Label::OutOfOffice)),
     };
     let mut ids = Vec::from_iter(touches_of(person_id).into_iter().filter_map(id_of));

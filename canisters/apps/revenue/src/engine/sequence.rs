@@ -64,12 +64,13 @@ impl Place {
         if letters.iter().any(|it| it.is_in_doubt() || it.status().is_open() && is_current(it)) {
             return Self::Underway;
         }
-        letters.retain(|letter| letter.status() == Status::Sent);
+        // One that bounced is sent again, once the address has been corrected.
+        letters.retain(|it| it.status() == Status::Sent && !it.has_bounced());
         // A step that is removed and typed in again has another id, and is the same letter.
         let has_had = |step: &Step| {
             letters.iter().any(|letter| match is_current(letter) {
                 true => letter.step_id() == step.id,
-                false => letters::says(letter, &step.wording(), person),
+                false => step.wordings().iter().any(|it| letters::says(letter, it, person)),
             })
         };
         let next = sequence.steps.iter().rposition(has_had).map_or(0, |furthest| furthest + 1);
@@ -79,7 +80,7 @@ impl Place {
         let last_sent = letters.iter().filter_map(Letter::left_at_ms).max();
         let wait = step.days_to_wait(last_sent.is_none()) * DAY;
         let planned = last_sent.or(person.enrolled_at_ms).map(|since| since + wait);
-        let due_at_ms = planned.or(person.due_at_ms).max(person.away_until_ms).unwrap_or_else(now);
+        let due_at_ms = planned.or(person.due_at_ms).max(person.waits_until()).unwrap_or_else(now);
         Self::Before { step_id, due_at_ms }
     }
 

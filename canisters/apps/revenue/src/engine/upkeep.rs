@@ -2,11 +2,11 @@
 
 use neutron_sdk::{
     Caller, Millis, now,
-    store::{self, Cursor, Limit, List, Source},
+    store::{self, Cursor, Limit, Source},
 };
 
 use super::{
-    letters,
+    ledger, letters,
     sequence::{self, Place},
 };
 use crate::{
@@ -14,8 +14,6 @@ use crate::{
     storage::{Settings, lists},
 };
 
-/// The latest time whose list still sorts by it.
-const LAST_DUE: Millis = 9_999_999_999_999_999;
 const FOLLOW_UPS: usize = 200;
 const REVIEWS: usize = 500;
 const RESCHEDULINGS: u16 = 500;
@@ -27,7 +25,13 @@ pub fn after_write(_: &Caller) {
 pub fn run() {
     continue_review();
     continue_rescheduling();
-    for mut person in List::first_among(lists::due(0)..lists::due(now() + 1), FOLLOW_UPS) {
+    for person in lists::until(lists::snoozed, now(), FOLLOW_UPS) {
+        ledger::update(person, |it| it.snooze.iter_mut().for_each(|snooze| snooze.is_over = true));
+    }
+    for letter in lists::until(lists::later, now(), FOLLOW_UPS) {
+        letters::review(&letter);
+    }
+    for mut person in lists::until(lists::due, now(), FOLLOW_UPS) {
         sequence::store_and_write(&mut person);
     }
 }
@@ -38,7 +42,12 @@ pub fn next_due() -> Option<Millis> {
     if recheck_from.is_some() || !reschedule_from.is_empty() {
         return Some(now());
     }
-    List::first_among(lists::due(0)..lists::due(LAST_DUE), 1).pop()?.due_at_ms
+    let dues = [
+        lists::earliest(lists::due).and_then(|it| it.due_at_ms),
+        lists::earliest(lists::snoozed).and_then(|it| Some(it.snooze?.until_ms)),
+        lists::earliest(lists::later).and_then(|it| it.content().send_at_ms),
+    ];
+    dues.into_iter().flatten().min()
 }
 
 /// For a change that any open letter may depend on. Nothing leaves in the meantime unchecked,

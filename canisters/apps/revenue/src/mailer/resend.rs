@@ -70,12 +70,10 @@ impl Provider for Resend {
     fn encode(mail: &Outgoing) -> String {
         let name = mail.from_name.replace(['"', '\\', '<', '>'], "");
         let mut headers = BTreeMap::from_iter(message::thread_headers(mail.thread));
-        let by_mail = || message::opt_out_link(mail.reply_to.unwrap_or(mail.from));
-        let link = mail.unsubscribe_url.map_or_else(by_mail, str::to_owned);
-        headers.insert("List-Unsubscribe", format!("<{link}>"));
-        if mail.unsubscribe_url.is_some() {
-            headers.insert("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into());
-        }
+        headers.extend(message::opt_out_headers(
+            mail.unsubscribe_url,
+            mail.reply_to.unwrap_or(mail.from),
+        ));
         let mut request = json!({
             "from": format!("\"{name}\" <{}>", mail.from),
             "to": [mail.to],

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use neutron_sdk::{
-    DAY, Digest, HOUR, MINUTE, Millis,
+    DAY, Digest, Millis,
     brokers::{Kind, Resource},
     now,
     store::{self, Record},
@@ -15,10 +15,11 @@ use super::{
     Mailer,
     provider::{Failure, Folder, Provider},
 };
-use crate::{domain::letter::Letter, storage::table};
+use crate::{
+    domain::{backoff::Backoff, letter::Letter},
+    storage::table,
+};
 
-/// After one failure in a row, two, and so on.
-const BACKOFFS: [Millis; 5] = [10_000, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR];
 /// Of a signature: 128 bits.
 const HEX_DIGITS: usize = 32;
 const MOST_SECRETS: usize = 64;
@@ -73,13 +74,6 @@ pub struct Sweep {
     pub is_barred: bool,
 }
 
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
-pub struct Backoff {
-    pub cause: String,
-    pub until_ms: Millis,
-    failures: usize,
-}
-
 /// What a token is good for. One tells nothing of another.
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -128,14 +122,6 @@ impl Sweep {
     }
 }
 
-impl Backoff {
-    pub fn after(earlier: Option<Self>, cause: String) -> Self {
-        let failures = earlier.map_or(0, |it| it.failures);
-        let until_ms = now() + BACKOFFS[failures.min(BACKOFFS.len() - 1)];
-        Self { cause, until_ms, failures: failures + 1 }
-    }
-}
-
 impl MailerState {
     pub fn get() -> Self {
         store::get("").unwrap_or_default()
@@ -151,7 +137,9 @@ impl MailerState {
     }
 
     pub fn back_off(cause: String) {
-        Self::change(|state| state.backoff = Some(Backoff::after(state.backoff.take(), cause)));
+        Self::change(|state| {
+            state.backoff = Some(Backoff::after(state.backoff.take(), cause, now()))
+        });
     }
 
     pub fn note_failure(folder: Folder, failure: Failure) {
@@ -161,7 +149,7 @@ impl MailerState {
             // Another account's key would not know the last id.
             sweep.under_way.take_if(|_| sweep.is_barred);
             let (Failure::Barred(cause) | Failure::Passing(cause)) = failure;
-            sweep.backoff = Some(Backoff::after(sweep.backoff.take(), cause));
+            sweep.backoff = Some(Backoff::after(sweep.backoff.take(), cause, now()));
         });
     }
 

@@ -6,7 +6,10 @@ use neutron_sdk::{
     HOUR, MINUTE, Millis, now,
     store::{self, List, Marks, Record},
 };
-use revenue_formats::Address;
+use revenue_formats::{
+    Address,
+    relay::{LONGEST_SUBJECT, LONGEST_TEXT},
+};
 use serde::{Deserialize, Serialize};
 
 use super::author;
@@ -29,13 +32,11 @@ use crate::{
 
 const RETRY_AFTER: [Millis; 5] = [MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, MINUTE];
 const IN_A_RUN: usize = 20;
-const LONGEST_SUBJECT: usize = 400;
-const LONGEST_TEXT: usize = 30_000;
 
 /// Kept for good, so that a repeated event is known.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Arrival {
-    /// The provider's.
+    /// The provider's, or a hash of the Message-ID.
     id: String,
     /// Or the id of the unmatched mail.
     touch_id: u64,
@@ -82,6 +83,15 @@ pub fn note(id: String, from: Option<Address>, subject: &str, at_ms: Millis) -> 
     replies::file(touch_id, mail, at_ms, &author(Mailer::ID))?;
     store::put(&Arrival { id, touch_id, attempts: 0, due_at_ms: Some(now()), problem: None });
     Ok(())
+}
+
+/// For mail that comes whole. It says yes once for each id.
+pub fn is_new(id: String) -> Result<bool> {
+    if store::has::<Arrival>(&id) {
+        return Ok(false);
+    }
+    store::add(Arrival { id, touch_id: 0, attempts: 0, due_at_ms: None, problem: None })
+        .map(|_| true)
 }
 
 pub async fn read_due(ends: Millis) {
@@ -145,7 +155,7 @@ impl Arrival {
 }
 
 /// Without any quote of our own link, whose address has the word "unsubscribe".
-fn tidied(text: &str) -> String {
+pub fn tidied(text: &str) -> String {
     let link = MailerState::get().access.unsubscribe_url;
     let lines = text.lines().filter(|line| link.as_ref().is_none_or(|link| !line.contains(link)));
     let text = lines.collect::<Vec<_>>().join("\n");

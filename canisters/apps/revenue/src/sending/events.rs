@@ -1,4 +1,4 @@
-//! The provider's events. One has the same effect however often, and in whatever order, it comes.
+//! What becomes of a letter, by the provider's events or a relay's word. One has the same effect however often, and in whatever order, it comes.
 
 use neutron_sdk::{Millis, now, store};
 
@@ -9,7 +9,7 @@ use crate::{
         letter::{Letter, Status},
         person::Person,
         touch::{Direction, HARD_BOUNCE, Touch},
-        transit::Fate,
+        transit::{Fate, Way},
     },
     engine::{ledger, letters, replies, sequence, suppressions},
     mailer::{
@@ -20,13 +20,14 @@ use crate::{
     storage::lists,
 };
 
+const SERVER: &str = "a mail server";
 const BOUNCED: &str = "a letter bounced";
 const COMPLAINED: &str = "they marked a letter as spam";
 
 pub fn take(event: Event, at_ms: Millis) -> Result<()> {
     match event {
         Event::Sent(report) => match letter_of(&report) {
-            Some(letter) => apply(letter, report),
+            Some(letter) => apply(letter, Some(report.id), report.message_id, report.news),
             None => apply_without_letter(report),
         },
         Event::Received { id, from, subject } => arrivals::note(id, from, &subject, at_ms)?,
@@ -54,7 +55,12 @@ fn apply_without_letter(Report { tag, to, news, .. }: Report) {
     }
 }
 
-fn apply(mut letter: Letter, Report { id, message_id, news, .. }: Report) {
+pub fn confirm(letter: Letter) {
+    apply(letter, None, None, News::Underway);
+}
+
+/// Any news of a letter shows that it has left. `id` is the provider's.
+pub fn apply(mut letter: Letter, id: Option<String>, message_id: Option<String>, news: News) {
     if letter.status() != Status::Sent {
         letter.confirm(id.clone(), now());
         ledger::conclude(&letter);
@@ -86,6 +92,7 @@ fn take_effect(letter: &Letter, news: News) {
     let Some(mut person) = store::get::<Person>(&letter.person_id) else { return };
     match news {
         News::Underway => return,
+        News::Ended(Fate::Delivered, _) if letter.to != person.lead.email => return,
         News::Ended(Fate::Delivered, _) => {
             person.record_delivery();
             store::put(&person);
@@ -95,21 +102,28 @@ fn take_effect(letter: &Letter, news: News) {
             store::put(&person);
             rates::pause_if_too_high(letter);
         }
-        News::Ended(fate, why) => record_return(letter, person, fate, why.unwrap_or_default()),
+        News::Ended(fate, why) => {
+            record_return(Some(letter), person, fate, why.unwrap_or_default())
+        }
     }
     letters::review_to(letter.person_id);
 }
 
-fn record_return(letter: &Letter, person: Person, fate: Fate, why: String) {
+pub fn record_return(letter: Option<&Letter>, person: Person, fate: Fate, why: String) {
+    // Their address may have been corrected since it left.
+    let is_theirs = letter.is_none_or(|it| it.to == person.lead.email);
     let subject = match fate {
-        Fate::HardBounce => HARD_BOUNCE,
+        Fate::HardBounce if is_theirs => HARD_BOUNCE,
+        Fate::HardBounce => "Bounce from their former address",
         Fate::SoftBounce => "Soft bounce",
-        _ => "Dropped by the provider",
+        _ if letter.is_some_and(|it| it.way() == Some(Way::Provider)) => "Dropped by the provider",
+        _ => "Turned away",
     };
     let touch = ledger::begin_of_letter(&person, Direction::Bounce);
-    let touch =
-        Touch { subject: subject.into(), body_text: why, letter_id: Some(letter.id), ..touch };
+    let letter_id = letter.map(|it| it.id);
+    let touch = Touch { subject: subject.into(), body_text: why, letter_id, ..touch };
     ledger::record(person, &touch, |person| match fate {
+        _ if !is_theirs => _ = sequence::schedule(person),
         Fate::HardBounce => {
             person.record_hard_bounce();
             bar(person, BOUNCED);
@@ -118,12 +132,12 @@ fn record_return(letter: &Letter, person: Person, fate: Fate, why: String) {
         Fate::Dropped => sequence::stop(person, "a letter failed to leave", None),
         Fate::SoftBounce | Fate::Delivered => {}
     });
-    if fate == Fate::HardBounce {
-        rates::pause_if_too_high(letter);
-    }
+    letter
+        .filter(|_| matches!(fate, Fate::HardBounce | Fate::Dropped))
+        .inspect(|it| rates::pause_if_too_high(it));
 }
 
 fn bar(person: &mut Person, reason: &str) {
     sequence::stop(person, reason, None);
-    suppressions::add_person(&person.lead.email, reason, &author(Mailer::ID));
+    suppressions::add_person(&person.lead.email, reason, &author(SERVER));
 }

@@ -1,17 +1,21 @@
-//! Letters that leave through a provider, and what comes back.
+//! Letters that leave through a provider or a mailbox, and what comes back.
 //!
 //! No tool waits for the network. An approved letter lies in the `outbox`, and the `scheduler` hands
 //! it to the provider as a `submission`. `webhooks` are the way back in, and `catch_up` asks for the
-//! `events` that never came.
+//! `events` that never came. A mailbox's relay asks for each letter (`handover`) and brings its `findings`, and `watch`
+//! notices when it stops.
 
 pub mod arrivals;
 mod catch_up;
 mod events;
+pub mod findings;
+pub mod handover;
 mod outbox;
 mod rates;
 pub mod report;
 pub mod scheduler;
 pub mod submission;
+pub mod watch;
 pub mod webhooks;
 
 use neutron_sdk::{Caller, CallerKind};

@@ -1,14 +1,14 @@
-//! The approved letters that wait for the provider, in a group for each campaign and domain.
+//! The approved letters that wait for the provider.
 
 use std::{collections::VecDeque, iter};
 
 use neutron_sdk::{Millis, now, store};
 
 use crate::{
-    domain::letter::Letter,
+    domain::{letter::Letter, transit::Way},
     engine::{delays, letters},
     mailer::state::MailerState,
-    storage::lists::Group,
+    storage::Group,
 };
 
 /// In one message.
@@ -17,24 +17,24 @@ const MOST_EXAMINED: usize = 200;
 /// Without a key the letters can be downloaded, so a later key must not send them. Says whether
 /// the outbox is empty.
 pub fn leave_to_hand() -> bool {
-    let groups = Group::all();
+    let groups = Group::all(Way::Provider);
     let waiting = groups.iter().flat_map(|group| group.letters().first(MOST_EXAMINED));
     for mut letter in waiting.take(MOST_EXAMINED) {
         letter.leave_to_hand();
         store::put(&letter);
     }
-    Group::all().is_empty()
+    Group::all(Way::Provider).is_empty()
 }
 
 /// When the first letter may leave.
 pub fn next_due(state: &MailerState) -> Option<Millis> {
-    Group::all().iter().filter_map(|group| opens_at(group, state)).min()
+    Group::all(Way::Provider).iter().filter_map(|group| opens_at(group, state)).min()
 }
 
 /// The earliest time at which the group's delays and backoffs could all be over.
-pub fn opens_at(Group { campaign, domain }: &Group, state: &MailerState) -> Option<Millis> {
-    let resumed = state.resumes_at().max(state.domain_resumes_at(domain));
-    Some(delays::timing(campaign, domain)?.opens_at()?.max(resumed))
+pub fn opens_at(group: &Group, state: &MailerState) -> Option<Millis> {
+    let resumed = state.resumes_at().max(state.domain_resumes_at(group.domain()));
+    Some(delays::timing(group)?.opens_at()?.max(resumed))
 }
 
 /// The groups take turns, while they may send.
@@ -42,7 +42,7 @@ pub struct Turns(VecDeque<Group>);
 
 impl Turns {
     pub fn new() -> Self {
-        Self(Group::all().into())
+        Self(Group::all(Way::Provider).into())
     }
 
     /// The next letter whose approval and conditions all hold at this moment.

@@ -13,18 +13,16 @@ use crate::{
         conditions::UNCONFIRMED,
         fleet::{Identity, is_sample},
         letter::Status,
+        mailbox::{Relayed, State},
+        transit::{Submission, Way},
     },
-    engine::delays,
+    engine::{delays, mailboxes},
     mailer::{
         Mailer,
         provider::{Folder, Provider},
         state::{self, MailerState},
     },
-    storage::{
-        Settings,
-        lists::{self, Group},
-        tallies::Tally,
-    },
+    storage::{Group, Settings, tallies::Tally},
 };
 
 const GROUPS_SHOWN: usize = 20;
@@ -34,9 +32,11 @@ pub struct Outbox {
     provider: &'static str,
     /// Whether the kernel holds the provider's key.
     connected: bool,
+    /// How many mailboxes a relay serves.
+    mailboxes: u64,
     /// Approved letters that a person must send.
     by_hand: i64,
-    /// Approved letters that the provider will get.
+    /// Approved letters that the provider or a relay will get.
     waiting: i64,
     /// In a request, or to be repeated since its answer was unclear.
     sending: i64,
@@ -46,7 +46,7 @@ pub struct Outbox {
     next_at_ms: Option<Millis>,
     /// What keeps letters back, and what to do about it.
     why: Vec<String>,
-    /// Why replies to the provider's letters may not arrive.
+    /// Why replies may not arrive.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unheard: Vec<String>,
     /// Whether the provider's letters carry an unsubscribe link. A local instance has none to give.
@@ -58,20 +58,26 @@ pub struct Outbox {
 impl Outbox {
     pub fn read() -> Self {
         let (state, count) = (MailerState::get(), |status| Tally::Letters.count(None, status));
-        let by_hand = count(Status::Approved) - waiting(&state);
-        let groups = Group::all();
+        let waiting = waiting(&state) + Tally::Approved.count(None, Way::Mailbox);
+        let relayed = Group::all(Way::Mailbox);
+        let next = relayed.iter().filter_map(|it| delays::timing(it)?.opens_at());
+        let next = next.chain(outbox::next_due(&state)).min();
+        let groups = Vec::from_iter(Group::all(Way::Provider).into_iter().chain(relayed));
         let delays = groups.iter().filter_map(delay).filter(|it| it != UNCONFIRMED);
+        let (attention, unheard) = (attention(), unheard());
+        let delays = delays.filter(|it| !attention.contains(it) && !unheard.contains(it));
         let delays = BTreeSet::from_iter(delays.take(GROUPS_SHOWN));
         Self {
             provider: Mailer::ID,
             connected: state.access.has_key,
-            by_hand,
-            waiting: waiting(&state),
+            mailboxes: store::len::<Relayed>(),
+            by_hand: count(Status::Approved) - waiting,
+            waiting,
             sending: count(Status::Sending),
             unknown: count(Status::Unknown),
-            next_at_ms: outbox::next_due(&state).map(|due| due.max(now())),
-            why: not_connected(&state).into_iter().chain(attention()).chain(delays).collect(),
-            unheard: unheard(),
+            next_at_ms: next.map(|due| due.max(now())),
+            why: not_connected(&state).into_iter().chain(attention).chain(delays).collect(),
+            unheard,
             has_links: state.access.unsubscribe_url.as_deref().is_some_and(state::is_public),
             opt_outs_unconfirmed: Settings::get().are_opt_outs_unconfirmed,
         }
@@ -79,7 +85,7 @@ impl Outbox {
 }
 
 fn waiting(state: &MailerState) -> i64 {
-    if state.access.has_key { lists::outgoing_count() } else { 0 }
+    if state.access.has_key { Tally::Approved.count(None, Way::Provider) } else { 0 }
 }
 
 fn connecting() -> String {
@@ -87,36 +93,48 @@ fn connecting() -> String {
 }
 
 fn not_connected(state: &MailerState) -> Option<String> {
-    (!state.access.has_key).then(|| {
-        format!("No key is connected, so letters leave by hand: an owner runs `{}`", connecting())
+    (!state.access.has_key && store::len::<Relayed>() == 0).then(|| {
+        format!(
+            "No key is connected and no mailbox, so letters leave by hand: an owner runs \
+             `neutron mail add ADDRESS`, or `{}`",
+            connecting()
+        )
     })
 }
 
-fn delay(Group { campaign, domain }: &Group) -> Option<String> {
-    Some(delays::timing(campaign, domain)?.delays().next()?.sentence)
+fn delay(group: &Group) -> Option<String> {
+    Some(delays::timing(group)?.delays().next()?.sentence)
 }
 
-/// Why a reply to the provider's letters would not reach the app.
+/// What is wrong with the connected mailboxes that are in one of these states.
+fn troubles(states: [State; 2]) -> impl Iterator<Item = String> {
+    let wanted = mailboxes::connected().filter(move |it| states.contains(&it.state()));
+    wanted.filter_map(|it| it.trouble()).take(GROUPS_SHOWN)
+}
+
+/// Why a reply would not reach the app.
 pub fn unheard() -> Vec<String> {
-    let state = MailerState::get();
+    let (state, offline) = (MailerState::get(), troubles([State::Silent, State::Failing]));
     if !state.access.has_key {
-        return Vec::new();
+        return offline.collect();
     }
     let replies = state.sweep(Folder::Received);
     let barred = replies.backoff.as_ref().filter(|_| replies.is_barred);
     let barred = barred.map(|backoff| format!("Replies cannot be read: {}", backoff.cause));
-    let senders = store::all().into_iter().filter(|identity: &Identity| identity.active);
+    let senders = store::all()
+        .into_iter()
+        .filter(|it: &Identity| it.active && !mailboxes::is_connected(&it.address));
     let domains = BTreeSet::from_iter(senders.map(|identity| identity.address.domain()));
     let faults = domains.iter().filter(|it| !is_sample(it)).filter_map(mail_records::reply_fault);
-    barred.into_iter().chain(faults.take(GROUPS_SHOWN)).collect()
+    offline.chain(barred).chain(faults.take(GROUPS_SHOWN)).collect()
 }
 
 /// What a person should look at. Sending by hand with no key is no fault.
 pub fn attention() -> Vec<String> {
     let (state, count) = (MailerState::get(), |status| Tally::Letters.count(None, status));
     let (access, unknown) = (&state.access, count(Status::Unknown));
-    let by_hand = count(Status::Approved) - waiting(&state);
-    let is_behind = waiting(&state) + count(Status::Sending) > 0;
+    let by_hand = Tally::Approved.count(None, Way::Hand);
+    let is_behind = waiting(&state) + store::len::<Submission>() as i64 > 0;
     let replies = state.sweep(Folder::Received);
     let is_public = access.unsubscribe_url.as_deref().is_none_or(state::is_public);
     let faults = [
@@ -144,11 +162,16 @@ pub fn attention() -> Vec<String> {
             )
         }),
         (unknown > 0).then(|| {
-            format!("Letters of unknown fate: {unknown}. Look each up at the provider, and say whether it left")
+            format!("Letters of unknown fate: {unknown}. Look each up at the provider or under Sent, and say whether it left")
         }),
     ];
     let refused = state.domain_backoffs.iter().filter(|_| is_behind);
     let refused =
         refused.map(|(domain, backoff)| format!("Letters from {domain} wait: {}", backoff.cause));
-    faults.into_iter().flatten().chain(refused).collect()
+    faults
+        .into_iter()
+        .flatten()
+        .chain(refused)
+        .chain(troubles([State::Paused, State::Ready]))
+        .collect()
 }

@@ -16,13 +16,14 @@ use super::{
 };
 use crate::{
     dns,
+    domain::transit::Way,
     engine::upkeep,
     mailer::{
         links,
         provider::Folder,
         state::{Access, MailerState},
     },
-    storage::lists::Group,
+    storage::Group,
 };
 
 const JOB: &str = "sending";
@@ -121,7 +122,7 @@ async fn send_due(ends: Millis) {
 
 fn next_letter_due(state: &MailerState) -> Option<Millis> {
     if !state.access.has_key {
-        return Group::all().first().map(|_| now()).or(submission::next_due(state));
+        return Group::all(Way::Provider).first().map(|_| now()).or(submission::next_due(state));
     }
     let new = outbox::next_due(state).filter(|_| submission::has_room());
     let replies = state.sweep(Folder::Received);

@@ -5,17 +5,17 @@ use neutron_sdk::{HOUR, MINUTE, Millis, now, store};
 
 use crate::{
     domain::{
-        campaign::Campaign,
+        backoff::Backoff,
         conditions::Reason,
         fleet::SendingDomain,
         letter::{Letter, Status},
         transit::Submission,
     },
-    engine::{delays, ledger, letters, replies, sequence},
+    engine::{delays, ledger, letters, replies},
     mailer::{
         Mailer, links,
         provider::{Outcome, Outgoing, Provider},
-        state::{Backoff, MailerState, Purpose, sign},
+        state::{MailerState, Purpose, sign},
     },
 };
 
@@ -47,10 +47,9 @@ pub fn give_up_late(state: &MailerState) {
 /// Freezes a letter that is cleared to leave, and stores it as `sending`.
 pub fn prepare(mut letter: Letter, state: &MailerState) -> Option<Submission> {
     let (content, secret) = (letter.content(), state.secret?);
-    let (from, campaign) = (content.from.as_ref()?, store::get::<Campaign>(&letter.campaign)?);
+    let from = content.from.as_ref()?;
     let link = links::issue(secret, state.access.unsubscribe_url.as_ref()?, &letter);
-    let mut text = format!("{}\n\n{}", content.body_text, content.footer);
-    text.extend(link.iter().map(|link| format!("\n{} {link}", campaign.link_line())));
+    let text = letters::full_text(&letter, link.as_deref());
     let body = Mailer::encode(&Outgoing {
         from,
         from_name: &content.from_name,
@@ -129,7 +128,7 @@ fn record(submission: Submission, outcome: Outcome) {
     let is_first = submission.attempts == 1;
     match outcome {
         Outcome::Accepted(id) => {
-            letter.confirm(id, now());
+            letter.confirm(Some(id), now());
             ledger::conclude(&letter);
         }
         Outcome::Refused(why) if is_first => {
@@ -138,12 +137,7 @@ fn record(submission: Submission, outcome: Outcome) {
         }
         Outcome::Refused(why) => give_up(&submission, &format!("at a repeat {why}")),
         Outcome::Postponed(_) | Outcome::SenderRefused(_) if is_first => {
-            letter.take_back();
-            store::put(&letter);
-            letters::review(&letter);
-            if let Some(mut person) = store::get(&letter.person_id) {
-                sequence::store_and_write(&mut person);
-            }
+            ledger::take_back(letter);
         }
         Outcome::Postponed(_) | Outcome::SenderRefused(_) => {}
         Outcome::InDoubt(why) => {
@@ -163,11 +157,11 @@ fn update_backoff(state: &mut MailerState, letter: Option<&Letter>, outcome: &Ou
             state.domain_backoffs.remove(&domain);
         }
         Outcome::SenderRefused(why) => {
-            let backoff = Backoff::after(state.domain_backoffs.remove(&domain), why.clone());
+            let backoff = Backoff::after(state.domain_backoffs.remove(&domain), why.clone(), now());
             state.domain_backoffs.insert(domain, backoff);
         }
         Outcome::Refused(why) | Outcome::Postponed(why) | Outcome::InDoubt(why) => {
-            state.backoff = Some(Backoff::after(state.backoff.take(), why.clone()));
+            state.backoff = Some(Backoff::after(state.backoff.take(), why.clone(), now()));
         }
     }
 }

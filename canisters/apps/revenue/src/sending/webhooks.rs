@@ -41,6 +41,8 @@ pub fn on_unsubscribe(delivery: Delivery) -> Receipt {
             for mut person in lists::people_at(&address).all() {
                 sequence::stop(&mut person, REASON, None);
                 store::put(&person);
+                // Their address may have been corrected since.
+                suppressions::add_person(&person.lead.email, REASON, &by);
             }
             suppressions::add_person(&address, REASON, &by);
         }

@@ -2,7 +2,7 @@
 
 use neutron_sdk::{
     Millis,
-    store::{self, List},
+    store::{List, Record},
 };
 use revenue_formats::Address;
 
@@ -10,19 +10,21 @@ use crate::domain::{
     import::Preview,
     letter::{Letter, Status},
     mail::Unmatched,
+    mailbox::Relayed,
     person::{Person, Stage},
     text::Slug,
     touch::{Thread, Touch},
     word,
 };
 
-const OUTGOING: &str = "outgoing/";
+/// The latest whose list still sorts by it.
+const LAST_TIME: Millis = 9_999_999_999_999_998;
 
 pub(super) fn or_all(campaign: Option<&Slug>) -> &str {
     campaign.map_or("", |id| id)
 }
 
-/// One for each campaign that has the address.
+/// One for each campaign that has the address, or has written to it before it was corrected.
 pub fn people_at(address: &Address) -> List<Person> {
     List::new(format!("at/{address}"))
 }
@@ -102,28 +104,40 @@ pub fn unanswered(campaign: Option<&Slug>) -> List<Thread> {
     List::new(format!("unanswered/{}", or_all(campaign)))
 }
 
-/// Approved letters that wait for the provider, and for the same cap and window.
-pub struct Group {
-    pub campaign: String,
-    pub domain: String,
+/// Letters that are written for later. These names sort by time.
+pub fn later(at: Millis) -> List<Letter> {
+    List::new(format!("later/{at:016}"))
 }
 
-impl Group {
-    /// Those that have letters.
-    pub fn all() -> Vec<Self> {
-        let named = |name: String| {
-            let (campaign, domain) = name.split_once('/')?;
-            Some(Self { campaign: campaign.into(), domain: domain.into() })
-        };
-        store::counts(OUTGOING).into_keys().filter_map(named).collect()
-    }
-
-    /// A count of the same name says how many they are.
-    pub fn letters(&self) -> List<Letter> {
-        List::new(format!("{OUTGOING}{}/{}", self.campaign, self.domain))
-    }
+/// People whose snooze ends then. These names sort by time.
+pub fn snoozed(until: Millis) -> List<Person> {
+    List::new(format!("snoozed/{until:016}"))
 }
 
-pub fn outgoing_count() -> i64 {
-    store::counts(OUTGOING).values().sum()
+/// People whose snooze is over, and whom nobody has seen to.
+pub fn reminders() -> List<Person> {
+    List::new("reminders")
+}
+
+/// Letters that a relay took then, and has not reported on. These names sort by time.
+pub fn taken(at: Millis) -> List<Letter> {
+    List::new(format!("taken/{at:016}"))
+}
+
+pub fn taken_with(ticket: &str) -> List<Letter> {
+    List::new(format!("taken-with/{ticket}"))
+}
+
+/// These names sort by time.
+pub fn alerts(at: Millis) -> List<Relayed> {
+    List::new(format!("alerts/{at:016}"))
+}
+
+/// The first `most` records on lists that sort by time, up to `last`.
+pub fn until<T: Record>(list: fn(Millis) -> List<T>, last: Millis, most: usize) -> Vec<T> {
+    List::first_among(list(0)..list(last + 1), most)
+}
+
+pub fn earliest<T: Record>(list: fn(Millis) -> List<T>) -> Option<T> {
+    until(list, LAST_TIME, 1).pop()
 }

@@ -1,5 +1,6 @@
 //! Where records lie in the store, and the lists and counts that they are found by.
 
+mod group;
 pub mod lists;
 mod settings;
 pub mod tallies;
@@ -7,7 +8,7 @@ pub mod working;
 
 use neutron_sdk::store::Key;
 
-pub use self::settings::Settings;
+pub use self::{group::Group, settings::Settings};
 use crate::domain::{money::Scope, suppression::Subject, text::Slug, word};
 
 /// The one register of stable memories. A retired number is never given out again.
@@ -39,6 +40,10 @@ pub enum Region {
     Rechecks = 26,
     Links = 27,
     Unmatched = 28,
+    Notes = 29,
+    FieldNames = 30,
+    Relayed = 31,
+    Credits = 32,
 }
 
 /// What every `impl Record` begins with: its noun, its place, its limit and its key.

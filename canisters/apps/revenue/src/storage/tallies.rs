@@ -1,12 +1,12 @@
 //! The names of the kept counts, and the summaries that are read from them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt::Display};
 
 use neutron_sdk::{
     Millis,
     store::{count, counts, counts_from},
 };
-use revenue_formats::Domain;
+use revenue_formats::relay;
 use serde::Serialize;
 
 use super::lists::or_all;
@@ -14,6 +14,8 @@ use crate::domain::{
     calendar::Day,
     deal::{self, Deal},
     money::{Currency, Scope},
+    results::{Figures, Origin},
+    sequence::Arm,
     text::Slug,
     touch::Label,
     word,
@@ -30,6 +32,8 @@ pub enum Tally {
     Verdicts,
     Prospects,
     Letters,
+    /// Letters, by the way that they are approved for.
+    Approved,
     Held,
     Unanswered,
     Deals,
@@ -53,7 +57,7 @@ impl Tally {
     }
 }
 
-/// A domain's letters, by the day on which they left.
+/// A domain's letters or a mailbox's, by the day on which they left.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Daily {
@@ -62,16 +66,77 @@ pub enum Daily {
     Complained,
 }
 
-pub fn daily_name(what: Daily, domain: &Domain, at: Millis) -> String {
-    format!("{}/{}/{domain}", word(what), Day::of(at))
+pub fn daily_name(what: Daily, sender: &impl Display, at: Millis) -> String {
+    format!("{}/{}/{sender}", word(what), Day::of(at))
 }
 
-pub fn of_day(what: Daily, domain: &Domain, at: Millis) -> u64 {
-    count(&daily_name(what, domain, at)) as u64
+pub fn of_day(what: Daily, sender: &impl Display, at: Millis) -> u64 {
+    count(&daily_name(what, sender, at)) as u64
 }
 
-pub fn sent_today(domain: &Domain, now: Millis) -> u64 {
-    of_day(Daily::Sent, domain, now)
+pub fn sent_today(sender: &impl Display, now: Millis) -> u64 {
+    of_day(Daily::Sent, sender, now)
+}
+
+/// Counts what makes mail ours: a lead's address, or a Message-ID of their thread.
+pub fn known_name(text: &str) -> String {
+    format!("known/{}", relay::fingerprint(text))
+}
+
+pub fn known_fingerprints(prefix: &str) -> impl Iterator<Item = String> {
+    counts(&format!("known/{prefix}")).into_keys().map(move |rest| format!("{prefix}{rest}"))
+}
+
+/// What a campaign's results are counted by.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum By {
+    Day,
+    Step,
+    Arm,
+    Mailbox,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Sent,
+    Replied,
+    Won,
+}
+
+pub fn arm_key(step_id: u64, Arm { pair, is_b }: &Arm) -> String {
+    format!("{step_id}-{pair}-{is_b}")
+}
+
+/// A letter that is no step's is counted under the step 0.
+pub fn result_names(origin: &Origin, event: Event) -> impl Iterator<Item = String> {
+    let Origin { campaign, left_at_ms, step_id, arm, from } = origin;
+    let keys = [
+        (By::Day, Some(Day::of(*left_at_ms).to_string())),
+        (By::Step, Some(step_id.unwrap_or(0).to_string())),
+        (By::Arm, step_id.zip(arm.as_ref()).map(|(id, arm)| arm_key(id, arm))),
+        (By::Mailbox, from.as_ref().map(ToString::to_string)),
+    ];
+    let name = move |(by, key): (By, Option<String>)| {
+        Some(format!("results/{campaign}/{}/{} {}", word(by), key?, word(event)))
+    };
+    keys.into_iter().filter_map(name)
+}
+
+/// From the key `first` on.
+pub fn results(campaign: &Slug, by: By, first: &str) -> BTreeMap<String, Figures> {
+    let mut all = BTreeMap::<String, Figures>::new();
+    for (name, count) in counts_from(&format!("results/{campaign}/{}/", word(by)), first) {
+        let (key, event) = name.split_once(' ').unwrap_or_default();
+        let figures = all.entry(key.into()).or_default();
+        *match event {
+            "sent" => &mut figures.sent,
+            "replied" => &mut figures.replied,
+            _ => &mut figures.won,
+        } = count;
+    }
+    all
 }
 
 pub fn reply_name(campaign: &Slug, at: Millis, label: Label) -> String {

@@ -3,10 +3,15 @@
 
 use neutron_sdk::store::{self, Key, Marks, Record};
 
-use super::{lists, prospect_key, table, tallies::Tally};
+use super::{
+    lists, prospect_key, table,
+    tallies::{self, Event, Tally},
+};
 use crate::domain::{
     import::Preview,
-    person::{Person, Prospect},
+    mailbox::Relayed,
+    person::{FieldNames, Person, Prospect},
+    results::Credit,
     touch::Thread,
     transit::Submission,
 };
@@ -20,6 +25,30 @@ impl Record for Preview {
 
     fn mark(&self, marks: &mut Marks<Self>) {
         marks.list(lists::previews(self.number));
+    }
+}
+
+impl Record for FieldNames {
+    table!("list of fields" in FieldNames, at most 100_000, |it| it.campaign.text());
+}
+
+impl Record for Relayed {
+    table!("connected mailbox" / "connected mailboxes" in Relayed, at most 200, |it| it.address.to_string());
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        self.alert_at_ms.into_iter().for_each(|at| marks.list(lists::alerts(at)));
+    }
+}
+
+impl Record for Credit {
+    table!("credit" in Credits, at most 1_000_000, |it| it.person_id.text());
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        let events =
+            [self.has_replied.then_some(Event::Replied), self.is_won.then_some(Event::Won)];
+        for event in events.into_iter().flatten() {
+            tallies::result_names(&self.origin, event).for_each(|name| marks.count(name));
+        }
     }
 }
 
@@ -43,24 +72,26 @@ impl Record for Prospect {
 }
 
 pub fn count_in_prospect(old: Option<&Person>, new: Option<&Person>) {
-    let [before, after] = [old, new].map(|person| person.map(Person::state));
-    let Some(person) = new.or(old).filter(|_| before != after) else { return };
-    let key = prospect_key(&person.campaign, person.company());
-    let mut prospect = store::get(&key).unwrap_or_else(|| Prospect {
-        campaign: person.campaign.clone(),
-        name: person.company().to_owned(),
-        people: Default::default(),
-    });
-    if let Some(left) = before.and_then(|stage| prospect.people.get_mut(&stage)) {
-        *left -= 1;
+    let place = |it: &Person| (it.state(), it.company().to_owned());
+    if old.map(place) == new.map(place) {
+        return;
     }
-    if let Some(stage) = after {
-        *prospect.people.entry(stage).or_default() += 1;
-    }
-    prospect.people.retain(|_, people| *people > 0);
-    if prospect.people.is_empty() {
-        store::remove::<Prospect>(&key);
-    } else {
-        store::put(&prospect);
+    // In this order, a company that stays keeps its spelling.
+    for (person, change) in [(new, 1), (old, -1)] {
+        let Some(person) = person else { continue };
+        let key = prospect_key(&person.campaign, person.company());
+        let mut prospect = store::get(&key).unwrap_or_else(|| Prospect {
+            campaign: person.campaign.clone(),
+            name: person.company().to_owned(),
+            people: Default::default(),
+        });
+        let people = prospect.people.entry(person.state()).or_default();
+        *people = people.saturating_add_signed(change);
+        prospect.people.retain(|_, people| *people > 0);
+        if prospect.people.is_empty() {
+            store::remove::<Prospect>(&key);
+        } else {
+            store::put(&prospect);
+        }
     }
 }

@@ -8,10 +8,11 @@ use neutron_sdk::{
 use crate::{
     domain::{
         Result,
-        fleet::{DomainState, Identity, Mailbox, SendingDomain},
+        fleet::{DomainState, Identity, SendingDomain},
+        mailbox::Mailbox,
         rule,
     },
-    engine::{fleets, upkeep},
+    engine::{fleets, mailboxes, upkeep},
     storage::{Settings, table, tallies::Tally},
 };
 
@@ -49,6 +50,14 @@ impl Record for Mailbox {
         let warmth = if self.warm { "warm" } else { "cold" };
         marks.count(Tally::Mailboxes.name(self.fleet.as_ref(), warmth));
         marks.belongs_to::<SendingDomain>(self.address.domain().as_str());
+    }
+
+    /// As with a domain, a pause stays. So does a mailbox that is connected.
+    fn restore(now: Option<&Self>, wanted: Option<Self>) -> Result<Option<Self>> {
+        let Some(now) = now else { return Ok(wanted) };
+        let stays = now.paused_because.is_some() || mailboxes::is_connected(&now.address);
+        let wanted = wanted.or_else(|| stays.then(|| now.clone()));
+        Ok(wanted.map(|it| Self { paused_because: now.paused_because.clone(), ..it }))
     }
 
     fn restored(_: Option<&Self>, new: Option<&Self>, _: Millis) -> Result<()> {

@@ -1,5 +1,7 @@
 //! What leaves, and what comes in.
 
+use std::collections::BTreeSet;
+
 use neutron_sdk::{
     Millis,
     store::{self, Key, Marks, Record},
@@ -15,19 +17,18 @@ use crate::{
         rule,
         suppression::hash_of,
         touch::Touch,
-        transit::{Fate, Submission},
+        transit::{Fate, Submission, Transit},
     },
     engine::{erasure::Topic, ledger, letters},
     storage::{
-        lists::{self, Group},
-        table,
-        tallies::{self, Daily, Tally},
+        Group, lists, table,
+        tallies::{self, Daily, Event, Tally},
     },
 };
 
 impl Record for Letter {
     table!("letter" in Letters, at most 2_000_000, |it| it.id.text());
-    const BOOKKEEPING: &[&str] = &["revision"];
+    const BOOKKEEPING: &[&str] = &["revision", "is_for_later"];
     /// Or a hold that came after a retry would keep a rejection from coming back.
     const RECOMPUTED: &[&str] = &["status"];
 
@@ -54,20 +55,34 @@ impl Record for Letter {
         if let Some(id) = transit.and_then(|it| it.message_id.as_ref()) {
             marks.list(lists::letter_with(id));
         }
-        let Some(domain) = self.content().from.as_ref().map(Address::domain) else { return };
-        if self.is_outgoing() {
-            let group = Group { campaign: self.campaign.to_string(), domain: domain.to_string() };
+        if let Some(Transit { ticket: Some(ticket), handed_at_ms, .. }) = transit
+            && status == Status::Sending
+        {
+            marks.list(lists::taken(*handed_at_ms));
+            marks.list(lists::taken_with(ticket));
+        }
+        if self.may_have_left() {
+            let ids =
+                BTreeSet::from_iter(self.message_id().into_iter().chain(self.written_message_id()));
+            ids.iter().for_each(|id| marks.count(tallies::known_name(id)));
+        }
+        if let Some(way) = self.way().filter(|_| status == Status::Approved) {
+            marks.count(Tally::Approved.name(None, way));
+        }
+        if let Some(at) =
+            self.content().send_at_ms.filter(|_| self.is_for_later && status.is_open())
+        {
+            marks.list(lists::later(at));
+        } else if let Some(group) =
+            self.way().filter(|_| self.is_outgoing()).and_then(|it| Group::of(self, it))
+        {
             marks.count(group.letters().name().into());
             marks.list(group.letters());
         }
-        if let Some(left) = self.left_at_ms() {
-            let bounced =
-                transit.filter(|it| it.fate == Some(Fate::HardBounce)).and(Some(Daily::Bounced));
-            let complained = transit.filter(|it| it.complained).and(Some(Daily::Complained));
-            for what in [Some(Daily::Sent), bounced, complained].into_iter().flatten() {
-                marks.count(tallies::daily_name(what, &domain, left));
-            }
+        if let Some(origin) = self.origin() {
+            tallies::result_names(&origin, Event::Sent).for_each(|name| marks.count(name));
         }
+        mark_days(self, marks);
     }
 
     /// A submission goes when its letter is settled or erased.
@@ -79,7 +94,7 @@ impl Record for Letter {
     }
 
     fn about(&self) -> Vec<String> {
-        vec![Topic::Address(hash_of(&self.to)).into()]
+        topics(Topic::Person(self.person_id), Some(&self.to))
     }
 
     /// One that was handed out can still change, since it goes on saying so.
@@ -107,6 +122,22 @@ impl Record for Letter {
     }
 }
 
+/// A mailbox also answers for the letters that were turned away for another cause than their address.
+fn mark_days(letter: &Letter, marks: &mut Marks<Letter>) {
+    let (Some(from), Some(left)) = (&letter.content().from, letter.left_at_ms()) else { return };
+    let (fate, complained) =
+        letter.transit.as_ref().map_or((None, false), |it| (it.fate, it.complained));
+    let mut count = |sender: &str, days: [(Daily, bool); 3]| {
+        for (what, _) in days.into_iter().filter(|(_, counts)| *counts) {
+            marks.count(tallies::daily_name(what, &sender, left));
+        }
+    };
+    let days =
+        |bounced| [(Daily::Sent, true), (Daily::Bounced, bounced), (Daily::Complained, complained)];
+    count(from.domain().as_str(), days(letter.has_bounced()));
+    count(from.as_str(), days(letter.has_bounced() || fate == Some(Fate::Dropped)));
+}
+
 /// No call that can be undone makes the touch of a letter or of a provider's mail, so undo removes none.
 impl Record for Touch {
     table!("touch" / "touches" in Touches, at most 4_000_000, |it| it.id.text());
@@ -119,6 +150,8 @@ impl Record for Touch {
         marks.list(lists::touches_of(self.person_id));
         self.from.iter().for_each(|address| marks.list(lists::touches_from(address)));
         self.message_id.iter().for_each(|id| marks.list(lists::touch_with(id)));
+        let known = self.from.iter().map(Address::as_str).chain(self.message_id.as_deref());
+        known.for_each(|text| marks.count(tallies::known_name(text)));
         if let Some(label) = self.label {
             marks.count(tallies::reply_name(&self.campaign, self.at_ms, label));
         }

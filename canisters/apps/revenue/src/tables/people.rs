@@ -11,11 +11,12 @@ use crate::{
         campaign::Campaign,
         deal::Deal,
         import::Batch,
+        note::Note,
         person::{Person, Stage, Verdict},
         rule,
         suppression::{Kind, Suppression, hash_of},
     },
-    engine::{erasure::Topic, ledger, letters, people, suppressions},
+    engine::{credits, erasure::Topic, ledger, letters, people, suppressions},
     storage::{
         lists, table,
         tallies::{self, Tally},
@@ -35,7 +36,15 @@ impl Record for Person {
         let (campaign, email) = (&self.campaign, &self.lead.email);
         marks.count(Tally::People.name(Some(campaign), self.state()));
         marks.count(Tally::Verdicts.name(Some(campaign), self.verdict()));
-        marks.list(lists::people_at(email));
+        for address in self.addresses() {
+            marks.list(lists::people_at(address));
+            marks.count(tallies::known_name(address.as_str()));
+        }
+        match &self.snooze {
+            Some(snooze) if snooze.is_over => marks.list(lists::reminders()),
+            Some(snooze) => marks.list(lists::snoozed(snooze.until_ms)),
+            None => {}
+        }
         if self.verdict() == Verdict::Unknown {
             marks.list(lists::unchecked(campaign));
         }
@@ -59,7 +68,7 @@ impl Record for Person {
     }
 
     fn about(&self) -> Vec<String> {
-        vec![Topic::Address(hash_of(&self.lead.email)).into()]
+        vec![Topic::Address(hash_of(&self.lead.email)).into(), Topic::Person(self.id).into()]
     }
 
     /// A withdrawal stays. So does someone whom mail has reached, or to whom anyone has written a letter.
@@ -68,11 +77,18 @@ impl Record for Person {
             (Some(now), None) => {
                 let letters = letters::all_to(now.id);
                 let is_addressed = letters.iter().any(|it| it.wording.is_some());
-                let stays = is_addressed || people::is_touched(now, &letters);
+                let stays = is_addressed
+                    || !people::notes_on(now.id).is_empty()
+                    || people::is_touched(now, &letters);
                 if !stays && !letters.is_empty() {
                     lists::letters_to(now.id).remove_all();
                 }
                 stays.then(|| now.clone())
+            }
+            (Some(now), Some(wanted))
+                if now.lead.email != wanted.lead.email && people::was_written_to(now) =>
+            {
+                return Err(rule(format!("a letter has left for {} since", now.lead.email)));
             }
             (Some(now), Some(mut wanted)) if now.has_withdrawn() => {
                 wanted.consent.clone_from(&now.consent);
@@ -84,7 +100,7 @@ impl Record for Person {
 
     fn restored(old: Option<&Self>, new: Option<&Self>, _: Millis) -> Result<()> {
         let Some(Self { id, campaign, lead, .. }) = new else { return Ok(()) };
-        if old.is_none() {
+        if old.is_none_or(|old| old.lead.email != lead.email) {
             let ids = store::need::<Campaign>(campaign)?.person_ids();
             if !ids.contains(id) {
                 return Err(rule(format!("{campaign} is another campaign now")));
@@ -94,6 +110,22 @@ impl Record for Person {
             }
         }
         ledger::reconcile(*id)
+    }
+}
+
+impl Record for Note {
+    table!("note" in Notes, at most 1_000_000, |it| it.id.text());
+
+    fn title(&self) -> String {
+        self.text.to_string()
+    }
+
+    fn mark(&self, marks: &mut Marks<Self>) {
+        marks.belongs_to::<Person>(&self.person_id);
+    }
+
+    fn about(&self) -> Vec<String> {
+        vec![Topic::Person(self.person_id).into()]
     }
 }
 
@@ -132,6 +164,10 @@ impl Record for Deal {
     fn mark(&self, marks: &mut Marks<Self>) {
         marks.count(Tally::Deals.name(Some(&self.campaign), self.state()));
         tallies::won_value(self).into_iter().for_each(|(sum, cents)| marks.add(sum, cents));
+    }
+
+    fn changed(old: Option<&Self>, new: Option<&Self>) {
+        new.or(old).inspect(|deal| credits::recount(deal.id));
     }
 
     fn about(&self) -> Vec<String> {

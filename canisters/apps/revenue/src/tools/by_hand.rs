@@ -1,7 +1,6 @@
 //! Letters that a person sends themselves, or must look up at the provider.
 
-use neutron_sdk::{Caller, now, store, tool};
-use revenue_formats::message::Message;
+use neutron_sdk::{Caller, store, tool};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,7 +9,9 @@ use crate::{
     domain::{
         Result, Wire,
         letter::{Letter, Status},
-        rule, word,
+        rule,
+        transit::Way,
+        word,
     },
     engine::{ledger, letters, replies},
     mailer::state::MailerState,
@@ -31,19 +32,9 @@ pub struct Mail {
 pub fn message(id: u64) -> Result<Mail> {
     let letter = letters::cleared_to_leave(id)?;
     check_handed_out(&letter)?;
-    let content = letter.content();
-    let message = Message {
-        id: &letter.own_message_id(),
-        from_name: &content.from_name,
-        from: content.from.as_ref().ok_or_else(|| rule("the letter has no sender"))?,
-        to_name: &content.to_name,
-        to: &letter.to,
-        subject: &content.subject,
-        thread: &replies::thread_of(letter.person_id),
-        body: &format!("{}\n\n{}", content.body_text, content.footer),
-        date_ms: now(),
-    };
-    Ok(Mail { filename: format!("letter-{id}.eml"), message: message.to_rfc5322() })
+    let message =
+        replies::message_of(&letter, None).ok_or_else(|| rule("the letter has no sender"))?;
+    Ok(Mail { filename: format!("letter-{id}.eml"), message })
 }
 
 /// Records that a person has sent a letter by hand, and schedules the next step. Any that was once
@@ -63,10 +54,12 @@ pub(super) fn check_handed_out(letter: &Letter) -> Result<()> {
     match letter.is_outgoing() {
         // The data may be older than its leaving.
         _ if letter.status().is_open() && Settings::get().are_opt_outs_unconfirmed => Ok(()),
-        true if MailerState::get().access.has_key => Err(rule(format!(
-            "letter {id} leaves through the provider: to send it yourself, first approve it again \
-             for sending by hand"
-        ))),
+        true if letter.way() == Some(Way::Mailbox) || MailerState::get().access.has_key => {
+            Err(rule(format!(
+                "letter {id} leaves through the provider or its mailbox: to send it yourself, first \
+             approve it again for sending by hand"
+            )))
+        }
         false if !letter.is_handed_out() => Err(rule(format!(
             "letter {id} is {}, and does not wait to be sent by hand",
             word(letter.status())

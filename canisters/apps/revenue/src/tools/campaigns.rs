@@ -156,6 +156,8 @@ pub fn setup_put(
     /// Such as Europe/Copenhagen.
     timezone: Option<Line<64>>,
     send_window: Option<Window>,
+    /// Keeps the window in each lead's own time zone: their field `timezone`, or their country's.
+    in_lead_timezone: Option<bool>,
     /// The sender's. Every letter carries it.
     postal_address: Option<Prose<400>>,
     budget: Option<Cap>,
@@ -201,6 +203,7 @@ pub fn setup_put(
                 send_window,
                 clear.contains(&Restriction::SendWindow),
             ),
+            in_lead_timezone: in_lead_timezone.unwrap_or(old.in_lead_timezone),
             postal_address: postal_address.or(old.postal_address),
             review_policy: review_policy.unwrap_or(old.review_policy),
             identity_pool: identity_pool.unwrap_or(old.identity_pool),

@@ -2,20 +2,22 @@
 
 use neutron_sdk::{Caller, store, tool};
 
-use super::{check_wording, member, previews, queue::Shown, sends::SENDS};
+use super::{check_wording, edited, member, previews, queue::Shown, sends::SENDS, time_for};
 use crate::{
     domain::{
         Result, Wire, invalid,
         letter::{Letter, Status, Wording},
         person::Person,
         rule,
-        text::{Line, Prose, Slug},
+        text::{Line, Prose, Slug, clipped},
         touch::{Direction, Touch},
         word,
     },
     engine::{letters, suppressions},
     storage::lists,
 };
+
+const MORNING: i8 = 9;
 
 /// Drafts a letter to a person. Nothing leaves until a person sends it.
 #[tool(
@@ -35,6 +37,8 @@ pub fn create(
     #[serde(default)]
     #[schemars(length(max = 20))]
     claim_ids: Vec<u64>,
+    /// It waits until then, once it is approved: 2027-03-15, which means 09:00, or 2027-03-15T14:30.
+    send_at: Option<Line<40>>,
 ) -> Result<Shown> {
     let person = campaign.map_or_else(|| store::need(&person_id), |id| member(&id, person_id))?;
     if suppressions::covers(&person.lead.email) {
@@ -45,8 +49,9 @@ pub fn create(
     }
     let subject = subject.or_else(|| answer_subject(&person));
     let subject = subject.ok_or_else(|| invalid("there is no turn to answer: give a subject"))?;
-    let wording = Wording { subject, body_text, claim_ids };
-    check_wording(&wording)?;
+    let send_at_ms = send_at.map(|it| time_for(&person, &it, MORNING)).transpose()?;
+    let wording = Wording { subject, body_text, claim_ids, send_at_ms };
+    check_wording(&wording, &person.campaign)?;
     let mut letter = letters::begin(&person)?;
     letter.wording = Some(wording);
     letters::refresh(&mut letter);
@@ -60,9 +65,7 @@ fn answer_subject(person: &Person) -> Option<Line<200>> {
     let is_usable = |subject: &&str| !subject.is_empty() && !subject.contains("{{");
     let subject = turns.iter().rev().map(|turn| turn.subject.as_str()).find(is_usable);
     let subject = subject.or(turns.last().map(|_| "our conversation"))?;
-    let is_answer = subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:"));
-    let start = if is_answer { "" } else { "Re: " };
-    start.chars().chain(subject.chars()).take(200).collect::<String>().try_into().ok()
+    clipped(&letters::as_answer(subject), 200).try_into().ok()
 }
 
 /// Returns any letter, exactly as it would leave.
@@ -78,20 +81,28 @@ pub fn update(
     subject: Option<Line<200>>,
     body_text: Option<Prose<10_000>>,
     #[schemars(length(max = 20))] claim_ids: Option<Vec<u64>>,
+    /// As for a new draft.
+    send_at: Option<Line<40>>,
+    /// True lets it leave as soon as it is approved.
+    #[serde(default)]
+    clear_send_at: bool,
     expected_revision: Option<u64>,
 ) -> Result<Shown> {
-    let edited = store::change(&id, |letter: &mut Letter| {
+    let changed = store::change(&id, |letter: &mut Letter| {
         letter.check_open(expected_revision)?;
+        let person = store::need(&letter.person_id)?;
+        let send_at_ms = send_at.map(|it| time_for(&person, &it, MORNING)).transpose()?;
         let old = letters::wording(letter)
             .ok_or_else(|| rule(format!("the step of letter {id} is gone")))?;
         let wording = Wording {
             subject: subject.unwrap_or(old.subject),
             body_text: body_text.unwrap_or(old.body_text),
             claim_ids: claim_ids.unwrap_or(old.claim_ids),
+            send_at_ms: edited(old.send_at_ms, send_at_ms, clear_send_at),
         };
-        check_wording(&wording).map(|()| letter.wording = Some(wording))
+        check_wording(&wording, &letter.campaign).map(|()| letter.wording = Some(wording))
     })?;
-    Ok(letters::review(&edited).into())
+    Ok(letters::review(&changed).into())
 }
 
 /// Deletes a draft, and returns what it held.

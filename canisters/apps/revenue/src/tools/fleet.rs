@@ -1,26 +1,18 @@
-//! The sending estate at a glance, and its mailboxes.
+//! The sending estate at a glance.
 
-use neutron_sdk::{
-    now,
-    store::{self, Cursor, Limit, Source, paged},
-    tool,
-};
-use revenue_formats::Address;
+use neutron_sdk::{now, store, tool};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{
-    domains::{Affiliation, Shown},
-    edited,
-};
+use super::{domains::Shown, mailboxes};
 use crate::{
     dns::mail_records,
     domain::{
         Result,
-        fleet::{Fleets, Mailbox, SendingDomain},
-        text::{Line, Slug},
+        fleet::{Fleets, SendingDomain},
+        text::Slug,
     },
-    engine::fleets,
+    engine::{self, fleets},
     sending::report,
     storage::{
         Settings,
@@ -32,6 +24,9 @@ use crate::{
 pub struct Estate {
     fleets: Vec<Boxes>,
     domains: Vec<Shown>,
+    /// Those that a relay serves.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    mailboxes: Vec<mailboxes::Shown>,
     /// What a person should look at.
     attention: Vec<String>,
 }
@@ -67,54 +62,8 @@ pub fn get() -> Estate {
             .chain(report::attention())
             .chain(report::unheard())
             .collect();
-    Estate { fleets, domains: domains.into_iter().map(Shown::from).collect(), attention }
-}
-
-paged!(Mailboxes { mailboxes: Mailbox });
-
-/// Lists the mailboxes.
-#[tool(read, name = "crm.fleet.mailboxes", route = "GET /api/admin/crm/fleet/mailboxes")]
-pub fn mailboxes(cursor: Option<Cursor>, limit: Option<Limit>) -> Mailboxes {
-    Source::All.page(cursor, limit, Some).into()
-}
-
-/// Records a mailbox on one of the domains, or changes what is given. It gives no right to send.
-#[tool(write, name = "crm.fleet.mailbox_put", route = "PUT /api/admin/crm/fleet/mailboxes")]
-pub fn mailbox_put(
-    address: Address,
-    /// Its domain's, by default.
-    fleet: Option<Slug>,
-    provider: Option<Line<80>>,
-    warm: Option<bool>,
-    /// What to leave empty.
-    #[serde(default)]
-    clear: Vec<Affiliation>,
-) -> Result<Mailbox> {
-    let domain: SendingDomain = store::need(address.domain().as_str())?;
-    fleets::note(fleet.as_ref())?;
-    let old = store::get(address.as_str());
-    let old = old.unwrap_or(Mailbox {
-        address,
-        fleet: domain.fleet,
-        provider: domain.provider,
-        warm: false,
-    });
-    store::add(Mailbox {
-        address: old.address,
-        fleet: edited(old.fleet, fleet, clear.contains(&Affiliation::Fleet)),
-        provider: edited(old.provider, provider, clear.contains(&Affiliation::Provider)),
-        warm: warm.unwrap_or(old.warm),
-    })
-}
-
-/// Deletes a mailbox's record, and returns it.
-#[tool(
-    write,
-    name = "crm.fleet.mailbox_delete",
-    route = "DELETE /api/admin/crm/fleet/mailboxes/{address}"
-)]
-pub fn mailbox_delete(address: Address) -> Result<Mailbox> {
-    store::delete(address.as_str())
+    let mailboxes = engine::mailboxes::connected().map(Into::into).collect();
+    Estate { fleets, domains: domains.into_iter().map(Shown::from).collect(), mailboxes, attention }
 }
 
 #[derive(JsonSchema, Serialize)]

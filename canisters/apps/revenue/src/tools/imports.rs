@@ -1,5 +1,7 @@
 //! Importing people: the preview, the write that it permits, and undoing one.
 
+use std::collections::BTreeMap;
+
 use neutron_sdk::{
     Caller, Code, Digest, Refusal, now,
     store::{self, Cursor, Limit, List, Record, Source, paged},
@@ -7,7 +9,7 @@ use neutron_sdk::{
 };
 use revenue_formats::{
     Country, Lead,
-    import::{self, Mapping, Question, Unreadable},
+    import::{self, Change, Mapping, Question, Sheet, Unreadable},
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
@@ -15,7 +17,7 @@ use serde_json::{Value, json};
 
 use super::{
     known,
-    sifting::{Sifted, Skips, sift},
+    sifting::{Sieve, Sifted, Skips},
 };
 use crate::{
     domain::{
@@ -26,9 +28,9 @@ use crate::{
         person::{Consent, Person},
         rule,
         suppression::Suppression,
-        text::{Line, Slug},
+        text::{Line, Slug, clipped},
     },
-    engine::{letters, people, sequence, suppressions},
+    engine::{fields, letters, people, sequence, suppressions},
     storage::lists,
 };
 
@@ -38,15 +40,24 @@ const SAMPLE: usize = 3;
 pub struct Report {
     dry_run: bool,
     /// The header of the column that each field is read from.
-    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    #[schemars(with = "BTreeMap<String, String>")]
     mapping: Mapping,
     /// The columns that say who opted out.
     marks: Vec<String>,
+    /// The name of the field that keeps each other column.
+    fields: BTreeMap<String, String>,
+    /// Columns with a cell of over 1,000 characters, which is left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    overlong: Vec<String>,
     ignored: Vec<String>,
     /// Answer each with an entry in `mapping`. Until then no row is read.
     questions: Vec<Question>,
     rows: usize,
     accepted: usize,
+    updated: usize,
+    /// The first 50 differences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<Change>,
     /// Accepted with a record of consent.
     with_consent: usize,
     /// Opt-outs that the write adds to the do-not-contact list.
@@ -84,6 +95,13 @@ pub fn add(
     mapping: Mapping,
     /// For rows that name none.
     country: Option<Country>,
+    /// Also updates those who are in the campaign.
+    #[serde(default)]
+    update: bool,
+    /// Columns not to keep as fields.
+    #[serde(default)]
+    leave_out: Vec<String>,
+    #[serde(default)] skip_lines: Vec<u64>,
     /// Only the literal false writes.
     #[serde(default)]
     #[schemars(schema_with = "any_flag")]
@@ -92,50 +110,91 @@ pub fn add(
 ) -> Result<Report> {
     let campaign: Campaign = store::need(&campaign)?;
     campaign.check_not_archived()?;
-    let sheet = import::read(&csv, &mapping, country.as_ref()).map_err(unreadable)?;
+    let mut sheet = import::read(&csv, &mapping, country.as_ref()).map_err(unreadable)?;
     let sha256 = Digest::of(&csv).to_string();
-    let terms = json!([caller.origin(), campaign.id, filename, mapping, country, sha256]);
+    let choices = json!([filename, mapping, country, update, leave_out, skip_lines]);
+    let terms = json!([caller.origin(), campaign.id, choices, sha256]);
     let (digest, dry_run) = (Digest::of(terms.to_string()), dry_run != false);
     if !dry_run {
         check_previewed(digest, &sheet.questions)?;
     }
+    name_fields(&mut sheet, &campaign.id, &leave_out)?;
 
     let rows = sheet.rows.len();
-    let Sifted { people, opt_outs, skipped } = sift(sheet.rows, &campaign, caller);
-    let (accepted, suppressed) = (people.len(), opt_outs.len());
-    let with_consent = people.iter().filter(|(_, consent)| consent.is_some()).count();
-    let sample = people.iter().take(SAMPLE).map(|(lead, _)| lead.clone()).collect();
-    let batch = if dry_run {
-        remember_preview(digest);
-        None
-    } else {
-        if with_consent > 0 {
-            campaign.check_may_shape(caller)?;
-        }
-        store::check_room::<Suppression>(suppressed)?;
-        let batch = write(&campaign, people, filename, sha256, caller)?;
-        for (address, reason) in opt_outs {
-            suppressions::add_person(&address, &format!("import {batch}: {reason}"), caller);
-        }
-        store::remove::<Preview>(&digest.to_string());
-        Some(batch)
+    let sieve = Sieve {
+        campaign: &campaign,
+        by: caller,
+        updates: update,
+        skip_lines: skip_lines.into_iter().collect(),
     };
-    let import::Sheet { mapping, marks, ignored, questions, .. } = sheet;
-    let skips = Skips::new(skipped, all_skipped);
-    Ok(Report {
+    let Sifted { people, updated, changes, opt_outs, skipped } = sieve.sift(sheet.rows);
+    let mut report = Report {
         dry_run,
-        mapping,
-        marks,
-        ignored,
-        questions,
+        mapping: sheet.mapping,
+        marks: sheet.marks,
+        fields: sheet.fields,
+        overlong: sheet.overlong,
+        ignored: sheet.ignored,
+        questions: sheet.questions,
         rows,
-        accepted,
-        with_consent,
-        suppressed,
-        skips,
-        sample,
-        batch,
-    })
+        accepted: people.len(),
+        updated: updated.len(),
+        changes,
+        with_consent: people.iter().filter(|(_, consent)| consent.is_some()).count(),
+        suppressed: opt_outs.len(),
+        skips: Skips::new(skipped, all_skipped),
+        sample: people.iter().take(SAMPLE).map(|(lead, _)| lead.clone()).collect(),
+        batch: None,
+    };
+    if dry_run {
+        remember_preview(digest);
+        return Ok(report);
+    }
+    if report.with_consent + report.updated > 0 {
+        campaign.check_may_shape(caller)?;
+    }
+    store::check_room::<Suppression>(report.suppressed)?;
+    fields::add_names(&campaign.id, report.fields.values())?;
+    let batch = write(&campaign, people, filename, sha256, caller)?.id;
+    for person in updated {
+        people::store_corrected(person);
+    }
+    for (address, reason) in opt_outs {
+        suppressions::add_person(&address, &format!("import {batch}: {reason}"), caller);
+    }
+    store::remove::<Preview>(&digest.to_string());
+    report.batch = Some(batch);
+    Ok(report)
+}
+
+/// Drops the fields that are left out, and spells the others as the campaign does.
+fn name_fields(sheet: &mut Sheet, campaign: &Slug, leave_out: &[String]) -> Result<()> {
+    let is_same = revenue_formats::fields::is_same;
+    let is_column = |name: &&String| {
+        sheet.fields.keys().chain(&sheet.ignored).chain(&sheet.marks).any(|it| is_same(it, name))
+    };
+    if let Some(stray) = leave_out.iter().find(|it| !is_column(it)) {
+        return Err(invalid(format!(
+            "\"{}\" is no column that would be kept as a field",
+            clipped(stray, 80)
+        )));
+    }
+    let (known, mut names) = (fields::names(campaign), BTreeMap::new());
+    for (header, name) in std::mem::take(&mut sheet.fields) {
+        if leave_out.iter().any(|it| is_same(it, &header)) {
+            sheet.overlong.retain(|it| *it != header);
+            sheet.ignored.push(header);
+        } else {
+            let spelling = fields::spelling(&known, &name);
+            sheet.fields.insert(header, spelling.clone());
+            names.insert(name, spelling);
+        }
+    }
+    for lead in sheet.rows.iter_mut().flat_map(|row| &mut row.lead) {
+        let named = |(name, value)| Some((names.get(&name)?.clone(), value));
+        lead.fields = std::mem::take(&mut lead.fields).into_iter().filter_map(named).collect();
+    }
+    Ok(())
 }
 
 pub(super) fn unreadable(fault: Unreadable) -> Refusal {
@@ -163,13 +222,13 @@ fn remember_preview(digest: Digest) {
     }
 }
 
-fn write(
+pub(super) fn write(
     campaign: &Campaign,
     people: Vec<(Lead, Option<Consent>)>,
     filename: Option<Line<200>>,
     sha256: String,
     by: &Caller,
-) -> Result<u64> {
+) -> Result<Batch> {
     let (imported, series) = (people.len() as u64, people::id_series(campaign));
     store::check_room::<Person>(people.len())?;
     if store::take_numbers(&series, 0) + imported > IDS_PER_CAMPAIGN {
@@ -183,7 +242,7 @@ fn write(
         store::put(&person);
     }
     let (campaign, by, at_ms) = (campaign.id.clone(), by.name.clone(), now());
-    store::put(&Batch {
+    let batch = Batch {
         id,
         campaign,
         filename,
@@ -193,8 +252,9 @@ fn write(
         first_person_id,
         imported,
         undone: false,
-    });
-    Ok(id)
+    };
+    store::put(&batch);
+    Ok(batch)
 }
 
 paged!(Imports { imports: Batch });

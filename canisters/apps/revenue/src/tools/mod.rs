@@ -3,6 +3,7 @@
 pub mod by_hand;
 pub mod campaigns;
 pub mod claims;
+pub mod corrections;
 pub mod deals;
 pub mod domains;
 pub mod drafts;
@@ -10,23 +11,35 @@ pub mod fleet;
 pub mod identities;
 pub mod imports;
 pub mod inbox;
+pub mod mailboxes;
 pub mod money;
+pub mod notes;
 pub mod people;
 mod previews;
 pub mod queue;
+pub mod relay;
+pub mod results;
 pub mod sends;
 pub mod sequences;
 mod sifting;
 pub mod summaries;
 pub mod suppressions;
+pub mod today;
 pub mod touches;
 pub mod unmatched;
 pub mod verifying;
 
-use neutron_sdk::store::{self, Source};
+use neutron_sdk::{
+    Millis, now,
+    store::{self, Source},
+};
 
-use crate::domain::{
-    Result, campaign::Campaign, claim::Claim, invalid, letter::Wording, person::Person, text::Slug,
+use crate::{
+    domain::{
+        Result, calendar, campaign::Campaign, claim::Claim, invalid, letter::Wording,
+        person::Person, text::Slug,
+    },
+    engine::fields,
 };
 
 const NEVER_SEND: &str = "An agent may draft. An agent may never send.";
@@ -59,9 +72,16 @@ fn members(campaign: &Slug, mut ids: Vec<u64>) -> Result<Vec<Person>> {
     ids.into_iter().map(|id| member(campaign, id)).collect()
 }
 
-fn check_wording(wording: &Wording) -> Result<()> {
-    wording.check()?;
+fn check_wording(wording: &Wording, campaign: &Slug) -> Result<()> {
+    wording.check(&fields::names(campaign))?;
     wording.claim_ids.iter().try_for_each(|id| store::need::<Claim>(id).map(drop))
+}
+
+/// A day begins at `hour`. Without an offset, it is in the zone in which the person is written to.
+fn time_for(person: &Person, text: &str, hour: i8) -> Result<Millis> {
+    let campaign: Campaign = store::need(&person.campaign)?;
+    let theirs = person.timezone().filter(|_| campaign.setup.in_lead_timezone);
+    calendar::time_ahead(text, hour, &campaign.zone(theirs.as_deref())?, now())
 }
 
 /// A field after a call that may give it, clear it, or leave it alone.

@@ -21,7 +21,7 @@ use crate::{
         text::{Line, Slug},
         word,
     },
-    engine::{erasure, letters, sequence, suppressions},
+    engine::{erasure, fields, letters, sequence, suppressions},
     storage::lists,
 };
 
@@ -30,11 +30,18 @@ pub struct Shown {
     #[serde(flatten)]
     person: Person,
     suppressed: bool,
+    /// By their field of that name, or by their country.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timezone: Option<String>,
 }
 
 impl From<Person> for Shown {
     fn from(person: Person) -> Self {
-        Self { suppressed: suppressions::covers(&person.lead.email), person }
+        Self {
+            suppressed: suppressions::covers(&person.lead.email),
+            timezone: person.timezone(),
+            person,
+        }
     }
 }
 
@@ -46,7 +53,7 @@ pub fn list(
     campaign: Option<Slug>,
     verdict: Option<Verdict>,
     state: Option<Stage>,
-    /// A whole address, or words that must each begin a word of the address, name, company or title.
+    /// A whole address, or words that must each begin a word of the address, name, company, title or a field.
     #[schemars(length(max = 254))]
     #[serde(default)]
     q: String,
@@ -180,7 +187,12 @@ pub fn as_csv(
     };
     let Page { items, next } =
         of_campaign(campaign.as_ref())?.page(cursor, limit.or(Some(Limit(1000))), show);
-    Ok(Export { rows: items.len(), csv: export::write(items), next })
+    let campaigns = campaign.map_or_else(
+        || store::all().into_iter().map(|it: Campaign| it.id).collect(),
+        |id| vec![id],
+    );
+    let names = campaigns.iter().flat_map(fields::names).collect();
+    Ok(Export { rows: items.len(), csv: export::write(items, &names), next })
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -202,7 +214,16 @@ pub fn erase(
     email: Option<Address>,
 ) -> Result<Erased> {
     let address = previews::Whom { id, email }.address()?;
-    let person_ids = Vec::from_iter(erasure::erase(&address));
-    store::put(&suppressions::entry(Subject::hash(address.as_str()), None, caller));
+    let records: Vec<Person> = lists::people_at(&address).all();
+    let mut person_ids = Vec::new();
+    // An address that they once had goes too, unless it is someone else's now.
+    for it in [&address].into_iter().chain(records.iter().flat_map(Person::addresses)) {
+        if *it == address || lists::people_at(it).is_empty() {
+            person_ids.extend(erasure::erase(it));
+            store::put(&suppressions::entry(Subject::hash(it.as_str()), None, caller));
+        }
+    }
+    person_ids.sort_unstable();
+    person_ids.dedup();
     Ok(Erased { person_ids })
 }

@@ -162,7 +162,7 @@ pub fn of_person(id: u64, cursor: Option<Cursor>, limit: Option<Limit>) -> Resul
     Ok(Source::List(lists::letters_to(id)).page(cursor, limit, show).into())
 }
 
-/// Says whether a provider is connected, how many approved letters wait, and why.
+/// Says whether mailboxes or a provider are connected, how many approved letters wait, and why.
 #[tool(read, name = "crm.sends.outbox", route = "GET /api/admin/crm/sends/outbox")]
 pub fn outbox() -> Outbox {
     Outbox::read()

@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) const SENDS: &str = "it lets a letter leave, and mail cannot be taken back";
 
-/// Approves a letter, which then leaves if a provider is connected. Read what comes back: a
+/// Approves a letter, which then leaves if its mailbox or a provider is connected. Read what comes back: a
 /// condition may hold it, or delay it.
 #[tool(write, name = "crm.sends.approve", route = "POST /api/admin/crm/sends/{id}/approve", wire = SENDS)]
 #[tool(title = "Send a letter", rule = super::NEVER_SEND)]
@@ -25,7 +25,7 @@ pub fn approve(
     id: u64,
     /// The revision that was read. A letter that has changed since is not approved.
     expected_revision: Option<u64>,
-    /// True keeps it from the provider. False gives the provider one that was meant to go by hand.
+    /// True keeps it for a person to send. False lets one that was meant for that leave by itself.
     by_hand: Option<bool>,
 ) -> Result<Shown> {
     letters::approve(id, expected_revision, by_hand, &Wire::of(caller, SENDS)?).map(Shown::from)

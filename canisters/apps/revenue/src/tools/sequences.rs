@@ -13,7 +13,8 @@ use crate::{
     domain::{
         Result,
         campaign::Campaign,
-        letter::{Content, Letter, Status},
+        invalid,
+        letter::{Content, Letter, RE, Status},
         person::{Person, Verdict},
         rule,
         sequence::{Sequence, Step},
@@ -52,7 +53,10 @@ pub fn put(
 }
 
 fn edited(id: &Slug, steps: Vec<Step>) -> Result<Sequence> {
-    steps.iter().try_for_each(|step| check_wording(&step.wording()))?;
+    steps.iter().flat_map(Step::wordings).try_for_each(|it| check_wording(&it, id))?;
+    if steps.iter().take(1).flat_map(Step::wordings).any(|it| &*it.subject == RE) {
+        return Err(invalid("the first letter has no subject to continue: give it one of its own"));
+    }
     Ok(sequence::saved(id).edited(steps))
 }
 
@@ -105,7 +109,8 @@ impl Effect {
             self.due_now += u64::from(after.due_at_ms().is_some_and(|due| due <= now()));
         }
         for letter in letters::open_to(person.id) {
-            let wording = |it: &Sequence| Some(it.find(letter.step_id()?)?.1.wording());
+            let wording =
+                |it: &Sequence| Some(it.find(letter.step_id()?)?.1.wording_for(person.id).0);
             *match (wording(old), wording(new)) {
                 (Some(_), None) => &mut self.withdrawn,
                 (old, new) if old != new && letter.wording.is_none() => &mut self.reworded,
@@ -116,12 +121,12 @@ impl Effect {
     }
 }
 
-/// Returns the letter that a step would become for one person. It stores nothing.
+/// Returns the letter that a step's first wording would become for one person. It stores nothing.
 #[tool(read, name = "crm.campaigns.preview")]
 pub fn preview(person_id: u64, step: Step) -> Result<Content> {
-    let wording = step.wording();
-    check_wording(&wording)?;
+    let wording = step.wordings().swap_remove(0);
     let mut letter = Letter::to(&store::need(&person_id)?, 0, now());
+    check_wording(&wording, &letter.campaign)?;
     letter.wording = Some(wording);
     letters::refresh(&mut letter);
     Ok(letter.content().clone())

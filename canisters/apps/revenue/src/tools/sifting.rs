@@ -3,22 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use neutron_sdk::{Caller, now, store};
-use revenue_formats::{Address, Lead, export, import::Row};
+use revenue_formats::{
+    Address, Country, Lead, export,
+    import::{Change, Row},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
     domain::{
         campaign::Campaign,
-        person::Consent,
+        person::{Consent, Person},
         suppression::{Subject, Suppression},
         text::clipped,
+        word,
     },
-    engine::suppressions,
-    storage::lists,
+    engine::{fields, people, suppressions},
+    storage::Settings,
 };
 
 const SKIPPED_SHOWN: usize = 20;
+const CHANGES_SHOWN: usize = 50;
 
 #[derive(JsonSchema, Serialize)]
 pub struct Skipped {
@@ -49,42 +54,90 @@ impl Skips {
 #[derive(Default)]
 pub struct Sifted {
     pub people: Vec<(Lead, Option<Consent>)>,
+    /// People who are there already, as the file would leave them.
+    pub updated: Vec<Person>,
+    pub changes: Vec<Change>,
     /// Those not yet on the do-not-contact list, each with its row's reason.
     pub opt_outs: BTreeMap<Address, String>,
     pub skipped: Vec<Skipped>,
 }
 
-pub fn sift(rows: Vec<Row>, campaign: &Campaign, by: &Caller) -> Sifted {
-    let marked: BTreeSet<Address> =
-        rows.iter().filter_map(|row| Some(row.marked.as_ref()?.0.clone())).collect();
-    let (mut sifted, mut seen) = (Sifted::default(), BTreeSet::new());
-    let mut obstacle = |Lead { email, .. }: &Lead| {
-        if marked.contains(email) {
-            Some("the address is marked in another row")
-        } else if !seen.insert(email.clone()) {
-            Some("the address is in an earlier row")
-        } else if lists::people_at(email).ids().any(|id| campaign.person_ids().contains(&id)) {
-            Some("already in the campaign")
-        } else {
-            suppressions::covers(email).then_some("on the do-not-contact list")
+pub struct Sieve<'a> {
+    pub campaign: &'a Campaign,
+    pub by: &'a Caller,
+    pub updates: bool,
+    pub skip_lines: BTreeSet<u64>,
+}
+
+impl Sieve<'_> {
+    pub fn sift(&self, rows: Vec<Row>) -> Sifted {
+        let marked: BTreeSet<Address> =
+            rows.iter().filter_map(|row| Some(row.marked.as_ref()?.0.clone())).collect();
+        let (mut sifted, mut seen) = (Sifted::default(), BTreeSet::new());
+        let consent_countries = Settings::get().consent_countries;
+        for Row { line, lead, marked: mark, consent, names_country } in rows {
+            if let (Some((address, true)), Err(reason)) = (mark, &lead)
+                && !is_listed(&address)
+            {
+                sifted.opt_outs.insert(address, reason.clone());
+            }
+            let take = |mut lead: Lead| -> Result<(), String> {
+                let consent = consent.map(|cells| imported(cells, self.by)).transpose()?;
+                if marked.contains(&lead.email) {
+                    return Err("the address is marked in another row".into());
+                }
+                if !seen.insert(lead.email.clone()) || self.skip_lines.contains(&line) {
+                    return Err("the address is in an earlier row".into());
+                }
+                match people::in_campaign(self.campaign, &lead.email) {
+                    Some(_) if !self.updates => return Err("already in the campaign".into()),
+                    _ if suppressions::covers(&lead.email) => {
+                        return Err("on the do-not-contact list".into());
+                    }
+                    Some(person) => {
+                        lead.country.take_if(|_| !names_country && person.lead.country.is_some());
+                        sifted.update(person, lead, consent, &consent_countries)?;
+                    }
+                    None => sifted.people.push((lead, consent)),
+                }
+                Ok(())
+            };
+            if let Err(reason) = lead.and_then(take) {
+                sifted.skipped.push(Skipped { line, reason });
+            }
         }
-    };
-    for Row { line, lead, marked, consent } in rows {
-        if let (Some((address, true)), Err(reason)) = (marked, &lead)
-            && !is_listed(&address)
-        {
-            sifted.opt_outs.insert(address, reason.clone());
-        }
-        let person = lead.and_then(|lead| {
-            let consent = consent.map(|cells| imported(cells, by)).transpose()?;
-            obstacle(&lead).map_or(Ok((lead, consent)), |why| Err(why.into()))
-        });
-        match person {
-            Ok(person) => sifted.people.push(person),
-            Err(reason) => sifted.skipped.push(Skipped { line, reason }),
-        }
+        sifted
     }
-    sifted
+}
+
+impl Sifted {
+    /// A blank cell empties nothing, and consent that is on record stays as it is.
+    fn update(
+        &mut self,
+        mut person: Person,
+        lead: Lead,
+        consent: Option<Consent>,
+        consent_countries: &[Country],
+    ) -> Result<(), &'static str> {
+        let old = person.lead.clone();
+        let mut changes = person.lead.take_from(lead);
+        if let Some(consent) = consent.filter(|_| person.consent.is_none()) {
+            changes.push(("consent".into(), None, word(consent.basis)));
+            person.consent = Some(consent);
+        }
+        if people::lifts_consent(&old, &person.lead, consent_countries) {
+            return Err("its country would lift the need for consent");
+        }
+        fields::check_count(&person.lead.fields).or(Err("they would have too many fields"))?;
+        if changes.is_empty() {
+            return Err("already in the campaign, with the same details");
+        }
+        let change = |(field, from, to)| Change { email: old.email.clone(), field, from, to };
+        let room = CHANGES_SHOWN - self.changes.len();
+        self.changes.extend(changes.into_iter().map(change).take(room));
+        self.updated.push(person);
+        Ok(())
+    }
 }
 
 /// A domain's entry does not count, since it may be lifted. A hash does: that address was erased.

@@ -15,6 +15,7 @@ use crate::{
         calendar::Day,
         campaign::{Campaign, Status},
         conditions::Hold,
+        letter,
         money::Scope,
         person::{Prospect, Stage},
         text::Slug,
@@ -22,7 +23,7 @@ use crate::{
     engine::{budgets::Spend, delays},
     storage::{
         prospect_key,
-        tallies::{self, Counts, Tally},
+        tallies::{self, By, Counts, Tally},
     },
 };
 
@@ -35,6 +36,8 @@ pub struct Overview {
     /// People, by what is known of their address.
     verdicts: Counts,
     letters: Counts,
+    /// The letters that have left, since the day that was given.
+    sent: i64,
     held: Counts,
     /// What keeps its queued and approved letters from leaving just now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -51,7 +54,7 @@ pub struct Overview {
 #[tool(read, name = "crm.campaigns.overview", route = "GET /api/admin/crm/campaigns/{id}/overview")]
 pub fn overview(
     id: Slug,
-    /// Count replies from this day on.
+    /// Count sent letters and replies from this day on.
     since: Option<Day>,
 ) -> Result<Overview> {
     let Campaign { status, .. } = store::need(&id)?;
@@ -61,6 +64,12 @@ pub fn overview(
         prospects: Tally::Prospects.of(within),
         verdicts: Tally::Verdicts.of(within),
         letters: Tally::Letters.of(within),
+        sent: match &since {
+            Some(day) => {
+                tallies::results(&id, By::Day, &day.to_string()).values().map(|it| it.sent).sum()
+            }
+            None => Tally::Letters.count(within, letter::Status::Sent),
+        },
         held: Tally::Held.of(within),
         delays: delays::in_force(within),
         won_cents: Tally::WonCents.of(within),

@@ -71,11 +71,23 @@ pub fn verify(
     Ok(Pass { checked, method, remaining, lookups: cache::backlog() })
 }
 
-fn check(mut person: Person, known: Option<&MailDomain>) -> Checked {
+/// The caller stores them.
+pub(super) fn check_now(person: &mut Person) -> Result<()> {
+    cache::check_room(1)?;
+    let known = cache::consult(&person.lead.email.domain());
+    judge(person, known.as_ref());
+    Ok(())
+}
+
+fn judge(person: &mut Person, known: Option<&MailDomain>) {
     person.record_check(Check::of(&person.lead.email));
     if let Some(route) = known.and_then(MailDomain::route) {
         person.record_route(route);
     }
+}
+
+fn check(mut person: Person, known: Option<&MailDomain>) -> Checked {
+    judge(&mut person, known);
     store::put(&person);
     letters::review_to(person.id);
     let dns = known.map(MailDomain::sentence);

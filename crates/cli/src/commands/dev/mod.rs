@@ -18,6 +18,7 @@ use crate::{
     connection::{Location, local_url},
     demo,
     folder::{Folder, REPLICA, Record},
+    mail,
     maintenance::Interrupt,
     output::{Output, warn},
     watch::watch,
@@ -103,7 +104,7 @@ impl Dev {
             let instance = deploy(&folder, port, &mut interrupt, output).await?;
             // OAuth's discovery drops the query, and with it `canisterId`.
             network.give_bare_host_to(instance.proxy);
-            interrupt.ends(self.serve(&instance, &folder, port, output)).await
+            interrupt.ends(self.serve(&instance, location, port, output)).await
         };
         let served = served.await;
         network.shutdown().await;
@@ -113,10 +114,11 @@ impl Dev {
     async fn serve(
         &self,
         instance: &Instance,
-        folder: &Folder<'_>,
+        location: &Location,
         port: u16,
         output: Output,
     ) -> Result<()> {
+        let folder = &location.folder();
         let (kernel, ready) = (&instance.kernel, Ready::of(instance, folder, port).await?);
         if self.demo
             && let Err(failure) = output.progress("Filling the demo", demo::fill(kernel)).await
@@ -124,9 +126,18 @@ impl Dev {
             warn(&format!("{failure:#}"));
         }
         output.print(&ready, || ready.text(folder, "Ctrl-C stops it."))?;
-        if let Some(app) = &self.watch {
-            watch(kernel, app, output).await;
-        }
+        let watching = async {
+            if let Some(app) = &self.watch {
+                watch(kernel, app, output).await;
+            }
+        };
+        let relaying = async {
+            // With no home folder there is no mailbox either.
+            if let Ok(home) = mail::Home::of(location) {
+                mail::run(home, local_url(port), kernel.id, output).await;
+            }
+        };
+        tokio::join!(watching, relaying);
         std::future::pending().await
     }
 }

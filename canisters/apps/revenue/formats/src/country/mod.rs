@@ -30,6 +30,11 @@ impl Country {
         self.0
     }
 
+    /// None for a country that spans several, such as the US.
+    pub fn timezone(&self) -> Option<&'static str> {
+        include_str!("zones.txt").lines().find_map(|it| it.strip_prefix(self.0)?.strip_prefix(' '))
+    }
+
     pub(crate) fn find(text: &str) -> Option<Self> {
         match CountryCode::for_alpha2(text) {
             Ok(country) => Some(Self(country.alpha2())),

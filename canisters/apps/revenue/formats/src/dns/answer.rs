@@ -60,7 +60,7 @@ impl Answer {
         self.status != NO_SUCH_NAME
     }
 
-    pub(super) fn data(&self, wanted: RecordType) -> impl Iterator<Item = &str> {
+    pub fn data(&self, wanted: RecordType) -> impl Iterator<Item = &str> {
         let records = self.records.iter().flatten();
         records.filter(move |it| it.code == wanted as u16).map(|it| it.data.trim())
     }

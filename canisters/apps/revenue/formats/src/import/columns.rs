@@ -5,14 +5,16 @@ use std::{collections::BTreeMap, fmt::Display};
 use neutron_protocol::text::one_line;
 
 use super::{Field, Mapping, Question, Unreadable, field::UNREAD, records::Record, table::Table};
-use crate::{export, text::key};
+use crate::{export, fields, text::key};
 
-pub struct Columns(BTreeMap<Field, usize>);
+/// The column of each field, and those that an export gave to a lead's other fields.
+pub struct Columns(BTreeMap<Field, usize>, Vec<usize>);
 
 impl Columns {
     /// Follows `mapping`, then the headers, and asks about what is still open.
     pub fn choose(table: &Table, mapping: &Mapping) -> Result<(Self, Vec<Question>), Unreadable> {
-        let mut columns = Self(BTreeMap::new());
+        let exported = table.columns().filter(|at| table.names[*at].starts_with(fields::PREFIX));
+        let mut columns = Self(BTreeMap::new(), exported.collect());
         for (&field, name) in mapping {
             if field == Field::Email || !["", UNREAD].contains(&name.as_str()) {
                 columns.0.insert(field, column_named(table, field, name)?);
@@ -81,7 +83,11 @@ impl Columns {
     }
 
     pub fn uses(&self, column: usize) -> bool {
-        self.0.values().any(|used| *used == column)
+        self.0.values().chain(&self.1).any(|used| *used == column)
+    }
+
+    pub fn exported(&self) -> &[usize] {
+        &self.1
     }
 }
 

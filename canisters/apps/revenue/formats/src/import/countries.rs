@@ -59,6 +59,7 @@ impl<'a> Countries<'a> {
             .then(|| question(table, Field::Country, &others))
     }
 
+    /// The row's own.
     pub fn of(&self, record: &Record) -> Result<Option<Country>, &'static str> {
         if let Some(own) = self.column.map_or(Ok(None), |at| read(record.cell(at)))? {
             return Ok(Some(own));
@@ -71,7 +72,7 @@ impl<'a> Countries<'a> {
                 (None, Ok(_)) => return Err("no country, but another column names one"),
             }
         }
-        Ok(self.default.cloned())
+        Ok(None)
     }
 }
 

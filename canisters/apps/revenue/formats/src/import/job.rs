@@ -12,13 +12,20 @@ use crate::Address;
 /// Every part is previewed before any is written, and the app keeps this many previews.
 const MOST_PARTS: usize = 500;
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Choices {
     pub campaign: String,
     pub filename: String,
     #[serde(default)]
     pub mapping: Mapping,
     pub country: Option<String>,
+    #[serde(default)]
+    pub update: bool,
+    #[serde(default)]
+    pub leave_out: Vec<String>,
+    /// The job's own: a part's lines that repeat an earlier part.
+    #[serde(default)]
+    pub skip_lines: Vec<u64>,
 }
 
 struct Previewed {
@@ -72,6 +79,13 @@ impl Job {
             self.write_from(at + 1);
         } else if report.questions.is_empty() {
             let (choices, repeats) = (self.choices.clone(), self.repeats(at)?);
+            // A repeat would pass for an update of the row before, so the part is previewed without it.
+            let lines = Vec::from_iter(repeats.keys().map(|it| it - self.parts[at].line_offset));
+            if choices.update && at > 0 && choices.skip_lines != lines {
+                self.choices.skip_lines = lines;
+                return Ok(());
+            }
+            self.choices.skip_lines.clear();
             let report = report.in_whole_file(&self.parts[at], &repeats);
             // Later parts use the same columns, whatever their own rows suggest.
             self.choices.mapping.extend(report.mapping.clone());

@@ -1,11 +1,14 @@
 //! Reading a lead file.
 
+use std::collections::BTreeMap;
+
 use super::{
     Field, Mapping, Question, Unreadable,
     columns::Columns,
     countries::Countries,
     field::UNREAD,
     marks::{Kind, Mark, Marks},
+    others::Others,
     records::Record,
     table::Table,
 };
@@ -23,7 +26,11 @@ pub struct Sheet {
     pub mapping: Mapping,
     /// The headers of the columns that say who opted out or must be skipped.
     pub marks: Vec<String>,
-    /// The headers of the other columns.
+    /// The name of the field that keeps each other column, by its header.
+    pub fields: BTreeMap<String, String>,
+    /// Those of them in which a cell was too long to keep.
+    pub overlong: Vec<String>,
+    /// The headers of the rest.
     pub ignored: Vec<String>,
     /// While there is a question there are no rows.
     pub questions: Vec<Question>,
@@ -39,6 +46,8 @@ pub struct Row {
     /// The address of a row that a mark skipped, and whether the mark is plain enough to suppress it.
     pub marked: Option<(Address, bool)>,
     pub consent: Option<Consent>,
+    /// Whether the lead's country is the row's own, and not the default.
+    pub names_country: bool,
 }
 
 /// Reads `csv`, finding by its header each column that `mapping` does not name. `country` is for
@@ -60,9 +69,15 @@ pub fn read(csv: &str, mapping: &Mapping, country: Option<&Country>) -> Result<S
         is_marking[*column] = kind.is_plain();
     }
 
+    let is_detail = |at: usize| columns.of(Field::Consent).is_some() && details.contains(&Some(at));
+    let free = Vec::from_iter(table.columns().filter(|at| !columns.uses(*at) && !is_detail(*at)));
+    let unread = free.iter().filter(|at| !is_marking[**at]);
+    let mut others =
+        Others::find(&table, columns.exported().iter().chain(unread).copied(), mapping);
+
     let mut row = |record: &Record| {
-        let mut row =
-            Row { line: record.line, lead: Err(OVERFLOWS.into()), marked: None, consent: None };
+        let (line, lead) = (record.line, Err(OVERFLOWS.into()));
+        let mut row = Row { line, lead, marked: None, consent: None, names_country: false };
         if table.overflows(record) {
             return row;
         }
@@ -73,8 +88,11 @@ pub fn read(csv: &str, mapping: &Mapping, country: Option<&Country>) -> Result<S
                 row.marked = Some((mailbox.address, mark.suppresses()));
                 Err(mark.reason(&table.names[column]))
             }
-            (Ok(mailbox), None) => (countries.of(record).map_err(String::from))
-                .map(|country| Lead::read(mailbox, country, |field| columns.cell(field, record))),
+            (Ok(mailbox), None) => countries.of(record).map_err(String::from).map(|own| {
+                row.names_country = own.is_some();
+                let cell = |field| columns.cell(field, record);
+                Lead::read(mailbox, own.or(country.cloned()), others.of(record), cell)
+            }),
         };
         row.consent = consent(record, columns.cell(Field::Consent, record), details);
         row
@@ -82,13 +100,19 @@ pub fn read(csv: &str, mapping: &Mapping, country: Option<&Country>) -> Result<S
     let records = if questions.is_empty() { table.records.as_slice() } else { &[] };
     let rows = records.iter().map(&mut row).collect();
 
-    let is_detail = |at: usize| columns.of(Field::Consent).is_some() && details.contains(&Some(at));
-    let free = table.columns().filter(|at| !columns.uses(*at) && !is_detail(*at));
-    let (marking, ignored): (Vec<usize>, Vec<usize>) = free.partition(|at| is_marking[*at]);
+    let is_kept = |at: &usize| others.columns.iter().any(|(kept, _)| kept == at);
+    let ignored =
+        free.iter().chain(columns.exported()).filter(|at| !is_marking[**at] && !is_kept(at));
     Ok(Sheet {
         mapping: columns.mapping(&table.names),
-        marks: table.headers(marking),
-        ignored: table.headers(ignored),
+        marks: table.headers(free.iter().copied().filter(|at| is_marking[*at])),
+        ignored: table.headers(ignored.copied()),
+        overlong: table.headers(others.overlong),
+        fields: others
+            .columns
+            .into_iter()
+            .map(|(at, name)| (table.names[at].clone(), name))
+            .collect(),
         questions,
         rows,
     })

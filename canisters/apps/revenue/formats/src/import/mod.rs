@@ -8,12 +8,14 @@ mod job;
 mod leads;
 pub mod list;
 mod marks;
+mod others;
 mod parts;
 mod quotes;
 mod records;
 mod report;
 mod table;
 mod words;
+pub mod workbook;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +25,7 @@ pub use self::{
     job::{Choices, Job},
     leads::{Row, Sheet, read},
     parts::{Part, split},
-    report::{Report, Skipped},
+    report::{Change, Report, Skipped},
 };
 
 pub const MOST_ROWS: usize = 5000;

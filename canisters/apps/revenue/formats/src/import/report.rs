@@ -1,11 +1,12 @@
 //! What an import says of a file, added up over its parts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Mapping, Part, Question};
-use crate::Lead;
+use crate::{Address, Lead};
 
 /// What the tool says of one part, or all of that added up.
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -14,11 +15,15 @@ pub struct Report {
     pub dry_run: bool,
     pub mapping: Mapping,
     pub marks: Vec<String>,
+    pub fields: BTreeMap<String, String>,
+    pub overlong: BTreeSet<String>,
     pub ignored: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<Question>,
     pub rows: u64,
     pub accepted: u64,
+    pub updated: u64,
+    pub changes: Vec<Change>,
     pub with_consent: u64,
     pub suppressed: u64,
     pub skipped: Vec<Skipped>,
@@ -32,6 +37,15 @@ pub struct Report {
 pub struct Skipped {
     pub line: u64,
     pub reason: String,
+}
+
+/// What an import changes of someone who is in the campaign already.
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
+pub struct Change {
+    pub email: Address,
+    pub field: String,
+    pub from: Option<String>,
+    pub to: String,
 }
 
 impl Report {
@@ -55,6 +69,9 @@ impl Report {
         for part in parts {
             total.rows += part.rows;
             total.accepted += part.accepted;
+            total.updated += part.updated;
+            total.changes.extend(part.changes);
+            total.overlong.extend(part.overlong);
             total.with_consent += part.with_consent;
             total.suppressed += part.suppressed;
             for header in part.marks {
@@ -71,6 +88,6 @@ impl Report {
 
     /// A file of nothing but opt-outs is written too.
     pub fn writes(&self) -> bool {
-        self.accepted + self.suppressed > 0
+        self.accepted + self.updated + self.suppressed > 0
     }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::text::{key, tidy};
 
-const MOST_COLUMNS: usize = 1000;
+pub const MOST_COLUMNS: usize = 1000;
 const LONGEST_NAME: usize = 100;
 const EMPTY: &str = "the file is empty: export it again, with its rows";
 

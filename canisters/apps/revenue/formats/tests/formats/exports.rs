@@ -7,17 +7,21 @@ use crate::{leads, sheet};
 
 fn lead(email: &str, text: &str) -> Lead {
     let lead = json!({"email": email, "first_name": text, "company": text, "title": text,
-        "website": text, "linkedin_url": text, "country": "NA"});
+        "website": text, "linkedin_url": text, "country": "NA",
+        "fields": {"notes": text, "work_email": text, "billing_country": text, "unsubscribed": text}});
     serde_json::from_value(lead).unwrap()
 }
 
 fn exported(leads: &[Lead]) -> String {
-    export::write(leads.iter().map(|lead| export::Row {
-        lead: lead.clone(),
-        standing: ["=demo", "FOUND", "UNKNOWN"].map(String::from),
-        opted_out: false,
-        consent: Some(consent(lead)),
-    }))
+    export::write(
+        leads.iter().map(|lead| export::Row {
+            lead: lead.clone(),
+            standing: ["=demo", "FOUND", "UNKNOWN"].map(String::from),
+            opted_out: false,
+            consent: Some(consent(lead)),
+        }),
+        &leads.iter().flat_map(|lead| lead.fields.keys().cloned()).collect(),
+    )
 }
 
 fn consent(lead: &Lead) -> export::Consent {

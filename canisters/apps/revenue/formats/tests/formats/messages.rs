@@ -3,12 +3,13 @@
 use mail_parser::MessageParser;
 use revenue_formats::message::Message;
 
-const HEADERS: [&str; 9] = [
+const HEADERS: [&str; 10] = [
     "Date",
     "From",
     "To",
     "Subject",
     "Message-ID",
+    "X-Letter-ID",
     "List-Unsubscribe",
     "MIME-Version",
     "Content-Type",
@@ -26,6 +27,7 @@ fn written(text: &str, body: &str) -> String {
         body,
         date_ms: 1_769_763_600_000,
         thread: &[],
+        unsubscribe_url: None,
     };
     let message = message.to_rfc5322();
     assert!(message.is_ascii());

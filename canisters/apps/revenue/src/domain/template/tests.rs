@@ -31,7 +31,7 @@ fn a_fallback_is_read_as_other_tools_write_it() {
         "{{firstName || 'there'}}",
     ] {
         let template = format!("Hi {tag},");
-        assert!(check(&template).is_ok(), "{tag}");
+        assert!(check(&template, &BTreeSet::new()).is_ok(), "{tag}");
         assert_eq!(filled(&template, json!({})), ("Hi there,".into(), vec![]), "{tag}");
         assert_eq!(filled(&template, json!({"first_name": "Ann"})).0, "Hi Ann,", "{tag}");
     }
@@ -85,7 +85,7 @@ fn a_tag_that_is_no_field_is_refused_and_holds_a_stored_letter() {
         "#firstname#",
     ] {
         let template = format!("Save 5%. Hi {tag}, [1] hello");
-        let refusal = check(&template).expect_err(tag);
+        let refusal = check(&template, &BTreeSet::new()).expect_err(tag);
         assert!(refusal.message.contains("{{first_name|a fallback}}"), "{refusal}");
         assert_eq!(filled(&template, json!({"first_name": "Ann"})).1.len(), 1, "{tag}");
     }
@@ -104,7 +104,7 @@ fn prose_may_have_brackets_and_percentages() {
         "From $5 to $10, we are #1 and #2",
         "{{company|your firm (or team)}}, {{first_name|y'all}}, your {{company|company}}",
     ] {
-        assert!(check(prose).is_ok(), "{prose}: {:?}", check(prose));
+        assert_eq!(check(prose, &BTreeSet::new()), Ok(()), "{prose}");
         assert_eq!(filled(prose, json!({"company": "[Name]"})).1, [""; 0], "{prose}");
     }
 }

@@ -7,7 +7,8 @@ use super::{Subject, mailbox};
 use crate::{
     domain::{
         Result,
-        calendar::Day,
+        calendar::{self, Day},
+        campaign::Campaign,
         invalid,
         letter::{Content, Letter, Status},
         person::{Consent, Person},
@@ -61,11 +62,15 @@ pub fn approval(One { id, expected_revision, revision, by_hand }: One) -> Result
     let way = match way {
         Way::Hand => "By hand: a person sends it from their own mail program",
         Way::Provider => "Through the provider, by itself",
+        Way::Mailbox => "From its sender's mailbox, by itself",
     };
+    let zone = store::need::<Campaign>(&stored.campaign)?.zone(stored.timezone.as_deref())?;
+    let later = stored.content().send_at_ms.map(|at| calendar::in_words(at, zone));
     let warning = "It was approved for sending by hand before, and may have been sent.";
     Ok(text_of(&stored, stored.content())
         .line("State", state)
         .line("Leaves", way)
+        .line_if("Not before", later)
         .line_if("Consent", consent)
         .line_if("Take care", stored.is_handed_out().then_some(warning)))
 }
@@ -96,11 +101,12 @@ pub fn all_approved(Decided { results }: Decided) -> Result<Outcome> {
     let count = |way| {
         letters.iter().filter(|it| it.status() == Status::Approved && it.way() == Some(way)).count()
     };
-    let (provider, hand) = (count(Way::Provider), count(Way::Hand));
+    let [provider, mailbox, hand] = [Way::Provider, Way::Mailbox, Way::Hand].map(count);
     let counts = [
         (provider, "approved to leave through the provider"),
+        (mailbox, "approved to leave from your mailboxes, at their pace"),
         (hand, "approved, for you to send by hand from Review, under To send"),
-        (letters.len() - provider - hand, "not approved"),
+        (letters.len() - provider - mailbox - hand, "not approved"),
     ];
     let sentences = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| {
         format!("{count} {} {what}.", if count == 1 { "letter is" } else { "letters are" })
@@ -127,6 +133,9 @@ fn fate(letter: &Letter, delays: &mut Delays) -> Outcome {
         (Status::Approved, _, None) if by_hand => BY_HAND.into(),
         (Status::Approved, _, Some(delay)) => {
             format!("It is approved, but waits. {}", delay.sentence)
+        }
+        (Status::Approved, ..) if letter.way() == Some(Way::Mailbox) => {
+            return Outcome::done("It is approved, and leaves when its mailbox's turn comes.");
         }
         (Status::Approved, ..) => return Outcome::done("It is approved, and leaves in a moment."),
         (Status::Withdrawn, ..) => "It is no longer due, and will not be sent.".into(),

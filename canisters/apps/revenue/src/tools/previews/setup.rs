@@ -11,6 +11,7 @@ use crate::{
         calendar::Window,
         campaign::{Campaign, ReviewPolicy},
         fleet::SendingDomain,
+        mailbox::Mailbox,
         money::Cap,
         text::Slug,
     },
@@ -25,6 +26,7 @@ pub struct Changes {
     id: Slug,
     timezone: Option<String>,
     send_window: Option<Window>,
+    in_lead_timezone: Option<bool>,
     postal_address: Option<String>,
     budget: Option<Cap>,
     review_policy: Option<ReviewPolicy>,
@@ -60,6 +62,13 @@ pub fn changes(it: Changes) -> Result<Preview> {
         .line_if("Letters", rewording)
         .line_if("Time zone", it.timezone)
         .line_if("Hours", or_cleared(hours, Restriction::SendWindow, "Any time"))
+        .line_if(
+            "Hours are kept in",
+            it.in_lead_timezone.map(|own| match own {
+                true => "Each lead's own time zone",
+                false => "The campaign's time zone",
+            }),
+        )
         .line_if("Monthly budget", or_cleared(budget, Restriction::Budget, "No limit")))
 }
 
@@ -99,4 +108,14 @@ pub struct Named {
 pub fn paused_domain(Named { domain }: Named) -> Result<Preview> {
     let SendingDomain { paused_because, .. } = store::need(domain.as_str())?;
     Ok(Preview::about(&domain).line("Domain", domain).line_if("Paused because", paused_because))
+}
+
+#[derive(Deserialize)]
+pub struct Addressed {
+    address: Address,
+}
+
+pub fn paused_mailbox(Addressed { address }: Addressed) -> Result<Preview> {
+    let Mailbox { paused_because, .. } = store::need(address.as_str())?;
+    Ok(Preview::about(&address).line("Mailbox", address).line_if("Paused because", paused_because))
 }

@@ -1,0 +1,35 @@
+//! How each mailbox stands.
+
+use neutron_sdk::{now, store};
+use revenue_formats::Address;
+
+use crate::{
+    domain::mailbox::{Mailbox, Relayed, Standing},
+    storage::tallies,
+};
+
+pub fn is_connected(address: &Address) -> bool {
+    store::has::<Relayed>(address.as_str())
+}
+
+pub fn is_paused(address: &Address) -> bool {
+    store::get(address.as_str()).is_some_and(|it: Mailbox| it.paused_because.is_some())
+}
+
+pub fn standing(mailbox: Mailbox) -> Standing {
+    Standing {
+        relayed: store::get(mailbox.address.as_str()),
+        sent_today: tallies::sent_today(&mailbox.address, now()),
+        mailbox,
+        now: now(),
+    }
+}
+
+/// Of one that letters wait for, though its record may have been deleted.
+pub fn standing_of(address: Address) -> Standing {
+    standing(store::get(address.as_str()).unwrap_or_else(|| Mailbox::new(address, None, None)))
+}
+
+pub fn connected() -> impl Iterator<Item = Standing> {
+    store::all().into_iter().map(|it: Relayed| standing_of(it.address))
+}
