@@ -27,7 +27,7 @@ import {
 } from "./harness/screens.ts";
 
 const MARKUP = `<img src="https://evil.example/x" onerror="document.title='hit'">`;
-const SCREENS = ["Campaigns", "People", "Review", "Inbox", "Deals", "Claims", "Fleet", "Costs"];
+const SCREENS = "Today Campaigns People Review Inbox Deals Claims Fleet Costs".split(" ");
 /** As a Danish Excel saves it. */
 const LEADS = [
   "\uFEFFE-mail;First Name;Company;Country;Notes",
@@ -107,8 +107,8 @@ test("all fifteen journeys, by clicking, from an empty instance", async ({
     await expect(form.getByRole("alert")).toBeVisible();
     await expect(form.getByLabel("Fleet")).toHaveValue("main");
     await submit(tile, { Domain: "mail.firm.test" });
-    await press("Add a mailbox");
-    await submit(tile, { Address: "sales@mail.firm.test", State: "Warm" });
+    await press("Record a mailbox");
+    await submit(tile, { Address: "sales@mail.firm.test", "Warm-up": "Warm: send up to the cap" });
     await press("New identity");
     await submitAndApprove(tile, {
       Address: "sales@mail.firm.test",
@@ -266,7 +266,7 @@ test("all fifteen journeys, by clicking, from an empty instance", async ({
       await expect(tile.getByRole("img", { name })).toBeVisible();
     }
     await screen(tile, "Fleet");
-    await press("Pause");
+    await press("Pause", tile.getByRole("region", { name: "Domains" }));
     await expect(tile.getByText("mail.firm.test is paused")).toBeVisible();
   });
   await tour("full");
@@ -327,7 +327,7 @@ test("a file imports as Excel saves it, whatever its size, or says how to save i
   const text = "Email\tCompany\r\nann@alder.example\tØl\r\n";
   for (const [bytes, expected] of [
     [Buffer.from(text, "latin1"), /not UTF-8.*CSV UTF-8/],
-    [Buffer.from("PK\x03\x04\x14\x00\x06\x00"), /workbook.*CSV UTF-8/],
+    [Buffer.from("PK\x03\x04\x14\x00\x06\x00"), /damaged workbook.*CSV UTF-8/],
     [Buffer.from('Email\n"ann@alder.example\n'), /Line 2 opens a quote/],
     [Buffer.from(`\uFEFF${text}`, "utf16le"), /1 of 1 rows.*Øl/s],
   ]) {
@@ -428,7 +428,7 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await expect(tile.getByText("No claims yet")).toBeVisible();
 
   await screen(tile, "Fleet");
-  await button(tile, "Edit").click();
+  await button(tile.getByRole("region", { name: "Domains" }), "Edit").click();
   await button(form, "Delete").click();
   await expect(form).toContainText(/still has/);
   await shoot(tile, "Domain-delete");

@@ -3,6 +3,7 @@ import { Facts } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import type { Output } from "./backend.ts";
+import { formatTime } from "./moments.ts";
 
 interface LetterViewProps {
   letter: Output<"crm.campaigns.preview">;
@@ -19,6 +20,7 @@ export function LetterView({ letter, to }: LetterViewProps): ReactNode {
           From: letter.from ? party(letter.from_name, letter.from) : "Nobody yet",
           To: party(letter.to_name, to),
           Subject: <strong>{letter.subject}</strong>,
+          "Send at": letter.send_at_ms ? formatTime(letter.send_at_ms) : undefined,
         }}
       />
       <p className="prose">{letter.body_text}</p>

@@ -4,13 +4,13 @@ import { words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 const TONES: [Tone, string][] = [
-  ["success", "active approved sent ok warm VERIFIED INTERESTED WON"],
+  ["success", "active approved sent ok ready warm VERIFIED INTERESTED WON"],
   [
     "info",
     "queued sending PROBABLE QUESTION REFERRAL REPLIED QUALIFIED MEETING PROPOSAL NEGOTIATION",
   ],
-  ["warning", "held paused proposed warming unknown missing lapsed TO_TRIAGE CATCH_ALL"],
-  ["danger", "failed invalid suppressed INVALID UNSUBSCRIBE LOST"],
+  ["warning", "held paused silent proposed warming unknown missing lapsed TO_TRIAGE CATCH_ALL"],
+  ["danger", "failed failing invalid suppressed INVALID UNSUBSCRIBE LOST"],
 ];
 
 export function State({ of, label = words(of) }: { of: string; label?: string }): ReactNode {

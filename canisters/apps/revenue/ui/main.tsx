@@ -16,8 +16,10 @@ import { People } from "./people/People.tsx";
 import { go, ONLY_SCREEN, type Screen, SCREENS, usePlace } from "./place.ts";
 import { Review } from "./review/Review.tsx";
 import { Unconfirmed } from "./review/Unconfirmed.tsx";
+import { Today } from "./today/Today.tsx";
 
 const VIEWS: Record<Screen, ComponentType> = {
+  today: Today,
   campaigns: Campaigns,
   people: People,
   review: Review,

@@ -4,6 +4,7 @@ import { attempt } from "neutron-ui/app";
 import { create } from "zustand";
 
 export const SCREENS = [
+  "today",
   "campaigns",
   "people",
   "review",
@@ -16,12 +17,19 @@ export const SCREENS = [
 
 export type Screen = (typeof SCREENS)[number];
 
+/** The tabs of Review. */
+const PILES = ["queue", "held", "outbox"] as const;
+
+type Pile = (typeof PILES)[number];
+
 interface Place {
   readonly screen: Screen;
   readonly campaign?: string;
+  readonly pile?: Pile;
 }
 
 const screenNamed = (name: unknown): Screen | undefined => SCREENS.find((it) => it === name);
+export const pileNamed = (name: unknown): Pile | undefined => PILES.find((it) => it === name);
 
 /** A tile other than `main` keeps to one screen. */
 export const ONLY_SCREEN = screenNamed(loadTileContext().tile);
@@ -30,15 +38,18 @@ export const usePlace = create<Place>(() => ({ screen: ONLY_SCREEN ?? "campaigns
 
 export const useCampaign = (): string | undefined => usePlace((place) => place.campaign);
 
-export function go(screen: Screen, campaign = usePlace.getState().campaign): void {
-  if (!ONLY_SCREEN || screen === ONLY_SCREEN) return usePlace.setState({ screen, campaign });
-  const view = [screen, campaign].filter(Boolean).join("/");
+export function go(screen: Screen, campaign = usePlace.getState().campaign, pile?: Pile): void {
+  if (!ONLY_SCREEN || screen === ONLY_SCREEN) return usePlace.setState({ screen, campaign, pile });
+  const view = [pile ?? screen, campaign].filter(Boolean).join("/");
   void attempt(() => openAppTile({ appId: "revenue", tileId: screen, view }));
 }
 
-/** A view is `SCREEN` or `SCREEN/CAMPAIGN`. */
+export const goToLetters = (pile: Pile): void => go("review", undefined, pile);
+
+/** A view is `SCREEN` or `SCREEN/CAMPAIGN`. A tab of Review may stand for the screen. */
 onTileViewRequest((view) => {
   const [name, campaign] = view.split("/");
-  const screen = ONLY_SCREEN ?? screenNamed(name);
-  if (screen) usePlace.setState({ screen, campaign });
+  const pile = pileNamed(name);
+  const screen = ONLY_SCREEN ?? (pile ? "review" : screenNamed(name));
+  if (screen) usePlace.setState({ screen, campaign, pile });
 });

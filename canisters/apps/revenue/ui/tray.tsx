@@ -12,8 +12,8 @@ import { readWaiting, type Waiting } from "./waiting.ts";
 
 const LINES: [keyof Waiting, string, string][] = [
   ["queued", "Letters to review", "review"],
-  ["byHand", "Letters to send by hand", "review"],
-  ["unknown", "Letters of unknown fate", "review"],
+  ["byHand", "Letters to send by hand", "outbox"],
+  ["unknown", "Letters of unknown fate", "outbox"],
   ["unanswered", "Replies to answer", "inbox"],
   ["unmatched", "Mail that matches nobody", "inbox"],
 ];

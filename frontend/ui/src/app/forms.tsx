@@ -20,7 +20,7 @@ interface FieldSpec {
   readonly value?: string | number | null;
   readonly hint?: string;
   readonly optional?: boolean;
-  readonly type?: "date" | "time" | "number";
+  readonly type?: "date" | "time" | "datetime-local" | "number";
   /** Makes it a text area. */
   readonly rows?: number;
   readonly options?: readonly Option[];

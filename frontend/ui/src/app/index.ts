@@ -3,7 +3,7 @@ export { hasCode, isAwaitingApproval } from "../errors.ts";
 export { Facts } from "../Facts.tsx";
 export { useAction } from "../useAction.ts";
 export { useSettled } from "../useSettled.ts";
-export { ActionButton, attempt } from "./actions.tsx";
+export { ActionButton, attempt, orHandOver } from "./actions.tsx";
 export { backendOf, type Pages, type Read } from "./backend.ts";
 export { DataTable, PagedTable, Pager } from "./DataTable.tsx";
 export { ask, type FormSpec, given, optionsOf } from "./forms.tsx";

@@ -8,6 +8,7 @@ import { ALL, type Output, useRead, write } from "../backend.ts";
 import { go, useCampaign } from "../place.ts";
 import { State } from "../State.tsx";
 import { Checklist } from "./Checklist.tsx";
+import { Results } from "./Results.tsx";
 import { Sequence } from "./Sequence.tsx";
 import { Setup } from "./Setup.tsx";
 
@@ -123,6 +124,7 @@ function Campaign({ campaign }: { campaign: Output<"crm.campaigns.get"> }): Reac
         onSelect={setTab}
         tabs={{
           overview: { title: "Overview", content: overview },
+          results: { title: "Results", content: <Results id={id} saved={steps} /> },
           sequence: { title: "Sequence", content: <Sequence id={id} saved={steps} /> },
           setup: { title: "Setup", content: <Setup campaign={campaign} /> },
         }}

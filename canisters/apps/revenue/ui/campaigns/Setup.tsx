@@ -26,10 +26,11 @@ type Row = [
   undo?: [label: string, act: Act] | null,
 ];
 
-function hoursOf({ send_window: window, timezone }: Campaign["setup"]): string {
+function hoursOf({ send_window: window, timezone, in_lead_timezone }: Campaign["setup"]): string {
   if (!window) return "Any time";
   const days = window.days?.map(words).join(", ") ?? "Every day";
-  return `${days}, ${window.start} to ${window.end} (${timezone ?? "UTC"})`;
+  const zone = `${in_lead_timezone ? "each lead's own time zone, or else " : ""}${timezone ?? "UTC"}`;
+  return `${days}, ${window.start} to ${window.end} (${zone})`;
 }
 
 async function remove({ id }: Campaign): Promise<void> {

@@ -2,6 +2,7 @@
 import { ask, given, optionsOf } from "neutron-ui/app";
 
 import { ALL, type Output, read, write } from "../backend.ts";
+import { HERE } from "../moments.ts";
 
 type Campaign = Output<"crm.campaigns.get">;
 
@@ -39,7 +40,8 @@ export function setAddress({ id, setup }: Campaign): void {
 
 export async function chooseSenders({ id, setup }: Campaign): Promise<void> {
   const { identities } = await read("crm.identities.list", ALL);
-  if (identities.length === 0) throw new Error("There is no identity yet. Create one under Fleet.");
+  if (identities.length === 0)
+    throw new Error("There is no identity yet. Under Fleet, connect a mailbox or create one.");
   const options = identities.map(({ address }) => ({ value: address, label: address }));
   ask({
     title: "Who it sends as",
@@ -52,22 +54,30 @@ export async function chooseSenders({ id, setup }: Campaign): Promise<void> {
   });
 }
 
-export function setHours({ id, setup: { timezone, send_window: old } }: Campaign): void {
-  const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
+export function setHours({ id, setup }: Campaign): void {
+  const { timezone, send_window: old, in_lead_timezone } = setup;
   const chosen = (old ? (old.days ?? DAYS) : DAYS.slice(0, 5)).join("\n");
   ask({
     title: "When it sends",
     submit: "Save",
     fields: {
-      zone: { label: "Time zone", value: timezone ?? here },
+      zone: { label: "Time zone", value: timezone ?? HERE },
       start: { label: "From", type: "time", value: old?.start ?? "08:00" },
       end: { label: "Until", type: "time", value: old?.end ?? "17:00" },
       days: { label: "Days", options: optionsOf(DAYS), many: true, value: chosen },
+      theirs: {
+        label: "Whose clock",
+        options: [{ value: "lead", label: "Keep these hours in each lead's own time zone" }],
+        many: true,
+        hint: "By their time zone, or their country's. Where neither is known, the zone above holds.",
+        value: in_lead_timezone ? "lead" : "",
+      },
     },
-    onSubmit: ({ zone, start, end, days }) =>
+    onSubmit: ({ zone, start, end, days, theirs }) =>
       write("crm.campaigns.setup_put", {
         id,
         timezone: zone,
+        in_lead_timezone: theirs !== "",
         send_window: { start, end, days: DAYS.filter((day) => days.includes(day)) },
       }),
   });

@@ -1,29 +1,45 @@
 // What letters are sent through, from and as.
-import { Card, Notice } from "neutron-ui";
-import { Loaded } from "neutron-ui/app";
+import { Card } from "neutron-ui";
+import { Facts, Loaded } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
+import { Attention } from "../Attention.tsx";
 import { useRead } from "../backend.ts";
 import { State } from "../State.tsx";
 import { Domains } from "./Domains.tsx";
 import { Identities } from "./Identities.tsx";
-import { Mailboxes } from "./Mailboxes.tsx";
+import { CONNECT, Mailboxes } from "./Mailboxes.tsx";
 
 function Provider(): ReactNode {
   const outbox = useRead("crm.sends.outbox", {}).data;
   if (!outbox) return null;
-  return outbox.connected ? (
-    <Card
-      title="Provider"
-      description="Approved letters leave through Resend."
-      actions={<State of="ok" label="Key stored" />}
-    />
-  ) : (
-    <Card
-      title="Provider"
-      description="You send each approved letter by hand. To send through Resend, an owner pastes its key under Settings → Connections."
-      actions={<State of="none" label="Not connected" />}
-    />
+  const { mailboxes, connected } = outbox;
+  const others = connected ? "through Resend" : "by hand";
+  const description =
+    mailboxes > 0
+      ? `Approved letters leave from their sender's mailbox if it is connected, and otherwise ${others}.`
+      : `Approved letters leave ${others}.`;
+  return (
+    <Card title="Provider" description={description}>
+      <Facts
+        facts={{
+          "Your own mailbox": (
+            <>
+              {mailboxes > 0 && <State of="ok" label={`${mailboxes} connected`} />} To connect{" "}
+              {mailboxes > 0 ? "another" : "one"}, an owner runs {CONNECT}. Replies come in from it
+              too.
+            </>
+          ),
+          Resend: (
+            <>
+              {connected && <State of="ok" label="Key stored" />} It forbids cold mail, so it is for
+              people who have asked to hear from you.
+              {!connected && " An owner pastes its key under Settings → Connections."}
+            </>
+          ),
+        }}
+      />
+    </Card>
   );
 }
 
@@ -32,18 +48,12 @@ export function Fleet(): ReactNode {
     <Loaded read={useRead("crm.fleet.get", {})}>
       {({ attention, domains, fleets }) => (
         <>
-          {attention.length > 0 && (
-            <Notice tone="warning" title="Needs attention">
-              {attention.map((line) => (
-                <p key={line}>{line}</p>
-              ))}
-            </Notice>
-          )}
-          <Provider />
+          <Attention lines={attention} />
+          <Mailboxes fleets={fleets} />
           <Domains domains={domains} />
           <div className="columns wide-columns">
             <Identities />
-            <Mailboxes fleets={fleets} />
+            <Provider />
           </div>
         </>
       )}

@@ -1,11 +1,13 @@
 // The people who have written back.
 import { ClipboardPaste, Inbox as InboxIcon, MessagesSquare } from "lucide-react";
 import { Button, Checkbox, EmptyState, Select, Time } from "neutron-ui";
-import { Loaded, optionsOf, Pager } from "neutron-ui/app";
+import { ActionButton, Loaded, optionsOf, Pager } from "neutron-ui/app";
 import { type ReactNode, useState } from "react";
 
-import { type Output, usePages, useRead } from "../backend.ts";
+import { type Output, usePages, useRead, write } from "../backend.ts";
+import { refer, snooze } from "../people/forms.ts";
 import { nameOf, showPerson } from "../people/Person.tsx";
+import { Snoozed } from "../people/Snoozed.tsx";
 import { suppress } from "../people/Suppressions.tsx";
 import { useCampaign } from "../place.ts";
 import { State } from "../State.tsx";
@@ -49,7 +51,7 @@ export function Inbox(): ReactNode {
       </div>
       {isEmpty && !open && !pages.onNext && !pages.onPrevious ? (
         <EmptyState icon={InboxIcon} title="No replies here">
-          They arrive through your provider. If you send by hand, paste each one.
+          They arrive from your connected mailboxes, or through Resend. Paste any other.
         </EmptyState>
       ) : (
         <div className="split">
@@ -106,11 +108,9 @@ function Conversation({ id }: { id: number }): ReactNode {
     <section className="stack" aria-label="Thread">
       <div className="row">
         <h2 className="grow truncate">{nameOf(person)}</h2>
+        {person.thread_closed && <State of="closed" />}
         <Button variant="quiet" onPress={() => showPerson(id)}>
           Details
-        </Button>
-        <Button variant="quiet" onPress={() => recordAnswer(id)}>
-          Answered elsewhere
         </Button>
         {person.suppressed ? (
           <State of="suppressed" />
@@ -123,6 +123,24 @@ function Conversation({ id }: { id: number }): ReactNode {
           </>
         )}
       </div>
+      <div className="row">
+        <ActionButton
+          size="small"
+          onAction={() => write("crm.inbox.close", { id, reopen: person.thread_closed })}
+        >
+          {person.thread_closed ? "Reopen the thread" : "Close the thread"}
+        </ActionButton>
+        <Button size="small" onPress={() => snooze(person)}>
+          Snooze
+        </Button>
+        <Button size="small" onPress={() => refer(person, showPerson)}>
+          Add a referral
+        </Button>
+        <Button size="small" onPress={() => recordAnswer(id)}>
+          Answered elsewhere
+        </Button>
+      </div>
+      <Snoozed person={person} />
       <Timeline personId={id} />
       <OpenLetters personId={id} />
     </section>

@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { type Letter, useRead, write } from "../backend.ts";
 import { LetterView } from "../LetterView.tsx";
 import { ByHand } from "../review/ByHand.tsx";
+import { ChangeWay } from "../review/ChangeWay.tsx";
 import { LetterNotes } from "../review/LetterNotes.tsx";
 import { State } from "../State.tsx";
 import { editLetter } from "./forms.ts";
@@ -14,10 +15,6 @@ async function send({ id, revision }: Letter): Promise<void> {
   const { status } = await write("crm.inbox.draft_send", { id, expected_revision: revision });
   if (status === "queued") throw new Error("Its wording has just changed. Read it again.");
   if (status === "approved") tell("It is approved.");
-}
-
-function giveToProvider({ id, revision }: Letter): Promise<Letter> {
-  return write("crm.sends.approve", { id, expected_revision: revision, by_hand: false });
 }
 
 function discard({ id, status, revision }: Letter): Promise<Letter> {
@@ -38,7 +35,6 @@ export function OpenLetters({ personId }: { personId: number }): ReactNode {
 function OpenLetter({ letter }: { letter: Letter }): ReactNode {
   const { status } = letter;
   const isOpen = status !== "rejected" && status !== "withdrawn";
-  const hasProvider = useRead("crm.sends.outbox", {}).data?.connected;
   return (
     <div className="stack">
       <LetterView letter={letter} to={letter.to} />
@@ -56,12 +52,8 @@ function OpenLetter({ letter }: { letter: Letter }): ReactNode {
             </Button>
           </>
         )}
-        {status === "approved" && letter.way !== "provider" && <ByHand letter={letter} />}
-        {status === "approved" && letter.way === "hand" && hasProvider && (
-          <ActionButton size="small" onAction={() => giveToProvider(letter)}>
-            Send through Resend
-          </ActionButton>
-        )}
+        {status === "approved" && <ChangeWay letter={letter} />}
+        {status === "approved" && letter.way === "hand" && <ByHand letter={letter} />}
         {(status === "draft" || status === "queued") && (
           <ActionButton size="small" variant="primary" onAction={() => send(letter)}>
             Approve and send

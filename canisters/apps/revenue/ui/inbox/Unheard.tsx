@@ -1,7 +1,8 @@
-// The warning that replies to the provider's letters do not reach the app.
-import { Button, messageOf, Notice } from "neutron-ui";
+// The warning that replies do not reach the app.
+import { Button, Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
+import { Advice } from "../Attention.tsx";
 import { useRead } from "../backend.ts";
 import { go } from "../place.ts";
 
@@ -16,7 +17,9 @@ export function Unheard(): ReactNode {
     causes.length > 0 && (
       <Notice tone="warning" action={action}>
         {causes.map((cause) => (
-          <p key={cause}>{messageOf(cause)}</p>
+          <p key={cause}>
+            <Advice text={cause} />
+          </p>
         ))}
       </Notice>
     )

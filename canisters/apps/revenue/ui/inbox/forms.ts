@@ -2,6 +2,14 @@
 import { ask, given, tell, words } from "neutron-ui/app";
 
 import { type Letter, type Output, read, write } from "../backend.ts";
+import { HERE, momentAhead, typedTime } from "../moments.ts";
+
+const SEND_AT = {
+  label: "Send at",
+  type: "datetime-local",
+  hint: `Optional. Once approved, it waits until then, by your clock (${HERE}).`,
+  optional: true,
+} as const;
 
 export function tellReading({ label, state }: Output<"crm.people.touch">): void {
   tell(`Read as ${words(label ?? "")}. They are now at ${words(state)}.`);
@@ -57,12 +65,14 @@ export function compose(personId: number): void {
     fields: {
       text: { label: "Text", rows: 8 },
       subject: { label: "Subject", hint: "If blank, it answers the last turn.", optional: true },
+      at: SEND_AT,
     },
-    onSubmit: ({ text, subject }) =>
+    onSubmit: ({ text, subject, at }) =>
       write("crm.inbox.draft_create", {
         person_id: personId,
         body_text: text,
         subject: given(subject),
+        send_at: at ? momentAhead(at) : undefined,
       }),
   });
 }
@@ -76,8 +86,9 @@ export function editLetter(letter: Letter, onSaved?: (edited: Letter) => void): 
     fields: {
       subject: { label: "Subject", value: subject },
       body_text: { label: "Text", rows: 10, value: body_text },
+      at: { ...SEND_AT, value: typedTime(letter.send_at_ms) },
     },
-    async onSubmit(wording) {
+    async onSubmit({ at, ...wording }) {
       const now = await read("crm.inbox.draft_get", { id: letter.id });
       if (now.revision !== revision) {
         revision = now.revision;
@@ -85,7 +96,9 @@ export function editLetter(letter: Letter, onSaved?: (edited: Letter) => void): 
           `It changed while you were writing. Save again to replace this: "${now.body_text}"`,
         );
       }
-      const change = { id: letter.id, expected_revision: revision, ...wording };
+      const isMoved = at !== typedTime(now.send_at_ms);
+      const time = isMoved && (at ? { send_at: momentAhead(at) } : { clear_send_at: true });
+      const change = { id: letter.id, expected_revision: revision, ...wording, ...time };
       const edited = await write("crm.inbox.draft_update", change);
       onSaved?.(edited);
     },

@@ -1,13 +1,14 @@
 // Shows what a file would add, and lets a person change the columns, before anything is written.
-import { Button, CancelButton, Dialog, Notice, Select, TextField } from "neutron-ui";
+import { Button, CancelButton, Checkbox, Dialog, Notice, Select, TextField } from "neutron-ui";
 import { DataTable, given, Loaded, openDialog, tell, useAction, words } from "neutron-ui/app";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
 
 import type { Output } from "../backend.ts";
-import { textOf } from "./file.ts";
+import { type Sheet, sheetsOf } from "./importer.ts";
+import { Differences, KeptFields } from "./ImportFields.tsx";
 import { type Choices, type Preview, preview } from "./importing.ts";
 import { nameOf } from "./Person.tsx";
-import { Question, SkippedRows, usePreview } from "./previews.tsx";
+import { Question, SheetChoice, SkippedRows, usePreview } from "./previews.tsx";
 
 type Campaigns = Output<"crm.campaigns.list">["campaigns"];
 
@@ -22,29 +23,42 @@ export function startImport(file: File, campaigns: Campaigns, chosen?: string): 
   const open = campaigns.filter(({ status }) => status !== "archived");
   const campaign = (open.find(({ id }) => id === chosen) ?? open[0])?.id;
   if (!campaign) return tell("People belong to a campaign, so create one first.", "warning");
-  const props = { csv: textOf(file), campaigns: open, first: { campaign, filename: file.name } };
+  const props = { file: sheetsOf(file), campaigns: open, first: { campaign, filename: file.name } };
   // The dialog reports the failure, once it has opened.
-  props.csv.catch(() => undefined);
+  props.file.catch(() => undefined);
   openDialog((close) => <Import {...props} onClose={close} />);
 }
 
 interface ImportProps {
-  csv: Promise<string>;
+  file: Promise<Sheet[]>;
   campaigns: Campaigns;
   first: Choices;
   onClose(): void;
 }
 
-function Import({ csv, campaigns, first, onClose }: ImportProps): ReactNode {
+function Import({ file, campaigns, first, onClose }: ImportProps): ReactNode {
   const [choices, setChoices] = useState(first);
+  const [sheets, setSheets] = useState<Sheet[]>([]);
+  const [sheet, setSheet] = useState<Sheet>();
+  useEffect(() => void file.then(setSheets, () => undefined), [file]);
   const { outcome, ready, isStale } = usePreview(
-    useCallback(async () => preview(await csv, choices), [csv, choices]),
+    useCallback(
+      async () => preview((sheet ?? (await file)[0])?.csv ?? "", choices),
+      [file, sheet, choices],
+    ),
   );
   const { run, isPending, failure } = useAction();
   const change = (changes: Partial<Choices>): void => setChoices({ ...choices, ...changes });
+  function turnTo(other: Sheet): void {
+    setSheet(other);
+    // Those choices were about another sheet's columns.
+    change({ mapping: undefined, leave_out: undefined });
+  }
   async function write(previewed: Preview): Promise<void> {
+    const { accepted, updated } = await previewed.commit();
+    const updates = updated > 0 ? ` Updated: ${updated.toLocaleString()}.` : "";
     tell(
-      `Imported ${(await previewed.commit()).toLocaleString()} of ${previewed.rows.toLocaleString()} rows.`,
+      `Imported ${accepted.toLocaleString()} of ${previewed.rows.toLocaleString()} rows.${updates}`,
     );
     onClose();
   }
@@ -54,7 +68,7 @@ function Import({ csv, campaigns, first, onClose }: ImportProps): ReactNode {
       <CancelButton>Cancel</CancelButton>
       <Button
         variant="primary"
-        isDisabled={!ready?.accepted && !ready?.suppressed}
+        isDisabled={!ready?.accepted && !ready?.updated && !ready?.suppressed}
         isPending={isPending || isStale}
         onPress={() => ready && run(() => write(ready))}
       >
@@ -65,6 +79,7 @@ function Import({ csv, campaigns, first, onClose }: ImportProps): ReactNode {
   return (
     <Dialog title={`Import ${first.filename}`} wide onClose={onClose} actions={actions}>
       {failure && <Notice tone="danger">{failure}</Notice>}
+      <SheetChoice sheets={sheets} chosen={(sheet ?? sheets[0])?.name ?? ""} onChoose={turnTo} />
       <div className="columns narrow-columns">
         <Select
           label="Into"
@@ -78,14 +93,18 @@ function Import({ csv, campaigns, first, onClose }: ImportProps): ReactNode {
           onChange={(country) => change({ country: given(country) })}
         />
       </div>
+      <Checkbox
+        isSelected={choices.update ?? false}
+        onChange={(update) => change({ update })}
+        description={
+          choices.update &&
+          "A blank cell empties nothing, and no opt-out is undone. Removing the import later does not take these changes back."
+        }
+      >
+        Update people who are already in the campaign
+      </Checkbox>
       <Loaded read={outcome}>
-        {(report) => (
-          <Report
-            report={report}
-            chosen={choices.mapping}
-            onMap={(mapping) => change({ mapping })}
-          />
-        )}
+        {(report) => <Report report={report} choices={choices} onChange={change} />}
       </Loaded>
     </Dialog>
   );
@@ -93,16 +112,23 @@ function Import({ csv, campaigns, first, onClose }: ImportProps): ReactNode {
 
 interface ReportProps {
   report: Preview;
-  chosen: Choices["mapping"];
-  onMap(mapping: Choices["mapping"]): void;
+  choices: Choices;
+  onChange(changes: Partial<Choices>): void;
 }
 
-function Report({ report, chosen, onMap }: ReportProps): ReactNode {
-  const { mapping, marks, ignored, questions, rows, accepted, skipped, sample } = report;
+function Report({ report, choices, onChange }: ReportProps): ReactNode {
+  const { mapping, marks, ignored, questions, rows, accepted, updated, skipped, sample } = report;
+  const { mapping: chosen, leave_out: leftOut = [] } = choices;
+  function onMap(to: NonNullable<Choices["mapping"]>): void {
+    // A column that is read as a detail is no field that could be left out.
+    const read: unknown[] = Object.values(to);
+    onChange({ mapping: to, leave_out: leftOut.filter((it) => !read.includes(it)) });
+  }
+  const others = [...marks, ...Object.keys(report.fields), ...ignored];
   const used: Record<string, string | undefined> = { ...mapping, ...chosen };
   const asked = questions.flatMap(({ candidates }) => candidates);
   const headers = new Set(
-    [...Object.values(used), ...asked, ...marks, ...ignored].filter(Boolean) as string[],
+    [...Object.values(used), ...asked, ...others].filter(Boolean) as string[],
   );
   const columns = Array.from(headers, (it) => ({ value: it, label: it }));
   const options = [{ value: "", label: "Not imported" }, ...columns];
@@ -126,8 +152,9 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
         </Question>
       ))}
       {questions.length === 0 && (
-        <Notice tone={accepted > 0 ? "info" : "warning"}>
-          {accepted.toLocaleString()} of {rows.toLocaleString()} rows would be imported. Nothing is
+        <Notice tone={accepted + updated > 0 ? "info" : "warning"}>
+          {accepted.toLocaleString()} of {rows.toLocaleString()} rows would be imported.
+          {updated > 0 && ` People who would be updated: ${updated.toLocaleString()}.`} Nothing is
           written yet.
         </Notice>
       )}
@@ -143,6 +170,7 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
           Consent is recorded in your name for {report.with_consent.toLocaleString()} of them.
         </Notice>
       )}
+      <Differences report={report} />
       <h3>Columns</h3>
       <div className="columns narrow-columns">
         {[...FIELDS, ...("consent" in used ? ["consent"] : [])].map((field) => (
@@ -164,6 +192,11 @@ function Report({ report, chosen, onMap }: ReportProps): ReactNode {
           />
         ))}
       </div>
+      <KeptFields
+        report={report}
+        leftOut={leftOut}
+        onChange={(leave_out) => onChange({ leave_out })}
+      />
       {marks.length > 0 && <p className="muted">Read for opt-outs: {marks.join(", ")}.</p>}
       {ignored.length > 0 && <p className="muted">Not imported: {ignored.join(", ")}.</p>}
       <SkippedRows rows={skipped} />

@@ -6,8 +6,8 @@ import { type ReactNode, useCallback, useState } from "react";
 import { FileTrigger } from "react-aria-components";
 
 import { type Input, type Output, read, write } from "../backend.ts";
-import { textOf } from "./file.ts";
-import { Question, SkippedRows, usePreview } from "./previews.tsx";
+import { type Sheet, sheetsOf } from "./importer.ts";
+import { Question, SheetChoice, SkippedRows, usePreview } from "./previews.tsx";
 
 const TOOL = "crm.suppressions.import";
 
@@ -20,6 +20,7 @@ export function startList(): void {
 
 function ImportList({ onClose }: { onClose(): void }): ReactNode {
   const [list, setList] = useState<{ csv: string; mapping: Mapping }>({ csv: "", mapping: {} });
+  const [book, setBook] = useState<{ sheets: Sheet[]; chosen: string }>();
   const [note, setNote] = useState("");
   const { outcome, ready } = usePreview(
     useCallback(
@@ -31,7 +32,11 @@ function ImportList({ onClose }: { onClose(): void }): ReactNode {
   const { run, isPending, failure } = useAction();
   // The answers were about another text's columns.
   const setText = (csv: string): void => setList({ csv, mapping: {} });
-  const take = (file?: File): void => file && void run(async () => setText(await textOf(file)));
+  function open(sheets: Sheet[], sheet = sheets[0]): void {
+    setBook(sheet && { sheets, chosen: sheet.name });
+    setText(sheet?.csv ?? "");
+  }
+  const take = (file?: File): void => file && void run(async () => open(await sheetsOf(file)));
   async function commit(): Promise<void> {
     const done = await write(TOOL, { ...list, note: given(note) });
     tell(`Suppressed: ${done.added}. Already listed: ${done.already_listed}.`);
@@ -71,6 +76,7 @@ function ImportList({ onClose }: { onClose(): void }): ReactNode {
           <Button onPress={() => setText(list.csv)}>Change my answers</Button>
         )}
       </div>
+      {book && <SheetChoice {...book} onChoose={(sheet) => open(book.sheets, sheet)} />}
       <TextField label="Why" placeholder="Optional" value={note} onChange={setNote} />
       <Loaded read={outcome}>
         {(report) =>

@@ -70,14 +70,14 @@ function Everyone(): ReactNode {
       </EmptyState>
     ) : (
       <EmptyState icon={Upload} title="Nobody here yet">
-        Drop a CSV file here. You see what it holds before anything is written.
+        Drop a CSV file or an Excel workbook here. You see what it holds before anything is written.
       </EmptyState>
     );
 
   return (
     <DropZone
       className="drop-zone stack"
-      aria-label="Drop a CSV file to import it"
+      aria-label="Drop a file to import it"
       onDrop={async ({ items }) =>
         take(await items.find((it): it is FileDropItem => it.kind === "file")?.getFile())
       }

@@ -1,6 +1,16 @@
 // One person: what is known of them, their timeline, and what can be recorded by hand.
+import { Pencil } from "lucide-react";
 import { Button, Dialog, messageOf, Time } from "neutron-ui";
-import { ActionButton, ask, Facts, given, Loaded, openDialog, words } from "neutron-ui/app";
+import {
+  ActionButton,
+  ask,
+  Facts,
+  given,
+  hasCode,
+  Loaded,
+  openDialog,
+  words,
+} from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { type Input, type Person, useRead, write } from "../backend.ts";
@@ -8,6 +18,11 @@ import { compose, pasteReply } from "../inbox/forms.ts";
 import { OpenLetters } from "../inbox/OpenLetters.tsx";
 import { Timeline } from "../inbox/Timeline.tsx";
 import { State } from "../State.tsx";
+import { draftOf } from "./details.ts";
+import { editPerson } from "./EditPerson.tsx";
+import { refer, snooze } from "./forms.ts";
+import { Notes } from "./Notes.tsx";
+import { Snoozed } from "./Snoozed.tsx";
 import { suppress } from "./Suppressions.tsx";
 
 export function nameOf(lead: Pick<Person, "first_name" | "last_name" | "email">): string {
@@ -68,48 +83,88 @@ function PersonDialog({ id, onClose }: { id: number; onClose(): void }): ReactNo
     >
       <Loaded read={person}>
         {(it) => (
-          <Facts
-            facts={{
-              Address: (
-                <>
-                  {it.email} <State of={it.suppressed ? "suppressed" : it.verdict} />
-                </>
-              ),
-              Company: [it.title, it.company].filter(Boolean).join(", "),
-              Links: [it.website, it.linkedin_url].filter(Boolean).join("\n"),
-              Country: it.country,
-              Campaign: (
-                <>
-                  {it.campaign} <State of={it.state} />
-                </>
-              ),
-              Consent: it.consent && `${words(it.consent.basis)}: ${it.consent.evidence}`,
-              "Consent recorded": it.consent && (
-                <>
-                  <Time at={it.consent.at_ms} />
-                  {it.consent.by && `, by ${it.consent.by}`}
-                  {it.consent.first_recorded &&
-                    `, from a file that says it was recorded ${it.consent.first_recorded}`}
-                </>
-              ),
-              "Next letter": it.due_at_ms && <Time at={it.due_at_ms} />,
-              "Sequence stopped": it.stopped && (
-                <span className="row">
-                  {messageOf(it.stopped.reason)}
-                  {it.enrolled && !it.suppressed && (
-                    <ActionButton size="small" onAction={() => write("crm.people.restart", { id })}>
-                      Restart
-                    </ActionButton>
-                  )}
-                </span>
-              ),
-            }}
-          />
+          <>
+            <div className="row">
+              <Button size="small" icon={Pencil} onPress={() => editPerson(it)}>
+                Edit details
+              </Button>
+              <Button size="small" onPress={() => snooze(it)}>
+                Snooze
+              </Button>
+              <Button size="small" onPress={() => refer(it, showPerson)}>
+                Add a referral
+              </Button>
+            </div>
+            <Snoozed person={it} />
+            <Details person={it} />
+          </>
         )}
       </Loaded>
+      <Notes personId={id} />
       <h3>Timeline</h3>
       <Timeline personId={id} />
       <OpenLetters personId={id} />
     </Dialog>
+  );
+}
+
+function Referrer({ id }: { id: number }): ReactNode {
+  const { data, error } = useRead("crm.people.get", { id });
+  if (hasCode(error, "not_found")) return "Someone who has been removed";
+  return data && `${nameOf(data)}${data.company ? `, ${data.company}` : ""}`;
+}
+
+function Details({ person: it }: { person: Person }): ReactNode {
+  const { id } = it;
+  const others = draftOf(it).others.map(({ name, value }) => [words(name), value] as const);
+  return (
+    <>
+      <Facts
+        facts={{
+          Address: (
+            <>
+              {it.email} <State of={it.suppressed ? "suppressed" : it.verdict} />
+            </>
+          ),
+          "Former addresses": it.former_emails?.join("\n"),
+          Company: [it.title, it.company].filter(Boolean).join(", "),
+          Links: [it.website, it.linkedin_url].filter(Boolean).join("\n"),
+          Country: it.country,
+          "Time zone": it.timezone,
+          "Referred by": it.referred_by && <Referrer id={it.referred_by} />,
+          Campaign: (
+            <>
+              {it.campaign} <State of={it.state} />
+            </>
+          ),
+          Consent: it.consent && `${words(it.consent.basis)}: ${it.consent.evidence}`,
+          "Consent recorded": it.consent && (
+            <>
+              <Time at={it.consent.at_ms} />
+              {it.consent.by && `, by ${it.consent.by}`}
+              {it.consent.first_recorded &&
+                `, from a file that says it was recorded ${it.consent.first_recorded}`}
+            </>
+          ),
+          "Next letter": it.due_at_ms && <Time at={it.due_at_ms} />,
+          "Sequence stopped": it.stopped && (
+            <span className="row">
+              {messageOf(it.stopped.reason)}
+              {it.enrolled && !it.suppressed && (
+                <ActionButton size="small" onAction={() => write("crm.people.restart", { id })}>
+                  Restart
+                </ActionButton>
+              )}
+            </span>
+          ),
+        }}
+      />
+      {others.length > 0 && (
+        <>
+          <h3>Other fields</h3>
+          <Facts facts={Object.fromEntries(others)} />
+        </>
+      )}
+    </>
   );
 }

@@ -1,7 +1,9 @@
 // What the previews of a lead file and of a do-not-contact list share.
-import { Button, Notice } from "neutron-ui";
+import { Button, Notice, Select } from "neutron-ui";
 import { DataTable, type Read, useSettled } from "neutron-ui/app";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
+
+import type { Sheet } from "./importer.ts";
 
 const SKIPPED_AT_ONCE = 200;
 
@@ -48,6 +50,29 @@ export function Question<Value>({ children, answers, onAnswer }: QuestionProps<V
           </Button>
         ))}
       </div>
+    </>
+  );
+}
+
+interface SheetChoiceProps {
+  sheets: readonly Sheet[];
+  chosen: string;
+  onChoose(sheet: Sheet): void;
+}
+
+export function SheetChoice({ sheets, chosen, onChoose }: SheetChoiceProps): ReactNode {
+  if (sheets.length < 2) return null;
+  return (
+    <>
+      <Notice tone="warning">
+        The workbook has {sheets.length} sheets to choose from. Only the chosen one is imported.
+      </Notice>
+      <Select
+        label="Sheet"
+        value={chosen}
+        onChange={(name) => sheets.filter((it) => it.name === name).forEach(onChoose)}
+        options={sheets.map(({ name }) => ({ value: name, label: name }))}
+      />
     </>
   );
 }

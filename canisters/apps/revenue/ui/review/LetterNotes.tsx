@@ -3,8 +3,10 @@ import { Notice, Time } from "neutron-ui";
 import { words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
+import { Advice } from "../Attention.tsx";
 import type { Letter } from "../backend.ts";
 import { MarkSent } from "./ByHand.tsx";
+import { SENDERS } from "./ChangeWay.tsx";
 
 export function LetterNotes({ letter }: { letter: Letter }): ReactNode {
   const { id, status, hold, delay, way, consent, country } = letter;
@@ -19,8 +21,11 @@ export function LetterNotes({ letter }: { letter: Letter }): ReactNode {
       {hold && <Notice tone="warning">{hold.sentence}</Notice>}
       {delay && (
         <Notice action={delay.reason === "opt_outs_unconfirmed" && <MarkSent id={id} />}>
-          {delay.sentence} {promise}
+          <Advice text={delay.sentence} /> {promise}
         </Notice>
+      )}
+      {status === "approved" && way && way !== "hand" && (
+        <p className="muted small">{SENDERS[way]}</p>
       )}
       {consent && (
         <p className="prose small">

@@ -1,14 +1,16 @@
 // Letters past their review: on their way, in doubt, or given up.
 import { Send } from "lucide-react";
-import { Card, EmptyState, messageOf, Notice } from "neutron-ui";
+import { Card, EmptyState, Notice } from "neutron-ui";
 import { ActionButton, DataTable, Loaded, Pager, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
+import { Advice } from "../Attention.tsx";
 import { type Output, usePages, useRead, write } from "../backend.ts";
 import { Unheard } from "../inbox/Unheard.tsx";
 import { showPerson } from "../people/Person.tsx";
 import { useCampaign } from "../place.ts";
 import { ByHand, MarkSent } from "./ByHand.tsx";
+import { ChangeWay, SENDERS } from "./ChangeWay.tsx";
 
 type Summary = Output<"crm.sends.list">["sends"][number];
 
@@ -39,49 +41,40 @@ function retry({ id, way, status }: Summary): ReactNode {
   );
 }
 
-function ThroughProvider({ letter: { id, revision } }: { letter: Summary }): ReactNode {
-  const approve = { id, expected_revision: revision, by_hand: false };
+function sending(letter: Summary): ReactNode {
   return (
-    useRead("crm.sends.outbox", {}).data?.connected && (
-      <ActionButton
-        size="small"
-        variant="quiet"
-        onAction={() => write("crm.sends.approve", approve)}
-      >
-        Let Resend send it
-      </ActionButton>
-    )
-  );
-}
-
-function byHand(letter: Summary): ReactNode {
-  return (
-    letter.way === "hand" && (
-      <>
-        <ThroughProvider letter={letter} />
-        <ByHand letter={letter} />
-      </>
-    )
+    <>
+      <ChangeWay letter={letter} />
+      {letter.way === "hand" && <ByHand letter={letter} />}
+    </>
   );
 }
 
 const GROUPS = {
-  unknown: ["Of unknown fate", "Look each up at your provider.", settle],
+  unknown: ["Of unknown fate", "None is sent again until you say whether it left.", settle],
   approved: [
     "Approved",
     "To send one by hand, download it, send it from your mail program, and mark it.",
-    byHand,
+    sending,
   ],
-  sending: ["With the provider", "It has yet to say clearly that these left.", () => null],
+  sending: ["On their way", "The mail relay or Resend has yet to say that these left.", () => null],
   failed: ["Failed", "These did not leave.", retry],
   rejected: ["Rejected", "Bringing one back restarts that person's sequence.", retry],
 } as const;
 
-function noteOn({ status, way, delay, problem }: Summary): string | undefined {
-  if (problem) return messageOf(problem);
+function noteOn({ status, way, delay, problem }: Summary): ReactNode {
+  const where = way === "mailbox" ? "Look under Sent in its mailbox." : "Look it up at Resend.";
+  const note = problem ?? delay?.sentence;
   return (
-    delay?.sentence ??
-    (status === "approved" && way === "provider" ? "Resend sends it." : undefined)
+    <>
+      {status === "approved" && way && way !== "hand" && <p>{SENDERS[way]}</p>}
+      {note && (
+        <p>
+          <Advice text={note} />
+        </p>
+      )}
+      {status === "unknown" && <p>{where}</p>}
+    </>
   );
 }
 
@@ -117,7 +110,13 @@ export function Outbox(): ReactNode {
   const idle = !outbox?.sending && <EmptyState icon={Send} title="Nothing waits to leave" />;
   return (
     <>
-      {outbox?.connected && outbox.why.map((line) => <Notice key={line}>{line}</Notice>)}
+      {outbox &&
+        (outbox.connected || outbox.mailboxes > 0) &&
+        outbox.why.map((line) => (
+          <Notice key={line}>
+            <Advice text={line} />
+          </Notice>
+        ))}
       <Unheard />
       <Letters status="unknown" />
       <Letters status="approved" empty={idle} />

@@ -8,6 +8,7 @@ import type { Letter, Output } from "../backend.ts";
 import { editLetter } from "../inbox/forms.ts";
 import { LetterView } from "../LetterView.tsx";
 import { State } from "../State.tsx";
+import { usualWay } from "./ChangeWay.tsx";
 import { LetterNotes } from "./LetterNotes.tsx";
 import { decide, type Marks, useMarks, type Verdict, verdictOf } from "./marks.ts";
 
@@ -63,6 +64,7 @@ function Batch({ letters, first, outbox }: BatchProps): ReactNode {
   const current = letters[index];
   const isStale = current?.revision !== shown.revision;
   const decided = letters.filter((it) => verdictOf(it, marks)).length;
+  const otherwise = outbox && usualWay(outbox);
   if (!current && (isPending || marks.has(shown.id))) setShown(first);
 
   const finish = (all: Marks): Promise<void> =>
@@ -144,11 +146,11 @@ function Batch({ letters, first, outbox }: BatchProps): ReactNode {
         )}
         <LetterView letter={shown} to={shown.to} />
         {current && <LetterNotes letter={current} />}
-        {outbox?.connected && (
+        {otherwise && (
           <Checkbox
             isSelected={byHand}
             onChange={(isOn) => useMarks.setState({ byHand: isOn })}
-            description={`Otherwise Resend sends them${outbox.has_links ? ", with an unsubscribe link added at the end" : ""}.`}
+            description={otherwise}
           >
             I will send these by hand
           </Checkbox>

@@ -3,7 +3,7 @@ import { Tabs } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { total, useRead } from "../backend.ts";
-import { useCampaign } from "../place.ts";
+import { pileNamed, usePlace } from "../place.ts";
 import { Held } from "./Held.tsx";
 import { Outbox } from "./Outbox.tsx";
 import { Queue } from "./Queue.tsx";
@@ -11,7 +11,7 @@ import { Queue } from "./Queue.tsx";
 const BATCH = 50;
 
 export function Review(): ReactNode {
-  const campaign = useCampaign();
+  const { campaign, pile = "queue" } = usePlace();
   const pending = useRead("crm.sends.pending", { campaign, only_queued: true, limit: BATCH });
   const outbox = useRead("crm.sends.outbox", {}).data;
   const { queued, held = {} } = pending.data ?? {};
@@ -19,6 +19,8 @@ export function Review(): ReactNode {
   return (
     <Tabs
       label="Letters"
+      selected={pile}
+      onSelect={(name) => usePlace.setState({ pile: pileNamed(name) })}
       tabs={{
         queue: {
           title: "To review",

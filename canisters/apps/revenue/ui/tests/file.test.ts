@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { textOf } from "../people/file.ts";
+import { contentOf } from "../people/file.ts";
 
-const drop = (content: BlobPart) => textOf(new File([content], "people.csv"));
+const drop = (content: BlobPart) => contentOf(new File([content], "people.csv"));
 
 test("a file is read if it is within 64 MiB", async () => {
   const notText = (length: number) => new Uint8Array(length).fill(0xff, 0, 1);
