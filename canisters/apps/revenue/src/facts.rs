@@ -19,7 +19,7 @@ use crate::{
         suppression::{Suppression, hash_of},
         text::Slug,
     },
-    engine::{erasure, ledger, letters, people, replies, sequence, upkeep},
+    engine::{erasure, ledger, letters, people, replies, sequence, suppressions, upkeep},
     mailer::{
         links::{self, Link},
         state::MailerState,
@@ -120,7 +120,7 @@ impl Facts for Rewind {
                     entry.subject.value.parse::<Digest>().ok().filter(|_| entry.is_erasure());
                 erased.into_iter().for_each(|address| _ = erasure::forget(address));
                 self.erased.extend(erased);
-                if entry.is_erasure() || !store::has::<Suppression>(&entry.subject) {
+                if entry.is_erasure() || suppressions::lasting(&entry.subject).is_none() {
                     store::put(&entry);
                 }
             }

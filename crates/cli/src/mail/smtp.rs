@@ -79,7 +79,8 @@ impl Smtp {
         let code = fault.downcast_ref().and_then(smtp::Error::status).map(u16::from);
         let cause = fault.to_string();
         match code {
-            None | Some(421) => Outcome::InDoubt(format!("the server did not confirm it: {cause}")),
+            None => Outcome::InDoubt("the connection was lost before the server answered".into()),
+            Some(421) => Outcome::InDoubt(format!("the server did not confirm it: {cause}")),
             _ if bounce::status_in(&cause).is_some_and(|it| it.starts_with("4.4.")) => {
                 Outcome::InDoubt(cause)
             }

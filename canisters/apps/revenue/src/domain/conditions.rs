@@ -161,7 +161,8 @@ impl Timing {
         let spent = format!("{name} has spent this month's budget.");
         let capped = format!("{domain} has reached today's cap of {daily_cap}.");
         let capped = (self.sent_today >= u64::from(*daily_cap)).then_some(capped).or_else(|| {
-            let full = self.mailbox.as_ref().filter(|it| it.sent_today >= u64::from(it.cap_today()))?;
+            let full =
+                self.mailbox.as_ref().filter(|it| it.sent_today >= u64::from(it.cap_today()))?;
             Some(format!(
                 "{} has reached today's cap of {}.",
                 full.mailbox.address,

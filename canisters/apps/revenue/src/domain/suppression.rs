@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Result, invalid, text::Line};
 
+pub const BOUNCED: &str = "a letter bounced";
+
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Suppression {
     #[serde(flatten)]
@@ -36,6 +38,11 @@ impl Suppression {
     /// A hash with a note is of someone who opted out while the app did not know their address.
     pub fn is_erasure(&self) -> bool {
         self.subject.scope_kind == Kind::Hash && self.note.is_none()
+    }
+
+    /// A dead mailbox, and nobody's wish.
+    pub fn is_bounce(&self) -> bool {
+        self.note.as_deref() == Some(BOUNCED)
     }
 }
 

@@ -154,10 +154,12 @@ impl Thread {
 
     /// An opt-out or an automatic reply needs no answer. The second does not hide a real one before it.
     pub fn of(person: &Person, touches: &[Touch]) -> Option<Self> {
-        let inbound = || touches.iter().rev().filter_map(|touch| Some((touch, touch.label?)));
-        let real = inbound().find(|(_, label)| *label != Label::OutOfOffice);
-        let (turn, label) = real.or_else(|| inbound().next())?;
-        let answers = |touch: &Touch| touch.direction == Direction::Outbound && touch.id > turn.id;
+        // A relay finds mail in any order.
+        let when = |touch: &Touch| (touch.at_ms, touch.id);
+        let inbound = touches.iter().filter_map(|touch| Some((touch, touch.label?)));
+        let is_real = |label: Label| label != Label::OutOfOffice;
+        let (turn, label) = inbound.max_by_key(|(it, label)| (is_real(*label), when(it)))?;
+        let answers = |it: &Touch| it.direction == Direction::Outbound && when(it) > when(turn);
         Some(Self {
             id: person.id,
             campaign: person.campaign.clone(),
@@ -170,7 +172,7 @@ impl Thread {
                 mail.read(&[], turn.at_ms).first_line
             }),
             at_ms: turn.at_ms,
-            unanswered: real.is_some()
+            unanswered: is_real(label)
                 && label != Label::Unsubscribe
                 && (label == Label::ToTriage || !person.thread_closed && !person.is_snoozed())
                 && !touches.iter().any(answers),

@@ -17,13 +17,22 @@ pub fn covers(address: &Address) -> bool {
     Subject::address(address).and_wider().iter().any(store::has::<Suppression>)
 }
 
+pub fn is_unwanted(address: &Address) -> bool {
+    Subject::address(address).and_wider().iter().any(|it| lasting(it).is_some())
+}
+
+/// A bounce's entry gives way to any other, since a corrected address escapes it.
+pub fn lasting(subject: &Subject) -> Option<Suppression> {
+    store::get(subject).filter(|it: &Suppression| !it.is_bounce())
+}
+
 pub fn entry(subject: Subject, note: Option<Line<400>>, by: &Caller) -> Suppression {
     Suppression { subject, note, by: by.name.clone(), at_ms: now() }
 }
 
 /// Gives the entry as stored, which is the earlier one if there was one.
 pub fn add(entry: Suppression) -> Result<Suppression> {
-    if let Some(earlier) = store::get(&entry.subject) {
+    if let Some(earlier) = lasting(&entry.subject) {
         return Ok(earlier);
     }
     let entry = store::add(entry)?;
@@ -38,7 +47,7 @@ pub fn add_person(address: &Address, note: &str, by: &Caller) {
 }
 
 pub fn add_own(subject: Subject, note: &str, by: &Caller) {
-    if !store::has::<Suppression>(&subject) {
+    if lasting(&subject).is_none() {
         store::put(&entry(subject.clone(), note.to_owned().try_into().ok(), by));
         review_letters(&subject);
     }

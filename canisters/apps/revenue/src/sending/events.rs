@@ -8,6 +8,7 @@ use crate::{
         Result,
         letter::{Letter, Status},
         person::Person,
+        suppression::BOUNCED,
         touch::{Direction, HARD_BOUNCE, Touch},
         transit::{Fate, Way},
     },
@@ -21,7 +22,6 @@ use crate::{
 };
 
 const SERVER: &str = "a mail server";
-const BOUNCED: &str = "a letter bounced";
 const COMPLAINED: &str = "they marked a letter as spam";
 
 pub fn take(event: Event, at_ms: Millis) -> Result<()> {

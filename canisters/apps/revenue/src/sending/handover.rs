@@ -66,6 +66,10 @@ pub fn take(mut relayed: Relayed, ticket: String, access: &Access) -> Option<Par
         back_off(&relayed.address, "an owner has switched the task `sending` off");
         return None;
     }
+    // A request may be repeated, and a ticket must name one letter.
+    if !lists::taken_with(&ticket).is_empty() {
+        return None;
+    }
     let mut letter = next_letter(&mut relayed)?;
     let route = MailerState::get().secret.zip(access.unsubscribe_url.as_ref());
     let link = route.and_then(|(secret, route)| links::issue(secret, route, &letter));

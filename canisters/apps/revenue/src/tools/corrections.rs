@@ -111,11 +111,11 @@ fn readdress(person: &mut Person, campaign: &Campaign, email: Address) -> Result
     let old = &person.lead.email;
     let touches = lists::touches_of(person.id).all();
     let letters = letters::all_to(person.id);
+    // Format 1 has no entry of its own for an objection that followed a bounce.
     let has_objected = person.has_withdrawn()
         || touches.iter().any(|it| it.label == Some(Label::Unsubscribe))
         || letters.iter().any(|it| it.transit.as_ref().is_some_and(|it| it.complained));
-    let has_only_bounced = !has_objected && touches.iter().any(|it| it.is_hard_bounce());
-    if suppressions::covers(old) && !(has_only_bounced && person.verdict() == Verdict::Invalid) {
+    if suppressions::is_unwanted(old) || has_objected && suppressions::covers(old) {
         return Err(rule(format!(
             "{old} is on the do-not-contact list, so their address stays until an owner lifts that"
         )));

@@ -128,8 +128,8 @@ pub fn resume(address: Address) -> Result<Shown> {
     resumed.map(Shown::from)
 }
 
-/// Deletes the record of a mailbox that is not connected, and returns it. While it is paused, this
-/// needs `wire`.
+/// Deletes the record of a mailbox that is not connected, and returns it. While it is paused or
+/// slowed, this needs `wire`.
 #[tool(write, name = "crm.fleet.mailbox_delete")]
 #[tool(route = "DELETE /api/admin/crm/fleet/mailboxes/{address}")]
 pub fn delete(caller: &Caller, address: Address) -> Result<Mailbox> {
@@ -139,6 +139,9 @@ pub fn delete(caller: &Caller, address: Address) -> Result<Mailbox> {
     let deleted: Mailbox = store::delete(address.as_str())?;
     if deleted.paused_because.is_some() {
         Wire::of(caller, "the mailbox's pause would go with it")?;
+    }
+    if Mailbox::new(address, None, None).is_faster_than(&deleted) {
+        Wire::of(caller, "the mailbox's slower pace would go with it")?;
     }
     Ok(deleted)
 }

@@ -43,10 +43,12 @@ pub fn connect(
         (false, None) => return Err(invalid(format!("give the name that {address} sends as"))),
         (true, _) => {}
     }
-    if !store::has::<Mailbox>(address.as_str()) {
-        store::add(Mailbox::new(address.clone(), None, None))?;
-    }
     let known = store::get(address.as_str()).map(|it| Relayed { backoff: None, ..it });
+    if known.is_none() {
+        // Until now anyone could call it warm.
+        let recorded = store::get(address.as_str()).map(|it| Mailbox { warm: false, ..it });
+        store::add(recorded.unwrap_or_else(|| Mailbox::new(address.clone(), None, None)))?;
+    }
     store::add(known.unwrap_or_else(|| Relayed::new(address.clone(), now())))?;
     Ok(mailboxes::standing_of(address).into())
 }

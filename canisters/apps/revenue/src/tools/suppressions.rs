@@ -135,7 +135,7 @@ pub fn add_many(
     let (mut new, mut skipped, count) = (BTreeMap::new(), Vec::new(), entries.len());
     for import::list::Entry { line, value } in entries {
         match value.and_then(|value| Subject::parse(&value, None).or(Err(import::list::NOTHING))) {
-            Ok(subject) if store::has::<Suppression>(&subject) => {}
+            Ok(subject) if suppressions::lasting(&subject).is_some() => {}
             // In a list it is more often a slip than meant.
             Ok(subject) if subject.is_sweeping() && count > 1 => {
                 skipped.push(Skipped { line, reason: SWEEPING.into() })

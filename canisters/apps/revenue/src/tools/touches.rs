@@ -19,6 +19,7 @@ use crate::{
         mail::Mail,
         person::{Person, Stage},
         rule,
+        suppression::BOUNCED,
         text::{Line, Prose},
         touch::{Channel, Direction, HARD_BOUNCE, Label, Touch},
     },
@@ -102,8 +103,8 @@ pub fn bounce(
     let recorded = ledger::record(person, &touch, |person| {
         if is_hard {
             person.record_hard_bounce();
-            sequence::stop(person, "a letter bounced", None);
-            suppressions::add_person(&person.lead.email, "a letter bounced", caller);
+            sequence::stop(person, BOUNCED, None);
+            suppressions::add_person(&person.lead.email, BOUNCED, caller);
         }
     });
     letters::review_to(id);

@@ -36,9 +36,10 @@ pub fn sheets(file: &[u8]) -> Result<Vec<Sheet>, Unreadable> {
     let shown = book.sheets_metadata().iter();
     let shown =
         shown.filter(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
-    let mut sheets = Vec::new();
+    let (mut sheets, mut room) = (Vec::new(), MOST_CSV_BYTES);
     for name in Vec::from_iter(shown.map(|it| it.name.clone())) {
-        let csv = csv_of(&mut book, &name)?;
+        let csv = csv_of(&mut book, &name, room)?;
+        room = room.saturating_sub(csv.len());
         sheets.extend((!csv.is_empty()).then_some(Sheet { name, csv }));
     }
     if sheets.iter().any(|it| it.csv.contains('@')) {
@@ -52,7 +53,7 @@ pub fn sheets(file: &[u8]) -> Result<Vec<Sheet>, Unreadable> {
     }
 }
 
-fn csv_of(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<String, Unreadable> {
+fn csv_of(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, room: usize) -> Result<String, Unreadable> {
     let mut cells = book.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let (mut csv, mut row, mut column) = (String::new(), 0, 0);
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
@@ -60,8 +61,7 @@ fn csv_of(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<String, Unreada
         if text.is_empty() {
             continue;
         }
-        if its_row >= MOST_ROWS || its_column as usize >= MOST_COLUMNS || csv.len() > MOST_CSV_BYTES
-        {
+        if its_row >= MOST_ROWS || its_column as usize >= MOST_COLUMNS || csv.len() > room {
             return Err(too_large());
         }
         if its_row > row {
