@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use crate::{
     HOUR, SECOND,
     actor::{Actor, OWNER, named},
+    app::Draft,
     network::BILLION,
     refusal,
     world::{World, owner},
@@ -273,4 +274,29 @@ fn a_restore_keeps_the_targets_of_just_before_it_and_gives_none_to_a_stranger() 
         let ids = Vec::from_iter(world.targets(OWNER).iter().map(|it| it.id));
         assert_eq!(ids, if knows_people { vec![1] } else { vec![] });
     }
+}
+
+#[test]
+fn an_app_that_asks_for_attention_is_named_to_its_people_at_most_once_in_six_hours() {
+    let timers = json!({"capabilities": {"deferred_timers": {"api": 1}}});
+    let mut world = World::with(&[Draft::tally().with("backend", timers), Draft::notes()]);
+    world.listen(OWNER, "owner").unwrap();
+    for (name, app) in [("mia", "tally"), ("nia", "notes")] {
+        let person = world.colleague(name, Role::Member, &[app]);
+        world.listen(&person, name).unwrap();
+    }
+    let run_job = |world: &mut World, needs_attention: bool| {
+        world.backend("tally").jobs = Some(vec![("watch", 0)]);
+        world.call_as(OWNER, "bump", json!({})).unwrap();
+        world.backend("tally").jobs = Some(Vec::new());
+        world.backend("tally").result = json!({"needs_attention": needs_attention}).to_string();
+        world.pass(10 * SECOND);
+        let messages = world.messages_after(MINUTE);
+        Value::from_iter(messages.iter().map(|it| json!([it["to"], it["event"], it["message"]])))
+    };
+    assert_eq!(run_job(&mut world, false), json!([]));
+    let told = ["owner", "mia"].map(|to| [to, "attention", "Open Test to see why."]);
+    assert_eq!(run_job(&mut world, true), json!(told));
+    assert_eq!(run_job(&mut world, true), json!([]));
+    assert_eq!([5, 2, 24].map(|hours| world.told_after(hours * HOUR).len()), [0, 2, 0]);
 }

@@ -1,11 +1,15 @@
 //! Minting a token, and limiting it to some apps.
 
-use neutron_protocol::{Code, admin::MintRequest};
+use neutron_protocol::{
+    Code,
+    admin::MintRequest,
+    call::{CallRequest, Target},
+};
 use serde_json::json;
 
 use crate::{
     actor::{confined_to, named, scoped},
-    app::Draft,
+    app::{Draft, tool},
     network::CONTROLLER,
     refusal,
     world::World,
@@ -49,4 +53,30 @@ fn a_token_does_not_reach_another_app_under_the_same_id() {
     for tool in ["count", "notes_search"] {
         assert_eq!(world.call_as(&agent, tool, json!({})), Err(Code::NotGranted));
     }
+}
+
+#[test]
+fn a_token_makes_only_a_polled_read_as_a_query_and_only_where_it_may_call() {
+    let tools = [
+        tool("has_work", json!({"readOnlyHint": true, "neutron:polled": true})),
+        tool("orders", json!({"readOnlyHint": true})),
+        tool("take", json!({"neutron:polled": true})),
+    ];
+    let mut world = World::with(&[Draft::offering("shop", tools), Draft::notes()]);
+    let [poller, stranger] =
+        [named("poller"), confined_to("notes", "stranger")].map(|it| world.holder(it));
+    let query = |world: &mut World, actor: &crate::actor::Actor, tool: &str| {
+        let (signer, credential) = (actor.signer, actor.credential.clone());
+        let request = CallRequest::new(Target::Tool(tool.into()), "{}".into());
+        let request = CallRequest { credential, ..request };
+        refusal(world.run(async move |it| it.calls.query(signer, request).await))
+    };
+    let rows = world.rows().len();
+    assert_eq!(query(&mut world, &poller, "has_work"), None);
+    for (actor, tool) in [(&poller, "orders"), (&poller, "take"), (&stranger, "has_work")] {
+        assert_eq!(query(&mut world, actor, tool), Some(Code::NotAQuery), "{tool}");
+    }
+    assert_eq!(world.rows().len(), rows);
+    world.revoke("poller");
+    assert!(query(&mut world, &poller, "has_work").is_some());
 }

@@ -51,6 +51,31 @@ fn nothing_holds_an_erased_persons_address_or_words() {
 }
 
 #[test]
+fn their_notes_fields_and_former_addresses_go_too() {
+    relay::start_unhindered(&[relay::MAILBOX]);
+    let (zelda, _) = enrolled("zelda.typo@lead.test");
+    let correct = |email: &str, pet: &str| {
+        ok("people.update", json!({"id": zelda, "email": email, "fields": {"pet": pet}}));
+    };
+    correct("zelda.old@lead.test", "Quokka");
+    relay::approve_the_queue();
+    relay::bounce(&relay::deliver(relay::MAILBOX)[0], "no_such_address");
+    correct("zelda@lead.test", "Two quokkas");
+    let note = || ok("people.note_add", json!({"id": zelda, "text": "Keeps quokkas"}))["id"].take();
+    let [first, _] = [note(), note()];
+    ok("people.note_delete", json!({"id": first}));
+    ok("people.snooze", json!({"id": zelda, "until": "2027-02-01", "reason": "Quokka season"}));
+
+    let traces = || ["zelda", "quokka"].map(|word| everything().contains(word));
+    assert_eq!(traces(), [true; 2]);
+    wired("people.erase", json!({"id": zelda}));
+    assert_eq!(traces(), [false; 2]);
+    testing::undo_all(&agent());
+    assert_eq!(traces(), [false; 2]);
+    assert_eq!(import("c", "email\nzelda@lead.test\nzelda.old@lead.test")["accepted"], 0);
+}
+
+#[test]
 fn a_rewind_erases_them_from_the_earlier_history_too() {
     start();
     let (_, letter) = enrolled("zelda");

@@ -15,10 +15,12 @@ fn stored<T: Record>(record: Value) {
 
 #[test]
 fn its_people_become_searchable_and_its_costs_belong_to_their_campaign() {
-    stored::<Campaign>(json!({"id": "c", "number": 1, "name": "C", "status": "draft",
-        "setup": {"review_policy": "every_letter", "identity_pool": []}}));
+    for (id, number) in [("c", 1), ("d", 2)] {
+        stored::<Campaign>(json!({"id": id, "number": number, "name": id, "status": "draft",
+            "setup": {"review_policy": "every_letter", "identity_pool": []}}));
+    }
     stored::<Cost>(
-        json!({"id": 1, "vendor": "v", "campaign": "c", "cents": 5, "currency": "EUR", "at_ms": 0}),
+        json!({"id": 1, "vendor": "v", "campaign": "d", "cents": 5, "currency": "EUR", "at_ms": 0}),
     );
     // More than a page looks at, and than many steps take.
     for n in 1..=2500 {
@@ -33,5 +35,5 @@ fn its_people_become_searchable_and_its_costs_belong_to_their_campaign() {
 
     let page = ok("people.list", json!({"campaign": "c", "q": "acm P2500"}));
     assert_eq!(json!([page["people"][0]["id"], page["next"]]), json!([10_002_500, null]));
-    refused(&agent(), "campaigns.delete", json!({"id": "c"}), Code::Conflict, "still has costs");
+    refused(&agent(), "campaigns.delete", json!({"id": "d"}), Code::Conflict, "still has costs");
 }

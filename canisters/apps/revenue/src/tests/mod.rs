@@ -1,8 +1,10 @@
 //! The tools, called natively. No gate stands in front, so what holds here holds by any door.
 
 mod consent;
+mod corrections;
 mod erasure;
 mod estate;
+mod fields;
 mod imports;
 mod letters;
 mod limits;
@@ -11,10 +13,13 @@ mod migration;
 mod model;
 mod previews;
 mod provider;
+mod relay;
 mod replies;
+mod results;
 mod rewinds;
 mod sending;
 mod sequences;
+mod time;
 mod undo;
 mod unreviewed;
 

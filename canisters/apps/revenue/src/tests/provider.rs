@@ -109,7 +109,7 @@ impl testing::Kernel for Kernel {
         let (has_key, is_local) = provider(|it| (it.key_since.is_some(), it.is_local));
         let gateway = if is_local { "http://a.localhost:8000" } else { "https://a.icp0.io" };
         let resource = |(kind, id)| Resource {
-            ready: has_key,
+            ready: has_key || id == "unsubscribe",
             url: Some(format!("{gateway}/{id}")),
             ..testing::resource(kind, id)
         };
@@ -140,9 +140,13 @@ impl testing::Kernel for Kernel {
     }
 }
 
+pub fn play_the_kernel() {
+    testing::set_kernel(Kernel);
+}
+
 /// Connects a key, and lets `campaign` send through it.
 pub fn connect(campaign: &str) {
-    testing::set_kernel(Kernel);
+    play_the_kernel();
     provider(|it| it.key_since = Some(now()));
     wired("identities.create", json!({"address": REAL_SENDER, "display_name": "Sales"}));
     wired("campaigns.setup_put", json!({"id": campaign, "identity_pool": [REAL_SENDER]}));

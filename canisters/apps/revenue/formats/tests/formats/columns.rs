@@ -60,7 +60,9 @@ fn the_usual_exports_are_mapped_in_any_letter_case() {
         expected.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         let snake = header.to_lowercase().replace(' ', "_");
         for header in [header.to_owned(), header.to_uppercase(), snake] {
-            assert_eq!(json!(leads(&format!("{header}\n{row}\n"))), json!([expected]), "{header}");
+            let mut leads = leads(&format!("{header}\n{row}\n"));
+            leads.iter_mut().for_each(|it| it.fields.clear());
+            assert_eq!(json!(leads), json!([expected]), "{header}");
         }
     }
 }
@@ -83,7 +85,8 @@ fn an_ambiguous_column_is_asked_about_and_a_mapping_answers() {
         let answered =
             import::read(&csv, &[(Field::Email, candidates[1].into())].into(), None).unwrap();
         assert_eq!(answered.rows[0].lead.as_ref().unwrap().email.as_str(), "ann@b.example");
-        assert_eq!(answered.ignored, [candidates[0]]);
+        let others = Vec::from_iter(answered.fields.keys().chain(&answered.ignored));
+        assert_eq!(others, [candidates[0]]);
     }
     assert_eq!(
         sheet("Name,Contact owner\nAnn,bo@us.example").questions[0].candidates,

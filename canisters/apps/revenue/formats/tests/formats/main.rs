@@ -13,6 +13,7 @@ mod messages;
 mod names;
 mod parts;
 mod replies;
+mod workbooks;
 
 use revenue_formats::{
     Lead,

@@ -12,13 +12,20 @@ use crate::domain::{
     mail::Unmatched,
     mailbox::Mailbox,
     money::{Budget, Cost},
+    note::Note,
     person::Person,
-    touch::Touch,
+    touch::{Thread, Touch},
 };
 
-pub const PROTECTIVE: [&str; 4] =
-    ["campaigns.pause", "domains.pause", "suppressions.add", "suppressions.import"];
+pub const PROTECTIVE: [&str; 5] = [
+    "campaigns.pause",
+    "domains.pause",
+    "fleet.mailbox_pause",
+    "suppressions.add",
+    "suppressions.import",
+];
 pub const SPARE_SENDER: &str = "sam@spare.example";
+pub const PAUSED_MAILBOX: &str = "kim@mail.example";
 
 /// One of the records that `fits`, or null.
 fn any<T: Record>(rng: &mut StdRng, fits: impl Fn(&Value) -> bool) -> Value {
@@ -41,13 +48,14 @@ pub fn random_call(rng: &mut StdRng) -> (&'static str, Value) {
             },
         );
     let reply = any::<Touch>(rng, |it| it["direction"] == "inbound")["id"].take();
+    let (note, thread) = (id::<Note>(rng), id::<Thread>(rng));
     let batch = id::<Batch>(rng);
     let archived = any::<Campaign>(rng, |it| it["status"] == "archived")["id"].take();
     let (campaign, claim, cost) = (id::<Campaign>(rng), id::<Claim>(rng), id::<Cost>(rng));
     let (deal, mail, budget) =
         (id::<Deal>(rng), id::<Unmatched>(rng), any::<Budget>(rng, |_| true));
     let domain = any::<SendingDomain>(rng, |_| true)["domain"].take();
-    let mailbox = any::<Mailbox>(rng, |_| true)["address"].take();
+    let mailbox = any::<Mailbox>(rng, |it| it["address"] != PAUSED_MAILBOX)["address"].take();
     let identity = any::<Identity>(rng, |_| true)["address"].take();
 
     let mut one = |options: &[&'static str]| *options.choose(rng).unwrap();
@@ -57,7 +65,7 @@ pub fn random_call(rng: &mut StdRng) -> (&'static str, Value) {
     let (stage, fleet) = (one(&["MEETING", "WON", "LOST"]), one(&["north", "south"]));
     let (n, fresh) = (rng.random_range(0..30), format!("w{}", rng.random::<u32>()));
     let rows = String::from_iter(
-        (n..n + 3).map(|n| format!("p{n}@d{}.test,P,Firm {},IE\n", n % 5, n % 4)),
+        (n..n + 3).map(|n| format!("p{n}@d{}.test,P,Firm {},IE,{fresh}\n", n % 5, n % 4)),
     );
     let step = |body: &str| json!({"subject": "S", "body_text": body, "claim_ids": Vec::from_iter(claim.as_u64().filter(|_| n < 10))});
     let steps = [step(&fresh), step("Still there?")];
@@ -76,13 +84,26 @@ pub fn random_call(rng: &mut StdRng) -> (&'static str, Value) {
         (
             4,
             "people_import",
-            json!({"campaign": campaign, "csv": format!("email,first name,company,country\n{rows}")}),
+            json!({"campaign": campaign, "csv": format!("email,first name,company,country,city\n{rows}"), "update": n % 2 == 0}),
         ),
         (1, "people.import_delete", json!({"batch": batch})),
         (2, "people.verify", json!({"campaign": theirs, "person_ids": [someone]})),
         (1, "people_resolve_email", json!({"person_id": someone})),
         (1, "people.state", json!({"id": someone, "to": state, "reason": fresh})),
         (1, "people.consent", json!({"id": someone, "basis": "opt_in", "evidence": fresh})),
+        (1, "people.update", json!({"id": someone, "company": fresh, "fields": {"city": fleet}})),
+        (1, "people.update", json!({"id": someone, "email": format!("{fresh}@lead.example")})),
+        (1, "people.refer", json!({"id": someone, "email": format!("{fresh}@lead.example")})),
+        (2, "people.note_add", json!({"id": someone, "text": fresh})),
+        (1, "people.note_update", json!({"id": note, "text": fresh})),
+        (1, "people.note_delete", json!({"id": note})),
+        (
+            1,
+            "people.snooze",
+            json!({"id": someone, "until": if n < 20 { "2027-02-01" } else { "" }}),
+        ),
+        (1, "inbox.close", json!({"id": thread, "reopen": n < 10})),
+        (1, "inbox.draft_update", json!({"id": open, "send_at": "2027-02-01"})),
         (2, "people.restart", json!({"id": stopped["id"]})),
         (
             2,
@@ -138,6 +159,7 @@ pub fn random_call(rng: &mut StdRng) -> (&'static str, Value) {
             "fleet.mailbox_put",
             json!({"address": format!("m{}@{}", n % 2, text(&domain)), "warm": n < 15}),
         ),
+        (1, "fleet.mailbox_pause", json!({"address": PAUSED_MAILBOX, "reason": fresh})),
         (1, "fleet.mailbox_delete", json!({"address": mailbox})),
         (1, "fleet.fleets_put", json!({"fleets": {"north": fresh, "south": "South"}})),
         (1, "identities.update", json!({"address": identity, "signature": fresh})),

@@ -14,16 +14,16 @@ use neutron_sdk::{
 use super::{provider::*, *};
 use crate::{
     dns::cache::MailDomain,
-    domain::{import::Preview, letter::Letter, sequence::Sequence},
+    domain::{import::Preview, letter::Letter, person::FieldNames, sequence::Sequence},
 };
 
 type Contents = BTreeMap<(u8, String), Value>;
 
-/// The store, without the numbers that only rise, the permits to import and the answers of DNS.
+/// The store, without the numbers and field names that only grow, the permits to import and the answers of DNS.
 fn data() -> Contents {
     let mut all = testing::contents();
     all.retain(|(memory, key), _| {
-        ![Preview::MEMORY, MailDomain::MEMORY].contains(memory)
+        ![Preview::MEMORY, MailDomain::MEMORY, FieldNames::MEMORY].contains(memory)
             && !["previews/", "dns-due/", "lookups/"].iter().any(|it| key.starts_with(it))
     });
     for ((memory, _), record) in &mut all {

@@ -5,7 +5,7 @@ use std::thread;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use super::{
-    calls::{PROTECTIVE, SPARE_SENDER, random_call},
+    calls::{PAUSED_MAILBOX, PROTECTIVE, SPARE_SENDER, random_call},
     *,
 };
 use crate::{
@@ -27,6 +27,7 @@ impl Game {
         activate("d");
         wired("identities.create", json!({"address": SPARE_SENDER, "display_name": "Sam"}));
         wired("campaigns.setup_put", json!({"id": "c", "identity_pool": [SENDER, SPARE_SENDER]}));
+        wired("fleet.mailbox_put", json!({"address": PAUSED_MAILBOX}));
         let [ann, _, _] = ["ann", "bob", "cy"].map(contacted);
         (0..5).for_each(|n| _ = enrolled(&format!("p{n}@d{n}.test")));
         let reply =
@@ -114,7 +115,8 @@ fn decisions() -> BTreeMap<(u8, String, String), Value> {
         }
         Settings::MEMORY => field == "fleets",
         _ => {
-            ![Region::Prospects as u8, Region::Threads as u8].contains(&memory) && field != "report"
+            let derived = [Region::Prospects, Region::Threads, Region::Credits].map(|it| it as u8);
+            !derived.contains(&memory) && field != "report"
         }
     };
     let mut decisions = BTreeMap::new();
