@@ -103,7 +103,7 @@ fn a_file_is_previewed_and_written_only_once_confirmed() {
     let shown = stdout_of(&mut desk.import(&["--dry-run", "--yes"]));
     for expected in [
         "E-Mail",
-        "Ignored columns: Notes",
+        "Kept as fields: Notes as {{notes}}",
         "Skipped line 6: no email address",
         "Skipped line 9: repeats the address on line 4",
         "Skipped line 10: ",

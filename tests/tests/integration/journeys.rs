@@ -265,6 +265,16 @@ fn the_demo_shows_a_newcomer_each_state_and_is_filled_once() {
         "INTERESTED NOT_INTERESTED NOT_NOW OUT_OF_OFFICE QUESTION REFERRAL TO_TRIAGE UNSUBSCRIBE"
     );
     assert_eq!(keys(&demo["deals"]), "LOST PROPOSAL QUALIFIED WON");
+    let person = |q| call("crm.people.list", json!({"q": q}))["people"][0].take();
+    assert_eq!(person("Bremen")["fields"]["city"], "Bremen");
+    assert_eq!(person("fay")["snooze"]["reason"], "Ask again next quarter");
+    assert_eq!(person("warehouse")["referred_by"], person("gus")["id"]);
+    let notes = call("crm.people.notes", json!({"id": person("ben")["id"]}));
+    assert_eq!(notes["notes"].as_array().unwrap().len(), 1);
+    let first_step = call("crm.campaigns.results", json!({"id": "demo"}))["steps"][0].take();
+    for wording in ["a", "b"] {
+        assert!(first_step["wordings"][wording]["replied"].as_u64() > Some(0), "{first_step}");
+    }
     let board = call("work_status", json!({"project": "demo"}));
 
     let minted = json_of(&mut neutron(

@@ -1,5 +1,6 @@
 -- The Revenue Engine's demo: a campaign with people in every state, replies with every reading, and
--- each hold or delay that can keep back one letter while others leave. Nothing is really sent.
+-- each hold or delay that can keep back one letter while others leave. It also has fields, two
+-- wordings, a note, a snooze and a referral. Nothing is really sent.
 local lib = require("_lib")
 local crm, must = lib.client.crm, lib.must
 
@@ -32,17 +33,6 @@ must(crm.campaigns:setup_put("demo", {
 }))
 must(crm.costs:record({ vendor = "mailboxes", campaign = "demo", cents = 4500, currency = "EUR" }))
 must(crm.costs:record({ vendor = "lead-data", campaign = "demo", cents = 9900, currency = "USD" }))
-must(crm.campaigns:sequence_put("demo", {
-  steps = {
-    {
-      subject = "Stock counts at {{company}}",
-      body_text = "Hi {{first_name}},\n\nA count with our scanner takes one evening. Would a short call be useful?",
-      claim_ids = { proven.id },
-    },
-    { subject = "Re: Stock counts at {{company}}", body_text = "Hi {{first_name}},\n\nIs this worth a look?" },
-  },
-}))
-must(crm.campaigns:activate("demo"))
 
 -- Each is sent the first letter, and answers it.
 local replies = {
@@ -64,17 +54,37 @@ local others = {
   { "Uma", "Upas" }, { "Val", "Viburnum" }, { "Wes", "Willow" }, { "Xia", "Xylosma" }, { "Yan", "Yew" },
   { "Zed", "Zelkova" }, { "Ari", "Aspen" }, { "Bo", "Beech" },
 }
-local rows = { "Email,First Name,Last Name,Company,Country" }
+local CITIES = { IE = { "Cork", "Dublin", "Galway" }, DE = { "Bremen" } }
+local rows = { "Email,First Name,Last Name,Company,Country,City,Shelves" }
 for _, group in ipairs({ replies, others }) do
   for _, it in ipairs(group) do
     local address = (it[1] == "" and "info" or it[1]):lower() .. "@" .. it[2]:lower() .. ".example"
-    table.insert(rows, table.concat({ address, it[1], "Example", it[2] .. " Wholesale", it.country or "IE" }, ","))
+    local country = it.country or "IE"
+    local city = CITIES[country][#rows % #CITIES[country] + 1]
+    table.insert(rows, table.concat({ address, it[1], "Example", it[2] .. " Wholesale", country, city, 20 * #rows }, ","))
   end
 end
 local file = { campaign = "demo", filename = "demo.csv", csv = table.concat(rows, "\n") }
 must(crm.people:import(file))
 file.dry_run = false
 must(crm.people:import(file))
+
+-- A step can use only the fields that the campaign's people have.
+must(crm.campaigns:sequence_put("demo", {
+  steps = {
+    {
+      subject = "Stock counts at {{company}}",
+      body_text = "Hi {{first_name}},\n\nA count with our scanner takes one evening. Would a short call be useful?",
+      b = {
+        subject = "One evening to count {{company}}",
+        body_text = "Hi {{first_name}},\n\nHow long does a count take in {{city|your warehouse}}? With our scanner, it takes one evening.",
+      },
+      claim_ids = { proven.id },
+    },
+    { subject = "Re:", body_text = "Hi {{first_name}},\n\nIs this worth a look?" },
+  },
+}))
+must(crm.campaigns:activate("demo"))
 
 ---@type table<string, integer> A person's id, by the first word of their company.
 local ids = {}
@@ -115,6 +125,9 @@ for _, it in ipairs(replies) do
   end
 end
 must(crm.inbox:draft_create({ person_id = ids.Elm, body_text = "Hi {{first_name}},\n\nIt depends on the number of shelves." }))
+must(crm.people:note_add(ids.Birch, { text = "Has two warehouses. Wants the pilot in the smaller one." }))
+must(crm.people:snooze(ids.Fir, { ["until"] = os.date("%Y-%m-%d", os.time() + 90 * 86400), reason = "Ask again next quarter" }))
+must(crm.people:refer(ids.Ginkgo, { email = "warehouse@ginkgo.example", title = "Warehouse manager" }))
 
 local letters = enrol({ "Larch", "Maple", "Nutmeg", "Oak", "Pine", "Rowan", "Spruce" })
 send(letters[ids.Larch])

@@ -60,6 +60,7 @@ fn mistakes() -> Vec<(&'static str, &'static str, Value)> {
         ("POST", "../tokens", json!({})),
         ("PATCH", "domains/new.demo.example", json!({"reply_to": "a@b.example"})),
         ("PATCH", "domains/new.demo.example", json!({"daily_cap": 99})),
+        ("PUT", "fleet/mailboxes", json!({"address": "sales@new.demo.example", "daily_cap": 99})),
         ("POST", "identities", json!({})),
         ("POST", "claims/1/approve", json!({})),
         ("PUT", "campaigns/demo/setup", json!({"identity_pool": []})),
@@ -75,6 +76,7 @@ fn mistakes() -> Vec<(&'static str, &'static str, Value)> {
         ("POST", "deals/10000002/advance", json!({"state": "MEETING"})),
         ("GET", "campaigns/absent/overview", json!({})),
         ("POST", "domains/old.demo.example/resume", json!({})),
+        ("POST", "fleet/mailboxes/sales@old.demo.example/resume", json!({})),
     ]
 }
 
