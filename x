@@ -64,6 +64,30 @@ need_chromium() {
   if ((EUID == 0)); then DEBIAN_FRONTEND=noninteractive sh -c "$install"; else sudo sh -c "$install"; fi >&2
 }
 
+# Unpacked and not installed, since installing would start them on every interface.
+need_mail_servers() {
+  local root=$cache/mail-servers downloads package
+  mkdir -p dist
+  ln --symbolic --force --no-dereference "$root" dist/mail-servers
+  [[ -f $root/.ready ]] && return
+  command -v apt-get >/dev/null || die "the mail tests need Debian 12's packages, and so apt-get"
+  say "Fetching Debian's Dovecot and Exim into $root"
+  rm -rf "$root"
+  downloads=$(mktemp --directory)
+  mkdir -p "$root/usr/lib" "$downloads"/{lists,archives}/partial
+  chmod a+x "$downloads"
+  ln --symbolic usr/lib "$root/lib"
+  local apt=(apt-get -qq -o Dir::Cache="$downloads" -o Dir::State::Lists="$downloads/lists" -o Debug::NoLocking=1)
+  "${apt[@]}" update >&2
+  "${apt[@]}" install --download-only --no-install-recommends dovecot-{imapd,submissiond} exim4-daemon-light >&2
+  for package in "$downloads"/archives/*.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar --extract --keep-directory-symlink --directory "$root"
+  done
+  chmod u-s "$root/usr/sbin/exim4"
+  rm -r "$downloads"
+  touch "$root/.ready"
+}
+
 # produce FILE COMMAND...: COMMAND writes $draft, which replaces FILE only if it differs.
 produce() {
   local file=$1 draft=$1.$$
@@ -221,7 +245,7 @@ need_python_client() {
 before_tests() {
   need_node
   # These mostly wait for the network.
-  { phase need_harnesses; phase need_python_client; need_chromium; } &
+  { phase need_harnesses; phase need_python_client; need_chromium; need_mail_servers; } &
   local installing=$!
   build
   phase test_apps
@@ -312,7 +336,7 @@ lint() {
     produce canisters/apps/$name/ui/generated/tools.ts tool_types $name
   done
   npm run --silent lint
-  find packaging revenue-engine tests/clients -name '*.sh' -exec shellcheck --external-sources --source-path=SCRIPTDIR x .ci/run {} +
+  find packaging revenue-engine tests/{clients,mail} -name '*.sh' -exec shellcheck --external-sources --source-path=SCRIPTDIR x .ci/run {} +
 }
 
 # Vite becomes the instance's gateway, so that pairing links name it and frames trust it.
@@ -366,6 +390,7 @@ case $task in
   bench)
     build
     need_chromium
+    need_mail_servers
     command -v jq >/dev/null || conda_env jq "install jq" jq
     build_wasm meter
     produce dist/canisters/meter.wasm.gz gzipped meter

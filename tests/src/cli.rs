@@ -114,7 +114,8 @@ impl Dev {
         if !directory.join(".neutron").exists() {
             stdout_of(program("cp", directory).arg("-Rp").arg(&*TEMPLATE).arg("."));
         }
-        Self::spawn(neutron(directory, &["dev", "--port", "0"]).args(options))
+        let mut dev = neutron(directory, &["dev", "--port", "0"]);
+        Self::spawn(dev.args(options).env("XDG_CONFIG_HOME", directory.join("config")))
     }
 
     pub fn spawn(command: &mut Command) -> Self {
@@ -148,23 +149,18 @@ impl Dev {
     }
 
     pub fn resident_bytes(&self) -> u64 {
-        self.reading("status", "VmRSS:") * 1024
+        resident_bytes(self.process_id())
     }
 
     /// The mean over 100 MCP calls that each store a note. The HTTP replies count too.
     pub fn bytes_written_per_call(&self) -> u64 {
-        let (before, gateway) = (self.reading("io", "wchar:"), self.gateway());
+        let (before, gateway) = (reading(self.process_id(), "io", "wchar:"), self.gateway());
         let note = json!({"title": "Groceries", "body": "Milk, rye bread and coffee."});
         for _ in 0..100 {
             let answer = gateway.call(&self.bearer(), "notes_create", note.clone());
             assert!(answer["structuredContent"]["id"].is_u64(), "{answer}");
         }
-        (self.reading("io", "wchar:") - before) / 100
-    }
-
-    fn reading(&self, file: &str, name: &str) -> u64 {
-        let text = std::fs::read_to_string(format!("/proc/{}/{file}", self.process_id())).unwrap();
-        text.split_whitespace().skip_while(|word| *word != name).nth(1).unwrap().parse().unwrap()
+        (reading(self.process_id(), "io", "wchar:") - before) / 100
     }
 }
 
@@ -173,4 +169,13 @@ impl Drop for Dev {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+pub fn resident_bytes(process: u32) -> u64 {
+    reading(process, "status", "VmRSS:") * 1024
+}
+
+fn reading(process: u32, file: &str, name: &str) -> u64 {
+    let text = std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap();
+    text.split_whitespace().skip_while(|word| *word != name).nth(1).unwrap().parse().unwrap()
 }

@@ -5,6 +5,7 @@ pub mod connectors;
 pub mod draft;
 pub mod installing;
 pub mod instance;
+pub mod mail;
 pub mod mcp;
 pub mod outcalls;
 pub mod raw_app;

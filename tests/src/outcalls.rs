@@ -42,6 +42,12 @@ pub fn header<'a>(outcall: &'a Outcall, name: &str) -> Option<&'a str> {
 
 /// A server for `--map-host`, which gives `answer` each request's head and body. Returns its port.
 pub fn serve(answer: impl Fn(&[String], &[u8]) -> String + Send + 'static) -> u16 {
+    serve_with_status(move |head, body| (200, answer(head, body)))
+}
+
+pub fn serve_with_status(
+    answer: impl Fn(&[String], &[u8]) -> (u16, String) + Send + 'static,
+) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     thread::spawn(move || {
@@ -53,9 +59,11 @@ pub fn serve(answer: impl Fn(&[String], &[u8]) -> String + Send + 'static) -> u1
                 head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
             let mut request = vec![0; length.unwrap_or_default()];
             reader.read_exact(&mut request).unwrap();
-            let body = answer(&head, &request);
-            let head =
-                format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}", body.len());
+            let (status, body) = answer(&head, &request);
+            let head = format!(
+                "HTTP/1.1 {status} OK\r\nconnection: close\r\ncontent-length: {}",
+                body.len()
+            );
             stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
         }
     });

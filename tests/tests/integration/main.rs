@@ -26,6 +26,7 @@ mod leases;
 mod lifecycle;
 mod limits;
 mod lookups;
+mod mail;
 mod maintenance;
 mod mcp;
 mod notify;

@@ -3,14 +3,14 @@
 use std::{fmt, fs, time::Duration};
 
 use neutron_protocol::broker::{Kind, ResourceName};
-use neutron_tests::{draft::Draft, instance::Instance};
+use neutron_tests::{draft::Draft, instance::Instance, mail::wait_for};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::outside::{Cost, Outside};
 
-const LETTERS: u64 = 200;
-const SENDER: &str = "sales@mail.firm.test";
+pub const LETTERS: u64 = 200;
+pub const SENDER: &str = "sales@mail.firm.test";
 const SENTENCE: &str = "A stock count with our scanner takes one evening, and no shelf is closed. ";
 const IDLE_DAYS: u64 = 4;
 
@@ -32,13 +32,17 @@ fn sending() -> Cost {
     fs::write(&key, "re_for_the_double").unwrap();
     let mut connect = outside.bench.neutron(&["connection", "add", "revenue", "resend"]);
     assert!(connect.stdin(fs::File::open(key).unwrap()).output().unwrap().status.success());
+    outside.as_owner("crm.domains.add", json!({"domain": "mail.firm.test"}));
+    outside.as_owner("crm.identities.create", json!({"address": SENDER, "display_name": "Sales"}));
+    cost_of_sending(&outside, || outside.requests())
+}
 
+/// By whichever way is connected. `arrived` counts the letters at its other end.
+pub fn cost_of_sending(outside: &Outside, arrived: impl Fn() -> u64) -> Cost {
     outside.import(LETTERS, 1);
     outside.verify(LETTERS);
     let crm = |tool: &str, arguments| outside.as_owner(&format!("crm.{tool}"), arguments);
-    crm("domains.add", json!({"domain": "mail.firm.test"}));
     crm("domains.update", json!({"domain": "mail.firm.test", "daily_cap": LETTERS}));
-    crm("identities.create", json!({"address": SENDER, "display_name": "Sales"}));
     let step = json!({"subject": "Stock counts", "body_text": SENTENCE.repeat(8)});
     crm("campaigns.sequence_put", json!({"id": "leads", "steps": [step]}));
     let setup = json!({"id": "leads", "postal_address": "1 Road", "identity_pool": [SENDER]});
@@ -49,10 +53,13 @@ fn sending() -> Cost {
     outside.cost(1, || ());
 
     let ids = Vec::from_iter((1..=LETTERS).map(|id| json!({"id": id, "revision": 1})));
-    let cost = outside.cost(LETTERS, || _ = crm("sends.approve_many", json!({"ids": ids})));
+    let cost = outside.cost(LETTERS, || {
+        crm("sends.approve_many", json!({"ids": ids}));
+        wait_for("the letters arrive", || arrived() >= LETTERS);
+    });
     let sent = crm("sends.list", json!({"status": "sent", "limit": LETTERS}));
     let sent = sent["sends"].as_array().unwrap().len() as u64;
-    assert_eq!([sent, outside.requests()], [LETTERS; 2]);
+    assert_eq!([sent, arrived()], [LETTERS; 2]);
     cost
 }
 

@@ -11,6 +11,7 @@ mod letters;
 mod lookups;
 mod outside;
 mod packages;
+mod relay;
 mod revenue;
 mod runs;
 mod startup;
@@ -32,7 +33,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-const PARTS: [&str; 18] = [
+const PARTS: [&str; 19] = [
     "dev",
     "hooks",
     "browser",
@@ -48,6 +49,7 @@ const PARTS: [&str; 18] = [
     "gate",
     "lookups",
     "letters",
+    "relay",
     "connectors",
     "counts",
     "idle",
@@ -120,6 +122,9 @@ fn main() {
     }
     if wants("letters") {
         report.add("letters", &letters::measure());
+    }
+    if wants("relay") {
+        report.add("relay", &relay::measure());
     }
     if wants("connectors") {
         let connectors = connectors::measure();
