@@ -158,7 +158,15 @@ impl Brokers {
         let part = named.and_then(|it| it.name.as_deref());
         let (permit, sent_at) = (self.permit_for(part, record, lane, price)?, self.base.now());
         let row = subject.map(|subject| self.audit.open(subject));
-        let response = self.base.platform.fetch(&request).await;
+        let response = self.base.platform.fetch(&request).await.map_err(|failure| match failure {
+            // The same code ends a request that runs out of cycles after it has left.
+            Failure::Rejected(RejectCode::CanisterReject, message)
+                if self.base.platform.refund() >= price =>
+            {
+                Failure::Unsent(message)
+            }
+            failure => failure,
+        });
 
         let cost = |reply_bytes| {
             let elapsed = self.base.now() - sent_at;
@@ -166,8 +174,8 @@ impl Brokers {
         };
         let spent = match &response {
             Ok(response) => cost(response.body.len()),
-            Err(failure) if has_left(failure) => cost(0),
-            Err(_) => 0,
+            Err(Failure::Unsent(_)) => 0,
+            Err(_) => cost(0),
         };
         self.apps.charge(&record.name.app, spent);
         let reply =
@@ -214,15 +222,10 @@ fn refuse_redirect(reply: OutcallReply) -> Result<OutcallReply> {
     }
 }
 
-/// Whether a node may have sent the request. Even "connecting failed" can mean that it broke later.
-fn has_left(failure: &Failure) -> bool {
-    !matches!(failure, Failure::Unsent(_) | Failure::Rejected(RejectCode::CanisterReject, _))
-}
-
 /// Never quotes the platform, whose message may quote the request.
 fn explain(failure: &Failure, is_harmless: bool) -> Refusal {
     match failure {
-        _ if !has_left(failure) => {
+        Failure::Unsent(_) => {
             Code::ManagementFailure.because("the platform refused the request, and sent nothing")
         }
         Failure::Rejected(_, message) if message.contains("size limit") => {
@@ -230,6 +233,7 @@ fn explain(failure: &Failure, is_harmless: bool) -> Refusal {
         }
         _ if is_harmless => Code::ManagementFailure
             .because("the server did not answer, or gave the nodes different answers: retry later"),
+        // Even "connecting failed" can mean that it broke later.
         Failure::Rejected(RejectCode::SysTransient, _) => Code::OutcomeUnknown
             .because("the server could not be reached, or the connection broke before it answered"),
         _ => Code::OutcomeUnknown.because(

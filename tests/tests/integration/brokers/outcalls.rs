@@ -119,6 +119,7 @@ fn a_redirect_a_failure_and_a_long_reply_are_typed_and_counted() {
         (post("site", "once"), timeout(), (Code::OutcomeUnknown, true)),
         // Other nodes may have got through.
         (post("site", "once"), unreachable(), (Code::OutcomeUnknown, true)),
+        (post("site", "once"), rejected(4, "Out of cycles"), (Code::OutcomeUnknown, true)),
     ] {
         let fetched = rig.exchange(outcall, response);
         assert!(!format!("{fetched:?}").contains("node 7"), "{fetched:?}");
@@ -129,7 +130,7 @@ fn a_redirect_a_failure_and_a_long_reply_are_typed_and_counted() {
     rig.answer_by_node(&rig.next_outcall(), clocks.collect());
     assert_eq!(refused(pending.finish()), (Code::ManagementFailure, false));
 
-    assert_eq!(rig.counts(HttpsOutcalls, "site"), (6, 6, Some(Code::ManagementFailure)));
+    assert_eq!(rig.counts(HttpsOutcalls, "site"), (7, 7, Some(Code::ManagementFailure)));
     assert!(rig.pic.get_canister_http().is_empty(), "nothing is followed or repeated");
     assert_eq!(answered(rig.exchange(get("site", ""), reply(200, "back"))).1, "back");
 }
