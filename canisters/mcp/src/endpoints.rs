@@ -6,10 +6,17 @@ use ic_cdk::{
         accept_message, canister_self, cost_call, is_controller, msg_arg_data, msg_caller,
         msg_method_name,
     },
+    call::Call,
     init, inspect_message, post_upgrade, pre_upgrade, query, trap, update,
 };
-use ic_cdk_management_canister::{CanisterIdRecord, canister_status};
-use neutron_protocol::{Code, Refusal, admin::Funds, heap::lasting, screen::Screen, upgrade};
+use ic_cdk_management_canister::CanisterIdRecord;
+use neutron_protocol::{
+    Code, Refusal,
+    admin::{CanisterStatus, Funds},
+    heap::lasting,
+    screen::Screen,
+    upgrade,
+};
 
 use crate::{
     api, fixed,
@@ -97,11 +104,15 @@ fn set_screen(screen: Screen) -> Result<(), Refusal> {
 async fn funds() -> Result<Funds, Refusal> {
     require_kernel()?;
     let own = CanisterIdRecord { canister_id: canister_self() };
-    let status = upgrade::counted(canister_status(&own)).await;
-    let status = status.map_err(|_| Code::LowCycles.because("the proxy cannot pay for a call"))?;
-    let threshold = status.settings.freezing_threshold;
+    let call =
+        Call::bounded_wait(Principal::management_canister(), "canister_status").with_arg(own);
+    let reply = upgrade::counted(call).await.ok();
+    let status = reply.and_then(|it| it.candid::<CanisterStatus>().ok());
+    let funds = Funds::from(
+        status.ok_or_else(|| Code::LowCycles.because("the proxy cannot pay for a call"))?,
+    );
     // The status was taken while its own call held cycles.
-    Ok(Funds::new(status.cycles + cost_call(0, 0), status.idle_cycles_burned_per_day, threshold))
+    Ok(Funds { balance: funds.balance + cost_call(0, 0), ..funds })
 }
 
 fn require_kernel() -> Result<(), Refusal> {

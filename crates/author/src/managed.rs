@@ -1,10 +1,10 @@
 //! A canister that the signer controls, through the management canister.
 
 use anyhow::{Context, Result, anyhow};
-use candid::{CandidType, Principal};
+use candid::{CandidType, Deserialize, Nat, Principal};
 use ic_agent::{Agent, AgentError};
 use ic_management_canister_types::{
-    CanisterIdRecord, CanisterInstallMode, CanisterStatusResult, InstallChunkedCodeArgs,
+    CanisterIdRecord, CanisterInstallMode, CanisterStatusType, InstallChunkedCodeArgs,
     ProvisionalCreateCanisterWithCyclesArgs, ProvisionalTopUpCanisterArgs, UpgradeFlags,
     UploadChunkArgs,
 };
@@ -12,6 +12,14 @@ use neutron_protocol::{Digest, install::CHUNK_BYTES, text::one_line};
 
 /// Local cycles are free, and a canister there is filled to this.
 const LOCAL_CYCLES: u128 = 20_000_000_000_000;
+
+/// What is read of `canister_status`. Older replicas lack some of the rest.
+#[derive(CandidType, Deserialize)]
+pub struct Status {
+    pub status: CanisterStatusType,
+    pub module_hash: Option<Vec<u8>>,
+    cycles: Nat,
+}
 
 #[derive(Clone, Copy)]
 pub struct Managed<'a> {
@@ -45,7 +53,7 @@ impl<'a> Managed<'a> {
         }
     }
 
-    pub async fn status(&self) -> Result<CanisterStatusResult> {
+    pub async fn status(&self) -> Result<Status> {
         Ok(candid::decode_one(&self.manage("canister_status", self.record()).await?)?)
     }
 

@@ -197,11 +197,25 @@ pub struct Funds {
     pub daily_rent: u128,
 }
 
-impl Funds {
-    /// From the figures of `canister_status`.
-    pub fn new(balance: Nat, daily_rent: Nat, freezing_threshold_seconds: Nat) -> Self {
+/// What is read of `canister_status`. Older replicas lack some of the rest.
+#[derive(CandidType, Deserialize)]
+pub struct CanisterStatus {
+    cycles: Nat,
+    idle_cycles_burned_per_day: Nat,
+    settings: Threshold,
+}
+
+#[derive(CandidType, Deserialize)]
+struct Threshold {
+    freezing_threshold: Nat,
+}
+
+impl From<CanisterStatus> for Funds {
+    fn from(status: CanisterStatus) -> Self {
         let narrow = |cycles: Nat| u128::try_from(cycles.0).unwrap_or(u128::MAX / 4);
-        let freezing_reserve = narrow(daily_rent.clone() * freezing_threshold_seconds / 86_400_u32);
-        Self { balance: narrow(balance), freezing_reserve, daily_rent: narrow(daily_rent) }
+        let rent = status.idle_cycles_burned_per_day;
+        let reserve = rent.clone() * status.settings.freezing_threshold / 86_400_u32;
+        let [balance, freezing_reserve, daily_rent] = [status.cycles, reserve, rent].map(narrow);
+        Self { balance, freezing_reserve, daily_rent }
     }
 }

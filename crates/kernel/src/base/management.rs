@@ -1,13 +1,18 @@
 //! The management canister's steps, each failure as a refusal that says which step it was.
 
-use candid::{CandidType, Nat, Principal, utils::ArgumentEncoder};
+use candid::{CandidType, Principal, utils::ArgumentEncoder};
 use ic_management_canister_types::{
     CanisterIdRecord, CanisterInstallMode, CanisterSettings, ChunkHash, CreateCanisterArgs,
     DeleteCanisterSnapshotArgs, InstallChunkedCodeArgs, InstallCodeArgs, LoadCanisterSnapshotArgs,
     Snapshot, TakeCanisterSnapshotArgs, UninstallCodeArgs, UpdateSettingsArgs, UploadChunkArgs,
 };
-use neutron_protocol::{Code, Digest, Refusal, admin::Funds, install::CHUNK_BYTES, text::one_line};
-use serde::{Deserialize, de::DeserializeOwned};
+use neutron_protocol::{
+    Code, Digest, Refusal,
+    admin::{CanisterStatus, Funds},
+    install::CHUNK_BYTES,
+    text::one_line,
+};
+use serde::de::DeserializeOwned;
 
 use super::{BILLION, Base, decode, encode};
 use crate::{
@@ -26,19 +31,6 @@ pub type SnapshotId = Vec<u8>;
 pub struct Staged {
     chunks: Vec<ChunkHash>,
     digest: Digest,
-}
-
-/// The part of a canister's status that the kernel reads.
-#[derive(CandidType, Deserialize)]
-struct Status {
-    cycles: Nat,
-    idle_cycles_burned_per_day: Nat,
-    settings: Threshold,
-}
-
-#[derive(CandidType, Deserialize)]
-struct Threshold {
-    freezing_threshold: Nat,
 }
 
 #[derive(Clone, Copy)]
@@ -190,16 +182,14 @@ impl Management<'_> {
     }
 
     pub async fn funds(self, canister: Principal) -> Result<Funds> {
-        let Status { cycles, idle_cycles_burned_per_day, settings } =
-            self.status(canister).await.map_err(unreached)?;
-        Ok(Funds::new(cycles, idle_cycles_burned_per_day, settings.freezing_threshold))
+        self.status(canister).await.map(Funds::from).map_err(unreached)
     }
 
     pub async fn is_deleted(self, canister: Principal) -> bool {
         self.status(canister).await.is_err_and(|failure| is_deleted(&failure))
     }
 
-    async fn status(self, canister: Principal) -> Result<Status, Failure> {
+    async fn status(self, canister: Principal) -> Result<CanisterStatus, Failure> {
         self.read("canister_status", (named(canister),)).await
     }
 
