@@ -87,6 +87,11 @@ test("on a configured gateway, a port that arrives during the look-up is kept", 
 
 for (const [origin, reply, trusted] of [
   [`https://anotea--${K}.gw.example`, gateways("https://gw.example"), `https://${K}.gw.example`],
+  [
+    `https://anotea--${K}.icp.net`,
+    gateways("https://icp0.io", "https://icp.net"),
+    `https://${K}.icp.net`,
+  ],
   [`https://${K}.gw.example`, gateways(7, "https://gw.example/"), `https://${K}.gw.example`],
   [`https://anotea--${K}.gw.example`, gateways("https://example"), null],
   [`https://anotea--${K}.gw.example:8443`, gateways("https://gw.example"), null],

@@ -133,7 +133,7 @@ fn the_shell_is_served_on_the_kernels_own_host_and_cannot_be_framed() {
     let config: Value = browser.get("anotesa--", runtime_config::PATH).json().unwrap();
     assert_eq!(config["canister_id"], instance.kernel.to_text());
     let gateways: Value = browser.get("anotesa--", "/system/gateways.json").json().unwrap();
-    assert_eq!(gateways["gateways"], json!(["https://icp0.io"]));
+    assert_eq!(gateways["gateways"], json!(["https://icp0.io", "https://icp.net"]));
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub struct Setup {
     /// Replace the web origins whose pages may call the proxy; with no value, allow none
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', num_args = 0..)]
     allow_origin: Option<Vec<String>>,
-    /// Replace the gateways below which browsers reach the shell [default: https://icp0.io]
+    /// Replace the gateways below which browsers reach the shell [default: https://icp0.io,https://icp.net]
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     gateway: Option<Vec<String>>,
 }

@@ -1,16 +1,19 @@
 //! The gateways below which browsers reach this instance.
 
+use std::collections::BTreeSet;
+
 use candid::Principal;
 
 use super::Base;
 
-const MAINNET: &str = "https://icp0.io";
+/// Links use the first, and `icp deploy` prints the second.
+const MAINNET: [&str; 2] = ["https://icp0.io", "https://icp.net"];
 
 impl Base {
     /// Never empty.
     pub fn gateways(&self) -> Vec<String> {
         let gateways = self.settings(|settings| settings.gateways.clone());
-        if gateways.is_empty() { vec![MAINNET.into()] } else { gateways }
+        if gateways.is_empty() { MAINNET.map(Into::into).into() } else { gateways }
     }
 
     pub fn shell_url(&self) -> String {
@@ -30,11 +33,12 @@ impl Base {
             // Few programs resolve `*.localhost`, so `neutron dev` also serves the proxy on the bare host.
             let more = match parts(&gateway).1.split(':').next() {
                 Some("localhost") => vec![gateway.replacen("localhost", "127.0.0.1", 1), gateway],
-                _ => vec![origin_of(proxy, MAINNET)],
+                _ => vec![origin_of(proxy, MAINNET[0])],
             };
             origins.extend(more);
         }
-        origins.dedup();
+        let mut seen = BTreeSet::new();
+        origins.retain(|origin| seen.insert(origin.clone()));
         origins
     }
 

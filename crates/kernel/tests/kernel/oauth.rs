@@ -481,7 +481,8 @@ fn a_metadata_document_must_be_the_clients_own_and_is_fetched_once() {
 fn the_proxy_is_an_issuer_at_each_of_its_addresses() {
     let mut world = World::new();
     let kernel = world.network.id();
-    assert_eq!(world.screen().addresses.unwrap().origins, [issuer()]);
+    let usual = [issuer(), format!("https://{PROXY}.icp.net")];
+    assert_eq!(world.screen().addresses.unwrap().origins, usual);
     for (gateway, shell, origins) in [
         (
             "https://gate.example",

@@ -39,9 +39,10 @@ function SignIn({ problem }: { problem?: string }): ReactNode {
       <h1>Welcome to Neutron</h1>
       <p className="muted">Your apps and your agents, in canisters that you own.</p>
       {problem && <Notice tone="warning">{problem}</Notice>}
-      <Button variant="primary" onPress={signIn}>
+      {/* Its window opens only inside a DOM click, which a `Button` makes of no key. */}
+      <button type="button" className="button primary" onClick={signIn}>
         Sign in with Internet Identity
-      </Button>
+      </button>
     </>
   );
 }
