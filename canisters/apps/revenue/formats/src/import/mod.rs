@@ -7,6 +7,7 @@ mod header;
 mod job;
 mod leads;
 pub mod list;
+mod looks;
 mod marks;
 mod others;
 mod parts;

@@ -1,11 +1,13 @@
 //! An Excel workbook's sheets, as CSV in which a line is a row.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use serde::Serialize;
+use ssfmt::{FormatOptions, NumberFormat};
+use zip::{ZipArchive, read::ZipFile};
 
-use super::{Unreadable, table::MOST_COLUMNS};
+use super::{Unreadable, looks::Looks, table::MOST_COLUMNS};
 
 /// How a ZIP archive begins, and how `.xls` and a workbook with a password do.
 const BEGINNINGS: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
@@ -27,18 +29,18 @@ pub fn is_workbook(file: &[u8]) -> bool {
 
 /// The visible sheets that hold an address or, if none does, all that hold anything. There is at least one.
 pub fn sheets(file: &[u8]) -> Result<Vec<Sheet>, Unreadable> {
-    let unpacked =
-        zip::ZipArchive::new(Cursor::new(file)).ok().and_then(|it| it.decompressed_size());
-    if unpacked > Some(MOST_UNPACKED_BYTES) {
+    let mut archive = ZipArchive::new(Cursor::new(file));
+    if archive.as_mut().is_ok_and(may_be_huge) {
         return Err(too_large());
     }
     let mut book = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
+    let mut looks = Looks::new(archive.map_err(|it| unreadable(it.into()))?);
     let shown = book.sheets_metadata().iter();
     let shown =
         shown.filter(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
     let (mut sheets, mut room) = (Vec::new(), MOST_CSV_BYTES);
     for name in Vec::from_iter(shown.map(|it| it.name.clone())) {
-        let csv = csv_of(&mut book, &name, room)?;
+        let csv = csv_of(&mut book, &mut looks, &name, room)?;
         room = room.saturating_sub(csv.len());
         sheets.extend((!csv.is_empty()).then_some(Sheet { name, csv }));
     }
@@ -53,11 +55,36 @@ pub fn sheets(file: &[u8]) -> Result<Vec<Sheet>, Unreadable> {
     }
 }
 
-fn csv_of(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, room: usize) -> Result<String, Unreadable> {
+/// An entry may unpack to more than it says.
+fn may_be_huge(archive: &mut ZipArchive<Cursor<&[u8]>>) -> bool {
+    let overflows = |entry: ZipFile<_>| {
+        let size = entry.size();
+        io::copy(&mut entry.take(size.saturating_add(1)), &mut io::sink()).is_ok_and(|it| it > size)
+    };
+    let said = (0..archive.len()).filter_map(|at| Some(archive.by_index_raw(at).ok()?.size()));
+    said.map(u128::from).sum::<u128>() > MOST_UNPACKED_BYTES
+        || (0..archive.len()).any(|at| archive.by_index(at).is_ok_and(overflows))
+}
+
+fn csv_of(
+    book: &mut Xlsx<Cursor<&[u8]>>,
+    looks: &mut Looks,
+    sheet: &str,
+    room: usize,
+) -> Result<String, Unreadable> {
     let mut cells = book.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    let mut looks = looks.of(sheet);
     let (mut csv, mut row, mut column) = (String::new(), 0, 0);
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-        let ((its_row, its_column), text) = (cell.get_position(), text_of(cell.get_value()));
+        let ((its_row, its_column), look) = (cell.get_position(), looks.next().unwrap_or_default());
+        let text = text_of(cell.get_value(), look.format);
+        // They may be people who were filtered out, or opt-outs that must not be lost.
+        if look.is_in_hidden_row && text.contains('@') {
+            return Err(Unreadable::Invalid(format!(
+                "row {} of the sheet {sheet} is hidden, as by a filter: show all rows, and delete those that you do not want",
+                its_row.saturating_add(1)
+            )));
+        }
         if text.is_empty() {
             continue;
         }
@@ -75,7 +102,7 @@ fn csv_of(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, room: usize) -> Result<St
     Ok(csv)
 }
 
-fn text_of(cell: &DataRef) -> String {
+fn text_of(cell: &DataRef, format: Option<&NumberFormat>) -> String {
     match cell {
         DataRef::Empty | DataRef::Error(_) => String::new(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
@@ -84,8 +111,11 @@ fn text_of(cell: &DataRef) -> String {
         DataRef::SharedString(text) => (*text).into(),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::Int(number) => number.to_string(),
-        // To the fifteen digits that Excel shows.
-        DataRef::Float(number) => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
+        DataRef::Float(number) => match format {
+            Some(format) => format.format(*number, &FormatOptions::default()).trim().into(),
+            // To the fifteen digits that Excel shows.
+            None => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
+        },
         DataRef::DateTime(time) => match time.to_ymd_hms_milli() {
             (_, _, _, hour, minute, ..) if time.as_f64() < 1.0 => format!("{hour:02}:{minute:02}"),
             (year, month, day, 0, 0, ..) => format!("{year}-{month:02}-{day:02}"),

@@ -8,9 +8,12 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{leads, outline};
 
-/// The style 1 is a date, 2 a date with its time, and 3 a time.
-const STYLES: &str = r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="22"/>
-    <xf numFmtId="20"/></cellXfs></styleSheet>"#;
+/// The style 1 is a date, 2 a date with its time, 3 a time, and the rest are of numbers.
+const STYLES: &str = r##"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/>
+    <numFmt numFmtId="165" formatCode="&quot;$&quot;#,##0.00"/></numFmts>
+    <cellStyleXfs><xf numFmtId="9"/></cellStyleXfs>
+    <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="22"/><xf numFmtId="20"/>
+    <xf numFmtId="164"/><xf numFmtId="9"/><xf numFmtId="165"/><xf numFmtId="11"/></cellXfs></styleSheet>"##;
 const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
 /// Each sheet is its name, its state and its rows. `shared` is the one shared string.
@@ -70,6 +73,10 @@ fn a_cell_reads_as_excel_shows_it() {
         (r#"s="1"><v>46461</v>"#, Some("2027-03-15")),
         (r#"s="2"><v>46461.604166666664</v>"#, Some("2027-03-15 14:30")),
         (r#"s="3"><v>0.375</v>"#, Some("09:00")),
+        (r#"s="4"><v>2134</v>"#, Some("02134")),
+        (r#"s="5"><v>0.15</v>"#, Some("15%")),
+        (r#"s="6"><v>12500.5</v>"#, Some("$12,500.50")),
+        (r#"s="7"><v>4512345678</v>"#, Some("4512345678")),
         (r#"t="b"><v>1</v>"#, Some("true")),
         (r#"t="str"><f>A1</f><v>Cork</v>"#, Some("Cork")),
         (r#"t="e"><v>#N/A</v>"#, None),
@@ -93,6 +100,17 @@ fn gaps_keep_each_cell_in_its_column_and_each_row_at_its_number() {
     let ann = json!({"email": "ann@a.example", "fields": {"city": "Cork"}});
     assert_eq!(json!(rows[0].lead.as_ref().unwrap()), ann);
     assert_eq!(rows[2].marked, Some(("cy@a.example".parse().unwrap(), true)));
+}
+
+#[test]
+fn a_hidden_row_with_an_address_is_neither_taken_nor_dropped() {
+    let hidden = |number, text| row(number, &[text]).replace("<row ", r#"<row hidden="1" "#);
+    let mut rows = row(1, &["Email"]) + &hidden(2, "A remark") + &row(3, &["ann@a.example"]);
+    let read = |rows: &str| workbook::sheets(&book(&[("Leads", "visible", rows.into())], ""));
+    assert!(read(&rows).is_ok());
+    rows += &hidden(4, "bo@a.example");
+    let refusal = read(&rows).unwrap_err().to_string();
+    assert!(refusal.contains("row 4 of the sheet Leads is hidden"), "{refusal}");
 }
 
 #[test]
