@@ -7,7 +7,7 @@ use std::{
     process::{self, Child, Command, Stdio},
     sync::atomic::{AtomicU64, Ordering},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tempfile::TempDir;
@@ -35,13 +35,11 @@ fn next_number() -> u64 {
 /// Only a hang ends it.
 #[track_caller]
 pub fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
-    for _ in 0..3000 {
-        if is_so() {
-            return;
-        }
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < Duration::from_secs(600), "this never came about: {what}");
         thread::sleep(Duration::from_millis(200));
     }
-    panic!("this never came about: {what}");
 }
 
 impl MailHost {

@@ -397,5 +397,8 @@ async fn remove(
         Some(Store::Commands { .. }) => "Its secret is still in your secret store, and works",
         _ => "Its secret is erased here, and works",
     };
-    output.done(format!("Removed {address}. {kept} until you revoke it at the mail host."))
+    output.done(format!(
+        "Removed {address}. {kept} until you revoke it at the mail host.\n\
+         Its identity, mailbox and domain stay under Fleet, where you can delete them."
+    ))
 }

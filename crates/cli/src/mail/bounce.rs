@@ -86,13 +86,16 @@ fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     fields.find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
 }
 
-/// The first enhanced status code, such as `5.1.1`.
+/// The first enhanced status code, such as `5.1.1`. A server that passes an answer on may put `5.0.0` before it.
 pub fn status_in(text: &str) -> Option<&str> {
     let numbers =
         text.split(|c: char| !c.is_ascii_digit() && c != '.').map(|it| it.trim_end_matches('.'));
-    numbers.filter(|it| it.starts_with("4.") || it.starts_with("5.")).find(|it| {
-        it.split('.').count() == 3 && it.split('.').all(|part| (1..=3).contains(&part.len()))
-    })
+    numbers
+        .filter(|it| it.starts_with("4.") || it.starts_with("5."))
+        .filter(|it| {
+            it.split('.').count() == 3 && it.split('.').all(|part| (1..=3).contains(&part.len()))
+        })
+        .min_by_key(|it| it.ends_with(".0.0"))
 }
 
 /// Only a clear code condemns an address.
@@ -139,6 +142,10 @@ mod tests {
             ("Action: failed\nStatus: 5.1.1", Some(NoSuchAddress)),
             (
                 "Action: failed\nStatus: 5.0.0\nDiagnostic-Code: smtp; 550-5.1.1 No such\n user",
+                Some(NoSuchAddress),
+            ),
+            (
+                "Action: failed\nDiagnostic-Code: smtp; 550 5.0.0 <a@b> 5.1.1 No",
                 Some(NoSuchAddress),
             ),
             ("Action: failed\nStatus: 5.0.0", Some(Other)),

@@ -12,7 +12,7 @@ use neutron_protocol::time::Millis;
 use tokio::net::TcpStream;
 use tokio_rustls::client::TlsStream;
 
-use super::{Login, home::Cursor, in_time};
+use super::{Login, explained, home::Cursor, in_time};
 use crate::output::joined;
 
 /// For servers that do not mark their folders.
@@ -72,7 +72,7 @@ impl Imap {
                 Self { session: in_time(Self::sign_in(login)).await?, folders: Vec::new() };
             imap.list().await.map(|()| imap)
         };
-        opened.await.with_context(|| format!("cannot read mail at {server}"))
+        opened.await.map_err(explained).with_context(|| format!("cannot read mail at {server}"))
     }
 
     async fn sign_in(login: &mut Login) -> Result<Session<TlsStream<TcpStream>>> {

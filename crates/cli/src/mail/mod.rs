@@ -8,6 +8,7 @@ mod app;
 mod bounce;
 mod home;
 pub mod hosts;
+mod html;
 mod imap;
 mod login;
 pub mod oauth;
@@ -41,4 +42,23 @@ pub async fn try_out(login: &mut Login) -> Result<()> {
 async fn in_time<T, E: Into<anyhow::Error>>(work: impl Future<Output = Result<T, E>>) -> Result<T> {
     let done = tokio::time::timeout(PATIENCE, work).await;
     done.map_err(|_| anyhow!("the server did not answer"))?.map_err(Into::into)
+}
+
+/// The usual reasons for which a server cannot be reached, with their remedies.
+fn explained(fault: anyhow::Error) -> anyhow::Error {
+    let cause = fault.root_cause().to_string();
+    match cause.split_once("invalid peer certificate: ") {
+        Some((_, why)) => anyhow!(
+            "its certificate is not valid ({why}): use the name on it, or --ca for your own authority"
+        ),
+        None if cause.contains("InvalidContentType") => {
+            anyhow!(
+                "that port does not begin with TLS: for STARTTLS put imap:// or smtp:// before it"
+            )
+        }
+        None if cause.contains("Connection refused") => {
+            anyhow!("nothing answers there: the server is down, or the port is wrong")
+        }
+        None => fault,
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use mail_parser::{Message, MessageParser};
+use mail_parser::{Message, MessageParser, MessagePart, PartType};
 use neutron_protocol::{
     Digest,
     text::one_line,
@@ -18,6 +18,7 @@ use revenue_formats::{
 use super::{
     App,
     bounce::{self, News},
+    html,
     imap::{Fetched, Imap, Role},
     now,
 };
@@ -186,7 +187,11 @@ async fn up_to_its_text(imap: &mut Imap, uid: u32) -> Result<Option<Vec<u8>>> {
 
 /// HTML becomes text, and any charset UTF-8. None if no part has a word.
 fn text_of(mail: &Message) -> Option<String> {
-    let parts = Vec::from_iter((0..mail.text_body_count()).filter_map(|at| mail.body_text(at)));
+    let text = |part: &MessagePart| match &part.body {
+        PartType::Html(html) => Some(html::to_text(html)),
+        _ => part.text_contents().map(String::from),
+    };
+    let parts = Vec::from_iter(mail.text_bodies().filter(|it| it.is_text()).filter_map(text));
     let text = String::from_iter(parts.join("\n").trim().chars().take(LONGEST_TEXT));
     let is_whole =
         mail.parts.len() == 1 && !mail.parts[0].is_encoding_problem && mail.attachment_count() == 0;

@@ -10,7 +10,7 @@ use lettre::transport::smtp::{
 };
 use revenue_formats::relay::{Outcome, Parcel};
 
-use super::{Login, bounce, in_time};
+use super::{Login, bounce, explained, in_time};
 
 pub struct Smtp {
     connection: AsyncSmtpConnection,
@@ -20,7 +20,10 @@ pub struct Smtp {
 impl Smtp {
     pub async fn open(login: &mut Login) -> Result<Self> {
         let server = login.account.smtp.clone();
-        Self::sign_in(login).await.with_context(|| format!("cannot send through {server}"))
+        Self::sign_in(login)
+            .await
+            .map_err(explained)
+            .with_context(|| format!("cannot send through {server}"))
     }
 
     async fn sign_in(login: &mut Login) -> Result<Self> {

@@ -25,8 +25,14 @@ fn nothing_is_stored_until_both_directions_work_over_verified_tls() {
         .map(|it| it.replace("{}", &host.ip.to_string()));
     for (password, options, cause) in [
         ("wrong", &["--ca", &authority][..], "the password of ann@firm.test was refused"),
-        (PASSWORD, &[], "invalid peer certificate"),
-        (PASSWORD, &["--imap", &imap], "invalid peer certificate"),
+        (PASSWORD, &[], "its certificate is not valid"),
+        (PASSWORD, &["--imap", &imap], "its certificate is not valid"),
+        (
+            PASSWORD,
+            &["--ca", &authority, "--smtp", &smtp["smtp://".len()..]],
+            "put imap:// or smtp://",
+        ),
+        (PASSWORD, &["--imap", &format!("{}:10994", host.ip)], "nothing answers there"),
         (PASSWORD, &["--ca", &authority, "--smtp", &without_tls], "STARTTLS"),
     ] {
         let error = error_of(&mut add(password, options)).to_string();
