@@ -79,8 +79,11 @@ pub fn time_ahead(text: &str, hour: i8, zone: &TimeZone, now: Millis) -> Result<
         false => text.parse().map(|day: Date| day.at(hour, 0, 0, 0)),
     };
     let time = text.parse::<Timestamp>().or_else(|_| zone.to_timestamp(local()?));
-    let time =
-        time.map_err(|_| invalid("write a day as 2027-03-15, or a time as 2027-03-15T14:30"))?;
+    let time = time.map_err(|_| {
+        invalid(
+            "that is no real day or time: write a day as 2027-03-15, or a time as 2027-03-15T14:30",
+        )
+    })?;
     match u64::try_from(time.as_millisecond()).unwrap_or(0) {
         past if past + DAY <= now => Err(invalid(format!("{text} has passed: check the date"))),
         far if far > now + 5 * 366 * DAY => Err(invalid(format!("{text} is over five years away"))),

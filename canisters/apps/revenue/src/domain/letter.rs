@@ -108,9 +108,12 @@ pub struct Letter {
     /// Whether its `send_at_ms` was still to come, when it was last looked at.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_for_later: bool,
+    /// Mail to or from them has come since it was written or approved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_news: bool,
     #[serde(flatten)]
     content: Content,
-    /// Rises whenever what would leave changes.
+    /// Rises whenever what would leave changes, or there is news.
     revision: u64,
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,6 +150,7 @@ impl Letter {
             arm: None,
             timezone: None,
             is_for_later: false,
+            has_news: false,
             content: Content::default(),
             revision: 0,
             status: Status::Draft,
@@ -282,8 +286,8 @@ impl Letter {
         Err(rule(format!("only an approved letter leaves, and letter {id} is {status}{why}")))
     }
 
-    /// Takes what would leave now, and what forbids it. This alone decides whether an approval stands:
-    /// it does unless one of the two has changed.
+    /// Takes what would leave now, and what forbids it. An approval stands unless one of the two
+    /// has changed.
     pub fn reconsider(&mut self, to: &Address, content: Content, hold: Option<Hold>) {
         let is_reworded = content != self.content || *to != self.to;
         if is_reworded {
@@ -295,6 +299,14 @@ impl Letter {
         let stands = self.status == Status::Approved && !is_reworded && hold.is_none();
         if self.status != Status::Draft && !stands {
             self.queue(hold);
+        }
+    }
+
+    /// Whoever wrote or approved it had not seen the whole thread.
+    pub fn note_news(&mut self) {
+        (self.has_news, self.revision) = (true, self.revision + 1);
+        if self.status == Status::Approved {
+            self.queue(None);
         }
     }
 
@@ -311,6 +323,7 @@ impl Letter {
         if matches!(self.status, Status::Queued | Status::Approved) {
             (self.status, self.way, self.handed_out) = (Status::Approved, Some(way), None);
             (self.approved_by, self.approved_at_ms) = (Some(approver.clone()), Some(now));
+            self.has_news = false;
         }
     }
 

@@ -34,6 +34,9 @@ pub struct Mailbox {
     pub gap_seconds: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paused_because: Option<Line<400>>,
+    /// It was connected once, and is no longer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_removed: bool,
 }
 
 fn usual_cap() -> u32 {
@@ -87,7 +90,16 @@ pub struct Standing {
 impl Mailbox {
     pub fn new(address: Address, fleet: Option<Slug>, provider: Option<Line<80>>) -> Self {
         let (daily_cap, gap_seconds) = (DAILY_CAP, GAP_SECONDS);
-        Self { address, fleet, provider, warm: false, daily_cap, gap_seconds, paused_because: None }
+        Self {
+            address,
+            fleet,
+            provider,
+            warm: false,
+            daily_cap,
+            gap_seconds,
+            paused_because: None,
+            is_removed: false,
+        }
     }
 
     pub fn is_faster_than(&self, other: &Self) -> bool {

@@ -126,6 +126,12 @@ impl Touch {
         self.label.is_some_and(|it| !matches!(it, Label::OutOfOffice | Label::Unsubscribe))
     }
 
+    /// Whether someone wrote it, on either side, and not as one of the app's letters.
+    pub fn is_news(&self) -> bool {
+        self.label.is_some_and(|it| it != Label::OutOfOffice)
+            || self.direction == Direction::Outbound && self.letter_id.is_none()
+    }
+
     pub fn is_hard_bounce(&self) -> bool {
         self.direction == Direction::Bounce && self.subject == HARD_BOUNCE
     }

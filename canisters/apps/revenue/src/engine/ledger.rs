@@ -66,7 +66,11 @@ pub fn begin_of_letter(person: &Person, direction: Direction) -> Touch {
 
 /// Stores a new or corrected touch, and lets `effect` change its person.
 pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -> Recorded {
-    let (before, is_new) = (standing(&person), !store::has::<Touch>(&touch.id));
+    let (before, stored) = (standing(&person), store::get::<Touch>(&touch.id));
+    let is_new = stored.is_none();
+    if touch.is_news() && !stored.is_some_and(|it| it.is_news()) {
+        lists::people_at(&person.lead.email).ids().for_each(letters::note_news);
+    }
     store::put(touch);
     let person = update(person, |person| {
         if is_new && touch.is_reply() {

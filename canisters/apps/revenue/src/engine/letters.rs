@@ -109,14 +109,16 @@ pub fn says(letter: &Letter, wording: &Wording, person: &Person) -> bool {
 }
 
 /// A person keeps hearing from the same address while it may send. New people are spread evenly, and
-/// over paused mailboxes only if there are no others.
+/// over paused or removed mailboxes only if there are no others.
 fn sender(letter: &Letter, person: &Person, campaign: &Campaign) -> Option<Identity> {
     let pool = &campaign.setup.identity_pool;
-    let known = person.sender.iter().chain(&letter.content().from).filter(|it| pool.contains(it));
+    let is_approved = letter.status() == Status::Approved;
+    let own = letter.content().from.iter().filter(|it| is_approved || !mailboxes::is_removed(it));
+    let known = person.sender.iter().chain(own).filter(|it| pool.contains(it));
     let first = (person.id % pool.len().max(1) as u64) as usize;
     let in_turn = pool[first..].iter().chain(&pool[..first]);
     known
-        .chain(in_turn.clone().filter(|it| !mailboxes::is_paused(it)))
+        .chain(in_turn.clone().filter(|it| mailboxes::takes_new_people(it)))
         .chain(in_turn)
         .filter_map(|it| store::get(it.as_str()))
         .find(|identity: &Identity| identity.active)
@@ -194,6 +196,14 @@ pub fn open_to(person_id: u64) -> impl Iterator<Item = Letter> {
 pub fn review_to(person_id: u64) {
     for letter in open_to(person_id) {
         review(&letter);
+    }
+}
+
+/// A step is withdrawn by a reply instead.
+pub fn note_news(person_id: u64) {
+    for mut letter in open_to(person_id).filter(|it| it.step.is_none()) {
+        letter.note_news();
+        store::put(&letter);
     }
 }
 

@@ -12,8 +12,13 @@ pub fn is_connected(address: &Address) -> bool {
     store::has::<Relayed>(address.as_str())
 }
 
-pub fn is_paused(address: &Address) -> bool {
-    store::get(address.as_str()).is_some_and(|it: Mailbox| it.paused_because.is_some())
+pub fn takes_new_people(address: &Address) -> bool {
+    let mailbox: Option<Mailbox> = store::get(address.as_str());
+    mailbox.is_none_or(|it| it.paused_because.is_none() && !it.is_removed)
+}
+
+pub fn is_removed(address: &Address) -> bool {
+    store::get(address.as_str()).is_some_and(|it: Mailbox| it.is_removed)
 }
 
 pub fn standing(mailbox: Mailbox) -> Standing {

@@ -22,7 +22,7 @@ use crate::{
         touch::{Direction, Touch},
         transit::Fate,
     },
-    engine::{ledger, replies},
+    engine::{ledger, letters, replies},
     mailer::provider::News,
     storage::lists,
 };
@@ -95,6 +95,7 @@ fn written(
         person.reach(Stage::Contacted);
         person.sender.get_or_insert_with(|| mailbox.clone());
     });
+    letters::review_to(touch.person_id);
 }
 
 fn bounce(of: &[String], recipient: Option<Address>, Failure { kind, cause }: Failure) {

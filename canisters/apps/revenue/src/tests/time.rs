@@ -80,6 +80,35 @@ fn a_letter_for_later_waits_and_its_time_is_part_of_what_is_approved() {
 }
 
 #[test]
+fn a_letter_for_later_needs_approval_again_once_the_thread_has_moved_on() {
+    start_unhindered(&[MAILBOX]);
+    let (ann, _) = approved("ann");
+    let parcel = deliver(MAILBOX).remove(0);
+    let draft = json!({"person_id": ann, "body_text": "No word yet?", "send_at": "2027-01-05"});
+    let id = json!({"id": ok("inbox.draft_create", draft)["id"]});
+    let standing = || {
+        let letter = ok("inbox.draft_get", id.clone());
+        json!([letter["status"], letter["has_news"]])
+    };
+    wired("inbox.draft_send", id.clone());
+    let absence =
+        json!({"id": ann, "channel": "email", "direction": "inbound", "label": "OUT_OF_OFFICE"});
+    ok("people.touch", absence);
+    assert_eq!(standing(), json!(["approved", null]));
+
+    ok("people.touch", json!({"id": ann, "channel": "other", "direction": "outbound"}));
+    assert_eq!(standing(), json!(["queued", true]));
+    for words in ["Not interested. Thanks.", "My lawyer will hear of the next one."] {
+        wired("inbox.draft_send", id.clone());
+        assert_eq!(standing(), json!(["approved", null]));
+        answer(&parcel, words);
+        assert_eq!(standing(), json!(["queued", true]));
+    }
+    after(2 * DAY);
+    assert!(deliver(MAILBOX).is_empty());
+}
+
+#[test]
 fn each_lead_is_written_to_in_their_own_hours() {
     start_unhindered(&[MAILBOX]);
     let [_, bob, cy] = ["ann", "bob", "cy"].map(|name| approved(name).0);

@@ -10,7 +10,7 @@ use crate::{
         person::Person,
         rule,
         text::{Line, Prose, Slug, clipped},
-        touch::{Direction, Touch},
+        touch::{Direction, Label, Touch},
         word,
     },
     engine::{letters, suppressions},
@@ -60,7 +60,9 @@ pub fn create(
 
 fn answer_subject(person: &Person) -> Option<Line<200>> {
     let mut turns: Vec<Touch> = lists::touches_of(person.id).all();
-    turns.retain(|turn| turn.direction != Direction::Bounce);
+    turns.retain(|turn| {
+        turn.direction != Direction::Bounce && turn.label != Some(Label::OutOfOffice)
+    });
     // A lead's own braces must not become fields.
     let is_usable = |subject: &&str| !subject.is_empty() && !subject.contains("{{");
     let subject = turns.iter().rev().map(|turn| turn.subject.as_str()).find(is_usable);

@@ -20,7 +20,7 @@ use crate::{
         rule,
         text::{Line, clipped},
     },
-    engine::mailboxes,
+    engine::{mailboxes, upkeep},
     sending::{findings, handover},
     storage::{Settings, tallies},
 };
@@ -46,7 +46,8 @@ pub fn connect(
     let known = store::get(address.as_str()).map(|it| Relayed { backoff: None, ..it });
     if known.is_none() {
         // Until now anyone could call it warm.
-        let recorded = store::get(address.as_str()).map(|it| Mailbox { warm: false, ..it });
+        let recorded =
+            store::get(address.as_str()).map(|it| Mailbox { warm: false, is_removed: false, ..it });
         store::add(recorded.unwrap_or_else(|| Mailbox::new(address.clone(), None, None)))?;
     }
     store::add(known.unwrap_or_else(|| Relayed::new(address.clone(), now())))?;
@@ -57,7 +58,13 @@ pub fn connect(
 #[tool(write, name = "crm.fleet.mailbox_disconnect", title = "Disconnect a mailbox")]
 #[tool(wire = "nobody will read its replies, which may be opt-outs")]
 pub fn disconnect(address: Address) -> Shown {
-    store::remove::<Relayed>(address.as_str());
+    if store::remove::<Relayed>(address.as_str()).is_some() {
+        store::put(&Mailbox {
+            is_removed: true,
+            ..mailboxes::standing_of(address.clone()).mailbox
+        });
+        upkeep::review_all_letters();
+    }
     mailboxes::standing_of(address).into()
 }
 

@@ -6,7 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{previews, queue::Shown, sequences};
 use crate::{
-    domain::{Result, Wire, invalid, letter::Letter, person::Person, rule, word},
+    domain::{
+        Result, Wire, invalid,
+        letter::{Letter, Status},
+        person::Person,
+        rule, word,
+    },
     engine::{
         letters,
         sequence::{self, Place},
@@ -71,8 +76,13 @@ pub fn approve_many(
     let ids: Option<Vec<_>> = ids.iter().map(read).collect();
     let ids = ids.ok_or_else(|| invalid("give each letter's expected_revision"))?;
     let decide = |(id, revision)| {
-        let outcome =
-            letters::approve(id, Some(revision), by_hand, &wire).and_then(|it| it.check_approved());
+        let check = |it: Letter| match it.status() {
+            Status::Queued => {
+                Err(rule(format!("the letter to {} has changed: read it again", it.to)))
+            }
+            _ => it.check_approved(),
+        };
+        let outcome = letters::approve(id, Some(revision), by_hand, &wire).and_then(check);
         Decision { id, approved: outcome.is_ok(), error: outcome.err().map(|it| it.message) }
     };
     Ok(Decisions { results: ids.into_iter().map(decide).collect() })

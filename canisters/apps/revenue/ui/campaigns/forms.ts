@@ -42,7 +42,12 @@ export async function chooseSenders({ id, setup }: Campaign): Promise<void> {
   const { identities } = await read("crm.identities.list", ALL);
   if (identities.length === 0)
     throw new Error("There is no identity yet. Under Fleet, connect a mailbox or create one.");
-  const options = identities.map(({ address }) => ({ value: address, label: address }));
+  const { mailboxes } = await read("crm.fleet.mailboxes", ALL);
+  const removed = new Set(mailboxes.filter((it) => it.is_removed).map((it) => it.address));
+  const options = identities.map(({ address }) => ({
+    value: address,
+    label: removed.has(address) ? `${address} (its mailbox was removed)` : address,
+  }));
   ask({
     title: "Who it sends as",
     submit: "Save",

@@ -117,9 +117,9 @@ function Conversation({ id }: { id: number }): ReactNode {
         ) : (
           <>
             <Button onPress={() => suppress(person.email)}>Suppress</Button>
-            <Button variant="primary" onPress={() => compose(id)}>
+            <ActionButton variant="primary" onAction={() => compose(id)}>
               Answer
-            </Button>
+            </ActionButton>
           </>
         )}
       </div>

@@ -57,10 +57,22 @@ export function recordAnswer(id: number): void {
   });
 }
 
-export function compose(personId: number): void {
+/** A letter goes to the person's own address, whoever answered in their thread. */
+async function readerOf(id: number): Promise<string> {
+  const [{ email }, { touches }] = await Promise.all([
+    read("crm.people.get", { id }),
+    read("crm.people.touches", { id, limit: 300 }),
+  ]);
+  const other = touches.findLast((it) => it.direction === "inbound")?.from;
+  return other && other !== email
+    ? `It goes to ${email}, though ${other} wrote last. To write there, add a referral or correct their address.`
+    : `It goes to ${email}.`;
+}
+
+export async function compose(personId: number): Promise<void> {
   ask({
     title: "Write to them",
-    intro: "You see the whole letter before it can leave.",
+    intro: `${await readerOf(personId)} You see the whole letter before it can leave.`,
     submit: "Save as a draft",
     fields: {
       text: { label: "Text", rows: 8 },

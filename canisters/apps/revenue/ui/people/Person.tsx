@@ -71,7 +71,7 @@ function PersonDialog({ id, onClose }: { id: number; onClose(): void }): ReactNo
       <Button onPress={() => pasteReply(person.data?.email, person.data?.campaign)}>
         Paste a reply
       </Button>
-      <Button onPress={() => compose(id)}>Write</Button>
+      <ActionButton onAction={() => compose(id)}>Write</ActionButton>
     </>
   );
   return (

@@ -18,6 +18,11 @@ export function LetterNotes({ letter }: { letter: Letter }): ReactNode {
           This letter was approved for sending by hand, and may have gone.
         </Notice>
       )}
+      {letter.has_news && (
+        <Notice tone="warning">
+          Mail to or from them has come since this was written. Read the thread first.
+        </Notice>
+      )}
       {hold && <Notice tone="warning">{hold.sentence}</Notice>}
       {delay && (
         <Notice action={delay.reason === "opt_outs_unconfirmed" && <MarkSent id={id} />}>

@@ -139,3 +139,17 @@ fn an_agent_slows_a_mailbox_and_never_speeds_it_up() {
     wired("fleet.mailbox_put", json!({"address": MAILBOX, "warm": true}));
     assert_eq!(wired("fleet.mailbox_connect", address)["cap_today"], 20);
 }
+
+#[test]
+fn a_removed_mailbox_takes_no_new_people_and_keeps_only_its_approved_letters() {
+    const KIM: &str = "kim@firm.test";
+    start_unhindered(&[MAILBOX, KIM]);
+    let mut letters = vec![approved("ann").1, approved("bob").1];
+    letters.extend(["cy@lead.test", "di@lead.test"].map(|it| enrolled(it).1));
+    wired("fleet.mailbox_disconnect", json!({"address": KIM}));
+    after(MINUTE);
+    letters.extend(["ed@lead.test", "flo@lead.test"].map(|it| enrolled(it).1));
+    let letters = letters.iter().map(|id| ok("inbox.draft_get", json!({"id": id})));
+    let kims = letters.filter(|it| it["from"] == KIM).map(|it| it["status"].clone());
+    assert_eq!(Vec::from_iter(kims), ["approved"]);
+}

@@ -67,11 +67,13 @@ pub fn approval(One { id, expected_revision, revision, by_hand }: One) -> Result
     let zone = store::need::<Campaign>(&stored.campaign)?.zone(stored.timezone.as_deref())?;
     let later = stored.content().send_at_ms.map(|at| calendar::in_words(at, zone));
     let warning = "It was approved for sending by hand before, and may have been sent.";
+    let news = "Mail to or from them has come since this was written. Read the thread first.";
     Ok(text_of(&stored, stored.content())
         .line("State", state)
         .line("Leaves", way)
         .line_if("Not before", later)
         .line_if("Consent", consent)
+        .line_if("Meanwhile", stored.has_news.then_some(news))
         .line_if("Take care", stored.is_handed_out().then_some(warning)))
 }
 

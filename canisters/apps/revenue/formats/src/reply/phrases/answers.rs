@@ -34,6 +34,7 @@ pub static INTEREST_FILLERS: Phrases = Phrases::new(
     an, the, for, to, about, on, at, call, quick, short, chat, meeting, demo, trial, pilot, \
     hearing, learning, seeing, more, further, next, week, tomorrow, sometime, soon, time, \
     morning, afternoon, monday, tuesday, wednesday, thursday, friday, can|could you, with you, \
+    can|could|shall we talk|chat|speak, \
     your product|offer|solution, ja, gerne, gern, ich, bin, wir, sind, sehr, das, daran, \
     nachste woche, oui, je, suis, nous, sommes, tres, ca, cela, lundi, mardi, mercredi, jeudi, \
     vendredi, beaucoup, si, mucho, muy, estoy, estamos, el, lunes, martes, miercoles, jueves, \
