@@ -157,6 +157,8 @@ impl Estate {
                 memory_of(release, name),
                 BlobCompression::NoCompression,
             );
+            // The memory has come without the cycles that its canister would hold for it.
+            pic.add_cycles(canister, TRILLION / 2);
             pic.upgrade_canister(canister, module, Vec::new(), Some(controller)).unwrap();
         }
         pic.start_canister(*kernel, Some(*owner)).unwrap();

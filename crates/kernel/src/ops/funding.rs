@@ -24,8 +24,8 @@ pub struct Level {
 const WORKING: Level = Level { low: 150 * BILLION, full: 350 * BILLION };
 /// An app over its cap gets only what keeps its data safe.
 const RENT_ONLY: Level = Level { low: 10 * BILLION, full: 20 * BILLION };
-/// An install must prepay 300 B.
-pub const INSTALLING: Level = Level { low: 320 * BILLION, full: 350 * BILLION };
+/// An install must prepay 300 B. The rest lets it grow the canister by 100 MiB without freezing it.
+pub const INSTALLING: Level = Level { low: 380 * BILLION, full: 400 * BILLION };
 /// Room for about ten calls in flight.
 const PROXYING: Level = Level { low: 500 * BILLION, full: 1000 * BILLION };
 /// Room for every run to have a call in flight.
