@@ -8,8 +8,13 @@ pub fn spell_out(schema: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(spell_out),
         Value::Object(members) => {
             members.values_mut().for_each(spell_out);
-            // Every count and id has this, and it tells a model nothing.
-            members.retain(|keyword, value| keyword != "minimum" || *value != 0);
+            // Every session pays for a listing. `api_describe` has the whole schema.
+            members.retain(|keyword, value| match keyword.as_str() {
+                "description" => !value.is_string(),
+                "minimum" => *value != 0,
+                "minLength" => *value != 1,
+                _ => true,
+            });
             if let Some(Value::Array(kinds)) = members.get("type") {
                 let forms = kinds.iter().map(|kind| json!({"type": kind})).collect();
                 members.remove("type");

@@ -215,6 +215,7 @@ fn an_agent_does_the_clerical_work_and_a_person_sends() {
         "prospects": {"FOUND": 1, "ENROLLED": 1, "CONTACTED": 3, "QUALIFIED": 1},
         "people": {"INVALID": 2, "PROBABLE": 5},
         "held": {"missing_field": 1, "suppressed": 1},
+        "sent": 6,
         "replies": {"INTERESTED": 1, "QUESTION": 1},
         "spend": {"spent_cents": {"EUR": 2500}, "budget": budget},
         "deals": {"MEETING": 1},
@@ -284,7 +285,8 @@ fn the_demo_shows_a_newcomer_each_state_and_is_filled_once() {
     let bearer = Bearer::presented(minted["token"].as_str().unwrap());
     let listing = send(dev.gateway().post_mcp(&bearer).json(&rpc("tools/list", json!({})))).json;
     assert_eq!(listing["result"]["tools"].as_array().unwrap().len(), 28);
-    assert!(listing.to_string().len() < 20_000);
+    let bytes = listing.to_string().len();
+    assert!(bytes < 20_000, "{bytes}");
 
     drop(dev);
     let _dev = start();
