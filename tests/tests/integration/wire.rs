@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 use crate::{SCRIPTS, procedure};
 
 const MARKED: &str = "campaigns.activate campaigns.setup_put claims.approve domains.resume \
-    identities.create identities.update inbox.dismiss inbox.draft_send people.erase sends.approve \
+    fleet.mailbox_connect fleet.mailbox_disconnect fleet.mailbox_resume identities.create \
+    identities.update inbox.dismiss inbox.draft_send people.erase relay.heard relay.sync sends.approve \
     sends.approve_many sends.mark_sent sends.resolve suppressions.confirm";
 
 /// Arguments that a mark covers: one set for each alternative of its `when`.
@@ -31,13 +32,13 @@ fn covered_by(when: &Value) -> Vec<Value> {
 }
 
 /// The tool's route, with its parameters taken out of `arguments`.
-fn routed(tool: &Descriptor, mut arguments: Value) -> Value {
-    let route = tool.annotations.route.as_ref().unwrap();
+fn routed(tool: &Descriptor, mut arguments: Value) -> Option<Value> {
+    let route = tool.annotations.route.as_ref()?;
     let path = route.parameters().fold(route.path.clone(), |path, name| {
         let value = arguments.as_object_mut().unwrap().remove(name).unwrap_or(json!("1"));
         path.replace(&format!("{{{name}}}"), value.as_str().unwrap())
     });
-    json!({"method": route.method, "path": path, "body": arguments})
+    Some(json!({"method": route.method, "path": path, "body": arguments}))
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn every_wire_route_is_refused_through_every_door() {
         );
     }
     let marked: BTreeSet<&str> = cases.iter().map(|(tool, _)| &tool.name["crm.".len()..]).collect();
-    assert_eq!((marked, cases.len()), (MARKED.split(' ').collect(), 17));
+    assert_eq!((marked, cases.len()), (MARKED.split(' ').collect(), 22));
 
     cases.retain(|(tool, _)| !tool.annotations.owner_only);
     // These need `wire` only in some states, so it is the app that refuses them.
@@ -87,34 +88,41 @@ fn every_wire_route_is_refused_through_every_door() {
     let gateway = Gateway::in_front_of(&mut instance);
     let (agent, owner) = (instance.holding(&bearer), instance.owner);
     for (tool, arguments) in cases {
-        let (name, route) = (&tool.name, routed(tool, arguments.clone()));
-        let [method, path] = ["method", "path"].map(|part| route[part].as_str().unwrap());
+        let name = &tool.name;
+        let refuse = |doors: Value| {
+            for (door, code) in doors.as_object().unwrap() {
+                assert_eq!(*code, json!(Code::NeedsWire), "{name} {arguments}, through {door}");
+            }
+        };
         let mcp = |tool, with: &Value| {
             gateway.call(&bearer, tool, with.clone())["_meta"]["neutron/code"].take()
         };
-        let script = format!(
-            "local lib = require('_lib') local c = lib.client lib.args = json.parse[[{route}]] {relay}"
-        );
         let unconfirmed = CallRequest {
             withhold_wire: Some(true),
             ..CallRequest::new(Target::Tool(name.clone()), arguments.to_string())
         };
         instance.admin::<()>("app_grant", ("probe", name)).unwrap();
-        let http = gateway.request(method, path).bearer_auth(bearer.expose()).json(&route["body"]);
-        let doors = json!({
+        refuse(json!({
             "by name": mcp(name, &arguments),
+            "signed call": instance.call(agent.clone(), name, arguments.clone()).err(),
+            "a granted app": instance.run("relay", json!({"name": name, "arguments": arguments}))["refused"],
+            "an owner who has not confirmed": instance.update::<CallResult>(owner, "call", (unconfirmed,)).err().map(|no| no.code),
+        }));
+
+        // The relay's tools have no route.
+        let Some(route) = routed(tool, arguments.clone()) else { continue };
+        let [method, path] = ["method", "path"].map(|part| route[part].as_str().unwrap());
+        let script = format!(
+            "local lib = require('_lib') local c = lib.client lib.args = json.parse[[{route}]] {relay}"
+        );
+        let http = gateway.request(method, path).bearer_auth(bearer.expose()).json(&route["body"]);
+        refuse(json!({
             "api_request": mcp("api_request", &route),
             "admin_request": mcp("admin_request", &route),
             "http": send(http).json["code"],
-            "signed call": instance.call(agent.clone(), name, arguments.clone()).err(),
             "script": instance.call(agent.clone(), "run", json!({"script": script})).unwrap()["code"],
             "an owner's procedure": instance.run("pass_on", route.clone())["code"],
-            "a granted app": instance.run("relay", json!({"name": name, "arguments": arguments}))["refused"],
-            "an owner who has not confirmed": instance.update::<CallResult>(owner, "call", (unconfirmed,)).err().map(|no| no.code),
-        });
-        for (door, code) in doors.as_object().unwrap() {
-            assert_eq!(*code, json!(Code::NeedsWire), "{name} {arguments}, through {door}");
-        }
+        }));
     }
     for (name, arguments) in by_state {
         instance.run(name, arguments);
