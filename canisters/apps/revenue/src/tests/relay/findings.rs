@@ -101,6 +101,16 @@ fn what_the_mailboxs_own_person_writes_is_one_touch_for_each_lead() {
 }
 
 #[test]
+fn a_waiting_letter_shows_at_once_the_mailbox_from_which_someone_has_written() {
+    start_unhindered(&[MAILBOX, "kim@firm.test"]);
+    let (_, letter) = enrolled("ann@lead.test");
+    let sender = || ok("inbox.draft_get", json!({"id": letter}))["from"].take();
+    assert_eq!(sender(), "kim@firm.test");
+    find("w@firm.test", now(), written(&["ann@lead.test"]));
+    assert_eq!(sender(), MAILBOX);
+}
+
+#[test]
 fn a_thread_is_answered_by_when_mail_was_written_and_not_by_when_it_was_found() {
     let (_, parcel) = start_with_ann();
     after(DAY);
