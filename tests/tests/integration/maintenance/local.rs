@@ -150,7 +150,8 @@ fn a_flaw_in_the_journal_is_told_and_a_repair_disarms_the_instance() {
 fn calls_write_little_and_backups_leave_no_memory_behind() {
     let home = tempfile::tempdir().unwrap();
     let (dev, home) = (Dev::start(home.path()), home.path());
-    let written = dev.bytes_written_per_call();
+    // The journal is rewritten whole once it has doubled, which can fall in only one of the two.
+    let written = dev.bytes_written_per_call().min(dev.bytes_written_per_call());
     assert!((100..=100_000).contains(&written), "{written}");
 
     let before = dev.resident_bytes();
