@@ -72,7 +72,7 @@ fn a_correction_is_no_way_round_consent_or_review() {
 #[test]
 fn a_new_address_is_no_way_round_an_opt_out_even_with_a_bounce() {
     start_unhindered(&[MAILBOX]);
-    let opt_outs: [fn(&Value, &Value); 5] = [
+    let opt_outs: [fn(&Value, &Value); 6] = [
         |_, parcel| answer(parcel, "Unsubscribe"),
         |_, parcel| {
             let link = message(parcel).header_raw("List-Unsubscribe").unwrap().trim().to_owned();
@@ -85,6 +85,7 @@ fn a_new_address_is_no_way_round_an_opt_out_even_with_a_bounce() {
         |_, parcel| {
             _ = ok("suppressions.add", json!({"value": parcel["to"], "scope_kind": "domain"}))
         },
+        |_, parcel| _ = import("c", &format!("email,unsubscribed\n{},yes", text(&parcel["to"]))),
     ];
     for (n, opt_out) in opt_outs.into_iter().enumerate() {
         for bounces_first in [false, true] {

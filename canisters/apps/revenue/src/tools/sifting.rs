@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use neutron_sdk::{Caller, now, store};
+use neutron_sdk::{Caller, now};
 use revenue_formats::{
     Address, Country, Lead, export,
     import::{Change, Row},
@@ -14,7 +14,7 @@ use crate::{
     domain::{
         campaign::Campaign,
         person::{Consent, Person},
-        suppression::{Subject, Suppression},
+        suppression::Subject,
         text::clipped,
         word,
     },
@@ -144,7 +144,7 @@ impl Sifted {
 fn is_listed(address: &Address) -> bool {
     [Subject::address(address), Subject::hash(address.as_str())]
         .iter()
-        .any(store::has::<Suppression>)
+        .any(|it| suppressions::lasting(it).is_some())
 }
 
 /// Anyone can write a name in a file, so the importer answers for the record.
