@@ -143,3 +143,14 @@ fn today_counts_what_is_due_in_one_campaign_before_the_readers_midnight() {
     assert_eq!(due(json!({"timezone": "Asia/Tokyo"})), json!([1, 1]));
     assert_eq!(due(json!({"timezone": "Asia/Tokyo", "campaign": "d"})), json!([0, 0]));
 }
+
+#[test]
+fn an_absence_can_be_answered_and_lends_the_answer_no_subject() {
+    start_unhindered(&[MAILBOX]);
+    let (ann, _) = enrolled("ann@lead.test");
+    let absence = json!({"id": ann, "channel": "email", "direction": "inbound",
+        "label": "OUT_OF_OFFICE", "subject": "Automatic reply"});
+    ok("people.touch", absence);
+    let draft = ok("inbox.draft_create", json!({"person_id": ann, "body_text": "Welcome back."}));
+    assert_eq!(draft["subject"], "Re: our conversation");
+}

@@ -60,12 +60,11 @@ pub fn create(
 
 fn answer_subject(person: &Person) -> Option<Line<200>> {
     let mut turns: Vec<Touch> = lists::touches_of(person.id).all();
-    turns.retain(|turn| {
-        turn.direction != Direction::Bounce && turn.label != Some(Label::OutOfOffice)
-    });
+    turns.retain(|turn| turn.direction != Direction::Bounce);
     // A lead's own braces must not become fields.
     let is_usable = |subject: &&str| !subject.is_empty() && !subject.contains("{{");
-    let subject = turns.iter().rev().map(|turn| turn.subject.as_str()).find(is_usable);
+    let written = turns.iter().rev().filter(|turn| turn.label != Some(Label::OutOfOffice));
+    let subject = written.map(|turn| turn.subject.as_str()).find(is_usable);
     let subject = subject.or(turns.last().map(|_| "our conversation"))?;
     clipped(&letters::as_answer(subject), 200).try_into().ok()
 }
