@@ -30,9 +30,13 @@ pub fn standing(mailbox: Mailbox) -> Standing {
     }
 }
 
-/// Of one that letters wait for, though its record may have been deleted.
+/// Letters may wait for one whose record has been deleted.
+pub fn record_of(address: Address) -> Mailbox {
+    store::get(address.as_str()).unwrap_or_else(|| Mailbox::new(address, None, None))
+}
+
 pub fn standing_of(address: Address) -> Standing {
-    standing(store::get(address.as_str()).unwrap_or_else(|| Mailbox::new(address, None, None)))
+    standing(record_of(address))
 }
 
 pub fn connected() -> impl Iterator<Item = Standing> {

@@ -46,9 +46,11 @@ pub fn connect(
     let known = store::get(address.as_str()).map(|it| Relayed { backoff: None, ..it });
     if known.is_none() {
         // Until now anyone could call it warm.
-        let recorded =
-            store::get(address.as_str()).map(|it| Mailbox { warm: false, is_removed: false, ..it });
-        store::add(recorded.unwrap_or_else(|| Mailbox::new(address.clone(), None, None)))?;
+        store::add(Mailbox {
+            warm: false,
+            is_removed: false,
+            ..mailboxes::record_of(address.clone())
+        })?;
     }
     store::add(known.unwrap_or_else(|| Relayed::new(address.clone(), now())))?;
     Ok(mailboxes::standing_of(address).into())
@@ -59,10 +61,7 @@ pub fn connect(
 #[tool(wire = "nobody will read its replies, which may be opt-outs")]
 pub fn disconnect(address: Address) -> Shown {
     if store::remove::<Relayed>(address.as_str()).is_some() {
-        store::put(&Mailbox {
-            is_removed: true,
-            ..mailboxes::standing_of(address.clone()).mailbox
-        });
+        store::put(&Mailbox { is_removed: true, ..mailboxes::record_of(address.clone()) });
         upkeep::review_all_letters();
     }
     mailboxes::standing_of(address).into()
