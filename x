@@ -262,8 +262,8 @@ browser_tests() { node_modules/.bin/playwright test --config tests/browser "$@";
 
 # The lines with which Playwright, Cargo and Node name a failure.
 failures_in() {
-  grep --extended-regexp --after-context=2 '^ +[0-9]+\) |^ +> [0-9]+ \||panicked at|^error|^ *not ok' "$1" |
-    grep --invert-match --extended-regexp '^(--)?$' | cut --characters=-200 | sed --quiet 1,16p || true
+  grep --extended-regexp --after-context=2 '^ +[0-9]+\) |^ +> [0-9]+ \||^ +(. )?- waiting for|panicked at|^error|^ *not ok' "$1" |
+    grep --invert-match --extended-regexp '^(--)?$' | cut --characters=-200 | sed --quiet 1,20p || true
 }
 
 # suite NAME COMMAND...: a failure is noted for the summary, and keeps no other suite from running.

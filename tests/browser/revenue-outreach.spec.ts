@@ -244,6 +244,7 @@ test("from a workbook to results, through a mailbox", async ({ shell, cli }) => 
     await press("Pause", mailbox);
     await press("Resume", mailbox);
     await answer(shell, "Approve");
+    await expect(button(mailbox, "Pause")).toBeEnabled();
     await press("Edit", mailbox);
     await press("Disconnect");
     await answer(shell, "Approve");

@@ -59,12 +59,13 @@ function actions(mailbox: Mailbox): ReactNode {
   const tool = state === "paused" ? "crm.fleet.mailbox_resume" : "crm.fleet.mailbox_pause";
   return (
     <>
-      <Button size="small" variant="quiet" onPress={() => edit(mailbox)}>
-        Edit
-      </Button>
       <ActionButton size="small" onAction={() => write(tool, { address })}>
         {state === "paused" ? "Resume" : "Pause"}
       </ActionButton>
+      {/* Last, or it would move under the pointer as the other changes its width. */}
+      <Button size="small" variant="quiet" onPress={() => edit(mailbox)}>
+        Edit
+      </Button>
     </>
   );
 }
