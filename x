@@ -56,11 +56,12 @@ need_node() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund >&2
 }
 
-need_chromium() {
-  command -v "${CHROMIUM:-chromium}" >/dev/null && return
-  command -v apt-get >/dev/null || die "install Chromium, or name its executable in CHROMIUM"
-  say "Installing Debian's Chromium"
-  local install='apt-get update -qq && apt-get install -qq --no-install-recommends chromium fonts-liberation'
+# need_browser PACKAGE SETTING
+need_browser() {
+  command -v "${!2:-$1}" >/dev/null && return
+  command -v apt-get >/dev/null || die "install $1, or name its executable in $2"
+  say "Installing Debian's $1"
+  local install="apt-get update -qq && apt-get install -qq --no-install-recommends $1 fonts-liberation"
   if ((EUID == 0)); then DEBIAN_FRONTEND=noninteractive sh -c "$install"; else sudo sh -c "$install"; fi >&2
 }
 
@@ -245,7 +246,13 @@ need_python_client() {
 before_tests() {
   need_node
   # These mostly wait for the network.
-  { phase need_harnesses; phase need_python_client; need_chromium; need_mail_servers; } &
+  {
+    phase need_harnesses
+    phase need_python_client
+    need_browser chromium CHROMIUM
+    need_browser firefox-esr FIREFOX
+    need_mail_servers
+  } &
   local installing=$!
   build
   phase test_apps
@@ -389,7 +396,7 @@ case $task in
     ;;
   bench)
     build
-    need_chromium
+    need_browser chromium CHROMIUM
     need_mail_servers
     command -v jq >/dev/null || conda_env jq "install jq" jq
     build_wasm meter

@@ -21,7 +21,7 @@ impl Instance {
     /// Gives the kernel what one more app takes, and installs it.
     #[track_caller]
     pub fn install(&self, draft: &Draft) -> AppInfo {
-        self.pic.add_cycles(self.kernel, TRILLION);
+        self.pic.add_cycles(self.kernel, self.scaled(TRILLION));
         self.try_install(draft).unwrap()
     }
 

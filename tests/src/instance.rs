@@ -7,7 +7,7 @@ use std::{
 
 use candid::{CandidType, Principal, utils::ArgumentEncoder};
 use ic_agent::{Identity, identity::BasicIdentity};
-use localnet::{Chaos, Meter, PocketIcConfig, PocketIcServer};
+use localnet::{Chaos, Mainnet, Meter, PocketIcConfig, PocketIcServer};
 use neutron_author::module_cache;
 use neutron_protocol::{
     Code, Refusal,
@@ -47,6 +47,7 @@ pub struct Instance {
     pub proxy: Principal,
     pub runner: Principal,
     pub notes: Principal,
+    nodes: u32,
     /// Declared last, so that it outlives the client.
     server: Option<PocketIcServer>,
 }
@@ -70,16 +71,23 @@ pub struct Template(PocketIcState, [Principal; 5]);
 impl Template {
     pub fn new(prepare: impl FnOnce(&Instance)) -> Self {
         let state = PocketIcState::new_from_path(template_folder());
-        let instance = Instance::set_up(None, just_now(), PocketIcBuilder::new().with_state(state));
+        let instance = Instance::set_up(
+            PocketIcConfig::default(),
+            just_now(),
+            PocketIcBuilder::new().with_state(state),
+        );
         prepare(&instance);
-        let Instance { pic, owner, kernel, proxy, runner, notes, server: _server } = instance;
+        let Instance { pic, owner, kernel, proxy, runner, notes, server: _server, .. } = instance;
         Self(pic.drop_and_take_state().unwrap(), [owner, kernel, proxy, runner, notes])
     }
 
     pub fn start(&self) -> Instance {
         let [owner, kernel, proxy, runner, notes] = self.1;
-        let (pic, server) = connect(None, PocketIcBuilder::new().with_read_only_state(&self.0));
-        Instance { pic, owner, kernel, proxy, runner, notes, server }
+        let (pic, server) = connect(
+            PocketIcConfig::default(),
+            PocketIcBuilder::new().with_read_only_state(&self.0),
+        );
+        Instance { pic, owner, kernel, proxy, runner, notes, nodes: 13, server }
     }
 }
 
@@ -90,26 +98,32 @@ impl Instance {
         TEMPLATE.start()
     }
 
-    /// With `chaos` as the scheduler, unless `POCKET_IC_BIN` names the server.
+    /// With `chaos` as the scheduler, in mainnet mode. Neither holds if `POCKET_IC_BIN` names the server.
     pub fn start_with(chaos: Option<Chaos>) -> Self {
-        Self::start_at(chaos, just_now())
+        Self::start_at(chaos, chaos.map(|_| Mainnet::default()), just_now())
     }
 
-    pub fn start_at(chaos: Option<Chaos>, time: SystemTime) -> Self {
-        Self::set_up(chaos, time, PocketIcBuilder::new())
+    pub fn like_mainnet(mainnet: Mainnet) -> Self {
+        Self::start_at(None, Some(mainnet), just_now())
     }
 
-    fn set_up(chaos: Option<Chaos>, time: SystemTime, builder: PocketIcBuilder) -> Self {
+    pub fn start_at(chaos: Option<Chaos>, mainnet: Option<Mainnet>, time: SystemTime) -> Self {
+        let config = PocketIcConfig { chaos, mainnet, module_cache: None };
+        Self::set_up(config, time, PocketIcBuilder::new())
+    }
+
+    fn set_up(config: PocketIcConfig, time: SystemTime, builder: PocketIcBuilder) -> Self {
+        let nodes = config.mainnet.unwrap_or_default().nodes;
         let builder = builder
             .with_nns_subnet()
             .with_test_threshold_keys_subnet()
             .with_application_subnet()
             .with_initial_time(time.into());
-        let (pic, server) = connect(chaos, builder);
+        let (pic, server) = connect(config, builder);
         let owner = BasicIdentity::from_raw_key(&OWNER_KEY).sender().unwrap();
-        let [kernel, proxy] = ["kernel", "mcp"].map(|name| deploy(&pic, owner, name));
+        let [kernel, proxy] = ["kernel", "mcp"].map(|name| deploy(&pic, owner, name, nodes));
         let mut instance =
-            Self { pic, owner, kernel, proxy, runner: kernel, notes: kernel, server };
+            Self { pic, owner, kernel, proxy, runner: kernel, notes: kernel, nodes, server };
         let introduce = candid::encode_one(kernel).unwrap();
         instance.pic.update_call(proxy, owner, "introduce", introduce).unwrap();
         let configuration = Configuration {
@@ -118,13 +132,14 @@ impl Instance {
             ..Configuration::default()
         };
         insist(|| instance.admin::<()>("configure", (&configuration,)));
-        instance.pic.add_cycles(kernel, RUNNER_TAKES);
+        instance.pic.add_cycles(kernel, instance.scaled(RUNNER_TAKES));
         insist(|| instance.admin::<()>("runner_install", (ByteBuf::from(module("runner")),)));
         let Status { funding, .. } = instance.admin("status", ()).unwrap();
         instance.runner = funding[2].canister;
         let install = || {
             // A failed attempt costs a canister's fee, which is no part of what is being tested.
-            let refund = |_: &Refusal| _ = instance.pic.add_cycles(kernel, 600 * BILLION);
+            let refund =
+                |_: &Refusal| _ = instance.pic.add_cycles(kernel, instance.scaled(600 * BILLION));
             instance.try_install(&Draft::notes()).inspect_err(refund)
         };
         instance.notes = insist(install).canister.unwrap();
@@ -140,7 +155,12 @@ impl Instance {
 
     /// Deploys one of Neutron's canisters, with the owner as its controller.
     pub fn deploy(&self, name: &str) -> Principal {
-        deploy(&self.pic, self.owner, name)
+        deploy(&self.pic, self.owner, name, self.nodes)
+    }
+
+    /// What `cycles` on 13 nodes are on this subnet.
+    pub fn scaled(&self, cycles: u128) -> u128 {
+        cycles * u128::from(self.nodes) / 13
     }
 
     pub fn admin<T: CandidType + DeserializeOwned>(
@@ -297,6 +317,12 @@ impl Instance {
         time::from_nanos(self.pic.get_time().as_nanos_since_unix_epoch())
     }
 
+    /// How many rounds pass until the call is answered. Only a test of localnet's mainnet mode may count.
+    pub fn rounds_for(&self, message: &RawMessageId) -> usize {
+        let unanswered = |_: &usize| self.pic.ingress_status(message.clone()).is_none();
+        (0..).take_while(unanswered).inspect(|_| self.pic.tick()).count()
+    }
+
     /// Round counts differ between servers, so tests wait for a condition and never count.
     #[track_caller]
     pub fn tick_until(&self, done: impl Fn() -> bool) {
@@ -331,17 +357,18 @@ fn just_now() -> SystemTime {
     SystemTime::now() - HEAD_START
 }
 
-fn connect(chaos: Option<Chaos>, builder: PocketIcBuilder) -> (PocketIc, Option<PocketIcServer>) {
+fn connect(config: PocketIcConfig, builder: PocketIcBuilder) -> (PocketIc, Option<PocketIcServer>) {
     if std::env::var_os("POCKET_IC_BIN").is_some() {
         return (builder.build(), None);
     }
-    let server = PocketIcServer::start(PocketIcConfig { chaos, module_cache: module_cache() });
+    let server = PocketIcServer::start(PocketIcConfig { module_cache: module_cache(), ..config });
     let server = server.unwrap();
     (builder.with_server_url(server.url().parse().unwrap()).build(), Some(server))
 }
 
-fn deploy(pic: &PocketIc, controller: Principal, name: &str) -> Principal {
-    let params = CreateCanisterParams { cycles: Some(DEPLOYED_WITH), ..Default::default() };
+fn deploy(pic: &PocketIc, controller: Principal, name: &str, nodes: u32) -> Principal {
+    let cycles = DEPLOYED_WITH * u128::from(nodes) / 13;
+    let params = CreateCanisterParams { cycles: Some(cycles), ..Default::default() };
     let id = pic.create_canister_with_params(Some(controller), params).unwrap();
     pic.install_canister(id, module(name), Vec::new(), Some(controller));
     id

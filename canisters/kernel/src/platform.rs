@@ -17,10 +17,6 @@ impl Platform for Ic {
         api::canister_self()
     }
 
-    fn version(&self) -> u64 {
-        api::canister_version()
-    }
-
     fn is_controller(&self, principal: Principal) -> bool {
         api::is_controller(&principal)
     }

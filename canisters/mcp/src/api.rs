@@ -1,7 +1,7 @@
 //! `/api/*`: the apps' routes as plain HTTP.
 
 use neutron_mcp_tools::call_target;
-use neutron_protocol::{Code, call::Target};
+use neutron_protocol::{Code, call::Target, late};
 
 use crate::{
     fixed::Fixed,
@@ -26,7 +26,13 @@ pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixe
         Err(refusal) if refusal.code == Code::Busy => {
             http::refusal(refusal.code.http_status(), &refusal).with_header("retry-after", "1")
         }
-        Err(refusal) => http::refusal(refusal.code.http_status(), &refusal),
+        Err(refusal) => {
+            let response = http::refusal(refusal.code.http_status(), &refusal);
+            match late::path_in(&refusal).filter(|_| refusal.code == Code::StillRunning) {
+                Some(path) => response.with_header("location", path),
+                None => response,
+            }
+        }
     })
 }
 

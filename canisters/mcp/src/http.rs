@@ -5,8 +5,10 @@ pub use neutron_protocol::http::{Request, Response};
 use serde_json::json;
 
 /// Bearers are never ambient, so any origin may read answers. The screen decides who may ask.
-const COMMON_HEADERS: [(&str, &str); 4] = [
+const COMMON_HEADERS: [(&str, &str); 5] = [
     ("cache-control", "no-store"),
+    // A gateway may be set to disregard that, and its cache does not tell bearers apart.
+    ("vary", "authorization, x-requested-with"),
     ("x-content-type-options", "nosniff"),
     ("access-control-allow-origin", "*"),
     ("access-control-expose-headers", "*"),
@@ -18,6 +20,10 @@ pub fn empty(status: u16) -> Response {
 
 pub fn json(status: u16, json: String) -> Response {
     Response::new(status, &COMMON_HEADERS, json).with_header("content-type", "application/json")
+}
+
+pub fn text(text: String) -> Response {
+    Response::new(200, &COMMON_HEADERS, text).with_header("content-type", "text/plain")
 }
 
 pub fn html(page: String) -> Response {

@@ -1,5 +1,7 @@
 //! A canister that the signer controls, through the management canister.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, anyhow};
 use candid::{CandidType, Deserialize, Nat, Principal};
 use ic_agent::{Agent, AgentError};
@@ -8,10 +10,12 @@ use ic_management_canister_types::{
     ProvisionalCreateCanisterWithCyclesArgs, ProvisionalTopUpCanisterArgs, UpgradeFlags,
     UploadChunkArgs,
 };
-use neutron_protocol::{Digest, install::CHUNK_BYTES, text::one_line};
+use neutron_protocol::{Digest, install::CHUNK_BYTES, maintenance::is_rate_limit, text::one_line};
 
 /// Local cycles are free, and a canister there is filled to this.
 const LOCAL_CYCLES: u128 = 20_000_000_000_000;
+/// Between tries while the platform holds a canister back. Each try is paid for.
+const PAUSES_IN_SECONDS: [u64; 12] = [1, 1, 2, 4, 8, 15, 30, 60, 60, 120, 120, 180];
 
 /// What is read of `canister_status`. Older replicas lack some of the rest.
 #[derive(CandidType, Deserialize)]
@@ -120,9 +124,21 @@ impl<'a> Managed<'a> {
     }
 
     pub async fn manage(&self, method: &str, argument: impl CandidType) -> Result<Vec<u8>> {
-        let call = self.agent.update(&Principal::management_canister(), method);
-        let call = call.with_effective_canister_id(self.id).with_arg(candid::encode_one(argument)?);
-        call.call_and_wait().await.map_err(plain).with_context(|| format!("{method} failed"))
+        let (argument, mut pauses) = (candid::encode_one(argument)?, PAUSES_IN_SECONDS.iter());
+        loop {
+            let call = self.agent.update(&Principal::management_canister(), method);
+            let call = call.with_effective_canister_id(self.id).with_arg(argument.clone());
+            match (call.call_and_wait().await, pauses.next()) {
+                (Err(AgentError::CertifiedReject { reject, .. }), Some(&pause))
+                    if is_rate_limit(&reject.reject_message) =>
+                {
+                    tokio::time::sleep(Duration::from_secs(pause)).await;
+                }
+                (reply, _) => {
+                    return reply.map_err(plain).with_context(|| format!("{method} failed"));
+                }
+            }
+        }
     }
 }
 

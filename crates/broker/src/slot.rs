@@ -111,13 +111,18 @@ pub fn check_transport_key(bytes: &[u8]) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Anyone can read what is encrypted to it.
+pub fn public_transport_key() -> [u8; 48] {
+    G1Affine::generator().to_compressed()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_transport_key_is_a_point_other_than_the_identity() {
-        check_transport_key(&G1Affine::generator().to_compressed()).unwrap();
+        check_transport_key(&public_transport_key()).unwrap();
         for bad in [&G1Affine::identity().to_compressed()[..], &[0xAB; 48], &[0; 48], &[1; 47]] {
             assert_eq!(check_transport_key(bad).unwrap_err().code, Code::InvalidArguments);
         }

@@ -4,21 +4,28 @@ use std::{
     fs,
     path::{self, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow};
 use candid::Principal;
-use ic_agent::{Agent, Identity};
+use ic_agent::{Agent, Identity, agent::status::Value as StatusValue, identity::AnonymousIdentity};
 use neutron_author::managed::Managed;
 use neutron_protocol::{AppId, origin};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use crate::{
+    deployment,
     folder::{Folder, OWNER_KEY},
     identity,
     kernel::Kernel,
+    transport::{Transport, is_loopback},
 };
+
+const MAINNET_ROUND: Duration = Duration::from_secs(1);
+/// A kernel with hundreds of apps takes many rounds to lend them.
+const LONGEST_UPDATE: Duration = Duration::from_secs(3600);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Instance")]
@@ -29,7 +36,7 @@ pub struct Location {
     /// Reach a deployed instance instead: ic, local, or a URL
     #[arg(long, global = true, env = "NEUTRON_NETWORK")]
     pub network: Option<String>,
-    /// The kernel's canister id [default: as icp or dfx recorded it in this directory]
+    /// The kernel's canister id [default: as it was recorded in this directory]
     #[arg(long, global = true, env = "NEUTRON_KERNEL", value_name = "ID")]
     kernel: Option<Principal>,
     /// Who signs: icp:NAME, dfx:NAME or a PEM file [default: the local instance's owner]
@@ -101,13 +108,14 @@ impl Location {
             );
         };
         let records = [
-            (format!(".icp/data/mappings/{network}.ids.json"), format!("/{name}")),
-            ("canister_ids.json".to_owned(), format!("/{name}/{network}")),
-            (format!(".dfx/{network}/canister_ids.json"), format!("/{name}/{network}")),
+            (deployment::FILE.to_owned(), vec![network, name]),
+            (format!(".icp/data/mappings/{network}.ids.json"), vec![name]),
+            ("canister_ids.json".to_owned(), vec![name, network]),
+            (format!(".dfx/{network}/canister_ids.json"), vec![name, network]),
         ];
-        let recorded = records.iter().find_map(|(file, place)| {
+        let recorded = records.iter().find_map(|(file, keys)| {
             let ids: Value = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
-            ids.pointer(place)?.as_str()?.parse().ok()
+            keys.iter().fold(&ids, |within, key| &within[key]).as_str()?.parse().ok()
         });
         recorded.with_context(|| {
             let flag = if name == "kernel" { "--kernel" } else { "--proxy" };
@@ -120,15 +128,6 @@ pub fn local_url(port: u16) -> Url {
     format!("http://127.0.0.1:{port}").parse().expect("a valid URL")
 }
 
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        Some(Host::Domain(name)) => name == "localhost",
-        None => false,
-    }
-}
-
 /// Locally the id goes in the query, because Node and Python do not resolve `*.localhost`.
 pub fn mcp_url(gateway: &Url, proxy: Principal) -> String {
     if is_loopback(gateway) {
@@ -138,27 +137,43 @@ pub fn mcp_url(gateway: &Url, proxy: Principal) -> String {
     }
 }
 
+fn agent(url: &Url, round: Duration, identity: Arc<dyn Identity>) -> Result<Agent> {
+    let transport = Arc::new(Transport::new(url, round)?);
+    let builder = Agent::builder().with_url(url.as_str()).with_arc_http_middleware(transport);
+    Ok(builder.with_max_polling_time(LONGEST_UPDATE).with_arc_identity(identity).build()?)
+}
+
 /// A network's API, and who we are to it.
 #[derive(Clone)]
 pub struct Gateway {
     pub agent: Agent,
     url: Url,
+    round: Duration,
 }
 
 impl Gateway {
     pub async fn connect(url: Url, identity: Arc<dyn Identity>) -> Result<Self> {
-        let agent = Agent::builder().with_url(url.as_str()).with_arc_identity(identity).build()?;
-        let gateway = Self { agent, url };
+        let mut round = MAINNET_ROUND;
+        let mut root_key = None;
         // Any other network must prove itself with the Internet Computer's own key.
-        if gateway.is_local() && gateway.agent.fetch_root_key().await.is_err() {
-            return Err(anyhow!("nothing answers at {}: is `neutron dev` running?", gateway.url));
+        if is_loopback(&url) {
+            let status = agent(&url, Duration::ZERO, Arc::new(AnonymousIdentity))?.status().await;
+            let status = status
+                .map_err(|_| anyhow!("nothing answers at {url}: is `neutron dev` running?"))?;
+            round = match status.values.get("round_ms").map(|it| &**it) {
+                Some(StatusValue::Integer(ms)) => Duration::from_millis(ms.unsigned_abs()),
+                _ => Duration::ZERO,
+            };
+            root_key = status.root_key;
         }
-        Ok(gateway)
+        let agent = agent(&url, round, identity)?;
+        root_key.into_iter().for_each(|key| agent.set_root_key(key));
+        Ok(Self { agent, url, round })
     }
 
     /// For reading from strangers, who need not learn who asks.
     pub fn anonymous(&self) -> Result<Agent> {
-        let agent = Agent::builder().with_url(self.url.as_str()).build()?;
+        let agent = agent(&self.url, self.round, Arc::new(AnonymousIdentity))?;
         agent.set_root_key(self.agent.read_root_key());
         Ok(agent)
     }
@@ -167,12 +182,21 @@ impl Gateway {
         Managed { agent: &self.agent, id }
     }
 
+    /// As `--network` takes it.
+    pub fn address(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
     pub fn is_local(&self) -> bool {
         is_loopback(&self.url)
     }
 
-    pub fn mcp_url(&self, proxy: Principal) -> String {
-        mcp_url(&self.url, proxy)
+    /// `origin` is where the kernel says that clients reach the proxy.
+    pub fn mcp_url(&self, proxy: Principal, origin: Option<&str>) -> String {
+        match origin.filter(|origin| !origin.contains(&format!("//{proxy}.localhost"))) {
+            Some(origin) => format!("{origin}/mcp"),
+            None => mcp_url(&self.url, proxy),
+        }
     }
 
     /// Where a browser finds the canister that `label` names.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use candid::{CandidType, Principal, utils::ArgumentEncoder};
+use candid::{CandidType, Deserialize, Principal, utils::ArgumentEncoder};
 use ic_agent::AgentError;
 use neutron_author::managed::plain;
 use neutron_protocol::{
@@ -68,6 +68,15 @@ impl Kernel {
             }
             result => Ok(serde_json::from_str(&result?.json)?),
         }
+    }
+
+    pub async fn mcp_url(&self, proxy: Principal) -> Result<String> {
+        #[derive(CandidType, Deserialize)]
+        struct Pulse {
+            mcp_origin: Option<String>,
+        }
+        let Pulse { mcp_origin } = self.query("pulse", ()).await?;
+        Ok(self.gateway.mcp_url(proxy, mcp_origin.as_deref()))
     }
 
     pub async fn apps(&self) -> Result<Vec<AppInfo>> {

@@ -5,18 +5,21 @@ mod bundle;
 mod commands;
 mod connection;
 mod demo;
+mod deployment;
 mod draft;
 mod folder;
 mod harness;
 mod identity;
 mod install;
 mod kernel;
+mod ledger;
 mod mail;
 mod maintenance;
 mod output;
 mod provision;
 mod remote;
 mod secret;
+mod transport;
 mod units;
 mod watch;
 
@@ -46,7 +49,9 @@ pub async fn run(bundle: &'static Bundle) -> ExitCode {
     bundle::set(bundle);
     let Arguments { command, json, location } = Arguments::parse();
     let output = Output { json };
-    command.run(&location, output).await.unwrap_or_else(|error| {
+    let outcome = command.run(&location, output).await;
+    transport::settle().await;
+    outcome.unwrap_or_else(|error| {
         output.error(&error);
         ExitCode::FAILURE
     })

@@ -23,7 +23,7 @@ static DIGESTS: LazyLock<Vec<Digest>> =
     LazyLock::new(|| bundle().apps.iter().map(Digest::of).collect());
 
 /// An owner who put another package in a bundled app's place meant it.
-fn is_of_another_build(AppInfo { provenance, .. }: &AppInfo) -> bool {
+pub fn is_of_another_build(AppInfo { provenance, .. }: &AppInfo) -> bool {
     provenance.kind == ProvenanceKind::Provisioned && !DIGESTS.contains(&provenance.package_digest)
 }
 
@@ -43,8 +43,9 @@ pub async fn bring_up_to_date(
     let mut installed = Vec::new();
     let runner: Option<Digest> = kernel.query("runner_module", ()).await?;
     if runner != Some(Digest::of(bundle().runner)) {
-        let install = kernel.update::<()>("runner_install", (Bytes::new(bundle().runner),));
-        output.progress("Installing the runner", install).await?;
+        let install =
+            async || kernel.update::<()>("runner_install", (Bytes::new(bundle().runner),)).await;
+        output.progress("Installing the runner", when_not_busy(install)).await?;
         installed.push(RUNNER.into());
     }
     for &archive in bundle().apps {

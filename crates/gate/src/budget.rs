@@ -1,5 +1,5 @@
 //! Daily budgets, in cycles. The tariff follows what the platform charges a 13-node subnet's
-//! canisters for carrying a call; it is an estimate, and the same on every subnet.
+//! canisters for carrying a call; it is an estimate, which the kernel scales to its subnet.
 
 /// About 12,000 small calls.
 pub const DEFAULT_DAILY: u64 = 500_000_000_000;

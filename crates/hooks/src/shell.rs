@@ -14,6 +14,8 @@ pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
     ("call", &[]),
     ("connection", &["list"]),
     ("connector", &["list"]),
+    ("deploy", &[]),
+    ("doctor", &[]),
     ("export", &[]),
     ("import", &[]),
     ("mail", &["list"]),

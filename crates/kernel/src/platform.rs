@@ -16,8 +16,6 @@ use neutron_protocol::{
 pub trait Platform {
     /// The kernel's own.
     fn id(&self) -> Principal;
-    /// Of the kernel's canister, as the management canister counts it.
-    fn version(&self) -> u64;
     fn is_controller(&self, principal: Principal) -> bool;
 
     /// In nanoseconds. It stands still during a message.

@@ -32,5 +32,6 @@ pub use error::StartError;
 pub use network::{Network, NetworkConfig};
 pub use outcall::route::{BadDouble, Double, Internet};
 pub use pocket::{PocketIcConfig, PocketIcServer};
-pub use replica::{Chaos, Meter, default_effective_canister_id};
+pub use replica::{CYCLES_LEDGER, Chaos, MINTER, Mainnet, Meter, default_effective_canister_id};
 pub use store::repair;
+pub use wasm::complexity;

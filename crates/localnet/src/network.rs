@@ -11,7 +11,7 @@ use crate::http::{self, Home, Server};
 use crate::keys::MasterKey;
 use crate::node::{Node, Outbox, wall_time};
 use crate::outcall::{Outcall, fetch};
-use crate::replica::{Chaos, History, Meter, Replica, State};
+use crate::replica::{Chaos, History, Mainnet, Meter, Replica, State};
 use crate::store::Store;
 use crate::{Internet, StartError};
 
@@ -22,6 +22,7 @@ pub struct NetworkConfig {
     /// 0 picks a free one.
     pub port: u16,
     pub chaos: Option<Chaos>,
+    pub mainnet: Option<Mainnet>,
     /// Where compiled modules are kept. Its files are trusted as native code.
     pub module_cache: Option<PathBuf>,
     pub internet: Internet,
@@ -121,7 +122,7 @@ fn resume(
     let (mut state, history) =
         saved.unwrap_or_else(|| (State::new(rand::random(), wall_time()), History::default()));
     state.master_keys.extend(MasterKey::ALL);
-    let replica = Replica::new(state, history, config.chaos, cache);
+    let replica = Replica::new(state, history, config.chaos, config.mainnet, cache);
     if let Some(store) = &mut store {
         // The root key must be on disk before anyone can learn it.
         store.save(&replica, Default::default()).map_err(unusable)?;

@@ -13,7 +13,7 @@ use crate::StartError;
 use crate::keys::Keys;
 use crate::outcall::Outcall;
 use crate::reject::Response;
-use crate::replica::{Meter, Replica, RequestId};
+use crate::replica::{Mainnet, Meter, Replica, RequestId};
 use crate::store::Store;
 use crate::wasm::THREAD_STACK_BYTES;
 
@@ -29,6 +29,7 @@ const JOBS_BETWEEN_ROUNDS: usize = 256;
 #[derive(Clone)]
 pub struct Node {
     pub keys: Arc<Keys>,
+    pub mainnet: Option<Mainnet>,
     jobs: mpsc::Sender<Job>,
     answers: watch::Receiver<()>,
 }
@@ -50,6 +51,8 @@ pub struct Driver {
     store: Option<Store>,
     outbox: Option<Outbox>,
     last_round: Instant,
+    /// Since when messages have waited for a round.
+    busy_since: Option<Instant>,
     last_save: Instant,
     // Declared last, so that the store's lock is released by the time the channel closes.
     answers: watch::Sender<()>,
@@ -68,7 +71,7 @@ impl Node {
     ) -> Result<Self, StartError> {
         let (jobs, inbox) = mpsc::channel();
         let (announcer, answers) = watch::channel(());
-        let keys = replica.keys().clone();
+        let (keys, mainnet) = (replica.keys().clone(), replica.mainnet);
         let now = Instant::now();
         let mut driver = Driver {
             replica,
@@ -77,6 +80,7 @@ impl Node {
             store,
             outbox,
             last_round: now,
+            busy_since: None,
             last_save: now,
             answers: announcer,
         };
@@ -89,7 +93,7 @@ impl Node {
                 }
             })
             .map_err(StartError::System)?;
-        Ok(Self { keys, jobs, answers })
+        Ok(Self { keys, mainnet, jobs, answers })
     }
 
     /// Runs `job` on the replica's thread, between rounds.
@@ -150,12 +154,13 @@ impl Driver {
             self.follow_clock();
             if self.until_next_round().is_zero() {
                 self.replica.round();
-                self.last_round = Instant::now();
+                (self.last_round, self.busy_since) = (Instant::now(), None);
                 self.send_outcalls()?;
                 if !self.replica.has_messages() || self.last_save.elapsed() > SAVE_INTERVAL {
                     self.save()?;
                 }
             }
+            self.follow_clock();
             self.publish_answers()?;
         }
         self.save()
@@ -167,16 +172,18 @@ impl Driver {
         }
     }
 
-    fn until_next_round(&self) -> Duration {
+    fn until_next_round(&mut self) -> Duration {
         if !self.live {
             return Duration::MAX;
         }
+        let round = self.replica.mainnet.map_or(Duration::ZERO, |mainnet| mainnet.round);
         if self.replica.has_messages() {
-            return Duration::ZERO;
+            return round
+                .saturating_sub(self.busy_since.get_or_insert_with(Instant::now).elapsed());
         }
         self.replica.next_alarm().map_or(Duration::MAX, |alarm| {
             let wait = Duration::from_nanos(alarm.saturating_sub(self.replica.time()));
-            wait.max(ALARM_GAP.saturating_sub(self.last_round.elapsed()))
+            wait.max(ALARM_GAP.max(round).saturating_sub(self.last_round.elapsed()))
         })
     }
 

@@ -9,7 +9,7 @@ use ic_management_canister_types::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::cost;
+use crate::cost::Prices;
 use crate::limits::{GIB, KIB, MIB, STABLE_BYTES};
 use crate::reject::{Reject, reject, require};
 
@@ -112,13 +112,13 @@ impl Settings {
         Ok(next)
     }
 
-    pub fn rent(&self, used_bytes: u64, seconds: u64) -> u128 {
-        cost::rent(used_bytes.max(self.memory_allocation), self.compute_allocation, seconds)
+    pub fn rent(&self, prices: Prices, used_bytes: u64, seconds: u64) -> u128 {
+        prices.rent(used_bytes.max(self.memory_allocation), self.compute_allocation, seconds)
     }
 
     /// The balance below which a canister of this size is frozen.
-    pub fn freezing_reserve(&self, used_bytes: u64) -> u128 {
-        self.rent(used_bytes, self.freezing_threshold)
+    pub fn freezing_reserve(&self, prices: Prices, used_bytes: u64) -> u128 {
+        self.rent(prices, used_bytes, self.freezing_threshold)
     }
 
     pub fn heap_limit(&self) -> u64 {

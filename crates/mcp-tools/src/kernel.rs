@@ -2,14 +2,20 @@
 
 use candid::{CandidType, utils::ArgumentEncoder};
 use neutron_protocol::{
-    Refusal,
+    Code, Refusal,
     call::{CallRequest, CallResult, Catalog, Credential, Target, ToolsRequest},
+    late::{self, Patience},
 };
 use serde::de::DeserializeOwned;
 
 pub trait Kernel {
     /// Nothing, if the caller's signature names its token.
     fn credential(&self) -> Option<Credential>;
+
+    /// For the next call, if this connection cannot wait for ever.
+    fn patience(&self) -> Option<Patience> {
+        None
+    }
 
     /// `billed_bytes` is what the kernel charges the token for. A query charges nothing.
     fn send<T: CandidType + DeserializeOwned>(
@@ -26,13 +32,18 @@ pub async fn call_target(
     arguments: String,
     idempotency_key: Option<String>,
 ) -> Result<CallResult, Refusal> {
-    let billed_bytes = arguments.len();
+    let (billed_bytes, patience) = (arguments.len(), kernel.patience());
+    let handle = late::asked_for(&target).or(patience.map(|it| it.handle));
     let request = CallRequest {
         credential: kernel.credential(),
         idempotency_key,
+        patience,
         ..CallRequest::new(target, arguments)
     };
-    kernel.send("call", (request,), Some(billed_bytes)).await
+    kernel.send("call", (request,), Some(billed_bytes)).await.map_err(|refusal| match handle {
+        Some(handle) if refusal.code == Code::StillRunning => late::still_running(handle),
+        _ => refusal,
+    })
 }
 
 pub(crate) async fn tools(kernel: &impl Kernel, which: ToolsRequest) -> Result<Catalog, Refusal> {

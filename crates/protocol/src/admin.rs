@@ -64,6 +64,16 @@ pub struct Configuration {
     pub gateways: Option<Vec<String>>,
     /// `key_1`, or `test_key_1` on a local network.
     pub vetkd_key: Option<crate::vetkeys::MasterKey>,
+    /// The origins of custom domains, such as `https://example.com`. An empty text removes one.
+    pub shell_domain: Option<String>,
+    pub mcp_domain: Option<String>,
+}
+
+/// What went wrong, if anything did, when the kernel tried each of the platform's services.
+#[derive(CandidType, Clone, Debug, Deserialize)]
+pub struct Probes {
+    pub outcall: Option<String>,
+    pub key: Option<String>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize, Serialize)]
@@ -134,6 +144,9 @@ pub struct Status {
     /// The kernel, the proxy, the runner, then the apps.
     pub funding: Vec<Funding>,
     pub shell_url: String,
+    pub shell_domain: Option<String>,
+    /// Where clients reach the proxy.
+    pub mcp_origin: Option<String>,
     /// One sample an hour, oldest first.
     pub history: Vec<Sample>,
     /// The apps that take no calls until they have the facts that outlived a restore. Absent from a
@@ -156,6 +169,7 @@ pub struct Pulse {
     /// Absent for an owner.
     pub apps: Option<Vec<AppId>>,
     pub proxy: Option<Principal>,
+    pub mcp_origin: Option<String>,
     pub apps_revision: u64,
     pub writes: Vec<Writes>,
     pub pending_approvals: Vec<u64>,
@@ -201,6 +215,7 @@ pub struct Funds {
 #[derive(CandidType, Deserialize)]
 pub struct CanisterStatus {
     cycles: Nat,
+    reserved_cycles: Nat,
     idle_cycles_burned_per_day: Nat,
     settings: Threshold,
 }
@@ -215,7 +230,30 @@ impl From<CanisterStatus> for Funds {
         let narrow = |cycles: Nat| u128::try_from(cycles.0).unwrap_or(u128::MAX / 4);
         let rent = status.idle_cycles_burned_per_day;
         let reserve = rent.clone() * status.settings.freezing_threshold / 86_400_u32;
-        let [balance, freezing_reserve, daily_rent] = [status.cycles, reserve, rent].map(narrow);
+        // On a full subnet, growth moves cycles aside. They are not spent, and pay for nothing but rent.
+        let aside = status.reserved_cycles;
+        let [balance, freezing_reserve, daily_rent] =
+            [status.cycles + aside.clone(), reserve.max(aside), rent].map(narrow);
         Self { balance, freezing_reserve, daily_rent }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cycles_that_growth_sets_aside_are_neither_spent_nor_spare() {
+        let funds = |cycles: u32, aside: u32| {
+            let Funds { balance, freezing_reserve, .. } = Funds::from(CanisterStatus {
+                cycles: cycles.into(),
+                reserved_cycles: aside.into(),
+                idle_cycles_burned_per_day: 10_u32.into(),
+                settings: Threshold { freezing_threshold: (30 * 86_400_u32).into() },
+            });
+            (balance, freezing_reserve)
+        };
+        assert_eq!([funds(1000, 0), funds(800, 200)], [(1000, 300); 2]);
+        assert_eq!(funds(100, 900), (1000, 900));
     }
 }

@@ -47,12 +47,21 @@ pub struct CallRequest {
     pub idempotency_key: Option<String>,
     /// Calls without the `wire` scope, so that a person can be asked before it is used.
     pub withhold_wire: Option<bool>,
+    /// From the proxy, which stops waiting at some time.
+    pub patience: Option<crate::late::Patience>,
 }
 
 impl CallRequest {
     /// A call by whoever signs it.
     pub fn new(target: Target, arguments: String) -> Self {
-        Self { credential: None, target, arguments, idempotency_key: None, withhold_wire: None }
+        Self {
+            credential: None,
+            target,
+            arguments,
+            idempotency_key: None,
+            withhold_wire: None,
+            patience: None,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ pub mod history;
 pub mod http;
 pub mod identity;
 pub mod install;
+pub mod late;
 pub mod layout;
 pub mod limits;
 pub mod maintenance;

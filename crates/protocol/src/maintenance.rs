@@ -46,3 +46,9 @@ pub struct Restored {
 
 /// In the kernel's own format.
 pub type ProviderKeys = crate::connection::Secret;
+
+/// Whether a reject says that the canister was snapshotted, filled or given code too fast. Nothing was
+/// done, and it passes. The words decide, since a refused chunk has the code of a lasting failure.
+pub fn is_rate_limit(reject_message: &str) -> bool {
+    reject_message.contains(" rate limited")
+}

@@ -54,3 +54,6 @@ pub(crate) fn is_localhost(host: &str) -> bool {
 pub(crate) fn parse_web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
+
+/// Where a canister lists the custom domains that may lead to it.
+pub const DOMAINS_PATH: &str = "/.well-known/ic-domains";

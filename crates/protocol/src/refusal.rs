@@ -44,6 +44,8 @@ words! {
         BadResult = "bad_result",
         /// No answer came, so the call may or may not have run.
         OutcomeUnknown = "outcome_unknown",
+        /// It has outlasted its HTTP request, and goes on.
+        StillRunning = "still_running",
         /// The call ran, but its caller was revoked meanwhile, so the result is withheld.
         RevokedAfterDispatch = "revoked_after_dispatch",
         /// A procedure or script stopped at an error or a limit. Its earlier writes stand.
@@ -126,6 +128,7 @@ impl Code {
 
     pub const fn http_status(self) -> u16 {
         match self {
+            Self::StillRunning => 202,
             Self::Unauthenticated | Self::BadSignature => 401,
             Self::OwnerOnly
             | Self::MissingScope

@@ -20,6 +20,8 @@ pub struct Addresses {
     /// Where clients reach the proxy. Each is an issuer of its own.
     pub origins: Vec<String>,
     pub shell_url: String,
+    /// The host of its custom domain.
+    pub domain: Option<String>,
 }
 
 /// A live bearer, by its hash. The kernel takes only bearers, so a pass confers nothing.

@@ -24,10 +24,11 @@ const DISABLED_FEATURES = [
   "WebUIReloadButton",
 ];
 
-function findChromium(): string {
-  const onPath = process.env.PATH?.split(delimiter).map((dir) => join(dir, "chromium"));
-  const found = process.env.CHROMIUM ?? onPath?.find(existsSync);
-  if (!found) throw new Error("Install chromium, or name its executable in CHROMIUM.");
+/** A browser's executable, unless the environment's `setting` names another. */
+export function onPath(name: string, setting: string): string {
+  const places = process.env.PATH?.split(delimiter).map((dir) => join(dir, name));
+  const found = process.env[setting] ?? places?.find(existsSync);
+  if (!found) throw new Error(`Install ${name}, or name its executable in ${setting}.`);
   return found;
 }
 
@@ -41,7 +42,7 @@ export function launchOptions(instance: Instance): LaunchOptions {
     "MAP * ~NOTFOUND",
   ];
   return {
-    executablePath: findChromium(),
+    executablePath: onPath("chromium", "CHROMIUM"),
     args: [
       `--host-resolver-rules=${hosts.join(",")}`,
       `--disable-features=${DISABLED_FEATURES.join(",")}`,

@@ -27,6 +27,7 @@ mod lifecycle;
 mod limits;
 mod lookups;
 mod mail;
+mod mainnet;
 mod maintenance;
 mod mcp;
 mod notify;

@@ -66,7 +66,7 @@ struct Estate {
 impl Estate {
     /// Every release sets up in this order, and so gives its canisters the same ids.
     fn set_up() -> Self {
-        let instance = Instance::start_at(None, SystemTime::UNIX_EPOCH + MOMENT);
+        let instance = Instance::start_at(None, None, SystemTime::UNIX_EPOCH + MOMENT);
         let repository = instance.deploy("repository");
         sending::set_up(&instance);
         instance.install(&Draft::work());

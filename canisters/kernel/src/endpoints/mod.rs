@@ -11,7 +11,7 @@ use ic_cdk::{api::msg_caller, query, update};
 use neutron_kernel::{Audience, Identity, Kernel, Result as Reply};
 use neutron_protocol::{
     AppId, Digest,
-    admin::{Configuration, Pulse, Status},
+    admin::{Configuration, Probes, Pulse, Status},
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
     audit::{ArchivePage, CertifiedHead, RowPage, RowQuery},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
@@ -154,6 +154,11 @@ async fn status() -> Reply<Status> {
     let owner = require_owner("status", "", ())?;
     let status = kernel().status().await;
     kernel().access.recheck(&owner).map(|_| status)
+}
+
+#[update]
+async fn probe() -> Reply<Probes> {
+    owner_action("probe", "", (), async |_, ()| Ok(kernel().probe().await)).await
 }
 
 #[query]

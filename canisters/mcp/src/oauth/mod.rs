@@ -4,6 +4,7 @@ mod documents;
 mod token;
 
 use neutron_oauth::{Client, Fault};
+use neutron_protocol::origin::DOMAINS_PATH;
 use serde_json::json;
 
 pub use self::{documents::challenge, token::Errand};
@@ -28,6 +29,7 @@ pub fn admit(request: &Request) -> Option<Result<Errand, Response>> {
         ("GET", RESOURCE) => Err(documents::resource(&issuer()?)),
         ("GET", SERVER) => Err(documents::server(&issuer()?)),
         ("GET", AUTHORIZE) => Err(documents::to_shell(&screen::addresses()?.shell_url)),
+        ("GET", DOMAINS_PATH) => Err(http::text(screen::addresses()?.domain?)),
         ("POST", REGISTER) => Err(register(request)),
         ("POST", TOKEN) => token::exchange(request).map_err(token::Refused::response),
         ("POST", REVOKE) => token::revoke(request),
@@ -49,6 +51,7 @@ pub fn fixed_answers() -> Vec<(&'static str, Vec<Response>)> {
             (SERVER, each(documents::server)),
             (AUTHORIZE, vec![documents::to_shell(&addresses.shell_url)]),
         ]);
+        answers.extend(addresses.domain.map(|domain| (DOMAINS_PATH, vec![http::text(domain)])));
     }
     answers
 }

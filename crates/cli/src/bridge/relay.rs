@@ -8,7 +8,7 @@ use reqwest::{Client, StatusCode, redirect::Policy};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::connection::is_loopback;
+use crate::transport::is_loopback;
 
 /// The last revision whose requests need no handshake with the proxy and no mirrored headers.
 const REVISION: &str = "2025-11-25";

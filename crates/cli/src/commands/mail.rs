@@ -16,7 +16,7 @@ use url::Url;
 
 use crate::{
     bridge::Store,
-    connection::{Location, is_loopback},
+    connection::Location,
     kernel::Kernel,
     mail::{
         self, Account, App, Home, Login, Server,
@@ -24,7 +24,9 @@ use crate::{
         oauth::Provider,
     },
     output::{Output, Reported, confirm, table, visible},
-    secret, units,
+    secret,
+    transport::is_loopback,
+    units,
 };
 
 #[derive(clap::Subcommand)]

@@ -10,7 +10,9 @@ mod call;
 mod connect;
 mod connection;
 mod connector;
+mod deploy;
 mod dev;
+mod doctor;
 mod export;
 mod hook;
 mod import;
@@ -42,6 +44,10 @@ use crate::{Arguments, connection::Location, output::Output};
 pub enum Command {
     /// Run a local instance, and print how to connect an agent to it
     Dev(dev::Dev),
+    /// Put an instance on the Internet Computer, and print a link to its shell; safe to repeat
+    Deploy(deploy::Deploy),
+    /// Check an instance from outside, through its gateway, and say how to mend what fails
+    Doctor,
     /// Introduce deployed canisters to each other and install the bundled apps; safe to repeat
     Setup(setup::Setup),
     /// Take an instance to this program's version, and go back if that fails
@@ -52,7 +58,7 @@ pub enum Command {
     Restore(restore::Restore),
     /// Show the canisters, their cycles, and anything that needs an owner
     Status,
-    /// Give a local canister cycles
+    /// Give a local canister or account cycles
     TopUp(status::TopUp),
     /// Invite, list, change and remove people
     #[command(subcommand)]
@@ -129,6 +135,8 @@ impl Command {
             Self::Connect(command) => command.run(location, output).await,
             Self::Mcp(command) => command.run(location).await,
             Self::Dev(command) => command.run(location, output).await,
+            Self::Deploy(command) => command.run(location, output).await,
+            Self::Doctor => doctor::run(location, &kernel.await?, output).await,
             Self::Setup(command) => command.run(location, &kernel.await?, output).await,
             Self::Upgrade => upgrade::run(&kernel.await?, output).await,
             Self::Backup(command) => command.run(&kernel.await?, output).await,

@@ -4,13 +4,14 @@ use anyhow::{Context, Result};
 use candid::Principal;
 use neutron_protocol::{admin::Configuration, vetkeys::MasterKey};
 use serde_json::json;
+use url::Url;
 
 use crate::{connection::Location, kernel::Kernel, output::Output, provision};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: neutron setup --network ic --identity icp:deployer")]
 pub struct Setup {
-    /// The proxy's canister id [default: as icp or dfx recorded it in this directory]
+    /// The proxy's canister id [default: as it was recorded in this directory]
     #[arg(long, value_name = "ID")]
     proxy: Option<Principal>,
     /// Replace the web origins whose pages may call the proxy; with no value, allow none
@@ -19,23 +20,64 @@ pub struct Setup {
     /// Replace the gateways below which browsers reach the shell [default: https://icp0.io,https://icp.net]
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     gateway: Option<Vec<String>>,
+    /// A domain of your own that leads to the shell; with no value, none
+    #[arg(long, value_name = "DOMAIN", num_args = 0..=1, default_missing_value = "", value_parser = origin)]
+    shell_domain: Option<String>,
+    /// A domain of your own for the MCP URL; with no value, none
+    #[arg(long, value_name = "DOMAIN", num_args = 0..=1, default_missing_value = "", value_parser = origin)]
+    mcp_domain: Option<String>,
+}
+
+fn origin(domain: &str) -> Result<String, &'static str> {
+    if domain.is_empty() {
+        return Ok(String::new());
+    }
+    let url =
+        if domain.contains("://") { domain.parse() } else { format!("https://{domain}").parse() };
+    let url = url.ok().filter(|url: &Url| url.path() == "/" && url.domain().is_some());
+    url.map(|url| url.origin().ascii_serialization()).ok_or("write only the name, like example.com")
+}
+
+/// What makes the platform's gateways serve `canister` at `origin`.
+pub fn how_to_register(origin: &str, canister: Principal) -> String {
+    let domain = origin.split_once("://").map_or(origin, |(_, host)| host);
+    format!(
+        "give {domain} these DNS records, with no CDN in front of it, and then register it:\n    \
+         CNAME  {domain}  {domain}.icp1.io\n    \
+         TXT    _canister-id.{domain}  {canister}\n    \
+         CNAME  _acme-challenge.{domain}  _acme-challenge.{domain}.icp2.io\n    \
+         curl -X POST https://icp0.io/custom-domains/v1/{domain}"
+    )
 }
 
 impl Setup {
     pub async fn run(self, location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
         let proxy = self.proxy.map_or_else(|| location.canister("mcp"), Ok)?;
-        let (allowed_origins, gateways) = (self.allow_origin, self.gateway);
-        let settings = Configuration { proxy: None, allowed_origins, gateways, vetkd_key: None };
+        let Self {
+            allow_origin: allowed_origins, gateway: gateways, shell_domain, mcp_domain, ..
+        } = self;
+        let domains = [(&shell_domain, kernel.id), (&mcp_domain, proxy)];
+        let steps = String::from_iter(domains.into_iter().filter_map(|(domain, canister)| {
+            let domain = domain.as_ref().filter(|domain| !domain.is_empty())?;
+            Some(format!("\n\nUnless you have, {}", how_to_register(domain, canister)))
+        }));
+        let settings = Configuration {
+            allowed_origins,
+            gateways,
+            shell_domain,
+            mcp_domain,
+            ..Default::default()
+        };
         let not_owner =
             "setup needs an owner (a controller becomes one with `neutron owner restore`)";
         kernel.apps().await.context(not_owner)?;
         introduce(kernel, proxy, settings, output).await?;
         provision::bring_up_to_date(kernel, |_| true, output).await?;
-        let mcp_url = kernel.gateway.mcp_url(proxy);
+        let mcp_url = kernel.mcp_url(proxy).await?;
         output.print(&json!({"kernel": kernel.id, "proxy": proxy, "mcp_url": mcp_url}), || {
             format!(
                 "Neutron is set up. `neutron pair` opens the shell, and `neutron token mint NAME` \
-                 admits an agent.\n\n  MCP URL  {mcp_url}"
+                 admits an agent.\n\n  MCP URL  {mcp_url}{steps}"
             )
         })
     }

@@ -11,8 +11,9 @@ use serde_json::json;
 use crate::{
     connection::{Gateway, Location},
     kernel::{CUT_SHORT, Kernel},
-    maintenance,
+    ledger, maintenance,
     output::{Output, table},
+    transport::is_loopback,
     units::{self, cycles},
 };
 
@@ -22,7 +23,8 @@ const LOW_DAYS: u64 = 30;
 pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
     let status: Status =
         output.progress("Asking each canister", kernel.update("status", ())).await?;
-    let mcp_url = status.proxy.map(|proxy| kernel.gateway.mcp_url(proxy));
+    let mcp_url =
+        status.proxy.map(|proxy| kernel.gateway.mcp_url(proxy, status.mcp_origin.as_deref()));
     let top_up = |line: &Funding| top_up_command(location, line.canister);
     let is_proxy_silent =
         |it: &Funding| Some(it.canister) == status.proxy && !it.answered && !it.frozen;
@@ -53,7 +55,7 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
     })
 }
 
-fn state(status: &Status, line: &Funding) -> &'static str {
+pub fn state(status: &Status, line: &Funding) -> &'static str {
     let app = status.apps.iter().find(|app| app.canister == Some(line.canister));
     match app {
         _ if line.frozen => "frozen",
@@ -69,8 +71,11 @@ fn state(status: &Status, line: &Funding) -> &'static str {
     }
 }
 
-fn top_up_command(location: &Location, canister: Principal) -> String {
+pub fn top_up_command(location: &Location, canister: Principal) -> String {
     match &location.network {
+        Some(network) if location.url().is_ok_and(|url| is_loopback(&url)) => {
+            format!("neutron top-up {canister} 2T --network {network}")
+        }
         Some(network) => format!("icp canister top-up {canister} --amount 2t -n {network}"),
         None => format!("neutron top-up {canister} 2T {}", location.dir_option()),
     }
@@ -78,7 +83,7 @@ fn top_up_command(location: &Location, canister: Principal) -> String {
 
 #[derive(clap::Args)]
 pub struct TopUp {
-    /// As `neutron status` shows it
+    /// As `neutron status` shows it, or a person's principal for their account at the cycles ledger
     canister: Principal,
     /// Such as 2T
     #[arg(value_parser = units::parse_cycles)]
@@ -90,12 +95,13 @@ impl TopUp {
         // Anyone may, so the command that the shell shows needs no folder and no key.
         let gateway = Gateway::connect(location.url()?, Arc::new(AnonymousIdentity)).await?;
         let id = self.canister;
-        ensure!(
-            gateway.is_local(),
-            "only local cycles are free: run `{}`",
-            top_up_command(location, id)
-        );
-        gateway.managed(id).top_up(self.cycles.into()).await?;
+        let is_canister = id.as_slice().ends_with(&[1, 1]);
+        let paid = if is_canister { top_up_command(location, id) } else { ledger::MINT.into() };
+        ensure!(gateway.is_local(), "only local cycles are free: run `{paid}`");
+        match is_canister {
+            true => gateway.managed(id).top_up(self.cycles.into()).await?,
+            false => ledger::mint_locally(&gateway.agent, id, self.cycles.into()).await?,
+        }
         output.done(format!("{id} has {} more cycles.", cycles(self.cycles)))
     }
 }

@@ -18,11 +18,16 @@ use neutron_protocol::{
 
 pub use self::interrupt::Interrupt;
 use self::snapshot::Snapshot;
-use crate::kernel::{Kernel, when_not_busy};
+use crate::{
+    kernel::{Kernel, when_not_busy},
+    provision::is_of_another_build,
+};
 
 const KERNEL: &str = "kernel";
 const PROXY: &str = "mcp";
-/// Snapshots that are asked for together are taken within a few rounds.
+/// The kernel, the proxy and the runner.
+const CORE: usize = 3;
+/// The core's snapshots are asked for together, and taken within a few rounds.
 const ONE_MOMENT: Duration = Duration::from_secs(10);
 
 pub struct Maintenance<'a> {
@@ -81,7 +86,13 @@ impl<'a> Maintenance<'a> {
         work: impl AsyncFnOnce(&Self, &[Snapshot<'a>]) -> Result<T>,
     ) -> Result<T> {
         let proxy = status.proxy.context("the kernel knows no proxy: run `neutron setup`")?;
-        let this = Self::begin(kernel, proxy, JobRequest { job, uploads: Vec::new() }).await?;
+        let mut this = Self::begin(kernel, proxy, JobRequest { job, uploads: Vec::new() }).await?;
+        if job == Job::Upgrade {
+            // Each snapshot takes a round, and nothing reaches the other apps while the instance is closed.
+            let untouched =
+                Vec::from_iter(status.apps.iter().filter(|it| !is_of_another_build(it)));
+            this.members.retain(|it| untouched.iter().all(|app| app.canister != Some(it.canister)));
+        }
         let mut snapshots = Vec::new();
         let take = this.snapshot_into(&mut snapshots);
         let taken = match job == Job::Backup && can_pause(kernel).await {
@@ -131,7 +142,8 @@ impl<'a> Maintenance<'a> {
     }
 
     async fn snapshot_into(&self, snapshots: &mut Vec<Snapshot<'a>>) -> Result<()> {
-        let taken = join_all(self.canisters().map(Snapshot::take)).await;
+        let mut taken = join_all(self.canisters().take(CORE).map(Snapshot::take)).await;
+        taken.extend(join_all(self.canisters().skip(CORE).map(Snapshot::take)).await);
         let mut outcome = Ok(());
         for snapshot in taken {
             outcome = outcome.and(snapshot.map(|snapshot| snapshots.push(snapshot)));

@@ -30,7 +30,7 @@ pub enum Part {
 }
 
 /// All of a snapshot but its parts.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, PartialEq, Serialize)]
 pub struct Outline {
     module_bytes: u64,
     heap_bytes: u64,
@@ -89,8 +89,14 @@ impl<'a> Snapshot<'a> {
             .collect())
     }
 
-    /// A snapshot of zeros, for [`Self::upload`] to fill.
+    /// A snapshot of zeros, for [`Self::upload`] to fill. It takes the place of an earlier attempt's.
     pub async fn blank(canister: Managed<'a>, outline: &Outline) -> Result<Self> {
+        for (earlier, _) in Self::list(canister).await? {
+            if earlier.describe().await.is_ok_and(|(it, is_uploaded)| is_uploaded && it == *outline)
+            {
+                earlier.delete().await?;
+            }
+        }
         let arguments = api::UploadCanisterSnapshotMetadataArgs {
             canister_id: canister.id,
             replace_snapshot: None,
@@ -108,19 +114,25 @@ impl<'a> Snapshot<'a> {
     }
 
     pub async fn outline(&self) -> Result<Outline> {
+        self.describe().await.map(|(outline, _)| outline)
+    }
+
+    /// Also says whether it was uploaded.
+    async fn describe(&self) -> Result<(Outline, bool)> {
         let (canister_id, snapshot_id) = (self.canister.id, self.id.clone());
         let arguments = api::ReadCanisterSnapshotMetadataArgs { canister_id, snapshot_id };
         let read: api::ReadCanisterSnapshotMetadataResult =
             ask(self.canister, "read_canister_snapshot_metadata", arguments).await?;
         let globals: Option<Vec<SnapshotMetadataGlobal>> = read.globals.into_iter().collect();
         let globals = globals.context("a global is of a type that this version does not know")?;
-        Ok(Outline {
+        let outline = Outline {
             module_bytes: read.wasm_module_size,
             heap_bytes: read.wasm_memory_size,
             stable_bytes: read.stable_memory_size,
             globals: candid::encode_one(globals)?.into(),
             certified_data: read.certified_data.into(),
-        })
+        };
+        Ok((outline, matches!(read.source, Some(api::SnapshotSource::MetadataUpload(_)))))
     }
 
     pub async fn download(&self, part: Part, bytes: u64, into: &mut impl Write) -> Result<()> {

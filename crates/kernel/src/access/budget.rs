@@ -37,17 +37,24 @@ impl Access {
         verdict
     }
 
+    /// `cycles` are by the tariff, which is for 13 nodes.
     pub fn charge(&self, payer: &Identity, cycles: u64) {
+        self.charge_price(payer, self.scaled(cycles));
+    }
+
+    /// `cycles` are what this subnet asks.
+    pub fn charge_price(&self, payer: &Identity, cycles: u64) {
         self.change_spending(payer, |spending| spending.plus(cycles, self.base.now()));
     }
 
     pub(super) fn charge_token(&self, token: &Token, cycles: u64) {
         let key = token.caller_key();
         let spending = self.spending.get(&key).unwrap_or_default();
-        self.spending.insert(key, spending.plus(cycles, self.base.now()));
+        self.spending.insert(key, spending.plus(self.scaled(cycles), self.base.now()));
     }
 
     pub fn take_deposit(&self, payer: &Identity, cycles: u64) -> Result<Deposit> {
+        let cycles = self.scaled(cycles);
         if !self.has_more_than(payer, cycles) {
             return Err(Code::OverBudget.because(format!(
                 "a run sets aside {} B cycles, and less is left of today's budget: let other runs \
@@ -55,20 +62,24 @@ impl Access {
                 u128::from(cycles) / BILLION
             )));
         }
-        self.charge(payer, cycles);
+        self.charge_price(payer, cycles);
         Ok(Deposit { cycles, taken_at_ms: self.base.now() })
     }
 
     /// Refunds all but `used`. A revoked caller has no account left to refund.
     pub fn settle_deposit(&self, payer: &Identity, deposit: Deposit, used: u64) {
         if self.stands(payer) {
-            let refund = deposit.cycles.saturating_sub(used);
+            let refund = deposit.cycles.saturating_sub(self.scaled(used));
             self.change_spending(payer, |spending| spending.minus(refund, deposit.taken_at_ms));
         }
     }
 
     pub fn forget_spending(&self, caller_key: &String) {
         self.spending.remove(caller_key);
+    }
+
+    fn scaled(&self, cycles: u64) -> u64 {
+        self.base.scaled(cycles.into()).try_into().unwrap_or(u64::MAX)
     }
 
     fn has_more_than(&self, payer: &Identity, cycles: u64) -> bool {

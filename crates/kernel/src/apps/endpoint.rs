@@ -17,7 +17,6 @@ use crate::{
     platform::{Call, Failure, RejectCode},
 };
 
-/// Twice this, for a call that is gated again, is within the 60 s that MCP clients wait.
 const CALL_SECONDS: u32 = 25;
 const DISCOVERY_SECONDS: u32 = 10;
 const JOB_SECONDS: u32 = 300;

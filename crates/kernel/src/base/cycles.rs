@@ -1,5 +1,6 @@
-//! What the kernel's own balance allows.
+//! What the kernel's own balance allows. Constants are in the cycles of a subnet of 13 nodes.
 
+use futures::{StreamExt, stream};
 use neutron_protocol::{Code, limits};
 
 use super::Base;
@@ -16,28 +17,44 @@ const WORKING_ROOM: u128 = 50 * BILLION;
 /// Only owners' calls may use this, so that they can still see and mend a starved instance.
 const OWNERS_ROOM: u128 = 100 * BILLION;
 
+const NEW_CANISTER: u128 = 500 * BILLION;
+/// The platform queues 500 calls to the management canister, and the brokers share them.
+const LARGEST_BATCH: u32 = 64;
+
 impl Base {
+    /// What costs `cycles` on 13 nodes, on this subnet.
+    pub fn scaled(&self, cycles: u128) -> u128 {
+        cycles * self.price(Service::NewCanister).max(NEW_CANISTER) / NEW_CANISTER
+    }
+
+    /// A management call takes two rounds, so this works on as many items at once as half of the
+    /// balance can carry.
+    pub async fn in_batches<T, R>(&self, items: Vec<T>, work: impl AsyncFn(T) -> R) -> Vec<R> {
+        let at_once = (self.free_slots(false) / 2).clamp(1, LARGEST_BATCH);
+        stream::iter(items).map(|item| work(item)).buffered(at_once as usize).collect().await
+    }
+
     pub fn is_below_reserve(&self) -> bool {
-        self.platform.balance() < RESERVE
+        self.platform.balance() < self.scaled(RESERVE)
     }
 
     pub fn spare_cycles(&self) -> u128 {
-        self.platform.balance().saturating_sub(RESERVE)
+        self.platform.balance().saturating_sub(self.scaled(RESERVE))
     }
 
     /// Checks that the kernel can part with `amount`.
     pub fn afford(&self, amount: u128) -> Result {
-        self.require(amount + RESERVE)
+        self.require(amount + self.scaled(RESERVE))
     }
 
     /// Checks that the kernel can take on a token's call, or a run.
     pub fn afford_work(&self) -> Result {
-        self.require_for_now(RESERVE)
+        self.require_for_now(self.scaled(RESERVE))
     }
 
     /// Checks that a broker can make one more call, with `amount` attached, and leave others room.
     pub fn afford_brokered(&self, amount: u128) -> Result {
-        self.require_for_now(amount + FLOOR)?;
+        self.require_for_now(amount + self.scaled(FLOOR))?;
         if self.free_slots(false) as usize <= self.brokered.borrow().count() {
             return Err(
                 Code::Busy.because("the kernel has too many calls in flight: retry in a moment")
@@ -48,7 +65,7 @@ impl Base {
 
     /// How many more calls to apps the balance can carry now.
     pub fn free_slots(&self, for_owner: bool) -> u32 {
-        let kept = WORKING_ROOM + if for_owner { 0 } else { OWNERS_ROOM };
+        let kept = self.scaled(WORKING_ROOM + if for_owner { 0 } else { OWNERS_ROOM });
         let largest_call = self.held_by_a_call(64, limits::ARGUMENT_BYTES);
         (self.platform.balance().saturating_sub(kept) / largest_call).try_into().unwrap_or(u32::MAX)
     }

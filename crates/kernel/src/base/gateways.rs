@@ -24,10 +24,10 @@ impl Base {
         self.gateways().iter().any(|gateway| self.shell_origin(gateway) == origin)
     }
 
-    /// Where clients reach the proxy: below each gateway, and at the URL that `neutron` prints.
+    /// Where clients reach the proxy: at its custom domain, below each gateway, and where it is by default.
     pub fn proxy_origins(&self) -> Vec<String> {
         let Some(proxy) = self.proxy() else { return Vec::new() };
-        let mut origins = Vec::new();
+        let mut origins = Vec::from_iter(self.settings(|settings| settings.mcp_domain.clone()));
         for gateway in self.gateways() {
             origins.push(origin_of(proxy, &gateway));
             // Few programs resolve `*.localhost`, so `neutron dev` also serves the proxy on the bare host.
@@ -40,6 +40,12 @@ impl Base {
         let mut seen = BTreeSet::new();
         origins.retain(|origin| seen.insert(origin.clone()));
         origins
+    }
+
+    /// The hosts of the shell's custom domain and the proxy's.
+    pub fn domains(&self) -> [Option<String>; 2] {
+        let host = |origin: &Option<String>| Some(parts(origin.as_ref()?).1.to_owned());
+        self.settings(|settings| [&settings.shell_domain, &settings.mcp_domain].map(host))
     }
 
     /// What a browser would send as `Host` for `prefix`, at each gateway.

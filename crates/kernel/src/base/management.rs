@@ -10,6 +10,7 @@ use neutron_protocol::{
     Code, Digest, Refusal,
     admin::{CanisterStatus, Funds},
     install::CHUNK_BYTES,
+    maintenance::is_rate_limit,
     text::one_line,
 };
 use serde::de::DeserializeOwned;
@@ -24,6 +25,8 @@ use crate::{
 const ENDOWMENT: u128 = 400 * BILLION;
 const STOP_SECONDS: u32 = 60;
 const READ_SECONDS: u32 = 300;
+/// Each takes two rounds, in which the platform forgives 150 MiB.
+const TRIES_WHILE_LIMITED: usize = 150;
 
 pub type SnapshotId = Vec<u8>;
 
@@ -50,16 +53,20 @@ impl Management<'_> {
             .ok_or_else(|| Code::Busy.because("the platform gave no randomness: retry in a moment"))
     }
 
+    /// The only way to wait within a call is to make another.
+    pub async fn pass_two_rounds(self) {
+        let _ = self.entropy().await;
+    }
+
     pub fn price_of_creating(self) -> u128 {
-        self.0.price(Service::NewCanister) + ENDOWMENT
+        self.0.price(Service::NewCanister) + self.0.scaled(ENDOWMENT)
     }
 
     /// An empty canister that only the kernel controls.
     pub async fn create(self) -> Result<Principal> {
         let price = self.price_of_creating();
         self.0.afford(price)?;
-        let arguments =
-            CreateCanisterArgs { settings: None, sender_canister_version: self.version() };
+        let arguments = CreateCanisterArgs { settings: None, sender_canister_version: None };
         let created = self.pay::<CanisterIdRecord>("create_canister", arguments, price).await;
         let created = created.map_err(failed("no canister could be created"))?;
         self.note_gift(price);
@@ -96,7 +103,7 @@ impl Management<'_> {
             chunk_hashes_list: module.chunks,
             wasm_module_hash: module.digest.0.to_vec(),
             arg: encode(()),
-            sender_canister_version: self.version(),
+            sender_canister_version: None,
         };
         let installed = self.change("install_chunked_code", arguments).await;
         installed.map_err(failed("the module did not start, and nothing changed"))
@@ -108,19 +115,18 @@ impl Management<'_> {
         canister_id: Principal,
         wasm_module: Vec<u8>,
     ) -> Result<(), Failure> {
-        let (mode, sender_canister_version) = (CanisterInstallMode::Reinstall, self.version());
         let arguments = InstallCodeArgs {
-            mode,
+            mode: CanisterInstallMode::Reinstall,
             canister_id,
             wasm_module,
             arg: encode(()),
-            sender_canister_version,
+            sender_canister_version: None,
         };
         self.change("install_code", arguments).await
     }
 
     pub async fn uninstall(self, canister_id: Principal) -> Result<(), Failure> {
-        let arguments = UninstallCodeArgs { canister_id, sender_canister_version: self.version() };
+        let arguments = UninstallCodeArgs { canister_id, sender_canister_version: None };
         self.change("uninstall_code", arguments).await
     }
 
@@ -144,8 +150,7 @@ impl Management<'_> {
         canister_id: Principal,
         settings: CanisterSettings,
     ) -> Result {
-        let arguments =
-            UpdateSettingsArgs { canister_id, settings, sender_canister_version: self.version() };
+        let arguments = UpdateSettingsArgs { canister_id, settings, sender_canister_version: None };
         let updated = self.change("update_settings", arguments).await;
         updated.map_err(failed("the canister's settings could not be changed"))
     }
@@ -162,11 +167,8 @@ impl Management<'_> {
     }
 
     pub async fn load_snapshot(self, canister_id: Principal, snapshot_id: SnapshotId) -> Result {
-        let arguments = LoadCanisterSnapshotArgs {
-            canister_id,
-            snapshot_id,
-            sender_canister_version: self.version(),
-        };
+        let arguments =
+            LoadCanisterSnapshotArgs { canister_id, snapshot_id, sender_canister_version: None };
         let loaded = self.change("load_canister_snapshot", arguments).await;
         loaded.map_err(failed("the app's snapshot could not be loaded"))
     }
@@ -210,10 +212,6 @@ impl Management<'_> {
         });
     }
 
-    fn version(self) -> Option<u64> {
-        Some(self.0.platform.version())
-    }
-
     pub async fn read<R: CandidType + DeserializeOwned>(
         self,
         method: &str,
@@ -227,6 +225,12 @@ impl Management<'_> {
         method: &str,
         argument: impl CandidType,
     ) -> Result<R, Failure> {
+        for _ in 1..TRIES_WHILE_LIMITED {
+            match self.pay(method, &argument, 0).await {
+                Err(Failure::Rejected(_, why)) if is_rate_limit(&why) => {}
+                outcome => return outcome,
+            }
+        }
         self.pay(method, argument, 0).await
     }
 

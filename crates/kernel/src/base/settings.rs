@@ -13,6 +13,8 @@ pub struct Settings {
     pub proxy: Option<Principal>,
     pub allowed_origins: Vec<String>,
     pub gateways: Vec<String>,
+    pub shell_domain: Option<String>,
+    pub mcp_domain: Option<String>,
     pub vetkd_key: Option<MasterKey>,
     pub last_approval_id: u64,
     pub decided_approval_bytes: u64,

@@ -49,7 +49,8 @@ impl Brokers {
         };
         let price = self.base.price(Service::Outcall(&request));
         self.base.afford(price)?;
-        self.access.take_fee(person, price.try_into().unwrap_or(u64::MAX))?;
+        self.access.check_budget(person)?;
+        self.access.charge_price(person, price.try_into().unwrap_or(u64::MAX));
         let why = match self.base.platform.fetch(&request).await {
             Ok(OutcallReply { status: 200, body, .. }) => return Ok(body.into_vec()),
             Ok(OutcallReply { status, .. }) => format!("its server answered {status}"),

@@ -150,7 +150,7 @@ impl Brokers {
         let audited = account.filter(|_| record.name.kind == Kind::ProviderCalls);
         let subject = audited.map(|account| subject(record, account, &request));
         let price = self.base.price(Service::Outcall(&request));
-        if price > HIGHEST_PRICE {
+        if price > self.base.scaled(HIGHEST_PRICE) {
             return Err(Code::CyclesPerCallLimit.because(
                 "this request could cost more than 50 B cycles: ask for a smaller reply",
             ));

@@ -12,6 +12,7 @@ use neutron_protocol::{
     AppId, Code, Digest,
     broker::{Delivery, Kind, Receipt, ResourceName},
     http::Request,
+    late::WAIT_SECONDS,
     limits::KIB,
 };
 
@@ -26,7 +27,6 @@ const DELIVERIES: Lane = Lane { work: "deliveries", per_resource: 8, per_app: 12
 /// Apart, so that strangers cannot fill it.
 const EXPECTED: Lane = Lane { work: "expected deliveries", ..DELIVERIES };
 const HEAD_BYTES: usize = 16 * KIB;
-const WAIT_SECONDS: u32 = 25;
 const EVENTS_REMEMBERED: usize = 1024;
 
 struct Admitted<'a> {

@@ -6,6 +6,7 @@ mod discovery;
 mod dispatch;
 mod functions;
 mod history;
+mod late;
 mod lease;
 mod pipeline;
 mod runner;
@@ -30,6 +31,7 @@ pub struct Calls {
     pub approvals: Approvals,
     /// The runs in flight, by their rows.
     leases: RefCell<BTreeMap<u64, lease::Terms>>,
+    late: late::Late,
     /// Of the directory of tools that the runner has.
     runners_directory: Cell<Digest>,
     runs_since_funding: Cell<u32>,
@@ -44,6 +46,7 @@ impl Calls {
             access: access.clone(),
             approvals: Approvals::new(base),
             leases: RefCell::default(),
+            late: late::Late::default(),
             runners_directory: Cell::default(),
             runs_since_funding: Cell::default(),
         }

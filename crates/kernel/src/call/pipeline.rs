@@ -9,6 +9,7 @@ use neutron_protocol::{
     AppId, Code, Refusal,
     audit::{Ending, Step, Subject},
     call::{CallRequest, CallResult, Credential, FunctionCall, Target},
+    late,
 };
 use serde_bytes::ByteBuf;
 
@@ -128,14 +129,27 @@ impl Calls {
     /// A tool, a procedure or a script.
     pub async fn call(&self, signer: Principal, request: CallRequest) -> Result<CallResult> {
         let caller = self.access.identify(signer, request.credential.clone())?;
+        let patience = request.patience.filter(|_| Some(signer) == self.base.proxy());
+        match (patience, late::asked_for(&request.target)) {
+            (_, Some(handle)) => {
+                self.fetch_late(&caller, handle, patience.map_or(0, |it| it.until_ms)).await
+            }
+            (Some(patience), _) => {
+                self.keep_if_late(&caller, patience, self.call_as(&caller, &request)).await
+            }
+            (None, _) => self.call_as(&caller, &request).await,
+        }
+    }
+
+    async fn call_as(&self, caller: &Identity, request: &CallRequest) -> Result<CallResult> {
         // Even a caller with no budget left is gated, because the tool says what its row may keep.
         let attempt = async |caller: &Identity| {
-            self.attempt(caller, &request, self.gate(caller, &request), None).await
+            self.attempt(caller, request, self.gate(caller, request), None).await
         };
-        match attempt(&caller).await {
+        match attempt(caller).await {
             // The index has just been refreshed, and the call must pass the gate as it now stands.
             Err(refusal) if refusal.code == Code::ToolsChanged => {
-                attempt(&self.access.recheck(&caller)?).await
+                attempt(&self.access.recheck(caller)?).await
             }
             result => result,
         }

@@ -91,7 +91,7 @@ impl Notifier {
         let _lock = self.base.lock(Work::Notifying(id)).ok_or_else(|| {
             Code::Busy.because("a message is already on its way there: retry in a moment")
         })?;
-        self.access.charge(caller, price as u64);
+        self.access.charge_price(caller, price as u64);
         self.deliver(id, &request).await;
         self.describe(&self.managed_by(&self.access.recheck(caller)?, id)?)
     }

@@ -9,12 +9,13 @@ use neutron_protocol::{AppId, admin::Funds, maintenance::Job};
 use super::{Kernel, proxy::Silence};
 use crate::{
     Result,
-    base::{BILLION, Ledger, Settings, Work},
+    base::{BILLION, Base, Ledger, Settings, Work},
 };
 
 const SMALLEST_TOP_UP: u128 = 100 * BILLION;
 
-/// When less than `low` lies above a canister's freezing reserve, it is filled to `full`.
+/// When less than `low` lies above a canister's freezing reserve, it is filled to `full`. Both are
+/// for 13 nodes.
 #[derive(Clone, Copy)]
 pub struct Level {
     low: u128,
@@ -32,10 +33,10 @@ const PROXYING: Level = Level { low: 500 * BILLION, full: 1000 * BILLION };
 const RUNNING: Level = Level { low: 1000 * BILLION, full: 1200 * BILLION };
 
 impl Level {
-    pub fn shortfall(self, funds: Funds) -> u128 {
-        match funds.balance >= funds.freezing_reserve + self.low {
+    pub fn shortfall(self, base: &Base, funds: Funds) -> u128 {
+        match funds.balance >= funds.freezing_reserve + base.scaled(self.low) {
             true => 0,
-            false => funds.freezing_reserve + self.full - funds.balance,
+            false => funds.freezing_reserve + base.scaled(self.full) - funds.balance,
         }
     }
 }
@@ -61,7 +62,7 @@ impl Kernel {
             self.apps.get(id).ok()?.backend.filter(|backend| backend.pause.is_none())?.canister;
         let funds = self.base.management().funds(canister).await.ok()?;
         let Some(_lock) = lock else { return Some(()) };
-        let paid = self.apps.activity.take_paid(id);
+        let paid = self.base.scaled(self.apps.activity.take_paid(id));
         self.apps
             .change_backend(id, canister, |backend| {
                 observe(&mut backend.ledger, funds, self.base.now());
@@ -73,7 +74,7 @@ impl Kernel {
         // A poor kernel gives what it can, if that thaws the app. It is then at its reserve, so tokens
         // stop before the app runs dry.
         let to_thaw = funds.freezing_reserve.saturating_sub(funds.balance);
-        let amount = level.shortfall(funds).min(self.base.spare_cycles().max(to_thaw));
+        let amount = level.shortfall(&self.base, funds).min(self.base.spare_cycles().max(to_thaw));
         if let Ok(amount) = self.fill(canister, amount).await {
             let raise = |ledger: &mut Ledger| ledger.rebase(ledger.funds.balance + amount);
             self.apps.change_backend(id, canister, |backend| raise(&mut backend.ledger)).ok()?;
@@ -93,9 +94,9 @@ impl Kernel {
                 self.base.change_settings(|settings| {
                     settings.proxy_ledger.observe(funds, self.base.now())
                 });
-                PROXYING.shortfall(funds)
+                PROXYING.shortfall(&self.base, funds)
             }
-            Err(Silence::Frozen) => PROXYING.low,
+            Err(Silence::Frozen) => self.base.scaled(PROXYING.low),
             Err(Silence::Stopped) => 0,
         };
         if let Ok(amount) = self.fill(proxy, shortfall).await {
@@ -119,7 +120,7 @@ impl Kernel {
             ..funds
         };
         self.base.change_runner(|runner| runner.ledger.observe(funds, self.base.now()));
-        if let Ok(amount) = self.fill(id, RUNNING.shortfall(funds)).await {
+        if let Ok(amount) = self.fill(id, RUNNING.shortfall(&self.base, funds)).await {
             self.base.change_runner(|runner| runner.ledger.rebase(funds.balance + amount));
         }
         true
@@ -132,19 +133,18 @@ impl Kernel {
         }
     }
 
-    /// Notes the kernel's own balance, counting in what `other_calls` and the calls to apps hold.
-    pub(super) async fn observe_kernel(&self, other_calls: u32) -> bool {
+    /// Notes the kernel's own balance, counting in the `held` cycles and those of the calls to apps.
+    pub(super) async fn observe_kernel(&self, held: u128) -> bool {
         let Ok(funds) = self.base.management().funds(self.base.platform.id()).await else {
             return false;
         };
         let status_call = 1;
-        let held = self
-            .base
-            .held_by_calls(status_call + other_calls + self.base.traffic.borrow().in_flight());
-        let funds = Funds { balance: funds.balance + held, ..funds };
+        let calls = status_call + self.base.traffic.borrow().in_flight();
+        let funds =
+            Funds { balance: funds.balance + held + self.base.held_by_calls(calls), ..funds };
         self.base.change_settings(|Settings { kernel_ledger: ledger, .. }| {
             // With its calls counted in, only a top-up lifts it so far.
-            if funds.balance > ledger.funds.balance + SMALLEST_TOP_UP {
+            if funds.balance > ledger.funds.balance + self.base.scaled(SMALLEST_TOP_UP) {
                 ledger.rebase(funds.balance);
             }
             ledger.observe(funds, self.base.now());
@@ -157,7 +157,7 @@ impl Kernel {
         let funds = self.base.management().funds(canister).await?;
         // A snapshot doubles the rent, and with it the freezing reserve.
         let doubled = Funds { freezing_reserve: 2 * funds.freezing_reserve, ..funds };
-        self.fill(canister, INSTALLING.shortfall(doubled)).await.map(drop)
+        self.fill(canister, INSTALLING.shortfall(&self.base, doubled)).await.map(drop)
     }
 
     /// Deposits `amount`, if that leaves the kernel its reserve.

@@ -8,6 +8,7 @@ mod maintenance;
 mod notify;
 mod oauth;
 mod people;
+mod probes;
 mod proxy;
 mod status;
 

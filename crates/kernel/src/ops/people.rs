@@ -14,6 +14,8 @@ impl Kernel {
         let mut minted = self.access.mint(minter, request).await?;
         if minted.bearer.is_some() {
             minted.warning = self.update_proxy().await.err().map(|refusal| refusal.message);
+            // A node that is behind would turn the bearer away.
+            self.base.management().pass_two_rounds().await;
         }
         Ok(minted)
     }

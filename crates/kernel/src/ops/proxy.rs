@@ -27,14 +27,23 @@ pub enum Silence {
 
 impl Kernel {
     pub async fn configure(&self, configuration: Configuration) -> Result {
-        let Configuration { proxy, allowed_origins, gateways, vetkd_key } = configuration;
+        let Configuration { proxy, allowed_origins, gateways, vetkd_key, shell_domain, mcp_domain } =
+            configuration;
         if let Some(proxy) = proxy.filter(|proxy| Some(*proxy) != self.base.proxy()) {
             self.access.check_unclaimed(proxy)?;
         }
         let is_faulty = |origins: &Vec<String>| {
             origins.len() > MOST_ORIGINS || !origins.iter().all(|origin| is_origin(origin))
         };
-        if allowed_origins.iter().chain(&gateways).any(is_faulty) {
+        let kept = self.base.settings(|it| (it.shell_domain.clone(), it.mcp_domain.clone()));
+        let [shell_domain, mcp_domain] = [shell_domain.or(kept.0), mcp_domain.or(kept.1)]
+            .map(|domain| domain.filter(|domain| !domain.is_empty()));
+        if shell_domain.is_some() && shell_domain == mcp_domain {
+            return Err(Code::InvalidArguments
+                .because("a domain leads to one canister: give the shell and MCP one each"));
+        }
+        let domains = Vec::from_iter(shell_domain.iter().chain(&mcp_domain).cloned());
+        if allowed_origins.iter().chain(&gateways).chain([&domains]).any(is_faulty) {
             return Err(Code::InvalidArguments.because(format!(
                 "give at most {MOST_ORIGINS} origins, each like https://example.com, with no path"
             )));
@@ -42,11 +51,13 @@ impl Kernel {
         self.base.change_settings(|settings| {
             settings.proxy = proxy.or(settings.proxy);
             settings.vetkd_key = vetkd_key.or(settings.vetkd_key);
+            (settings.shell_domain, settings.mcp_domain) = (shell_domain, mcp_domain);
             if let Some(origins) = allowed_origins {
                 settings.allowed_origins = origins;
             }
         });
         gateways.into_iter().for_each(|gateways| self.site.set_gateways(gateways));
+        self.base.lasting(|| self.site.commit());
         self.update_proxy().await
     }
 
@@ -59,11 +70,12 @@ impl Kernel {
         };
         let allowed_origins = self.base.settings(|settings| settings.allowed_origins.clone());
         let (origins, shell_url) = (self.base.proxy_origins(), self.base.shell_url());
+        let [_, domain] = self.base.domains();
         let screen = Screen {
             passes: self.access.passes(),
             allowed_origins,
             redeemable: Some(self.access.redeemable()),
-            addresses: Some(Addresses { origins, shell_url }),
+            addresses: Some(Addresses { origins, shell_url, domain }),
         };
         if let Ok(Ok(())) =
             self.base.call::<Result>(proxy, "set_screen", (screen,), WAIT_SECONDS).await

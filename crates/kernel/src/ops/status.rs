@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use candid::Principal;
+use futures::future::join4;
 use ic_management_canister_types::{CanisterSettings, LogVisibility};
 use neutron_protocol::{
     AppId, Code,
@@ -54,6 +55,8 @@ impl Kernel {
             apps: self.apps.list(),
             funding,
             shell_url: self.base.shell_url(),
+            shell_domain: self.base.settings(|settings| settings.shell_domain.clone()),
+            mcp_origin: self.base.proxy_origins().into_iter().next(),
             history: self.history.samples(),
             awaiting_facts: Some(self.apps_awaiting_facts()),
         }
@@ -66,6 +69,7 @@ impl Kernel {
             person,
             apps,
             proxy: self.base.proxy(),
+            mcp_origin: self.base.proxy_origins().into_iter().next(),
             apps_revision: self.apps.activity.revision(),
             writes: viewer.within_reach(self.apps.activity.writes(), |it| &it.app),
             pending_approvals: self.calls.approvals.pending_ids(viewer),
@@ -83,15 +87,17 @@ impl Kernel {
 
     pub(super) async fn funding_round(&self, other_calls: u32) -> Vec<Funding> {
         self.recover_install().await;
-        let mut seen = BTreeSet::new();
-        for app in self.apps.ids() {
-            if self.fund_app(&app).await {
-                seen.insert(app);
-            }
-        }
-        let (proxy, runner) = (self.fund_proxy().await, self.fund_runner().await);
-        let seen =
-            Seen { kernel: self.observe_kernel(other_calls).await, proxy, runner, apps: seen };
+        let look = async |app: AppId| self.fund_app(&app).await.then_some(app);
+        let before = self.base.platform.balance();
+        // This goes last, when the others' calls have taken their cycles from the balance.
+        let own = async {
+            let held = before - self.base.platform.balance();
+            self.observe_kernel(held + self.base.held_by_calls(other_calls)).await
+        };
+        let apps = self.base.in_batches(self.apps.ids(), look);
+        let (apps, proxy, runner, kernel) =
+            join4(apps, self.fund_proxy(), self.fund_runner(), own).await;
+        let seen = Seen { kernel, proxy, runner, apps: apps.into_iter().flatten().collect() };
         let report = self.funding_report(&seen);
         let balance = report.iter().map(|line| line.balance).sum();
         self.history.record(Sample { at_ms: self.base.now(), balance });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use neutron_protocol::{
     Digest,
-    origin::Nonce,
+    origin::{DOMAINS_PATH, Nonce},
     runtime_config::{self, RuntimeConfig, Target},
 };
 use serde_json::json;
@@ -26,14 +26,16 @@ impl Site {
             Nonce::from(Digest::of(format!("{canister} {}", env!("CARGO_PKG_VERSION"))));
         let origin = |app: App| (app.id, self.apps.releases.get(app.release).provenance);
         let apps: BTreeMap<_, _> = self.apps.all().into_iter().map(origin).collect();
-        for (path, json) in [
+        let [domain, _] = self.base.domains();
+        for (path, text) in [
+            (DOMAINS_PATH, domain.unwrap_or_default()),
             ("/pkg/id.json", json!({"id": canister}).to_string()),
             ("/pkg/connection-providers.json", neutron_broker::provider::support()),
             (runtime_config::PATH, RuntimeConfig { target, canister, deployment }.write()),
             (GATEWAYS, json!({"format": 1, "gateways": gateways}).to_string()),
             ("/system/install-provenance.json", json!({"format": 1, "apps": apps}).to_string()),
         ] {
-            self.tree.borrow_mut().insert(path, file_of(path, HEADERS, json.into_bytes().into()));
+            self.tree.borrow_mut().insert(path, file_of(path, HEADERS, text.into_bytes().into()));
         }
     }
 }

@@ -40,10 +40,6 @@ impl Platform for Network {
         Principal::from_slice(b"kernel")
     }
 
-    fn version(&self) -> u64 {
-        1
-    }
-
     fn is_controller(&self, principal: Principal) -> bool {
         principal == CONTROLLER
     }

@@ -239,6 +239,7 @@ impl World {
         #[derive(CandidType)]
         struct Status {
             cycles: Nat,
+            reserved_cycles: Nat,
             idle_cycles_burned_per_day: Nat,
             settings: Threshold,
         }
@@ -260,6 +261,7 @@ impl World {
             "list_canister_snapshots" => encode_one(Vec::<Snapshot>::new()),
             "canister_status" => encode_one(Status {
                 cycles: (2000 * BILLION).into(),
+                reserved_cycles: Nat::default(),
                 idle_cycles_burned_per_day: Nat::default(),
                 settings: Threshold { freezing_threshold: Nat::default() },
             }),

@@ -54,7 +54,8 @@ fn run() -> Result<()> {
     }
 
     let module_cache = env::var_os("LOCALNET_MODULE_CACHE").map(PathBuf::from);
-    let server = PocketIcServer::start(PocketIcConfig { chaos: chaos()?, module_cache })?;
+    let server =
+        PocketIcServer::start(PocketIcConfig { chaos: chaos()?, mainnet: None, module_cache })?;
     match port_file.as_ref().map(File::create_new) {
         None => println!("{}", server.url()),
         // Parallel tests all launch a server with one port file, and the first to create it serves.

@@ -30,6 +30,8 @@ struct Status<'a> {
     impl_version: &'static str,
     replica_health_status: &'static str,
     root_key: &'a Bytes,
+    /// localnet's own, for clients that allow for nodes which lag.
+    round_ms: u64,
 }
 
 /// Serves a request whose path is `prefix` followed by `/api/…`.
@@ -86,6 +88,7 @@ fn status(node: &Node) -> Response {
         impl_version: env!("CARGO_PKG_VERSION"),
         replica_health_status: "healthy",
         root_key: Bytes::new(&node.keys.root_key),
+        round_ms: node.mainnet.map_or(0, |mainnet| mainnet.round.as_millis() as u64),
     })
 }
 
@@ -108,7 +111,7 @@ async fn update(
     call: UserCall,
     synchronous: bool,
 ) -> Result<Response, Refusal> {
-    if let Err(reject) = node.with(move |replica| replica.submit(id, call)).await? {
+    if let Err(reject) = node.with(move |replica| replica.submit(id, call, true)).await? {
         let reject = for_agent(reject);
         let tagged = TransportCallResponse::NonReplicatedRejection(reject.clone());
         return Ok(if synchronous { cbor(&tagged) } else { cbor(&reject) });
@@ -130,7 +133,7 @@ async fn query(
     authority: &Authority,
     now: u64,
 ) -> Result<Response, Refusal> {
-    let mut response = match node.with(|replica| replica.query(call)).await? {
+    let mut response = match node.with(|replica| replica.on_any_node(|it| it.query(call))).await? {
         Ok(reply) => QueryResponse::Replied {
             reply: ReplyResponse { arg: reply.into_vec() },
             signatures: vec![],

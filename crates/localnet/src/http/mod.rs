@@ -7,6 +7,8 @@ mod gateway;
 mod read_state;
 mod server;
 
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -22,6 +24,10 @@ pub use self::server::{Server, bind};
 use crate::node::{Node, Stopped};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+/// In mainnet mode, the gateway closes a connection that has been silent for so long.
+const GATEWAY_TIMEOUT: Duration = Duration::from_secs(30);
+/// In mainnet mode, one in so many requests to the agent API is served, and its answer lost.
+const REQUESTS_PER_LOSS: u64 = 40;
 
 /// An HTTP error status, and a sentence that explains it.
 pub struct Refusal(pub StatusCode, pub String);
@@ -59,21 +65,43 @@ impl IntoResponse for Refusal {
 /// The canister that gets the requests which name none.
 pub type Home = Arc<OnceLock<Principal>>;
 
-pub fn router(node: Node, home: Home) -> Router {
-    let gateway = Arc::new(Gateway::new(node.clone(), home));
-    Router::new().fallback(route).with_state((node, gateway))
+struct Front {
+    node: Node,
+    gateway: Gateway,
+    api_requests: AtomicU64,
 }
 
-async fn route(State((node, gateway)): State<(Node, Arc<Gateway>)>, request: Request) -> Response {
-    let mut response = match request.uri().path().split('/').take(3).collect::<Vec<_>>()[..] {
-        ["", "api", "v2" | "v3" | "v4"] if cors::is_preflight(&request) => {
-            cors::default_preflight()
-        }
-        ["", "api", "v2" | "v3" | "v4"] => api::serve(&node, "", request).await.into_response(),
-        _ => gateway.serve(request).await.into_response(),
+pub fn router(node: Node, home: Home) -> Router {
+    let gateway = Gateway::new(node.clone(), home);
+    let front = Front { node, gateway, api_requests: AtomicU64::new(1) };
+    Router::new().fallback(route).with_state(Arc::new(front))
+}
+
+async fn route(State(front): State<Arc<Front>>, request: Request) -> Response {
+    let is_harsh = front.node.mainnet.is_some();
+    let is_api = matches!(
+        request.uri().path().split('/').take(3).collect::<Vec<_>>()[..],
+        ["", "api", "v2" | "v3" | "v4"]
+    );
+    let answer = if cors::is_preflight(&request) && (is_api || is_harsh) {
+        Some(Ok(cors::default_preflight()))
+    } else if is_api {
+        let number = front.api_requests.fetch_add(1, Ordering::Relaxed);
+        let is_lost = is_harsh && number.is_multiple_of(REQUESTS_PER_LOSS);
+        Some(api::serve(&front.node, "", request).await).filter(|_| !is_lost)
+    } else {
+        let patience = if is_harsh { GATEWAY_TIMEOUT } else { Duration::MAX };
+        tokio::time::timeout(patience, front.gateway.serve(request)).await.ok()
     };
+    let mut response = answer.map_or_else(hang_up, IntoResponse::into_response);
     cors::fill_in(response.headers_mut());
     response
+}
+
+/// A body that fails makes the server close the connection.
+fn hang_up() -> Response {
+    let failure = Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionReset));
+    Body::from_stream(futures::stream::iter([failure])).into_response()
 }
 
 pub async fn read_body(body: Body, limit: usize) -> Result<Bytes, Refusal> {

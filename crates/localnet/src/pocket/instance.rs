@@ -21,7 +21,7 @@ use crate::http::Refusal;
 use crate::limits::{GIB, INGRESS_BYTES, SECOND};
 use crate::node::Node;
 use crate::reject::{self, Reject};
-use crate::replica::{Canister, History, Progress, Replica, RequestId, State, UserCall};
+use crate::replica::{Canister, History, Mainnet, Progress, Replica, RequestId, State, UserCall};
 use crate::store::Store;
 use crate::wasm::Pages;
 
@@ -63,7 +63,7 @@ impl Instance {
             None => State::new(sha256(b"localnet instance"), time),
         };
         state.master_keys.extend(topology::master_keys(&asked.subnet_config_set));
-        let replica = Replica::new(state, History::default(), server.chaos, cache);
+        let replica = Replica::new(state, History::default(), server.chaos, server.mainnet, cache);
         let node = Node::spawn(replica, None, None, live).map_err(Refusal::bad_request)?;
         Ok(Self {
             topology: topology::describe(&asked.subnet_config_set, node.keys.subnet_id),
@@ -190,7 +190,7 @@ impl Instance {
         let submitted = self.node.with(|replica| {
             let id = sha256(&replica.serial().to_be_bytes());
             replica
-                .submit(id, call)
+                .submit(id, call, false)
                 .map(|()| RawMessageId { effective_principal, message_id: id.to_vec() })
         });
         Ok(submitted.await?.map_err(|reject| rejection(reject, false)))
@@ -259,7 +259,7 @@ impl Instance {
 }
 
 fn tick(replica: &mut Replica) {
-    replica.advance_to(replica.time() + 1);
+    replica.advance_to(replica.time() + replica.mainnet.map_or(1, Mainnet::round_nanos));
     replica.round();
 }
 

@@ -14,12 +14,14 @@ use tokio::runtime::{self, Runtime};
 
 use self::registry::Registry;
 use crate::http::{self, Server};
-use crate::{Chaos, Meter, StartError};
+use crate::{Chaos, Mainnet, Meter, StartError};
 
 #[derive(Clone, Debug, Default)]
 pub struct PocketIcConfig {
     /// Applies to every instance, each starting from the same seed.
     pub chaos: Option<Chaos>,
+    /// A tick then moves the clock by one round.
+    pub mainnet: Option<Mainnet>,
     /// Where compiled modules are kept. Its files are trusted as native code.
     pub module_cache: Option<PathBuf>,
 }

@@ -10,13 +10,14 @@ use super::changes::Changes;
 use super::logs::Logs;
 use super::message::{CallContext, Callback, Origin};
 use super::{Snapshot, SnapshotId, World};
+use crate::cost::Prices;
 use crate::encoding::Hash;
+use crate::limits;
 use crate::reject::{Reject, reject, require};
 use crate::settings::Settings;
 use crate::wasm::{
     Code, Effects, Entry, Execution, Hook, Input, Memory, Mode, Outcome, Surroundings,
 };
-use crate::{cost, limits};
 
 /// Running totals of what a canister has done and paid since this process started.
 #[derive(Clone, Copy, Default, Debug)]
@@ -66,6 +67,8 @@ pub struct Canister {
     pub snapshots: BTreeMap<SnapshotId, Snapshot>,
     #[serde(skip)]
     pub meter: Meter,
+    #[serde(skip)]
+    pub(super) prices: Prices,
     pub(super) version: u64,
     pub(super) status: Status,
     pub(super) contexts: BTreeMap<u64, CallContext>,
@@ -77,7 +80,7 @@ pub struct Canister {
 }
 
 impl Canister {
-    pub(super) fn new(id: Principal, settings: Settings, balance: u128) -> Self {
+    pub(super) fn new(id: Principal, settings: Settings, prices: Prices, balance: u128) -> Self {
         Self {
             id,
             settings: Arc::new(settings),
@@ -87,6 +90,7 @@ impl Canister {
             chunks: BTreeMap::new(),
             snapshots: BTreeMap::new(),
             meter: Meter::default(),
+            prices,
             version: 0,
             status: Status::Running,
             contexts: BTreeMap::new(),
@@ -120,9 +124,17 @@ impl Canister {
         self.overhead_bytes() + self.memory.heap.bytes() + self.memory.stable.bytes()
     }
 
+    pub(super) fn rent(&self, seconds: u64) -> u128 {
+        self.settings.rent(self.prices, self.used_bytes(), seconds)
+    }
+
+    pub(super) fn freezing_reserve(&self, growth: u64) -> u128 {
+        self.settings.freezing_reserve(self.prices, self.used_bytes() + growth)
+    }
+
     /// Fails unless the canister can spend `amount` without freezing.
     pub(super) fn afford(&self, amount: u128) -> Result<(), Reject> {
-        let needed = self.settings.freezing_reserve(self.used_bytes()).saturating_add(amount);
+        let needed = self.freezing_reserve(0).saturating_add(amount);
         let (id, balance) = (self.id, self.balance);
         require!(
             needed <= balance,
@@ -140,9 +152,9 @@ impl Canister {
 
     /// Pays for work that the system does on the canister's behalf.
     pub(super) fn pay_for(&mut self, instructions: u64) -> Result<(), Reject> {
-        self.withdraw(cost::execution(instructions))?;
+        self.withdraw(self.prices.execution(instructions))?;
         self.meter.instructions += instructions;
-        self.meter.message_fees += cost::EXECUTION_BASE;
+        self.meter.message_fees += self.prices.execution(0);
         Ok(())
     }
 
@@ -152,9 +164,9 @@ impl Canister {
 
     /// Ends an execution that prepaid `limit` instructions, refunding those that it did not use.
     pub(super) fn settle(&mut self, limit: u64, used: u64) {
-        self.deposit((limit - used).into());
+        self.deposit(self.prices.execution(limit) - self.prices.execution(used));
         self.meter.executions += 1;
-        self.meter.message_fees += cost::EXECUTION_BASE;
+        self.meter.message_fees += self.prices.execution(0);
     }
 
     // Running
@@ -181,7 +193,7 @@ impl Canister {
     /// The system tasks that the canister can pay for, each with the time from which it is due.
     pub(super) fn tasks(&self) -> impl Iterator<Item = (Hook, u64)> {
         let able = self.open_for_calls().is_ok()
-            && self.afford(cost::execution(limits::UPDATE_INSTRUCTIONS)).is_ok();
+            && self.afford(self.prices.execution(limits::UPDATE_INSTRUCTIONS)).is_ok();
         let warning = self.is_low_on_heap() && !self.warned_of_low_memory;
         let timer = self.memory.timer;
         [
@@ -213,6 +225,7 @@ impl Canister {
             canister: self.id,
             keys: world.keys.clone(),
             settings: self.settings.clone(),
+            prices: self.prices,
             time: world.time,
             version: self.version,
             status: match self.status {

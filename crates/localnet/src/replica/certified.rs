@@ -26,7 +26,7 @@ struct Published {
 }
 
 impl StateTree {
-    pub fn new(keys: &Keys, history: &History) -> Self {
+    pub fn new(keys: &Keys, nodes: u32, history: &History) -> Self {
         let mut this = Self { tree: NestedTree::default(), canisters: BTreeMap::new() };
         let (subnet, node) = (keys.subnet_id.as_slice(), keys.node_id.as_slice());
         let ranges = to_cbor(&[CANISTER_RANGE]);
@@ -34,6 +34,13 @@ impl StateTree {
         this.set(&[b"subnet", subnet, b"type"], b"application");
         this.set(&[b"subnet", subnet, b"canister_ranges"], &ranges);
         this.set(&[b"subnet", subnet, b"node", node, b"public_key"], &keys.node_key);
+        // The others are only there to be counted.
+        for other in (1..nodes).map(|number| Principal::self_authenticating(number.to_be_bytes())) {
+            this.set(
+                &[b"subnet", subnet, b"node", other.as_slice(), b"public_key"],
+                &keys.node_key,
+            );
+        }
         this.set(&[b"canister_ranges", subnet, CANISTER_RANGE.0.as_slice()], &ranges);
         for (id, record) in history.iter() {
             this.set_request(id, record);

@@ -49,7 +49,7 @@ impl Dice {
         self.rng.random()
     }
 
-    /// Reorders `batch`, and returns a tail of it that is to wait for a later round.
+    /// Reorders `batch`, and returns a tail of it that is to wait.
     pub fn shuffle_and_delay(&mut self, batch: &mut VecDeque<Message>) -> VecDeque<Message> {
         let mut lanes = BTreeMap::<Lane, VecDeque<Message>>::new();
         let mut turns = Vec::new();

@@ -5,12 +5,14 @@ use candid::Principal;
 use super::ingress::size;
 use super::message::{CallContext, Callback, Message, Origin, Request};
 use super::{Canister, MANAGEMENT, Replica};
-use crate::cost;
 use crate::limits::{
     CLEANUP_INSTRUCTIONS, QUERY_INSTRUCTIONS, RESPONSE_BYTES, UPDATE_INSTRUCTIONS,
 };
 use crate::reject::{Reject, Response, reject, require};
 use crate::wasm::{Call, Entry, Hook, Input, MethodKind, Mode};
+
+/// What entering the engine takes of a round, in instructions.
+const EXECUTION_OVERHEAD: u64 = 2_000_000;
 
 /// One message's execution within a call context.
 struct Turn {
@@ -46,13 +48,13 @@ impl Replica {
         let Some(Callback { context, closures, .. }) = canister.callbacks.remove(&callback) else {
             return;
         };
-        let transmission = cost::response(size(&response).min(RESPONSE_BYTES));
+        let transmission = canister.prices.response(size(&response).min(RESPONSE_BYTES));
         canister.meter.message_fees += transmission;
         canister.deposit(refund);
-        canister.deposit(cost::response(RESPONSE_BYTES) - transmission);
+        canister.deposit(canister.prices.response(RESPONSE_BYTES) - transmission);
         let Some(open) = canister.contexts.get_mut(&context) else {
             // The canister was uninstalled while it waited, so nothing runs.
-            return canister.deposit(cost::execution(UPDATE_INSTRUCTIONS));
+            return canister.deposit(canister.prices.execution(UPDATE_INSTRUCTIONS));
         };
         open.open_calls -= 1;
 
@@ -63,12 +65,14 @@ impl Replica {
         let input = Input { cycles_refunded: refund, ..Input::of_response(caller, response) };
         let kept_back = if closures.cleanup.is_some() { CLEANUP_INSTRUCTIONS } else { 0 };
         turn.limit -= kept_back;
-        let result = self.step(&mut turn, entry, mode, input);
+        let mut result = self.step(&mut turn, entry, mode, input);
         turn.limit += kept_back;
-        if let (Err(_), Some(cleanup)) = (&result, closures.cleanup) {
+        if let (Err(first), Some(cleanup)) = (&mut result, closures.cleanup) {
             let input = Input { reject, ..Input::new(caller, Vec::new()) };
-            // The caller hears of the first trap; a second goes only to the log.
-            let _ = self.step(&mut turn, Entry::Closure(cleanup), Mode::Cleanup, input);
+            if let Err(second) = self.step(&mut turn, Entry::Closure(cleanup), Mode::Cleanup, input)
+            {
+                first.message += &format!("\n\ncall_on_cleanup also failed:\n\n{}", second.message);
+            }
         }
         self.finish(turn, result);
     }
@@ -76,7 +80,7 @@ impl Replica {
     pub(super) fn run_task(&mut self, id: Principal, hook: Hook) {
         let context = self.serial();
         let Ok(canister) = self.canister_mut(id) else { return };
-        if canister.withdraw(cost::execution(UPDATE_INSTRUCTIONS)).is_err() {
+        if canister.withdraw(canister.prices.execution(UPDATE_INSTRUCTIONS)).is_err() {
             return;
         }
         match hook {
@@ -163,7 +167,7 @@ impl Replica {
     fn send(&mut self, turn: &Turn, version: u64, call: Call) -> Result<(), Reject> {
         let callback = self.serial();
         let canister = self.canister_mut(turn.canister)?;
-        canister.meter.message_fees += cost::request(call.bytes() as u128);
+        canister.meter.message_fees += canister.prices.request(call.bytes() as u128);
         let Call { callee, method, arg, cycles, deadline, closures } = call;
         let waiting =
             Callback { context: turn.context, callee, closures, deadline, answered: false };
@@ -181,6 +185,7 @@ impl Replica {
 
     /// Settles the bill, and closes the call context if nothing more can happen in it.
     fn finish(&mut self, turn: Turn, result: Result<(), Reject>) {
+        self.spent_in_round += turn.used + EXECUTION_OVERHEAD;
         let Ok(canister) = self.canister_mut(turn.canister) else { return };
         canister.settle(turn.limit, turn.used);
         let Some(context) = canister.contexts.get_mut(&turn.context) else { return };
@@ -221,7 +226,7 @@ fn open(
         InsufficientCyclesInCall,
         "calls must carry {minimum} cycles"
     );
-    canister.withdraw(cost::execution(limit))?;
+    canister.withdraw(canister.prices.execution(limit))?;
     canister.contexts.insert(context, CallContext::new(Some(request.origin), request.cycles));
     Ok((kind, mode, limit))
 }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::message::{Message, Origin, Request};
 use super::{MANAGEMENT, Replica, builtin};
+use crate::limits;
 use crate::reject::{Reject, Response, require};
 use crate::wasm::{Entry, Hook, Input, Mode};
-use crate::{cost, limits};
 
 const MAX_REQUESTS: usize = 100_000;
 const MAX_HISTORY_BYTES: usize = 1024 * limits::MIB;
@@ -105,7 +105,7 @@ pub(super) fn size(response: &Response) -> usize {
 impl Replica {
     /// Queues a call, or refuses it as one node would. A request that is already known is not
     /// queued again.
-    pub fn submit(&mut self, id: RequestId, call: UserCall) -> Result<(), Reject> {
+    pub fn submit(&mut self, id: RequestId, call: UserCall, may_lag: bool) -> Result<(), Reject> {
         if self.history.get(&id).is_some() {
             return Ok(());
         }
@@ -114,12 +114,13 @@ impl Replica {
             && self.state.queue.len() < MAX_QUEUED_MESSAGES;
         require!(has_room, IngressHistoryFull, "the subnet is holding too many calls");
 
-        let fee = cost::ingress(call.method.len() + call.arg.len());
-        let payer = match call.canister {
-            MANAGEMENT => self.admit_to_management(&call)?,
-            canister if builtin::exists(canister) => None,
-            canister => self.inspect(&call, fee).map(|()| Some(canister))?,
+        let fee = self.prices().ingress(call.method.len() + call.arg.len());
+        let screen = |node: &mut Self| match call.canister {
+            MANAGEMENT => node.admit_to_management(&call),
+            canister if builtin::exists(canister) => Ok(None),
+            canister => node.inspect(&call, fee).map(|()| Some(canister)),
         };
+        let payer = if may_lag { self.on_any_node(screen) } else { screen(self) }?;
         if let Some(payer) = payer {
             let payer = self.canister_mut(payer)?;
             payer.withdraw(fee)?;
@@ -165,6 +166,8 @@ impl Replica {
         if let Some(record @ Record { progress: Progress::Answered(response, time), .. }) =
             self.history.get(&id)
             && record.canister == MANAGEMENT
+            // There the answer may be lost on its way, and asked for again.
+            && self.mainnet.is_none()
             && size(response) > KEPT_MANAGEMENT_REPLY_BYTES
         {
             let done = Record { progress: Progress::Done(*time), ..*record };

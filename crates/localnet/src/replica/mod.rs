@@ -7,7 +7,9 @@ mod changes;
 mod chaos;
 mod execute;
 mod ingress;
+mod ledger;
 mod logs;
+mod mainnet;
 mod management;
 mod message;
 mod outcalls;
@@ -22,14 +24,20 @@ use std::sync::Arc;
 use candid::Principal;
 use serde::{Deserialize, Serialize};
 
+pub use self::builtin::{CYCLES_LEDGER, MINTER};
 pub use self::canister::{Canister, Meter};
 use self::certified::StateTree;
 pub use self::chaos::Chaos;
 use self::chaos::Dice;
 pub use self::ingress::{History, Progress, Record, RequestId, UserCall};
+use self::ledger::Ledger;
+use self::mainnet::Behind;
+pub use self::mainnet::Mainnet;
+use self::management::Debits;
 use self::message::Message;
 use self::outcalls::Outcalls;
 pub use self::snapshot::{Snapshot, SnapshotId, Upload};
+use crate::cost::Prices;
 use crate::encoding::{Hash, sha256};
 use crate::keys::{Keys, MasterKey};
 use crate::limits::SECOND;
@@ -71,6 +79,8 @@ pub struct State {
     pub outcalls: Outcalls,
     #[serde(skip)]
     pub master_keys: BTreeSet<MasterKey>,
+    #[serde(skip)]
+    pub ledger: Ledger,
 }
 
 impl State {
@@ -86,6 +96,7 @@ impl State {
             queue: VecDeque::new(),
             outcalls: Outcalls::default(),
             master_keys: BTreeSet::new(),
+            ledger: Ledger::default(),
         }
     }
 }
@@ -96,6 +107,11 @@ pub struct Replica {
     keys: Arc<Keys>,
     tree: StateTree,
     dice: Option<Dice>,
+    pub mainnet: Option<Mainnet>,
+    behind: Option<Behind>,
+    debits: Debits,
+    /// Instructions, since this part of the round began.
+    spent_in_round: u64,
     module_cache: Option<PathBuf>,
 }
 
@@ -107,14 +123,21 @@ struct World {
 
 impl Replica {
     pub fn new(
-        state: State,
+        mut state: State,
         history: History,
         chaos: Option<Chaos>,
+        mainnet: Option<Mainnet>,
         module_cache: Option<&Path>,
     ) -> Self {
         let keys = Arc::new(Keys::new(&state.seed, state.master_keys.clone()));
+        let nodes = mainnet.unwrap_or_default().nodes;
+        state.canisters.values_mut().for_each(|canister| canister.prices = Prices { nodes });
         Self {
-            tree: StateTree::new(&keys, &history),
+            tree: StateTree::new(&keys, mainnet.map_or(1, |it| it.nodes), &history),
+            mainnet,
+            behind: None,
+            debits: Debits::default(),
+            spent_in_round: 0,
             dice: chaos.map(Dice::new),
             module_cache: module_cache.map(Path::to_owned),
             state,
@@ -135,6 +158,11 @@ impl Replica {
     pub fn advance_to(&mut self, time: u64) {
         self.state.time = self.state.time.max(time);
         self.collect_rent();
+        self.let_it_catch_up();
+    }
+
+    fn prices(&self) -> Prices {
+        Prices { nodes: self.mainnet.unwrap_or_default().nodes }
     }
 
     /// A number that this subnet has never handed out before.

@@ -16,7 +16,7 @@ impl Replica {
             return self.query_management(&call);
         }
         if builtin::exists(call.canister) {
-            return self.read_builtin(call.canister, &call.method);
+            return self.read_builtin(call.canister, &call.method, &call.arg);
         }
         let certificate = self.data_certificate(call.canister);
         let mut tree = CallTree { replica: self, world: self.world(), budget: QUERY_INSTRUCTIONS };

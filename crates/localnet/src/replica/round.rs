@@ -1,34 +1,78 @@
-//! The scheduler. A round delivers the messages that were waiting when it began.
+//! The scheduler.
+//!
+//! Within a round, canisters call each other until its instructions are spent. A call to the
+//! management canister takes a round each way.
 
 use std::collections::VecDeque;
 
 use super::canister::Status;
-use super::chaos::Fault;
+use super::chaos::{Dice, Fault};
 use super::message::{Message, Origin, Request};
 use super::{MANAGEMENT, Replica, builtin};
 use crate::limits::SECOND;
 use crate::reject::reject;
 
+/// No execution starts once a round has spent these.
+const CANISTERS_INSTRUCTIONS: u64 = 2_000_000_000;
+/// So a round takes one snapshot, or installs one large module.
+const MANAGEMENTS_INSTRUCTIONS: u64 = 250_000_000;
+/// What each hop within a round takes of it.
+const HOP_OVERHEAD: u64 = 8_000_000;
+
 impl Replica {
     pub fn round(&mut self) {
+        self.leave_a_node_behind();
         self.forget_old_requests();
         self.expire_calls();
         self.expire_outcalls();
-        let mut batch = std::mem::take(&mut self.state.queue);
-        let mut tasks_first = true;
-        if let Some(dice) = &mut self.dice {
-            self.state.queue = dice.shuffle_and_delay(&mut batch);
-            tasks_first = dice.toss();
-        }
-        if tasks_first {
-            self.run_tasks();
-            self.deliver(batch);
-        } else {
-            self.deliver(batch);
-            self.run_tasks();
-        }
+        let (managing, calls) = self.take_queue();
+
+        self.spent_in_round = 0;
+        let mut next_round = self.deliver(managing, MANAGEMENTS_INSTRUCTIONS);
+        next_round.append(&mut self.state.queue);
+        self.spent_in_round = 0;
+        self.state.queue = calls;
+        next_round.extend(self.run_canisters());
+        self.state.queue.extend(next_round);
+
         self.refund_allowances();
         self.finish_stopping();
+    }
+
+    /// Leaves in the queue what the round has no room for. Gives the new management calls.
+    fn run_canisters(&mut self) -> VecDeque<Message> {
+        let mut are_tasks_due = true;
+        if self.dice.as_mut().is_none_or(Dice::toss) {
+            self.run_tasks();
+            are_tasks_due = false;
+        }
+        let mut for_management = VecDeque::new();
+        loop {
+            let (managing, calls) = self.take_queue();
+            for_management.extend(managing);
+            let mut waiting = self.deliver(calls, CANISTERS_INSTRUCTIONS);
+            waiting.append(&mut self.state.queue);
+            self.state.queue = waiting;
+            if std::mem::take(&mut are_tasks_due) {
+                self.run_tasks();
+            }
+            self.spent_in_round += HOP_OVERHEAD;
+            // The dice stand for the other canisters of a busy subnet.
+            let is_spent = self.spent_in_round >= CANISTERS_INSTRUCTIONS
+                || self.dice.as_mut().is_some_and(Dice::toss);
+            if is_spent || !self.has_messages() {
+                let (managing, calls) = self.take_queue();
+                self.state.queue = calls;
+                return for_management.into_iter().chain(managing).collect();
+            }
+        }
+    }
+
+    /// The calls to the management canister, and the rest.
+    fn take_queue(&mut self) -> (VecDeque<Message>, VecDeque<Message>) {
+        let is_managing =
+            |it: &Message| matches!(it, Message::Request(Request { callee: MANAGEMENT, .. }));
+        self.state.queue.drain(..).partition(is_managing)
     }
 
     pub fn has_messages(&self) -> bool {
@@ -49,8 +93,12 @@ impl Replica {
         alarms.chain(self.state.outcalls.alarms()).min()
     }
 
-    fn deliver(&mut self, batch: VecDeque<Message>) {
-        for message in batch {
+    /// Gives those that must wait, in their order.
+    fn deliver(&mut self, mut batch: VecDeque<Message>, instructions: u64) -> VecDeque<Message> {
+        let held = self.dice.as_mut().map(|dice| dice.shuffle_and_delay(&mut batch));
+        while self.spent_in_round < instructions
+            && let Some(message) = batch.pop_front()
+        {
             match message {
                 Message::Request(request) if !self.survives_transit(&request) => {}
                 Message::Request(request) if request.callee == MANAGEMENT => self.manage(request),
@@ -63,6 +111,8 @@ impl Replica {
                 }
             }
         }
+        batch.extend(held.into_iter().flatten());
+        batch
     }
 
     /// Drops a request whose deadline has passed, and gives the dice their chance at the rest.
@@ -119,7 +169,7 @@ impl Replica {
         }
         for id in self.canister_ids() {
             let Ok(canister) = self.canister_mut(id) else { continue };
-            let rent = canister.settings.rent(canister.used_bytes(), seconds);
+            let rent = canister.rent(seconds);
             let is_bankrupt = rent > canister.balance;
             canister.balance = canister.balance.saturating_sub(rent);
             if is_bankrupt {

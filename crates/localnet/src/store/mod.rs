@@ -31,6 +31,7 @@ enum Key {
     Outcalls,
     MasterKeys,
     SnapshotUpload(SnapshotId),
+    Ledger,
 }
 
 /// The large pieces of a canister or a snapshot, each written only when it changes.
@@ -64,6 +65,7 @@ impl Store {
                 Key::State => {}
                 Key::Outcalls => state.outcalls = decode(value)?,
                 Key::MasterKeys => state.master_keys = decode(value)?,
+                Key::Ledger => state.ledger = decode(value)?,
                 Key::Request(id) => history.insert(id, decode(value)?),
                 Key::Canister(id, part) => {
                     restore(canister(&mut state, id)?, part, value.clone(), module_cache)?;
@@ -88,10 +90,12 @@ impl Store {
         for id in requests {
             changes.push((Key::Request(id), replica.history.get(&id).map(encode).transpose()?));
         }
-        let State { outcalls, master_keys, .. } = &replica.state;
-        for (key, value) in
-            [(Key::Outcalls, encode(outcalls)?), (Key::MasterKeys, encode(master_keys)?)]
-        {
+        let State { outcalls, master_keys, ledger, .. } = &replica.state;
+        for (key, value) in [
+            (Key::Outcalls, encode(outcalls)?),
+            (Key::MasterKeys, encode(master_keys)?),
+            (Key::Ledger, encode(ledger)?),
+        ] {
             if self.journal.entries().get(&key) != Some(&value) {
                 changes.push((key, Some(value)));
             }

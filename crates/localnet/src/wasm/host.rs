@@ -8,8 +8,8 @@ use wasmtime::ResourceLimiter;
 use super::heap::Pager;
 use super::pages::{self, PAGE_BYTES};
 use super::{Call, Effects, Execution, Input, Memory, Mode, Outcome, Surroundings};
+use crate::limits;
 use crate::reject::{Reject, Response, reject, require};
-use crate::{cost, limits};
 
 /// Charged when an execution first reads a 64 KiB page, and again when it first writes it.
 const PAGE_INSTRUCTIONS: u64 = 80_000;
@@ -133,7 +133,7 @@ impl Host {
     fn freezing_reserve(&self) -> u128 {
         let Memory { heap, stable, .. } = &self.effects.memory;
         let bytes = self.surroundings.overhead_bytes + heap.bytes() + stable.bytes();
-        self.surroundings.settings.freezing_reserve(bytes)
+        self.surroundings.settings.freezing_reserve(self.surroundings.prices, bytes)
     }
 
     pub fn liquid_balance(&self) -> u128 {
@@ -179,11 +179,8 @@ impl Host {
     pub fn perform_call(&mut self) -> Result<u32, Reject> {
         let call = self.pending_call()?;
         let (callee, bytes) = (call.callee, call.bytes() as u128);
-        let price = if self.mode.is_replicated() {
-            cost::request(bytes) + cost::call_reservation()
-        } else {
-            0
-        };
+        let price =
+            if self.mode.is_replicated() { self.surroundings.prices.call(bytes) } else { 0 };
         let liquid = self.liquid_balance();
         let open = self.surroundings.open_calls.entry(callee).or_default();
         if *open >= limits::OPEN_CALLS || price > liquid {

@@ -25,6 +25,8 @@ pub use self::engine::THREAD_STACK_BYTES;
 pub use self::entry::{Closure, Closures, Entry, Hook, Mode};
 use self::host::Host;
 pub use self::pages::{PAGE_BYTES, Pages};
+pub use self::prepare::complexity;
+use crate::cost::Prices;
 use crate::keys::Keys;
 use crate::reject::{Reject, Response, reject};
 use crate::settings::Settings;
@@ -46,6 +48,7 @@ pub struct Surroundings {
     pub canister: Principal,
     pub keys: Arc<Keys>,
     pub settings: Arc<Settings>,
+    pub prices: Prices,
     pub time: u64,
     pub version: u64,
     pub status: u32,

@@ -42,6 +42,8 @@ pub struct Prepared {
     pub heap: Pages,
     pub metadata: BTreeMap<String, Metadata>,
     pub operators: u64,
+    /// Of the most complex function.
+    complexity: usize,
 }
 
 impl From<BinaryReaderError> for Reject {
@@ -112,7 +114,11 @@ pub fn prepare(wasm: &[u8]) -> Result<Prepared, Reject> {
                 check("functions", count as usize, MAX_FUNCTIONS)?;
                 check("bytes of code", size as usize, MAX_CODE_BYTES)?;
             }
-            Payload::CodeSectionEntry(body) => prepared.operators += count_operators(&body)?,
+            Payload::CodeSectionEntry(body) => {
+                let (operators, complexity) = measure(&body)?;
+                prepared.operators += operators;
+                prepared.complexity = prepared.complexity.max(complexity);
+            }
             Payload::DataSection(segments) => data = prepared.load_data(segments)?,
             Payload::CustomSection(it) => prepared.add_metadata(it.name(), it.data())?,
             _ => {}
@@ -172,7 +178,13 @@ pub fn metadata_bytes(metadata: &BTreeMap<String, Metadata>) -> usize {
     metadata.iter().map(|(name, section)| name.len() + section.content.len()).sum()
 }
 
-fn count_operators(body: &FunctionBody) -> Result<u64, Reject> {
+/// How near a module's most complex function comes to the limit, from 0 to 1. `None` if it is invalid.
+pub fn complexity(wasm: &[u8]) -> Option<f64> {
+    prepare(wasm).ok().map(|prepared| prepared.complexity as f64 / MAX_COMPLEXITY as f64)
+}
+
+/// Its operators, and its complexity. The IC weighs most operators less than 5.
+fn measure(body: &FunctionBody) -> Result<(u64, usize), Reject> {
     use Operator::*;
     let (mut count, mut complexity) = (0, 0);
     for operator in body.get_operators_reader()? {
@@ -198,7 +210,7 @@ fn count_operators(body: &FunctionBody) -> Result<u64, Reject> {
         };
     }
     check("units of complexity in one function", complexity, MAX_COMPLEXITY)?;
-    Ok(count)
+    Ok((count, complexity))
 }
 
 pub fn check<T: PartialOrd + std::fmt::Display>(

@@ -47,8 +47,9 @@ fn open_calls_reserve_cycles() {
       (call $return (i64.load (i32.const 16)))";
     assert_eq!(ic.update(ic.deploy(&go(quote)), "go"), Ok(42_102_427_000));
 
+    // The management canister keeps them open for two rounds.
     let caller = ic.deploy_with_cycles(FLOOD, TRILLION);
-    assert_eq!(ic.update_via(caller, "go", ic.deploy("")), Ok(22));
+    assert_eq!(ic.update_via(caller, "go", candid::Principal::management_canister()), Ok(22));
     assert!(ic.cycle_balance(caller) < 75 * BILLION);
     ic.ticks(2);
     assert!(ic.cycle_balance(caller) > 999 * BILLION);

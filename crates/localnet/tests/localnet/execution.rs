@@ -152,7 +152,8 @@ fn the_timer_fires_once() {
 fn the_heartbeat_stops_with_the_canister() {
     let ic = Ic::new();
     let canister = ic.deploy(r#"(func (export "canister_heartbeat") (call $bump))"#);
-    ic.ticks(3);
+    // Management calls go first in a round, so those of the install and of the start have a beat too.
+    ic.ticks(2);
     assert_eq!(ic.count(canister), 3);
     ic.stop_canister(canister, None).unwrap();
     ic.ticks(20);

@@ -10,6 +10,7 @@ mod cycles;
 mod execution;
 mod gateway;
 mod install;
+mod mainnet;
 mod management;
 mod metering;
 mod outcall_fees;

@@ -58,6 +58,7 @@ export async function callBackendTool(
     arguments: JSON.stringify(args),
     idempotency_key: [],
     withhold_wire: [],
+    patience: [],
   };
   async function noteWrite(row: bigint): Promise<void> {
     const tools = await learnTools(kernel, app);
@@ -76,12 +77,10 @@ export async function callBackendTool(
     });
 
   if (app.id === caller.app.id && !isKnownToBeAnUpdate(app, name)) {
-    // No call waits for the listing. A background starts with every page load, and most only read.
-    if (caller.surface.role !== "background") void learnTools(kernel, app);
     try {
       return await send("call_query");
     } catch (error) {
-      // The tools have changed, or it is a procedure.
+      // Only now, since listing the tools is an update, and a page that only reads needs none.
       if (!hasCode(error, "not_a_query", "needs_wire", "owner_only")) throw error;
       void learnTools(kernel, app);
     }

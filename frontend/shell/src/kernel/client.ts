@@ -2,6 +2,7 @@
 import { Actor, type ActorSubclass, type HttpAgent } from "@icp-sdk/core/agent";
 
 import { type _SERVICE, idlFactory, type Refusal } from "./generated/kernel.did.ts";
+import { readAfterWrites } from "./lag.ts";
 
 export type * from "./generated/kernel.did.ts";
 
@@ -10,10 +11,13 @@ export interface Kernel {
   /** Signs as that person's device. */
   readonly agent: HttpAgent;
   readonly actor: ActorSubclass<_SERVICE>;
+  /** Has the next reads wait until every node knows what one has just shown. */
+  noteChange(): void;
 }
 
-export function connectKernel(id: string, agent: HttpAgent): Kernel {
-  return { id, agent, actor: Actor.createActor<_SERVICE>(idlFactory, { agent, canisterId: id }) };
+export function connectKernel(id: string, agent: HttpAgent, roundMs = 0): Kernel {
+  const actor = Actor.createActor<_SERVICE>(idlFactory, { agent, canisterId: id });
+  return { id, agent, actor, noteChange: readAfterWrites(actor, roundMs) };
 }
 
 /** The kernel's typed no. Its message is one sentence that says what to do next. */

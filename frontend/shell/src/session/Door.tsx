@@ -85,7 +85,7 @@ function Failed({ problem }: { problem: string }): ReactNode {
       <h1>This Neutron did not open</h1>
       <p className="muted">
         {isLocal() ? "Check that neutron dev is still running" : "Check your connection"}, then try
-        again.
+        again. {!isLocal() && "If you signed in for reading only, sign out, and allow changes too."}
       </p>
       <details>
         <summary className="muted">What went wrong</summary>
@@ -93,9 +93,16 @@ function Failed({ problem }: { problem: string }): ReactNode {
           {problem}
         </pre>
       </details>
-      <Button variant="primary" onPress={() => enter()}>
-        Try again
-      </Button>
+      <div className="row">
+        <Button variant="primary" onPress={() => enter()}>
+          Try again
+        </Button>
+        {!isLocal() && (
+          <Button variant="quiet" onPress={signOut}>
+            Sign out
+          </Button>
+        )}
+      </div>
     </>
   );
 }

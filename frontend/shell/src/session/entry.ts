@@ -6,6 +6,7 @@ import { create } from "zustand";
 import { forgetBearers } from "../bus/agent/bearers.ts";
 import { eraseStorage } from "../frames/erase.ts";
 import { connectKernel } from "../kernel/client.ts";
+import { roundMs } from "../kernel/lag.ts";
 import { useShared } from "../state.ts";
 import { type Keyring, openKeyring } from "./keyring.ts";
 import { claim, claimWhileSignedIn } from "./pairing.ts";
@@ -51,10 +52,8 @@ async function attempt(): Promise<void> {
   const identity = await keys.identity();
   if (!identity) return stand({ is: "signed_out" });
   const host = isLocal() ? location.origin : "https://icp-api.io";
-  const kernel = connectKernel(
-    kernelId(),
-    await HttpAgent.create({ identity, host, shouldFetchRootKey: isLocal() }),
-  );
+  const agent = await HttpAgent.create({ identity, host, shouldFetchRootKey: isLocal() });
+  const kernel = connectKernel(kernelId(), agent, await roundMs(agent, isLocal()));
   const principal = identity.getPrincipal().toText();
 
   let pulse = await readPulse(kernel);

@@ -30,6 +30,7 @@ export async function followPulse({ kernel, bus }: Session, keyring: Keyring): P
       const pulse = await readPulse(kernel);
       if (!pulse) return "removal";
       const before = useShared.getState().pulse;
+      if (before && revisions(pulse) !== revisions(before)) kernel.noteChange();
       if (!before || appsKey(pulse) !== appsKey(before)) await followApps(pulse);
       for (const { app, revision } of pulse.writes) {
         const known = before?.writes.find((write) => write.app === app)?.revision;
@@ -46,6 +47,11 @@ export async function followPulse({ kernel, bus }: Session, keyring: Keyring): P
       useShared.setState({ unreachable: true });
     }
   }
+}
+
+function revisions(pulse: Pulse): string {
+  const writes = pulse.writes.map(({ revision }) => revision);
+  return [appsKey(pulse), writes, pulse.pending_approvals, pulse.answered_approvals].join(" ");
 }
 
 /** Changes when an app does, or which of them this person may use. */

@@ -1,7 +1,7 @@
 // Reaching other canisters from the shell's own address.
 import { HttpAgent } from "@icp-sdk/core/agent";
 
-import type { Kernel } from "../kernel/client.ts";
+import type { Kernel, Pulse } from "../kernel/client.ts";
 import { isLocal } from "../session/place.ts";
 
 export const ANONYMOUS: RequestInit = {
@@ -18,10 +18,10 @@ export function canisterOrigin(canister: string): string {
 }
 
 /** `*.localhost` does not resolve in Node or Python, so a local URL names the canister in its query. */
-export function mcpUrl(proxy: string): string {
-  return isLocal()
+export function mcpUrl({ proxy: [proxy], mcp_origin: [origin] }: Pulse): string | undefined {
+  return origin?.includes(`//${proxy}.localhost`)
     ? `http://127.0.0.1:${location.port}/mcp?canisterId=${proxy}`
-    : `${canisterOrigin(proxy)}/mcp`;
+    : origin && `${origin}/mcp`;
 }
 
 /** The page cannot know a local instance's folder, so it names the replica instead. */

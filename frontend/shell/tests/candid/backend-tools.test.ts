@@ -56,39 +56,27 @@ function listings({ actor, calls, tool }) {
   };
 }
 
-test("an own tool's descriptor says whether it is a query, and no call waits for that", async () => {
-  const desk = setUp({ call_query: result("1"), call: result("2") });
-  const [{ call, caller, methods }, describe] = [desk, listings(desk)];
-  assert.deepEqual([await call(), methods()], [1, ["tools", "call_query"]]);
-  await describe({ readOnlyHint: true });
-  assert.deepEqual([await call(), methods()], [1, ["call_query"]]);
-
-  caller.app.tools_digest = "changed";
-  assert.deepEqual([await call(), methods()], [1, ["tools", "call_query"]]);
-  await describe({});
-  assert.deepEqual([await call(), methods()], [2, ["call"]]);
-});
-
 test("a refused query becomes an update, and a failed listing is made again", async () => {
   const desk = setUp({ call: result("2") });
   const [{ call, methods }, describe] = [desk, listings(desk)];
-  assert.deepEqual([await call(), methods()], [2, ["tools", "call_query", "call"]]);
+  assert.deepEqual([await call(), methods()], [2, ["call_query", "tools", "call"]]);
   await describe(undefined);
-  assert.deepEqual([await call(), methods()], [2, ["tools", "call_query", "call"]]);
+  assert.deepEqual([await call(), methods()], [2, ["call_query", "tools", "call"]]);
   await describe({ readOnlyHint: true });
   assert.deepEqual([await call(), methods()], [2, ["call_query", "call"]]);
 });
 
-test("a background's tools are listed only once it writes", async () => {
+test("an app's tools are listed only once it writes, and again when they change", async () => {
   let reply = result("1");
   const desk = setUp({ call_query: () => reply, call: result("2") });
   const [{ call, caller, methods }, describe] = [desk, listings(desk)];
-  caller.surface = { role: "background" };
   assert.deepEqual([await call(), methods()], [1, ["call_query"]]);
   reply = refuse("not_a_query");
   assert.deepEqual([await call(), methods()], [2, ["call_query", "tools", "call"]]);
   await describe({});
   assert.deepEqual([await call(), methods()], [2, ["call"]]);
+  caller.app.tools_digest = "changed";
+  assert.deepEqual([await call(), methods()], [2, ["call_query", "tools", "call"]]);
 });
 
 test("another app's tool is called as the frame, and a refusal keeps its code", async () => {

@@ -27,7 +27,7 @@ const IDLE_DAYS: u32 = 3;
 pub struct Counts(BTreeMap<&'static str, u64>);
 
 fn start() -> (Instance, Vec<Principal>) {
-    let instance = Instance::start_at(None, SystemTime::UNIX_EPOCH + MOMENT);
+    let instance = Instance::start_at(None, None, SystemTime::UNIX_EPOCH + MOMENT);
     [Draft::agent(), Draft::revenue(), Draft::work()]
         .iter()
         .for_each(|app| _ = instance.install(app));

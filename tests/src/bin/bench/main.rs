@@ -13,6 +13,7 @@ mod outside;
 mod packages;
 mod relay;
 mod revenue;
+mod rounds;
 mod runs;
 mod startup;
 mod status;
@@ -33,7 +34,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-const PARTS: [&str; 19] = [
+const PARTS: [&str; 20] = [
     "dev",
     "hooks",
     "browser",
@@ -51,6 +52,7 @@ const PARTS: [&str; 19] = [
     "letters",
     "relay",
     "connectors",
+    "rounds",
     "counts",
     "idle",
 ];
@@ -131,6 +133,9 @@ fn main() {
         report.add("connectors", &connectors);
         report.add("guarded_vs_fee_floor", &connectors.one.call.cycles_over_fees);
         report.add("connectors_growth", &connectors.growth());
+    }
+    if wants("rounds") {
+        report.add("rounds", &rounds::measure());
     }
     if wants("counts") {
         let counts = counts::measure();

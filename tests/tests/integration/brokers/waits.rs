@@ -30,7 +30,7 @@ fn a_webhooks_handler() {
     let callee = stall(&rig, "hook", 1);
     let _pending = rig.begin_delivery(unsigned(LEAVE, ""));
     callee.wait_until_holding(1);
-    rig.assert_lasts(25 * SECOND, || rig.counts(Kind::Webhooks, "leave").0 == 0);
+    rig.assert_lasts(20 * SECOND, || rig.counts(Kind::Webhooks, "leave").0 == 0);
     assert_eq!(rig.counts(Kind::Webhooks, "leave"), (1, 1, Some(Code::OutcomeUnknown)));
 }
 

@@ -1,6 +1,7 @@
 //! Everything at once, in a seeded order, while messages are shuffled and lost.
 //!
-//! `./x soak` sets `NEUTRON_SEED` and `NEUTRON_OPERATIONS`. The run is dealt in hands, and after
+//! `./x soak` sets `NEUTRON_SEED` and `NEUTRON_OPERATIONS`, and `NEUTRON_NODES` sizes the subnet.
+//! The run is dealt in hands, and after
 //! each the instance must agree with the [`ledger`] of what its callers were told.
 
 mod checks;
@@ -13,7 +14,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use localnet::Chaos;
+use localnet::{Chaos, Mainnet};
 use neutron_protocol::identity::{Bearer, Scope};
 use neutron_tests::{
     TRILLION,
@@ -122,10 +123,12 @@ fn deal(size: usize, upgrades_core: bool) -> Vec<Operation> {
 
 impl Soak {
     fn start(seed: u64) -> Self {
+        let mainnet = Mainnet { nodes: setting("NEUTRON_NODES", 34), ..Mainnet::default() };
         let chaos = Chaos { seed, fault_rate: FAULT_RATE };
-        let instance = Instance::start_at(Some(chaos), SystemTime::UNIX_EPOCH + START);
+        let instance =
+            Instance::start_at(Some(chaos), Some(mainnet), SystemTime::UNIX_EPOCH + START);
         sending::set_up(&instance);
-        instance.pic.add_cycles(instance.kernel, 10 * TRILLION);
+        instance.pic.add_cycles(instance.kernel, instance.scaled(10 * TRILLION));
         insist(|| instance.try_install(&Draft::probe()));
         let agents = (0..4).map(|number| instance.token(&format!("agent{number}"), SCRIPTS));
         let (agents, asker) = (agents.collect(), instance.token("asker", &[Scope::Read]));

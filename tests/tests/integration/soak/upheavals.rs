@@ -47,8 +47,8 @@ impl Soak {
 
     pub fn install(&mut self, archive: fn(&Archives) -> &Vec<u8>) -> Reply<Vec<AppInfo>> {
         let instance = self.instance();
-        if instance.pic.cycle_balance(instance.kernel) < 10 * TRILLION {
-            instance.pic.add_cycles(instance.kernel, 5 * TRILLION);
+        if instance.pic.cycle_balance(instance.kernel) < instance.scaled(10 * TRILLION) {
+            instance.pic.add_cycles(instance.kernel, instance.scaled(5 * TRILLION));
         }
         let review = insist(|| instance.review(archive(&self.archives), Origin::File));
         let confirmation = instance.submit_confirmation(&[review]);
@@ -120,7 +120,8 @@ impl Soak {
             let instance = self.instance();
             let status = instance.pic.canister_status(instance.kernel, Some(instance.owner));
             let rent: u128 = status.unwrap().idle_cycles_burned_per_day.0.try_into().unwrap();
-            let frozen = instance.pic.cycle_balance(instance.kernel) - spare * BILLION;
+            let frozen =
+                instance.pic.cycle_balance(instance.kernel) - instance.scaled(spare * BILLION);
             self.set_threshold(frozen * DAY_SECONDS / rent);
             for operation in [Self::write, Self::write_over_mcp, Self::run, Self::ask, Self::decide]
             {

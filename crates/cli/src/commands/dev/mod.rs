@@ -3,12 +3,12 @@
 mod deploy;
 mod replica;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
 use candid::Principal;
-use clap::builder::FalseyValueParser;
-use localnet::{Double, Internet, NetworkConfig};
+use clap::{builder::FalseyValueParser, value_parser};
+use localnet::{Double, Internet, Mainnet, NetworkConfig};
 use neutron_author::{manifest::FILE_NAME, module_cache};
 use neutron_protocol::people::Pairing;
 use serde::Serialize;
@@ -21,6 +21,7 @@ use crate::{
     mail,
     maintenance::Interrupt,
     output::{Output, warn},
+    transport,
     watch::watch,
 };
 
@@ -32,7 +33,7 @@ pub struct Dev {
     /// The loopback port to listen on; 0 picks a free one
     #[arg(long, default_value_t = 8000)]
     port: u16,
-    /// Start only the replica, for `icp deploy` or `dfx deploy` to deploy on
+    /// Start only the replica, for `neutron deploy`, `icp deploy` or `dfx deploy` to deploy on
     #[arg(long)]
     empty: bool,
     /// Fill a campaign and a project, both called `demo`, unless they exist
@@ -50,6 +51,14 @@ pub struct Dev {
     /// Add an instance to the replica that runs in that folder, online or not as it is, and exit
     #[arg(long, value_name = "DIR", conflicts_with_all = ["empty", "port", "watch", "map_host"])]
     beside: Option<PathBuf>,
+    /// Be as slow, as unreliable and as dear as a subnet of the Internet Computer with so many nodes
+    #[arg(long, value_name = "NODES", num_args = 0..=1, default_missing_value = "13")]
+    #[arg(value_parser = value_parser!(u32).range(13..=34), conflicts_with = "beside")]
+    like_mainnet: Option<u32>,
+    /// How long one of its rounds takes
+    #[arg(long, value_name = "MS", default_value_t = 1000, requires = "like_mainnet")]
+    #[arg(value_parser = value_parser!(u64).range(10..=3000))]
+    round_ms: u64,
     /// If the replica's journal is damaged, go back to just before the damage
     #[arg(long, conflicts_with = "beside")]
     repair: bool,
@@ -87,7 +96,9 @@ impl Dev {
         }
         folder.create()?;
         folder.check_whole()?;
+        let round = Duration::from_millis(self.round_ms);
         let config = NetworkConfig {
+            mainnet: self.like_mainnet.map(|nodes| Mainnet { nodes, round }),
             dir: Some(folder.path(REPLICA)),
             port: self.port,
             module_cache: module_cache(),
@@ -159,7 +170,8 @@ impl Ready {
         let token = token.inspect_err(|cause| warn(&format!("no token was made: {cause:#}"))).ok();
         let Pairing { link: shell_url, .. } = kernel.update("pair_begin", ()).await?;
         let url = local_url(port).origin().ascii_serialization();
-        let mcp_url = kernel.gateway.mcp_url(*proxy);
+        let mcp_url = kernel.mcp_url(*proxy).await?;
+        transport::settle().await;
         Ok(Self { url, kernel: kernel.id, proxy: *proxy, shell_url, mcp_url, token })
     }
 

@@ -39,7 +39,7 @@ impl Kernel {
 
         // Even from below its own reserve, since that is when the kernel most needs the cycles.
         management
-            .deposit(canister, INSTALLING.shortfall(management.funds(canister).await?))
+            .deposit(canister, INSTALLING.shortfall(&self.base, management.funds(canister).await?))
             .await?;
         management.reinstall(canister, SWEEPER.to_vec()).await.map_err(failed(undone))?;
         management.start(canister).await?;

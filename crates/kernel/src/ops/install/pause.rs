@@ -44,7 +44,10 @@ impl Kernel {
         if let Some(snapshot) = pause.restore {
             // Failed code may have burnt the cycles. The kernel's reserve is there for such a day.
             let funds = self.base.management().funds(canister).await?;
-            self.base.management().deposit(canister, INSTALLING.shortfall(funds)).await?;
+            self.base
+                .management()
+                .deposit(canister, INSTALLING.shortfall(&self.base, funds))
+                .await?;
             self.base.management().stop(canister).await?;
             self.base.management().load_snapshot(canister, snapshot).await?;
         }

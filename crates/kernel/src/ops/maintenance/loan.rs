@@ -22,9 +22,14 @@ impl Kernel {
         runner.into_iter().chain(apps).collect()
     }
 
+    /// Tries `step` on every member, and gives the first failure.
+    pub(super) async fn each_member(&self, step: impl AsyncFn(Member) -> Result) -> Result {
+        self.base.in_batches(self.members(), step).await.into_iter().collect()
+    }
+
     /// The platform never gives an id out again, so an app that was removed since a backup gets another.
     pub(super) async fn replace_deleted_members(&self) -> Result {
-        for Member { name, canister: old } in self.members() {
+        self.each_member(async |Member { name, canister: old }| {
             if self.base.management().is_deleted(old).await {
                 let new = self.base.management().create().await?;
                 match name.parse::<AppId>() {
@@ -34,37 +39,43 @@ impl Kernel {
                     Err(_) => self.base.change_runner(|runner| runner.canister = new),
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        })
+        .await
     }
 
     pub(super) async fn fund_members(&self, uploads: &[(String, u64)]) -> Result {
-        for member in self.members() {
+        self.each_member(async |member| {
             self.fill_for_snapshot(member.canister).await?;
             if let Some((_, bytes)) = uploads.iter().find(|(name, _)| *name == member.name) {
-                self.fill(member.canister, u128::from(*bytes) * CYCLES_PER_UPLOADED_BYTE).await?;
+                self.fill(
+                    member.canister,
+                    self.base.scaled(u128::from(*bytes) * CYCLES_PER_UPLOADED_BYTE),
+                )
+                .await?;
             }
             self.rebase_member(&member).await;
-        }
-        Ok(())
+            Ok(())
+        })
+        .await
     }
 
     pub(super) async fn set_controllers(&self, controllers: &[Principal]) -> Result {
-        for member in self.members() {
+        self.each_member(async |member| {
             let settings =
                 CanisterSettings { controllers: Some(controllers.into()), ..Default::default() };
-            self.base.management().update_settings(member.canister, settings).await?;
-        }
-        Ok(())
+            self.base.management().update_settings(member.canister, settings).await
+        })
+        .await
     }
 
     pub(super) async fn tidy_members(&self) {
-        for app in self.apps.ids() {
-            self.delete_spare_snapshots(&app).await;
-        }
-        for member in self.members() {
-            self.rebase_member(&member).await;
-        }
+        self.base
+            .in_batches(self.apps.ids(), async |app| self.delete_spare_snapshots(&app).await)
+            .await;
+        self.base
+            .in_batches(self.members(), async |member| self.rebase_member(&member).await)
+            .await;
     }
 
     /// What the job has added to a balance, or taken from it, is not the canister's own spending.

@@ -9,6 +9,8 @@ use neutron_protocol::{Code, maintenance::Job};
 use crate::{Result, base::Lock, ops::Kernel, platform::Alarm};
 
 const LONGEST: Duration = Duration::from_secs(30);
+/// The platform takes one snapshot in a round.
+const MORE_PER_MEMBER: Duration = Duration::from_secs(2);
 
 impl Kernel {
     pub async fn pause_for_backup(&self) -> Result {
@@ -16,13 +18,12 @@ impl Kernel {
             return Err(Code::Conflict.because("the instance pauses only during a backup"));
         }
         let _lock = self.lock_installs()?;
+        let longest = LONGEST + MORE_PER_MEMBER * self.members().len() as u32;
         let limit =
-            || self.base.lasting(|| self.base.platform.set_alarm(Alarm::EndBackupPause, LONGEST));
+            || self.base.lasting(|| self.base.platform.set_alarm(Alarm::EndBackupPause, longest));
         self.base.is_paused.set(true);
         limit();
-        for member in self.members() {
-            self.base.management().stop(member.canister).await?;
-        }
+        self.each_member(async |member| self.base.management().stop(member.canister).await).await?;
         // The time that the apps took to stop is not the controller's.
         limit();
         Ok(())
@@ -43,9 +44,8 @@ impl Kernel {
     }
 
     pub(super) async fn start_members(&self, _: &Lock<'_>) -> Result {
-        for member in self.members() {
-            self.base.management().start(member.canister).await?;
-        }
+        self.each_member(async |member| self.base.management().start(member.canister).await)
+            .await?;
         self.base.is_paused.set(false);
         self.base.platform.clear_alarm(&Alarm::EndBackupPause);
         Ok(())

@@ -9,7 +9,6 @@ use ic_management_canister_types::{
 };
 
 use super::command::InstallCodeArgs;
-use crate::cost;
 use crate::limits::INSTALL_INSTRUCTIONS;
 use crate::reject::{Reject, reject, require};
 use crate::replica::message::{CallContext, Origin};
@@ -30,7 +29,7 @@ impl Replica {
         let id = args.canister_id;
         let canister = self.canister(id)?;
         let mode = check_mode(args.mode, canister)?;
-        let prepayment = cost::execution(INSTALL_INSTRUCTIONS);
+        let prepayment = canister.prices.execution(INSTALL_INSTRUCTIONS);
         canister.afford(prepayment)?;
         let code = wasm::load(&args.wasm_module, self.module_cache.as_deref())?;
         let deployment = CodeDeploymentRecord { mode, module_hash: code.hash.to_vec() };
@@ -150,7 +149,7 @@ impl Canister {
     }
 
     pub(super) fn check_growth(&self, bytes: u64) -> Result<(), Reject> {
-        let affordable = self.settings.freezing_reserve(self.used_bytes() + bytes) <= self.balance;
+        let affordable = self.freezing_reserve(bytes) <= self.balance;
         require!(
             affordable,
             InsufficientCyclesInMemoryGrow,

@@ -9,12 +9,12 @@ use ic_management_canister_types::{
 };
 
 use super::nothing;
+use crate::limits;
 use crate::reject::{Reject, reject, require};
 use crate::replica::canister::{Status, Stop};
 use crate::replica::message::Origin;
 use crate::replica::{Canister, Replica, builtin, canister_id};
 use crate::settings::{Settings, at_most};
-use crate::{cost, limits};
 
 const MAX_CANISTERS: usize = 10_000;
 const DEFAULT_FREE_CYCLES: u128 = 100_000_000_000_000;
@@ -26,7 +26,7 @@ impl Replica {
         settings: Option<CanisterSettings>,
         cycles: u128,
     ) -> Result<Principal, Reject> {
-        let fee = cost::CREATE_CANISTER;
+        let fee = self.prices().new_canister();
         require!(
             cycles >= fee,
             InsufficientCyclesForCreateCanister,
@@ -65,7 +65,7 @@ impl Replica {
         let settings = Settings::new(origin.sender()).with(settings.unwrap_or_default())?;
         let controllers = settings.controller_list();
         let id = id.unwrap_or_else(|| self.unused_id());
-        self.state.canisters.insert(id, Canister::new(id, settings, cycles));
+        self.state.canisters.insert(id, Canister::new(id, settings, self.prices(), cycles));
         let creation = CreationRecord { controllers, environment_variables_hash: None };
         self.record(id, origin, ChangeDetails::Creation(creation))?;
         Ok(id)

@@ -7,6 +7,7 @@ mod chunks;
 mod command;
 mod install;
 mod lifecycle;
+mod rates;
 mod report;
 mod snapshots;
 mod transfers;
@@ -20,6 +21,7 @@ use ic_management_canister_types::{
 use serde_bytes::ByteBuf;
 
 use self::command::{Access, Command};
+pub use self::rates::Debits;
 use super::message::{Origin, Request};
 use super::{MANAGEMENT, Replica, UserCall};
 use crate::encoding::to_candid;
@@ -90,7 +92,7 @@ impl Replica {
                     "the sender's version is {version}"
                 );
             }
-            self.perform(command, origin, &mut cycles)
+            self.within_rates(command, |this, command| this.perform(command, origin, &mut cycles))
         });
         if let Some(response) = performed.transpose() {
             self.respond(origin, response, cycles);

@@ -40,10 +40,7 @@ impl Canister {
             },
             cycles: self.balance.into(),
             reserved_cycles: zero(),
-            idle_cycles_burned_per_day: self
-                .settings
-                .rent(self.used_bytes(), SECONDS_PER_DAY)
-                .into(),
+            idle_cycles_burned_per_day: self.rent(SECONDS_PER_DAY).into(),
             query_stats: QueryStats {
                 num_calls_total: zero(),
                 num_instructions_total: zero(),

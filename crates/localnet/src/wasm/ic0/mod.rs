@@ -11,7 +11,6 @@ use self::syscall::{Syscall, dispatch};
 use super::engine::ENGINE;
 use super::host::Host;
 use super::{Call, Closure, Closures};
-use crate::cost;
 use crate::encoding::from_candid;
 use crate::limits::{self, GIB, SECOND};
 use crate::outcall::price::{self, Usage};
@@ -194,7 +193,7 @@ fn canister(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     syscalls! { linker, sys:
         canister_status() -> u32, started, 500 => Ok(sys.host.surroundings.status);
         canister_version() -> u64, started, 500 => Ok(sys.host.surroundings.version);
-        subnet_self_node_count() -> u32, started, 500 => Ok(cost::NODES);
+        subnet_self_node_count() -> u32, started, 500 => Ok(sys.host.surroundings.prices.nodes);
         time() -> u64, started, 500 => Ok(sys.host.surroundings.time);
         global_timer_set(time: u64) -> u64, scheduling, 500 =>
             Ok(std::mem::replace(&mut sys.host.effects.memory.timer, time));
@@ -254,10 +253,10 @@ fn prices(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     syscalls! { linker, sys:
         cost_call(name_size: u64, payload_size: u64, dst: u32), anywhere, 500 => {
             let bytes = u128::from(name_size) + u128::from(payload_size);
-            sys.heap.put_cycles(dst, cost::request(bytes) + cost::call_reservation())
+            sys.heap.put_cycles(dst, sys.host.surroundings.prices.call(bytes))
         };
         cost_create_canister(dst: u32), anywhere, 500 =>
-            sys.heap.put_cycles(dst, cost::CREATE_CANISTER);
+            sys.heap.put_cycles(dst, sys.host.surroundings.prices.new_canister());
         cost_http_request(request: u64, response: u64, dst: u32), anywhere, 500 =>
             sys.heap.put_cycles(dst, price::in_advance(request, response));
         cost_http_request_v2(src: u32, size: u32, dst: u32), anywhere, 500 + u64::from(size) => {

@@ -8,7 +8,7 @@ pub mod snapshots;
 use std::ops::Deref;
 
 use candid::Principal;
-use localnet::{Chaos, PocketIcConfig, PocketIcServer};
+use localnet::{Chaos, Mainnet, PocketIcConfig, PocketIcServer};
 use pocket_ic::common::rest::RawMessageId;
 use pocket_ic::{CreateCanisterParams, ErrorCode, PocketIc, PocketIcBuilder, RejectResponse};
 
@@ -74,7 +74,16 @@ impl Ic {
     }
 
     pub fn with(chaos: Option<Chaos>, builder: PocketIcBuilder) -> Self {
-        let server = PocketIcServer::start(PocketIcConfig { chaos, module_cache: None }).unwrap();
+        Self::on(PocketIcConfig { chaos, ..Default::default() }, builder)
+    }
+
+    pub fn like_mainnet(nodes: u32) -> Self {
+        let mainnet = Some(Mainnet { nodes, ..Mainnet::default() });
+        Self::on(PocketIcConfig { mainnet, ..Default::default() }, PocketIcBuilder::new())
+    }
+
+    fn on(config: PocketIcConfig, builder: PocketIcBuilder) -> Self {
+        let server = PocketIcServer::start(config).unwrap();
         let url = server.url().parse().unwrap();
         Self {
             pic: builder.with_server_url(url).with_application_subnet().build(),

@@ -114,7 +114,7 @@ function TokenRow({ token, onRevoke }: { token: TokenInfo; onRevoke(): void }): 
 }
 
 function BearerDialog({ minted, onClose }: { minted: Minted; onClose(): void }): ReactNode {
-  const proxy = useShared(({ pulse }) => pulse?.proxy[0]?.toText());
+  const url = useShared(({ pulse }) => pulse && mcpUrl(pulse));
   const done = (
     <Button variant="primary" onPress={onClose}>
       Done
@@ -127,8 +127,8 @@ function BearerDialog({ minted, onClose }: { minted: Minted; onClose(): void }):
       </Notice>
       {minted.warning[0] && <Notice tone="danger">{minted.warning[0]}</Notice>}
       {minted.bearer[0] && <Copyable label="Token" text={minted.bearer[0]} />}
-      {proxy ? (
-        <Copyable label="MCP URL" text={mcpUrl(proxy)} />
+      {url ? (
+        <Copyable label="MCP URL" text={url} />
       ) : (
         <Notice>
           There is no MCP URL until <code>neutron setup</code> has run.

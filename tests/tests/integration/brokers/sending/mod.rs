@@ -55,7 +55,7 @@ pub fn set_up(instance: &Instance) {
     let settings = Configuration { gateways, ..Configuration::default() };
     insist(|| instance.admin::<()>("configure", (&settings,)));
     insist(|| {
-        instance.pic.add_cycles(instance.kernel, 2 * TRILLION);
+        instance.pic.add_cycles(instance.kernel, instance.scaled(2 * TRILLION));
         instance.try_install(&Draft::revenue())
     });
     connect(instance);
