@@ -16,7 +16,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::{
-    deployment,
+    deployment::Deployment,
     folder::{Folder, OWNER_KEY},
     identity,
     kernel::Kernel,
@@ -107,8 +107,11 @@ impl Location {
                 },
             );
         };
+        let Deployment { kernel, mcp, .. } = Deployment::on(&self.url()?)?;
+        if let Some(id) = if name == "kernel" { kernel } else { mcp } {
+            return Ok(id);
+        }
         let records = [
-            (deployment::FILE.to_owned(), vec![network, name]),
             (format!(".icp/data/mappings/{network}.ids.json"), vec![name]),
             ("canister_ids.json".to_owned(), vec![name, network]),
             (format!(".dfx/{network}/canister_ids.json"), vec![name, network]),
@@ -147,7 +150,7 @@ fn agent(url: &Url, round: Duration, identity: Arc<dyn Identity>) -> Result<Agen
 #[derive(Clone)]
 pub struct Gateway {
     pub agent: Agent,
-    url: Url,
+    pub url: Url,
     round: Duration,
 }
 
@@ -182,20 +185,16 @@ impl Gateway {
         Managed { agent: &self.agent, id }
     }
 
-    /// As `--network` takes it.
-    pub fn address(&self) -> String {
-        self.url.origin().ascii_serialization()
-    }
-
     pub fn is_local(&self) -> bool {
         is_loopback(&self.url)
     }
 
     /// `origin` is where the kernel says that clients reach the proxy.
     pub fn mcp_url(&self, proxy: Principal, origin: Option<&str>) -> String {
-        match origin.filter(|origin| !origin.contains(&format!("//{proxy}.localhost"))) {
-            Some(origin) => format!("{origin}/mcp"),
-            None => mcp_url(&self.url, proxy),
+        let Some(origin) = origin else { return mcp_url(&self.url, proxy) };
+        match origin.split_once(&format!("{proxy}.localhost")) {
+            Some((scheme, port)) => format!("{scheme}127.0.0.1{port}/mcp?canisterId={proxy}"),
+            None => format!("{origin}/mcp"),
         }
     }
 

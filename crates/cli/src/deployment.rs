@@ -1,22 +1,26 @@
-//! What `neutron deploy` has done so far on each network, in a file in the current directory.
+//! What `neutron deploy` has done on each network, in a file in this directory or one above it.
 
-use std::{collections::BTreeMap, fs, io, os::unix::fs::PermissionsExt, path::Path};
+use std::{collections::BTreeMap, env, fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use anyhow::{Context, Result};
 use candid::Principal;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use crate::folder::replace;
+use crate::{folder::replace, transport::is_loopback};
 
 pub const FILE: &str = "neutron.ids.json";
 
 #[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Deployment {
     pub kernel: Option<Principal>,
     pub mcp: Option<Principal>,
     /// Noted before the ledger is asked for a canister, so that asking again makes no second one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<Pending>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unfinished: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -28,22 +32,39 @@ pub struct Pending {
 }
 
 impl Deployment {
-    pub fn on(network: &str) -> Result<Self> {
-        Ok(read()?.remove(network).unwrap_or_default())
+    pub fn on(network: &Url) -> Result<Self> {
+        Ok(read()?.remove(&name(network)).unwrap_or_default())
     }
 
-    pub fn save(&self, network: &str) -> Result<()> {
+    pub fn save(&self, network: &Url) -> Result<()> {
         let mut all = read()?;
-        all.insert(network.into(), self.clone());
+        all.insert(name(network), self.clone());
         let json = serde_json::to_string_pretty(&all)? + "\n";
-        replace(&Path::new(".").join(FILE), &json, Some(PermissionsExt::from_mode(0o644)))
+        replace(&path()?, &json, Some(PermissionsExt::from_mode(0o644)))
     }
 }
 
-fn read() -> Result<BTreeMap<String, Deployment>> {
-    match fs::read(FILE) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeMap::new()),
-        json => serde_json::from_slice(&json.with_context(|| format!("cannot read {FILE}"))?)
-            .with_context(|| format!("{FILE} is damaged: mend it, since it names your canisters")),
+/// The same however the network was spelt. All but a local one prove themselves to be the Internet Computer.
+fn name(network: &Url) -> String {
+    match network.port_or_known_default().filter(|_| is_loopback(network)) {
+        Some(port) => format!("local:{port}"),
+        None => "ic".into(),
     }
+}
+
+pub fn path() -> Result<PathBuf> {
+    let here = env::current_dir()?;
+    let found = here.ancestors().map(|folder| folder.join(FILE)).find(|file| file.exists());
+    Ok(found.unwrap_or_else(|| here.join(FILE)))
+}
+
+fn read() -> Result<BTreeMap<String, Deployment>> {
+    let path = path()?;
+    if !path.exists() {
+        return Ok(BTreeMap::new());
+    }
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| {
+        format!("{} is damaged: mend it, since it names your canisters", path.display())
+    })
 }

@@ -21,7 +21,8 @@ const OTHER_VERSION: &str = "this program cannot read the instance's answer, so 
     differ: run `neutron upgrade`, or install the instance's version";
 pub const CUT_SHORT: &str = "part of the instance is stopped. If `neutron upgrade`, `neutron restore` \
     or `neutron backup` was cut short, a controller of the kernel runs it again";
-const STOPPED_OR_STOPPING: [&str; 2] = ["IC0508", "IC0509"];
+pub const MISSING: &str = "this network has no such canister: check --network and --kernel. If a \
+    local replica was started afresh, remove its entry from neutron.ids.json";
 const BUSY_RETRIES: usize = 60;
 const BUSY_PAUSE: Duration = Duration::from_secs(1);
 
@@ -70,13 +71,19 @@ impl Kernel {
         }
     }
 
-    pub async fn mcp_url(&self, proxy: Principal) -> Result<String> {
+    /// The proxy and its URL, once `setup` has named it.
+    pub async fn proxy(&self) -> Result<Option<(Principal, String)>> {
         #[derive(CandidType, Deserialize)]
         struct Pulse {
+            proxy: Option<Principal>,
             mcp_origin: Option<String>,
         }
-        let Pulse { mcp_origin } = self.query("pulse", ()).await?;
-        Ok(self.gateway.mcp_url(proxy, mcp_origin.as_deref()))
+        let Pulse { proxy, mcp_origin } = self.query("pulse", ()).await?;
+        Ok(proxy.map(|proxy| (proxy, self.gateway.mcp_url(proxy, mcp_origin.as_deref()))))
+    }
+
+    pub async fn mcp_url(&self, proxy: Principal) -> Result<String> {
+        Ok(self.proxy().await?.map_or_else(|| self.gateway.mcp_url(proxy, None), |(_, url)| url))
     }
 
     pub async fn apps(&self) -> Result<Vec<AppInfo>> {
@@ -113,9 +120,9 @@ fn read<T: CandidType + DeserializeOwned>(reply: Result<Vec<u8>, AgentError>) ->
 fn explain(error: AgentError) -> anyhow::Error {
     if let AgentError::CertifiedReject { reject, .. } | AgentError::UncertifiedReject { reject, .. } =
         &error
-        && reject.error_code.as_deref().is_some_and(|code| STOPPED_OR_STOPPING.contains(&code))
+        && let Some(advice) = reject.error_code.as_deref().and_then(advice)
     {
-        return plain(error).context(CUT_SHORT);
+        return plain(error).context(advice);
     }
     let is_early = matches!(error, AgentError::UncertifiedReject { .. });
     let error = plain(error);
@@ -126,6 +133,26 @@ fn explain(error: AgentError) -> anyhow::Error {
         Some(code.because(own.map_or(message, |(_, own)| own.trim_start_matches('\''))))
     });
     refusal.filter(|_| is_early).map_or(error, Into::into)
+}
+
+/// For the platform's error codes.
+fn advice(code: &str) -> Option<&'static str> {
+    Some(match code {
+        "IC0207" => "a canister is out of cycles: top it up",
+        "IC0301" => MISSING,
+        "IC0508" | "IC0509" => CUT_SHORT,
+        "IC0537" => "the instance is unfinished: run `neutron deploy` again",
+        _ => return None,
+    })
+}
+
+/// Tells a signer whom the kernel does not know what it can do.
+pub fn needs_an_owner(error: anyhow::Error) -> anyhow::Error {
+    match refusal(&error, Code::Unauthenticated).or(refusal(&error, Code::OwnerOnly)) {
+        Some(_) => error
+            .context("this needs an owner (a controller becomes one with `neutron owner restore`)"),
+        None => error,
+    }
 }
 
 /// The refusal behind an error, if it has this code.

@@ -114,7 +114,8 @@ fn icp_deploys_and_upgrades_and_the_docs_recover_from_a_lost_key() {
     for step in steps {
         let step =
             step.replace("LOST-PRINCIPAL", lost.trim()).replace("SPARE-PRINCIPAL", spare.trim());
-        let step = step.replace("-e ic", "-e local").replace("--network ic", "--network URL");
+        let step = step.replace("KERNEL-ID", kernel).replace("PROXY-ID", proxy);
+        let step = step.replace("-n ic", "-n local").replace("--network ic", "--network URL");
         match step.replace("URL", dev.field("url")).split_once(' ').unwrap() {
             ("icp", line) => icp(line),
             (_, line) => {

@@ -153,12 +153,14 @@ fn revoking_a_token_ends_its_run() {
 
 #[test]
 fn a_run_ends_at_its_own_deadline_and_names_the_write_in_doubt() {
-    let (instance, _) = Instance::with_probe();
+    let (instance, probe) = Instance::with_probe();
+    // It holds by calling, hundreds of times in a round.
+    instance.pic.add_cycles(probe, neutron_tests::TRILLION);
     let script = with_client("\nwhile true do c:tool('hold') end");
     let message = instance.submit(instance.owner, "run", json!({"script": script}), None);
     for _ in 0..62 {
         instance.pic.advance_time(HOUR / 3600);
-        (0..4).for_each(|_| instance.pic.tick());
+        instance.pic.tick();
     }
     let refusal = instance.finish(message).unwrap_err();
     assert_eq!(refusal.code, Code::ScriptFailed);

@@ -138,7 +138,11 @@ fn each_method_admits_those_whom_the_interface_says_it_is_for() {
             let (pic, kernel) = (&instance.pic, instance.kernel);
             let reply = match function.is_query() {
                 true => pic.query_call(kernel, signer, method, arguments),
-                false => pic.update_call(kernel, signer, method, arguments),
+                false => pic.submit_call(kernel, signer, method, arguments).and_then(|call| {
+                    pic.await_call(
+                        instance.serve_until_done(call, |_| neutron_tests::outcalls::unreachable()),
+                    )
+                }),
             };
             !is_turned_away(method, reply.map_err(|no| no.reject_message))
         };

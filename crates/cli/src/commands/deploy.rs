@@ -4,6 +4,7 @@ use std::fs::File;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use candid::Principal;
+use ic_agent::AgentError;
 use neutron_protocol::{Digest, admin::Configuration, people::Pairing};
 use serde_json::json;
 
@@ -12,9 +13,9 @@ use crate::{
     bundle::bundle,
     connection::{Gateway, Location},
     deployment::{self, Deployment, Pending},
-    kernel::Kernel,
+    kernel::{Kernel, MISSING, needs_an_owner},
     ledger::{self, Order},
-    output::{Output, confirm},
+    output::{Output, confirm, joined},
     provision,
     units::{self, cycles},
 };
@@ -32,6 +33,9 @@ pub struct Deploy {
     /// Where to put it [default: one of the network's open subnets]
     #[arg(long, value_name = "ID")]
     subnet: Option<Principal>,
+    /// With --kernel, the proxy of a deployment whose record was lost
+    #[arg(long, value_name = "ID")]
+    proxy: Option<Principal>,
     /// Pay without being asked
     #[arg(long, short)]
     yes: bool,
@@ -39,27 +43,17 @@ pub struct Deploy {
 
 impl Deploy {
     pub async fn run(self, location: &Location, output: Output) -> Result<()> {
-        let network = location.network.as_deref().context(
-            "say where with --network ic. `neutron dev` runs an instance on this machine",
-        )?;
-        let here = File::open(".")?;
-        ensure!(here.try_lock().is_ok(), "another `neutron deploy` is at work in this directory");
+        let nowhere = "say where with --network ic. `neutron dev` runs an instance on this machine";
+        ensure!(location.network.is_some(), nowhere);
+        let file = deployment::path()?;
+        let folder = File::open(file.parent().context("a file is in a directory")?)?;
+        ensure!(folder.try_lock().is_ok(), "another `neutron deploy` is at work in this directory");
         let gateway = location.gateway().await?;
-        // `icp deploy` or `dfx deploy` may have begun it.
-        let (kernel, mcp) = (location.kernel().ok(), location.canister("mcp").ok());
-        let mut record = Deployment { kernel, mcp, ..Deployment::on(network)? };
-        let again = "run `neutron deploy` again in this directory, and it carries on";
-        if record.order.is_some() {
-            collect(&gateway, &mut record, network, output).await?;
-        }
-        let [kernel, proxy] = self.create(&gateway, record, network, output).await?;
+        let mut record = self.so_far(location, &gateway).await?;
+        collect(&gateway, &mut record, output).await?;
+        let [kernel, proxy] = self.create(&gateway, &mut record, output).await?;
         let kernel = Kernel::new(gateway, kernel);
-        install(&kernel, proxy, output).await.map_err(|failure| {
-            match failure.is::<OtherBuild>() {
-                true => failure,
-                false => failure.context(format!("the instance is not finished ({again})")),
-            }
-        })?;
+        install(&kernel, proxy, &mut record, output).await?;
 
         let Pairing { link, .. } = kernel.update("pair_begin", ()).await?;
         let mcp_url = kernel.mcp_url(proxy).await?;
@@ -70,37 +64,52 @@ impl Deploy {
                 "Neutron is running. Keep {}: with it, commands in this directory find the instance.\n\
                  Open the shell in a browser: the link pairs one, and `neutron pair` makes another.\n\
                  `neutron doctor` checks it all from outside.\n\n  Shell    {link}\n  MCP URL  {mcp_url}",
-                deployment::FILE
+                file.display()
             )
         })
+    }
+
+    /// The canisters that exist already, whichever tool made them.
+    async fn so_far(&self, location: &Location, gateway: &Gateway) -> Result<Deployment> {
+        let noted = Deployment::on(&gateway.url)?;
+        let (kernel, mut mcp) =
+            (location.kernel().ok(), self.proxy.or(location.canister("mcp").ok()));
+        if let Some(other) = noted.kernel.filter(|noted| Some(*noted) != kernel) {
+            bail!(
+                "{} names the kernel {other}: use another directory for another instance",
+                deployment::FILE
+            );
+        }
+        for id in kernel.into_iter().chain(mcp) {
+            let controllers = match gateway.agent.read_state_canister_controllers(id).await {
+                Err(AgentError::LookupPathAbsent(_)) => bail!("{id}: {MISSING}"),
+                controllers => controllers?,
+            };
+            let is_ours = controllers.contains(&gateway.principal()?);
+            ensure!(is_ours, "this instance belongs to {}: use that identity", joined(controllers));
+        }
+        if let (Some(kernel), None) = (kernel, mcp)
+            && gateway.managed(kernel).status().await?.module_hash.is_some()
+        {
+            let named =
+                Kernel::new(gateway.clone(), kernel).proxy().await.map_err(needs_an_owner)?;
+            mcp = Some(named.context("the kernel knows no proxy yet: name it with --proxy")?.0);
+        }
+        Ok(Deployment { kernel, mcp, ..noted })
     }
 
     /// Gives the kernel and the proxy, after paying for whichever is missing.
     async fn create(
         &self,
         gateway: &Gateway,
-        mut record: Deployment,
-        network: &str,
+        record: &mut Deployment,
         output: Output,
     ) -> Result<[Principal; 2]> {
         let agent = &gateway.agent;
         // On one subnet, a call passes from the proxy to an app and back within a round.
         let subnet = match (record.kernel, record.mcp, self.subnet) {
-            (Some(kernel), Some(proxy), _) => {
-                return record.save(network).map(|()| [kernel, proxy]);
-            }
-            (Some(kernel), None, _) => {
-                let status = gateway.managed(kernel).status().await;
-                let hint = "needs its controller, and cycles there";
-                let is_empty =
-                    status.with_context(|| format!("{kernel} {hint}"))?.module_hash.is_none();
-                ensure!(
-                    is_empty,
-                    "the kernel {kernel} is already deployed: see `neutron setup --proxy`"
-                );
-                agent.fetch_subnet_by_canister(&kernel).await
-            }
-            (None, Some(proxy), _) => agent.fetch_subnet_by_canister(&proxy).await,
+            (Some(kernel), Some(proxy), _) => return Ok([kernel, proxy]),
+            (Some(id), ..) | (_, Some(id), _) => agent.fetch_subnet_by_canister(&id).await,
             (.., Some(subnet)) => agent.fetch_subnet_by_id(&subnet).await,
             (.., None) => {
                 let open = ledger::open_subnets(agent).await?;
@@ -113,21 +122,26 @@ impl Deploy {
         let wanted = [(record.kernel, KERNEL_CYCLES), (record.mcp, PROXY_CYCLES)];
         let missing = wanted.into_iter().filter(|(id, _)| id.is_none());
         let amounts = Vec::from_iter(missing.map(|(_, amount)| amount * nodes / QUOTED_NODES));
-        self.agree_on(amounts.iter().sum(), nodes, gateway, output).await?;
+        let what = match amounts.len() {
+            2 => format!("No instance is recorded here. A new one, on a subnet of {nodes} nodes,"),
+            _ => "One of the instance's two canisters is missing. Making it".into(),
+        };
+        self.agree_on(&what, amounts.iter().sum(), gateway, output).await?;
 
         for cycles in amounts {
             let (payer, made_at_ms) = (gateway.principal()?, units::now());
             record.order = Some(Pending { payer, subnet: subnet.id(), cycles, made_at_ms });
-            record.save(network)?;
-            collect(gateway, &mut record, network, output).await?;
+            record.is_unfinished = true;
+            record.save(&gateway.url)?;
+            collect(gateway, record, output).await?;
         }
         record.kernel.zip(record.mcp).map(Into::into).context("both were just created")
     }
 
     async fn agree_on(
         &self,
+        what: &str,
         total: u64,
-        nodes: u64,
         gateway: &Gateway,
         output: Output,
     ) -> Result<()> {
@@ -138,8 +152,8 @@ impl Deploy {
             false => format!("about {:.0} US dollars", total as f64 * DOLLARS_PER_CYCLE),
         };
         let plan = format!(
-            "Deploying on a subnet of {nodes} nodes takes {} cycles, {money}.\n\
-             About two fifths are fees. The rest stays in the instance, and pays for its running.\n\
+            "{what} takes {} cycles, {money}.\n\
+             About a third is fees. The rest stays in the instance, and pays for its running.\n\
              The account of {payer} has {}.\n",
             cycles(total),
             cycles(balance),
@@ -147,7 +161,7 @@ impl Deploy {
         if let short @ 1.. = (u128::from(total) + 2 * ledger::FEE).saturating_sub(balance) {
             let amount = format!("{}B", short.div_ceil(1_000_000_000));
             let remedy = match gateway.is_local() {
-                true => format!("neutron top-up {payer} {amount} --network {}", gateway.address()),
+                true => format!("neutron top-up {payer} {amount} --network {}", gateway.url),
                 false => ledger::MINT.replace("AMOUNT", &amount.to_lowercase()),
             };
             bail!("too few cycles, and nothing was spent.\n{plan}With the fees, run `{remedy}`");
@@ -161,12 +175,7 @@ impl Deploy {
 }
 
 /// Sends the noted order, whether or not it was sent before, and notes its canister.
-async fn collect(
-    gateway: &Gateway,
-    record: &mut Deployment,
-    network: &str,
-    output: Output,
-) -> Result<()> {
+async fn collect(gateway: &Gateway, record: &mut Deployment, output: Output) -> Result<()> {
     let Some(Pending { payer, subnet, cycles, made_at_ms }) = record.order else { return Ok(()) };
     ensure!(payer == gateway.principal()?, "{payer} began this deployment: use that identity");
     let (name, place) = match record.kernel {
@@ -178,26 +187,45 @@ async fn collect(
     let outcome = output.progress(&doing, ledger::create(&gateway.agent, order)).await;
     let created = outcome.context("run `neutron deploy` again, which pays nothing twice")?;
     (*place, record.order) = (created.as_ref().ok().copied(), None);
-    record.save(network)?;
+    record.save(&gateway.url)?;
     created.map(drop).map_err(|why| anyhow!("the {name} got no canister: {why}"))
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("the instance is deployed, from another build: `neutron upgrade` takes it to this one")]
-struct OtherBuild;
-
-async fn install(kernel: &Kernel, proxy: Principal, output: Output) -> Result<()> {
+async fn install(
+    kernel: &Kernel,
+    proxy: Principal,
+    record: &mut Deployment,
+    output: Output,
+) -> Result<()> {
+    let mut empty = Vec::new();
     for (name, id, module) in
         [("kernel", kernel.id, bundle().kernel), ("proxy", proxy, bundle().proxy)]
     {
         let canister = kernel.gateway.managed(id);
         match canister.status().await?.module_hash {
-            None => {
-                output.progress(&format!("Installing the {name}"), canister.deploy(module)).await?
-            }
-            Some(hash) => ensure!(hash == Digest::of(module).0, OtherBuild),
+            None => empty.push((name, canister, module)),
+            Some(hash) => ensure!(
+                hash == Digest::of(module).0,
+                "the instance is deployed, from another build: `neutron upgrade` takes it to this one"
+            ),
         }
     }
-    setup::introduce(kernel, proxy, Configuration::default(), output).await?;
-    provision::bring_up_to_date(kernel, |_| true, output).await.map(drop)
+    record.is_unfinished |=
+        !empty.is_empty() || kernel.apps().await.map_err(needs_an_owner)?.is_empty();
+    record.save(&kernel.gateway.url)?;
+    // An owner may since have removed an app, or named a gateway.
+    if !record.is_unfinished {
+        return Ok(());
+    }
+    let rest = async {
+        for (name, canister, module) in empty {
+            output.progress(&format!("Installing the {name}"), canister.deploy(module)).await?;
+        }
+        setup::introduce(kernel, proxy, Configuration::default(), output).await?;
+        provision::bring_up_to_date(kernel, |_| true, output).await
+    };
+    rest.await
+        .context("the instance is not finished (`neutron deploy` carries on where it stopped)")?;
+    record.is_unfinished = false;
+    record.save(&kernel.gateway.url)
 }

@@ -6,7 +6,12 @@ use neutron_protocol::{admin::Configuration, vetkeys::MasterKey};
 use serde_json::json;
 use url::Url;
 
-use crate::{connection::Location, kernel::Kernel, output::Output, provision};
+use crate::{
+    connection::Location,
+    kernel::{Kernel, needs_an_owner},
+    output::Output,
+    provision,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: neutron setup --network ic --identity icp:deployer")]
@@ -15,10 +20,10 @@ pub struct Setup {
     #[arg(long, value_name = "ID")]
     proxy: Option<Principal>,
     /// Replace the web origins whose pages may call the proxy; with no value, allow none
-    #[arg(long, value_name = "ORIGIN", value_delimiter = ',', num_args = 0..)]
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',', num_args = 0.., value_parser = origin)]
     allow_origin: Option<Vec<String>>,
     /// Replace the gateways below which browsers reach the shell [default: https://icp0.io,https://icp.net]
-    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     gateway: Option<Vec<String>>,
     /// A domain of your own that leads to the shell; with no value, none
     #[arg(long, value_name = "DOMAIN", num_args = 0..=1, default_missing_value = "", value_parser = origin)]
@@ -34,13 +39,17 @@ fn origin(domain: &str) -> Result<String, &'static str> {
     }
     let url =
         if domain.contains("://") { domain.parse() } else { format!("https://{domain}").parse() };
-    let url = url.ok().filter(|url: &Url| url.path() == "/" && url.domain().is_some());
-    url.map(|url| url.origin().ascii_serialization()).ok_or("write only the name, like example.com")
+    let url = url.ok().filter(|url: &Url| url.path() == "/" && url.origin().is_tuple());
+    url.map(|url| url.origin().ascii_serialization())
+        .ok_or("write it with no path, like example.com")
 }
 
 /// What makes the platform's gateways serve `canister` at `origin`.
 pub fn how_to_register(origin: &str, canister: Principal) -> String {
     let domain = origin.split_once("://").map_or(origin, |(_, host)| host);
+    if domain.contains(':') || domain.ends_with(".localhost") {
+        return "use a public domain with no port, on the Internet Computer: a local replica serves none".into();
+    }
     format!(
         "give {domain} these DNS records, with no CDN in front of it, and then register it:\n    \
          CNAME  {domain}  {domain}.icp1.io\n    \
@@ -59,7 +68,7 @@ impl Setup {
         let domains = [(&shell_domain, kernel.id), (&mcp_domain, proxy)];
         let steps = String::from_iter(domains.into_iter().filter_map(|(domain, canister)| {
             let domain = domain.as_ref().filter(|domain| !domain.is_empty())?;
-            Some(format!("\n\nUnless you have, {}", how_to_register(domain, canister)))
+            Some(format!("\n\nFor {domain} to work, {}", how_to_register(domain, canister)))
         }));
         let settings = Configuration {
             allowed_origins,
@@ -68,9 +77,7 @@ impl Setup {
             mcp_domain,
             ..Default::default()
         };
-        let not_owner =
-            "setup needs an owner (a controller becomes one with `neutron owner restore`)";
-        kernel.apps().await.context(not_owner)?;
+        kernel.apps().await.map_err(needs_an_owner)?;
         introduce(kernel, proxy, settings, output).await?;
         provision::bring_up_to_date(kernel, |_| true, output).await?;
         let mcp_url = kernel.mcp_url(proxy).await?;

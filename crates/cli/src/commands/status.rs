@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// With fewer days than this left, a canister is called low.
-const LOW_DAYS: u64 = 30;
+pub const LOW_DAYS: u64 = 30;
 
 pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
     let status: Status =

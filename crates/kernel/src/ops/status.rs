@@ -114,7 +114,7 @@ impl Kernel {
             daily_burn: ledger.daily_burn(self.base.now()),
             days_left: ledger.days_left(ledger.daily_burn(self.base.now())),
         };
-        let (own, proxys) =
+        let (mut own, proxys) =
             self.base.settings(|settings| (settings.kernel_ledger, settings.proxy_ledger));
         let mut lines = vec![line("kernel", self.base.platform.id(), own, seen.kernel)];
         lines.extend(self.base.proxy().map(|proxy| line("mcp", proxy, proxys, seen.proxy)));
@@ -127,6 +127,10 @@ impl Kernel {
             let (backend, answered) = (app.backend?, seen.apps.contains(&app.id));
             Some(line(app.id.as_str(), backend.canister, backend.ledger, answered))
         }));
+        // A top-up since the last round counts at once.
+        own.rebase(
+            own.funds.balance.max(own.funds.freezing_reserve + self.base.platform.balance()),
+        );
         lines[0].days_left = own.days_left(lines.iter().map(|line| line.daily_burn).sum());
         lines
     }

@@ -3,9 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    net::TcpListener,
     process::{Command, Stdio},
-    thread,
 };
 
 use ic_agent::{Identity, identity::BasicIdentity};
@@ -15,6 +13,7 @@ use neutron_tests::{
     cli::{Dev, error_of, json_of, neutron, stdout_of},
     instance::OWNER_KEY,
     mcp::{Gateway, rpc, send},
+    outcalls,
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -72,7 +71,7 @@ impl Deployer {
             .as_array()
             .unwrap_or_else(|| panic!("{checks}"))
             .iter()
-            .filter(|it| it["ok"] == false);
+            .filter(|it| it["verdict"] == "failed");
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let failed = Vec::from_iter(failed.map(|it| (text(&it["name"]), text(&it["remedy"]))));
         assert_eq!(output.status.success(), failed.is_empty(), "{checks}");
@@ -93,26 +92,12 @@ impl Deployer {
     }
 }
 
-/// A DNS resolver that knows one answer.
-fn resolver() -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            BufReader::new(&stream).lines().find(|line| line.as_ref().is_ok_and(String::is_empty));
-            let reply = "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{\"Status\":0}";
-            std::io::Write::write_all(&mut stream, reply.as_bytes()).unwrap();
-        }
-    });
-    port
-}
-
 #[test]
 fn on_34_nodes_deploy_names_its_price_and_pays_once_however_it_is_cut_short() {
     let deployer = Deployer::on(34, &[]);
     let me = BasicIdentity::from_raw_key(&OWNER_KEY).sender().unwrap().to_text();
     let plan = deployer.pay();
-    assert!(plan.contains("34 nodes takes 26.15 T") && plan.contains(&me), "{plan}");
+    assert!(plan.contains("34 nodes, takes 26.15 T") && plan.contains(&me), "{plan}");
     let unconfirmed = error_of(&mut deployer.neutron("deploy"))["error"].to_string();
     assert!(unconfirmed.contains("add --yes") && unconfirmed.contains("26.15 T"), "{unconfirmed}");
     let file = deployer.folder.path().join("neutron.ids.json");
@@ -122,10 +107,29 @@ fn on_34_nodes_deploy_names_its_price_and_pays_once_however_it_is_cut_short() {
     deployer.kill_deploy_at("Creating the kernel");
     deployer.kill_deploy_at("Installing the kernel");
     deployer.kill_deploy_at("Installing notes");
+    let refusal = |line| error_of(&mut deployer.neutron(line))["error"].to_string();
+    assert!(refusal("doctor").contains("run `neutron deploy` again"));
     let ready = deployer.run("deploy --yes");
     assert!(ready["shell_url"].as_str().unwrap().contains("#pair="), "{ready}");
     assert_eq!(deployer.run("app list").as_array().unwrap().len(), 5);
-    assert_eq!(deployer.run("deploy")["kernel"], ready["kernel"]);
+
+    // It is found however the network is spelt, from a folder below, and in a file that an editor saved.
+    fs::write(&file, [&b"\xef\xbb\xbf"[..], &fs::read(&file).unwrap()].concat()).unwrap();
+    let below = deployer.folder.path().join("below");
+    fs::create_dir(&below).unwrap();
+    let spelt = deployer.dev.field("url").replace("127.0.0.1", "localhost") + "/";
+    let mut again = deployer.neutron(&format!("deploy --network {spelt} --identity ../me.pem"));
+    assert_eq!(json_of(again.current_dir(below))["kernel"], ready["kernel"]);
+    let colleague = PrivateKey::generate().serialize_pkcs8_pem(PrivateKeyFormat::Pkcs8v2);
+    fs::write(deployer.folder.path().join("colleague.pem"), colleague).unwrap();
+    assert!(refusal("deploy --identity colleague.pem").contains(&format!("belongs to {me}")));
+    assert!(refusal("doctor --identity colleague.pem").contains("needs an owner"));
+    fs::write(&file, "{").unwrap();
+    assert!(refusal("status").contains("is damaged"));
+    fs::remove_file(&file).unwrap();
+    assert!(refusal("deploy --kernel ryjl3-tyaaa-aaaaa-aaaba-cai").contains("no such canister"));
+    let found = deployer.run(&format!("deploy --kernel {}", ready["kernel"].as_str().unwrap()));
+    assert_eq!(found["proxy"], ready["proxy"]);
 
     let failed = deployer.doctor();
     assert!(failed.len() == 1 && failed[0].1.contains("--offline"), "{failed:?}");
@@ -134,9 +138,10 @@ fn on_34_nodes_deploy_names_its_price_and_pays_once_however_it_is_cut_short() {
 
 #[test]
 fn on_13_nodes_the_doctor_finds_nothing_until_something_is_wrong() {
-    let resolver = format!("--map-host=cloudflare-dns.com=http://127.0.0.1:{}", resolver());
+    let port = outcalls::serve(|_, _| json!({"Status": 0}).to_string());
+    let resolver = format!("--map-host=cloudflare-dns.com=http://127.0.0.1:{port}");
     let deployer = Deployer::on(13, &[&resolver]);
-    assert!(deployer.pay().contains("13 nodes takes 10 T"));
+    assert!(deployer.pay().contains("13 nodes, takes 10 T"));
     let ready = deployer.run("deploy --yes");
     let [kernel, proxy] = ["kernel", "proxy"].map(|name| ready[name].as_str().unwrap());
     deployer.run("setup --allow-origin https://app.example");
@@ -164,10 +169,10 @@ fn on_13_nodes_the_doctor_finds_nothing_until_something_is_wrong() {
         assert_eq!(listed.send().unwrap().text().unwrap(), *domain);
     }
     let failed = deployer.doctor();
-    assert!(
-        failed.len() == 2 && failed[0].1.contains(kernel) && failed[1].1.contains(proxy),
-        "{failed:?}"
-    );
+    let names = Vec::from_iter(failed.iter().map(|it| &it.0));
+    assert_eq!(names, ["The shell's domain", "The MCP URL's domain"]);
+    let steps = stdout_of(&mut deployer.neutron("setup --mcp-domain MCP.example"));
+    assert!(steps.contains(&format!("_canister-id.mcp.example  {proxy}")), "{steps}");
     assert_eq!(deployer.run("setup --shell-domain --mcp-domain")["mcp_url"], ready["mcp_url"]);
     deployer.lives_on(proxy);
 }

@@ -150,7 +150,7 @@ fn an_instance_resumes_by_itself_when_a_backup_is_killed() {
 
     Frozen::once(&terminal, "backup monday", has_stopped).kill();
     instance.pass(SECOND);
-    instance.pass(31 * SECOND);
+    instance.pass(35 * SECOND);
     let note = terminal.gateway.call(&bearer, "notes_create", json!({"title": "Open"}));
     assert_eq!(note["structuredContent"]["id"], 1, "{note}");
 

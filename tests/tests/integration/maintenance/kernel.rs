@@ -46,7 +46,8 @@ fn a_backups_pause_ends_by_itself_and_the_backup_learns_of_it() {
 
     begin(&instance, instance.owner, Job::Backup).unwrap();
     ask("maintenance_pause").unwrap();
-    instance.assert_lasts(30 * SECOND, || write()["_meta"]["neutron/code"] == "busy");
+    // Two of them for the runner, and two for the app.
+    instance.assert_lasts(34 * SECOND, || write()["_meta"]["neutron/code"] == "busy");
     assert_eq!(write()["structuredContent"]["id"], 2);
     assert_eq!(ask("maintenance_resume"), Err(Code::Conflict));
 }

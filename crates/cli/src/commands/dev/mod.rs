@@ -79,7 +79,7 @@ impl Dev {
     pub async fn run(self, location: &Location, output: Output) -> Result<()> {
         ensure!(
             location.network.is_none(),
-            "`neutron dev` runs its own network: leave out --network"
+            "`neutron dev` runs its own network: leave out --network, and unset NEUTRON_NETWORK"
         );
         let folder = location.folder();
         if let Some(app) = &self.watch {

@@ -5,9 +5,9 @@ use candid::Principal;
 use futures::future::try_join_all;
 use neutron_protocol::admin::{Funding, Probes, Status};
 
-use super::Check;
+use super::{Check, Finding, fine, note};
 use crate::{
-    commands::status::{state, top_up_command},
+    commands::status::{LOW_DAYS, state, top_up_command},
     connection::Location,
     kernel::Kernel,
     output::joined,
@@ -24,9 +24,8 @@ pub async fn check(
         let problem = Some(format!("{failure:#}"));
         Probes { outcall: problem.clone(), key: problem }
     });
-    let unless = |problem: Option<String>, fine: &str| {
-        problem.map_or(Ok(fine.into()), |it| Err(anyhow!(it)))
-    };
+    let unless =
+        |problem: Option<String>, found: &str| problem.map_or(fine(found), |it| Err(anyhow!(it)));
     let top_up = top_up_command(location, kernel.id);
     let outcall_remedy = match kernel.gateway.is_local() {
         true => "start `neutron dev` without --offline, on a machine that reaches the internet",
@@ -52,11 +51,15 @@ pub async fn check(
             "give the kernel and the proxy the same controllers with `icp canister settings update`, \
              and run `neutron backup`, which hands the other canisters back to the kernel",
         ),
-        Check::of("Cycles", cycles(status), format!("run `{top_up}`, and then `neutron status`")),
+        Check::of(
+            "Cycles",
+            cycles(status, &top_up),
+            format!("run `{top_up}`, and then `neutron status`"),
+        ),
     ]
 }
 
-async fn controllers(kernel: &Kernel, proxy: Principal, all: &[Funding]) -> Result<String> {
+async fn controllers(kernel: &Kernel, proxy: Principal, all: &[Funding]) -> Result<Finding> {
     let of = |canister| kernel.gateway.agent.read_state_canister_controllers(canister);
     let [mut own, mut proxys] = [of(kernel.id).await?, of(proxy).await?];
     own.sort();
@@ -69,18 +72,29 @@ async fn controllers(kernel: &Kernel, proxy: Principal, all: &[Funding]) -> Resu
     if let Some((member, them)) = members.iter().zip(theirs).find(|(_, it)| *it != [kernel.id]) {
         bail!("{} has {}, and should have only the kernel", member.name, joined(them));
     }
-    Ok(match own.len() {
-        1 => format!("only {}. Add a spare, since a lost key cannot be replaced", own[0]),
-        _ => joined(own),
-    })
+    if let [only] = own[..] {
+        let add = |id| {
+            format!(
+                "\n    icp canister settings update {id} --add-controller SPARE-PRINCIPAL -n ic"
+            )
+        };
+        let commands = String::from_iter([kernel.id, proxy].map(add));
+        return note(format!(
+            "only {only}. A lost key cannot be replaced, so add a spare:{commands}"
+        ));
+    }
+    fine(joined(own))
 }
 
-fn cycles(status: &Status) -> Result<String> {
-    let lacks = |line: &&Funding| line.frozen || !line.answered || line.name == "kernel";
-    let mut states = status.funding.iter().filter(lacks).map(|it| (&it.name, state(status, it)));
-    if let Some((name, state)) = states.find(|(_, state)| *state != "ok") {
-        bail!("{name}: {state}");
+fn cycles(status: &Status, top_up: &str) -> Result<Finding> {
+    ensure!(!status.below_reserve, "the kernel is below its reserve");
+    if let Some(line) = status.funding.iter().find(|line| line.frozen || !line.answered) {
+        bail!("{}: {}", line.name, state(status, line));
     }
     let Funding { balance, days_left, .. } = status.funding[0];
-    Ok(format!("the kernel has {}, for about {days_left} days", units::cycles(balance)))
+    let found = format!("the kernel has {}, for about {days_left} days", units::cycles(balance));
+    match days_left < LOW_DAYS {
+        true => note(format!("{found} as dear as today or yesterday. To add more, run `{top_up}`")),
+        false => fine(found),
+    }
 }

@@ -13,7 +13,7 @@ use reqwest::{Client, RequestBuilder, Response, redirect::Policy};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::Check;
+use super::{Check, Finding, fine, note};
 use crate::commands::setup::how_to_register;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -35,16 +35,22 @@ pub async fn agents(proxy: Principal, origin: &str, status: &Status, bearer: &st
     let mut checks = Vec::new();
     if !origin.contains(&format!("//{proxy}.")) {
         checks.push(domain("The MCP URL's domain", origin, proxy).await);
-        // The rest would all fail for the same reason.
-        if !checks[0].ok {
-            return checks;
-        }
     }
     let setup = format!("run `neutron setup`. If that does not help, {ANOTHER_GATEWAY}");
+    if !checks.iter().any(Check::has_failed) {
+        checks.push(Check::of("MCP call", mcp_call(origin, bearer).await, &setup));
+    }
+    if checks.iter().any(Check::has_failed) {
+        checks.push(Check::of(
+            "The other checks of the MCP URL",
+            note("not tried until that is mended"),
+            "",
+        ));
+        return checks;
+    }
     let longer =
         format!("use a gateway that keeps a silent request open for 25 s. Or {ANOTHER_GATEWAY}");
     checks.extend([
-        Check::of("MCP call", mcp_call(origin, bearer).await, &setup),
         Check::of("OAuth's metadata", metadata(origin).await, &setup),
         Check::of("The gateway's wait", wait(origin, bearer).await, longer),
         Check::of(
@@ -60,16 +66,16 @@ pub async fn agents(proxy: Principal, origin: &str, status: &Status, bearer: &st
 }
 
 /// A gateway that verifies gives an error in place of a page that is not certified.
-async fn page(url: &str, policy: &str) -> Result<String> {
+async fn page(url: &str, policy: &str) -> Result<Finding> {
     let response = expect(StatusCode::OK, request(Method::GET, url)?).await?;
     ensure!(!header(&response, "ic-certificate").is_empty(), "{url} came with no certificate");
     let is_confined = header(&response, "content-security-policy").contains(policy);
     ensure!(is_confined, "{url} came without its security policy");
-    Ok(url.into())
+    fine(url)
 }
 
-async fn app_page(status: &Status) -> Result<String> {
-    let Some(app) = status.apps.first() else { return Ok("not tried: no app is installed".into()) };
+async fn app_page(status: &Status) -> Result<Finding> {
+    let Some(app) = status.apps.first() else { return note("not tried: no app is installed") };
     let host = status.shell_url.replacen("//", &format!("//{}--", origin::app_prefix(&app.id)), 1);
     page(&format!("{host}app/{}/pkg/neutron.json", app.id), "sandbox").await
 }
@@ -80,23 +86,23 @@ async fn domain(name: &'static str, origin: &str, canister: Principal) -> Check 
         let response = expect(StatusCode::OK, request(Method::GET, &url)?).await?;
         let found = header(&response, "x-ic-canister-id");
         ensure!(found == canister.to_text(), "{origin} does not lead to {canister}");
-        Ok(origin.to_owned())
+        fine(origin)
     };
     Check::of(name, leads_there.await, how_to_register(origin, canister))
 }
 
-async fn mcp_call(origin: &str, bearer: &str) -> Result<String> {
+async fn mcp_call(origin: &str, bearer: &str) -> Result<Finding> {
     let params = json!({"name": "run", "arguments": {"script": "return 6 * 7"}});
     let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
     let request = request(Method::POST, &format!("{origin}/mcp"))?.bearer_auth(bearer).json(&call);
     let began = Instant::now();
     let answer: Value = expect(StatusCode::OK, request).await?.json().await?;
     ensure!(answer["result"]["structuredContent"]["result"] == 42, "a script gave {answer}");
-    Ok(format!("a script ran in {:.1} s", began.elapsed().as_secs_f32()))
+    fine(format!("a script ran in {:.1} s", began.elapsed().as_secs_f32()))
 }
 
 /// Goes the way of a client that has only the URL.
-async fn metadata(origin: &str) -> Result<String> {
+async fn metadata(origin: &str) -> Result<Finding> {
     let stranger = request(Method::POST, &format!("{origin}/mcp"))?;
     let refusal = expect(StatusCode::UNAUTHORIZED, stranger).await?;
     let resource = format!("{origin}/.well-known/oauth-protected-resource/mcp");
@@ -108,41 +114,41 @@ async fn metadata(origin: &str) -> Result<String> {
     let server = request(Method::GET, &format!("{origin}/.well-known/oauth-authorization-server"))?;
     let issuer = expect(StatusCode::OK, server).await?.json::<Value>().await?["issuer"].take();
     ensure!(issuer == origin, "the issuer is {issuer}, and not {origin}");
-    Ok(format!("the issuer is {origin}"))
+    fine(format!("the issuer is {origin}"))
 }
 
-async fn wait(origin: &str, bearer: &str) -> Result<String> {
+async fn wait(origin: &str, bearer: &str) -> Result<Finding> {
     let endless = request(Method::GET, &format!("{origin}{}", late::path(late::ENDLESS)))?;
     let began = Instant::now();
     let answer = expect(StatusCode::ACCEPTED, endless.bearer_auth(bearer)).await;
     let seconds = began.elapsed().as_secs();
     answer.with_context(|| format!("it gave up after {seconds} s"))?;
-    Ok(match seconds < u64::from(late::WAIT_SECONDS / 2) {
-        true => {
-            "not measured: this network's rounds are too quick to keep a request waiting".into()
-        }
-        false => format!("it held a silent request for {seconds} s"),
-    })
+    match seconds < u64::from(late::WAIT_SECONDS / 2) {
+        true => note("not measured: this network's rounds are too quick to keep a request waiting"),
+        false => fine(format!("it held a silent request for {seconds} s")),
+    }
 }
 
 /// Follows [`wait`], whose answer a cache would have kept.
-async fn cache(origin: &str) -> Result<String> {
+async fn cache(origin: &str) -> Result<Finding> {
     let url = format!("{origin}{}", late::path(late::ENDLESS));
-    let stranger = expect(StatusCode::UNAUTHORIZED, request(Method::GET, &url)?).await;
-    stranger.context("a stranger asked for what a token had just been given")?;
-    Ok("a token's answer was not given to a stranger".into())
+    let Ok(answer) = request(Method::GET, &url)?.send().await else {
+        return note("not tried: the gateway did not answer");
+    };
+    ensure!(!answer.status().is_success(), "a stranger was given what a token had just got");
+    fine("a token's answer was not given to a stranger")
 }
 
-async fn preflight(origin: &str, page: &str) -> Result<String> {
+async fn preflight(origin: &str, page: &str) -> Result<Finding> {
     let asking = request(Method::OPTIONS, &format!("{origin}/mcp"))?.header("origin", page);
     let asking = asking.header("access-control-request-method", "POST");
     let response = asking.header("access-control-request-headers", "authorization").send().await?;
     let allowed = header(&response, "access-control-allow-headers").to_lowercase();
     if allowed.contains("authorization") {
-        return Ok("they may send `Authorization`".into());
+        return fine("they may send `Authorization`");
     }
     ensure!(allowed.contains("x-requested-with"), "they may send no header that carries a token");
-    Ok("this gateway forbids `Authorization`, so they send `X-Requested-With: Bearer …`".into())
+    note("this gateway forbids `Authorization`, so they send `X-Requested-With: Bearer …`")
 }
 
 fn request(method: Method, url: &str) -> Result<RequestBuilder> {

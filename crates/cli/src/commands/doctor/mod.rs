@@ -3,7 +3,7 @@
 mod canisters;
 mod gateway;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use futures::future::join3;
 use neutron_protocol::{
     admin::{MintRequest, Minted, Status},
@@ -13,8 +13,9 @@ use serde::Serialize;
 
 use crate::{
     connection::Location,
-    kernel::Kernel,
-    maintenance,
+    deployment::Deployment,
+    kernel::{Kernel, needs_an_owner},
+    maintenance::{self, Interrupt},
     output::{Output, Reported, visible},
     units,
 };
@@ -22,24 +23,53 @@ use crate::{
 /// Should the doctor be killed, its token ends by itself.
 const TOKEN_LIFETIME_MS: u64 = 10 * 60_000;
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Ok,
+    /// It was not tried, or it works and wants an owner's eye.
+    Note,
+    Failed,
+}
+
 #[derive(Serialize)]
 struct Check {
     name: &'static str,
-    ok: bool,
+    verdict: Verdict,
     found: String,
     remedy: Option<String>,
 }
 
+/// What a check found, short of a failure.
+type Finding = (Verdict, String);
+
+fn fine(found: impl Into<String>) -> Result<Finding> {
+    Ok((Verdict::Ok, found.into()))
+}
+
+fn note(found: impl Into<String>) -> Result<Finding> {
+    Ok((Verdict::Note, found.into()))
+}
+
 impl Check {
-    fn of(name: &'static str, outcome: Result<String>, remedy: impl Into<String>) -> Self {
-        let (ok, remedy) = (outcome.is_ok(), outcome.is_err().then(|| remedy.into()));
-        Self { name, ok, found: outcome.unwrap_or_else(|failure| format!("{failure:#}")), remedy }
+    fn of(name: &'static str, outcome: Result<Finding>, remedy: impl Into<String>) -> Self {
+        let remedy = outcome.is_err().then(|| remedy.into());
+        let (verdict, found) = outcome.unwrap_or_else(|why| (Verdict::Failed, format!("{why:#}")));
+        Self { name, verdict, found, remedy }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.verdict == Verdict::Failed
     }
 
     fn in_words(&self) -> String {
-        let Self { name, ok, found, remedy } = self;
+        let Self { name, verdict, found, remedy } = self;
         let remedy = remedy.as_ref().map(|remedy| format!("\n        To mend it, {remedy}"));
-        let verdict = if *ok { "ok" } else { "FAILED" };
+        let verdict = match verdict {
+            Verdict::Ok => "ok",
+            Verdict::Note => "note",
+            Verdict::Failed => "FAILED",
+        };
         visible(&format!("{verdict:<7} {name}: {found}{}", remedy.unwrap_or_default()))
     }
 }
@@ -47,14 +77,14 @@ impl Check {
 pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
     let checks = output.progress("Checking, for about a minute", check(location, kernel)).await?;
     output.print(&checks, || Vec::from_iter(checks.iter().map(Check::in_words)).join("\n"))?;
-    if checks.iter().all(|check| check.ok) { Ok(()) } else { Err(Reported.into()) }
+    if checks.iter().any(Check::has_failed) { Err(Reported.into()) } else { Ok(()) }
 }
 
 async fn check(location: &Location, kernel: &Kernel) -> Result<Vec<Check>> {
-    let status: Status = kernel.update("status", ()).await.with_context(|| {
-        let top_up = super::status::top_up_command(location, kernel.id);
-        format!("the kernel does not answer this identity (if it is out of cycles, run `{top_up}`)")
-    })?;
+    let record = Deployment::on(&kernel.gateway.url)?;
+    let is_unfinished = record.is_unfinished && record.kernel == Some(kernel.id);
+    ensure!(!is_unfinished, "the instance is unfinished: run `neutron deploy` again");
+    let status: Status = kernel.update("status", ()).await.map_err(needs_an_owner)?;
     if let Some(why) = maintenance::why_closed(kernel).await? {
         bail!(why);
     }
@@ -70,15 +100,17 @@ async fn check(location: &Location, kernel: &Kernel) -> Result<Vec<Check>> {
         expires_at_ms: Some(units::now() + TOKEN_LIFETIME_MS),
         ..MintRequest::default()
     };
+    let mut interrupt = Interrupt::by_any_signal()?;
     let minted = kernel.update::<Minted>("token_mint", (request,)).await;
     let bearer =
         minted.context("the checks need a token")?.bearer.context("a token has a bearer")?;
-    let (pages, agents, inside) = join3(
+    let all = join3(
         gateway::pages(kernel.id, &status),
         gateway::agents(proxy, origin, &status, bearer.expose()),
         canisters::check(location, kernel, proxy, &status),
-    )
-    .await;
+    );
+    let found = interrupt.ends(async { Ok(all.await) }).await;
     kernel.update::<()>("token_revoke", (name,)).await?;
+    let (pages, agents, inside) = found?;
     Ok(pages.into_iter().chain(agents).chain(inside).collect())
 }
