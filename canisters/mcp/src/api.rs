@@ -1,6 +1,6 @@
 //! `/api/*`: the apps' routes as plain HTTP.
 
-use neutron_mcp_tools::call_target;
+use neutron_mcp_tools::{call_target, handle_of};
 use neutron_protocol::{Code, call::Target, late};
 
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
 pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixed> {
     let target = Target::Route { method: request.method.clone(), path: own_url(&request.url) };
     let key = request.header("idempotency-key").map(str::to_owned);
+    let handle = handle_of(kernel, &target);
     let result = match request.json().map(str::trim) {
         Some("") => call_target(kernel, target, "{}".into(), key).await,
         Some(json) => call_target(kernel, target, json.into(), key).await,
@@ -28,8 +29,8 @@ pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixe
         }
         Err(refusal) => {
             let response = http::refusal(refusal.code.http_status(), &refusal);
-            match late::path_in(&refusal).filter(|_| refusal.code == Code::StillRunning) {
-                Some(path) => response.with_header("location", path),
+            match handle.filter(|_| refusal.code == Code::StillRunning) {
+                Some(handle) => response.with_header("location", &late::path(handle)),
                 None => response,
             }
         }

@@ -26,18 +26,22 @@ pub trait Kernel {
     ) -> impl Future<Output = Result<T, Refusal>>;
 }
 
+/// Under which the result of the next call is kept, should it come late.
+pub fn handle_of(kernel: &impl Kernel, target: &Target) -> Option<u64> {
+    late::asked_for(target).or(kernel.patience().map(|patience| patience.handle))
+}
+
 pub async fn call_target(
     kernel: &impl Kernel,
     target: Target,
     arguments: String,
     idempotency_key: Option<String>,
 ) -> Result<CallResult, Refusal> {
-    let (billed_bytes, patience) = (arguments.len(), kernel.patience());
-    let handle = late::asked_for(&target).or(patience.map(|it| it.handle));
+    let (billed_bytes, handle) = (arguments.len(), handle_of(kernel, &target));
     let request = CallRequest {
         credential: kernel.credential(),
         idempotency_key,
-        patience,
+        patience: kernel.patience(),
         ..CallRequest::new(target, arguments)
     };
     kernel.send("call", (request,), Some(billed_bytes)).await.map_err(|refusal| match handle {

@@ -19,7 +19,7 @@ use serde_json::{Map, Value, json};
 pub use self::{
     approvals::{DECIDE as APPROVAL_DECIDE, REQUEST as APPROVAL_REQUEST},
     builtin::{ADMIN_REQUEST, API_DESCRIBE, API_REQUEST, RouteRequest},
-    kernel::{Kernel, call_target},
+    kernel::{Kernel, call_target, handle_of},
 };
 
 pub const OWN_TOOLS: &[&str] = &[

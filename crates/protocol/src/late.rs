@@ -36,8 +36,3 @@ pub fn still_running(handle: u64) -> Refusal {
         path(handle)
     ))
 }
-
-/// The path that [`still_running`] names.
-pub fn path_in(refusal: &Refusal) -> Option<&str> {
-    refusal.message.find(RESULTS).map(|start| &refusal.message[start..])
-}

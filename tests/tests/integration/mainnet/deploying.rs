@@ -152,8 +152,14 @@ fn on_13_nodes_the_doctor_finds_nothing_until_something_is_wrong() {
     let gateway = Gateway::new(deployer.dev.field("url"), proxy);
     let bearer = format!("Bearer {}", deployer.run("token mint page")["token"].as_str().unwrap());
     let ping = gateway.request("POST", "/mcp").header("origin", "https://app.example");
-    let answer = send(ping.header("x-requested-with", bearer).json(&rpc("ping", json!({}))));
+    let answer = send(ping.header("x-requested-with", &bearer).json(&rpc("ping", json!({}))));
     assert_eq!(answer.status, 200);
+    let endless = gateway.request("GET", "/api/@results/0").header("authorization", &bearer);
+    let waiting = send(endless);
+    assert_eq!(
+        (waiting.status, waiting.headers["location"].to_str().unwrap()),
+        (202, "/api/@results/0")
+    );
     assert!(answer.headers["vary"].to_str().unwrap().contains("authorization"));
 
     // Nothing leads these two to their canisters.
