@@ -84,8 +84,10 @@ test("a tray shows its background's badge, and its popover reaches the backgroun
   expect((await call(tray, "app:resident:background", "greet", { text: "Ada" })).ok.from).toBe(
     "resident",
   );
-  await tray.evaluate(() => void settle(sdk.dismissTray()));
+  // The frame may go before its answer comes.
+  const dismissed = invoke(tray, "dismissTray").catch(() => undefined);
   await expect.poll(() => tray.isDetached()).toBe(true);
+  await dismissed;
 });
 
 test("a dedicated background that leaves its origin gets no port there", async ({
