@@ -14,6 +14,8 @@ const KEYS = [
   "snapshot part",
   "outcalls",
   "master keys",
+  "snapshot upload",
+  "ledger",
 ];
 const PARTS = ["module", "chunk", "heap", "stable"];
 
@@ -35,10 +37,10 @@ function* entries(journal: Buffer): Generator<[string, Buffer]> {
 
   function readKey(): string {
     const key = KEYS[varint()];
-    if (["state", "outcalls", "master keys"].includes(key)) return key;
+    if (["state", "outcalls", "master keys", "ledger"].includes(key)) return key;
     take(key === "request" ? 32 : varint());
     if (key.startsWith("snapshot")) varint();
-    if (key === "request" || key === "snapshot") return key;
+    if (["request", "snapshot", "snapshot upload"].includes(key)) return key;
     const part = PARTS[varint()];
     if (part === "chunk") take(32);
     else if (part !== "module") varint();
