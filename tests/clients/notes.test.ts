@@ -26,9 +26,8 @@ for (const [word, revision, client, Transport] of clients) {
     t.after(() => client.close());
     assert.equal(transport.protocolVersion, revision);
 
-    // Listing also makes the client hold each later result to its outputSchema.
     const { tools } = await client.listTools();
-    assert.ok(tools.find((tool) => tool.name === "notes_get").outputSchema);
+    assert.ok(tools.find((tool) => tool.name === "notes_get").inputSchema.required.includes("id"));
 
     const call = (name, args) => client.callTool({ name, arguments: args });
     const note = (await call("notes_create", { title: "From TypeScript", body: word }))

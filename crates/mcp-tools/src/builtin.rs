@@ -1,14 +1,14 @@
 //! The tools that reach every route without listing each one to the model.
 
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use neutron_protocol::{
     AppId, Code, Refusal,
     call::{CallResult, CatalogEntry, Target, ToolsRequest},
     descriptor::{Descriptor, IDEMPOTENCY_KEY, decode},
-    limits,
     path::{ADMIN, Method},
     run::RUN,
+    search::Query,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -19,8 +19,8 @@ pub const API_REQUEST: &str = "api_request";
 pub const ADMIN_REQUEST: &str = "admin_request";
 pub const API_DESCRIBE: &str = "api_describe";
 
-/// With no more matches than this, `api_describe` adds their schemas.
-const DETAILED_MATCHES: usize = 5;
+/// How many of its best matches `api_describe` gives with their arguments.
+const DETAILED_MATCHES: usize = 3;
 
 const RUN_MANUAL: &str = "Runs a Lua 5.4 script and returns what it returns. A script may call \
     this instance's API as this token, many calls in one go, and nothing else: no shell, no files, \
@@ -50,11 +50,7 @@ pub fn with_advice(mut refusal: Refusal) -> Refusal {
 }
 
 pub fn idempotency_key_schema() -> Value {
-    json!({
-        "type": "string",
-        "maxLength": limits::IDEMPOTENCY_KEY_BYTES,
-        "description": "Any unique text. A repeat writes nothing.",
-    })
+    json!({"type": "string"})
 }
 
 pub fn entries() -> Vec<Value> {
@@ -77,11 +73,11 @@ pub fn entries() -> Vec<Value> {
     };
     let describe = json!({
         "name": API_DESCRIBE,
-        "description": "Lists the routes and tools that this token may use, or with needs_person ask for by approval_request. Narrow it to five or fewer to get their schemas.",
+        "description": "Finds the routes and tools that this token may use, or with needs_person ask for by approval_request. The best matches come first, with their arguments.",
         "inputSchema": {
             "type": "object",
             "properties": {
-                "query": {"type": "string", "description": "A tool's name, or words that must all occur in its app, name, route or description."},
+                "query": {"type": "string", "description": "Words, or all the tools' names that a job needs. One name also gives its result's schema."},
             },
             "additionalProperties": false,
         },
@@ -139,14 +135,18 @@ pub async fn describe(
         query: Option<String>,
     }
     let query = decode::<Arguments>(arguments.into())?.query.unwrap_or_default();
-    let matching = ToolsRequest { words: Some(query), ..ToolsRequest::default() };
+    let matching = ToolsRequest { words: Some(query.clone()), ..ToolsRequest::default() };
     let catalog = kernel::tools(kernel, matching).await?;
     let askable = Vec::from_iter(catalog.askable.iter().flatten().filter_map(CatalogEntry::read));
     let needs_person = BTreeSet::from_iter(askable.iter().map(|(_, tool)| tool.name.clone()));
     let tools = catalog.descriptors().chain(askable).map(|(app, tool)| (app, with_manual(tool)));
-    let tools = Vec::from_iter(tools);
-    let detailed = tools.len() <= DETAILED_MATCHES;
-    let tools = Vec::from_iter(tools.into_iter().map(|(app, tool)| {
+    let (mut tools, query) = (Vec::from_iter(tools), Query::new(&query));
+    tools.sort_by_cached_key(|(_, tool)| Reverse(query.rank(tool)));
+    let is_alone = tools.len() == 1;
+    let tools = Vec::from_iter(tools.into_iter().enumerate().map(|(place, (app, mut tool))| {
+        let is_named = query.names().any(|name| name == tool.name);
+        let detailed = is_named || (place < DETAILED_MATCHES && !query.is_empty());
+        tool.output_schema.take_if(|_| !(is_alone && is_named));
         let needs_person = needs_person.contains(&tool.name);
         summary(app, tool, detailed, needs_person)
     }));
@@ -170,7 +170,7 @@ fn summary(app: &AppId, tool: Descriptor, detailed: bool, needs_person: bool) ->
         ("asks", marks.ask.map(|it| it.words().into())),
         ("off", marks.off.map(|it| it.words().into())),
         ("inputSchema", detailed.then_some(tool.input_schema)),
-        ("outputSchema", tool.output_schema.filter(|_| detailed)),
+        ("outputSchema", tool.output_schema),
     ];
     members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }

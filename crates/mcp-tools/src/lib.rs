@@ -33,7 +33,7 @@ pub const OWN_TOOLS: &[&str] = &[
 ];
 
 pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps. The common ones are \
-    listed; api_describe finds the rest, and api_request calls their routes. Give each write an \
+    listed; api_describe finds the rest, several at a time, and api_request calls their routes. Give each write an \
     idempotency_key, and reuse it if you retry. A refusal says what to do next. Some acts are left \
     to people: when one is refused, file approval_request and give the person its link, rather \
     than looking for another way.";
@@ -44,10 +44,7 @@ pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
     let offered =
         catalog.descriptors().map(|(_, descriptor)| entry(builtin::with_manual(descriptor)));
     let mut tools = Vec::from_iter(own_entries().chain(offered));
-    for tool in &mut tools {
-        portable::simplify(&mut tool["inputSchema"]);
-        tool.get_mut("outputSchema").map(portable::spell_out);
-    }
+    tools.iter_mut().for_each(|tool| portable::simplify(&mut tool["inputSchema"]));
     let mut result = json!({"tools": tools});
     if !catalog.unavailable.is_empty() {
         result["_meta"]["neutron/unavailable"] = json!(catalog.unavailable);
@@ -70,6 +67,8 @@ fn tidied(name: &str, mut arguments: Map<String, Value>) -> Map<String, Value> {
 
 fn entry(mut tool: Descriptor) -> Value {
     let marks = std::mem::take(&mut tool.annotations);
+    // `api_describe` has it.
+    tool.output_schema = None;
     if !marks.read_only {
         tool.input_schema["properties"][IDEMPOTENCY_KEY] = builtin::idempotency_key_schema();
     }

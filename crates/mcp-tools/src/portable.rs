@@ -2,30 +2,8 @@
 
 use serde_json::{Value, json};
 
-/// For results. Writes each list of types as alternatives. Clients hold results to it, so it allows all it did.
-pub fn spell_out(schema: &mut Value) {
-    match schema {
-        Value::Array(items) => items.iter_mut().for_each(spell_out),
-        Value::Object(members) => {
-            members.values_mut().for_each(spell_out);
-            // Every session pays for a listing. `api_describe` has the whole schema.
-            members.retain(|keyword, value| match keyword.as_str() {
-                "description" => !value.is_string(),
-                "minimum" => *value != 0,
-                "minLength" => *value != 1,
-                _ => true,
-            });
-            if let Some(Value::Array(kinds)) = members.get("type") {
-                let forms = kinds.iter().map(|kind| json!({"type": kind})).collect();
-                members.remove("type");
-                members.entry("anyOf").or_insert(forms);
-            }
-        }
-        _ => {}
-    }
-}
-
-/// For arguments. It may be narrower than the tool's own, which is what the gate holds a call to.
+/// The gate holds a call to the tool's own schema, so this one may be narrower, and may leave out what
+/// a model would do anyway. Every session pays for each byte of it.
 pub fn simplify(schema: &mut Value) {
     let Some(members) = schema.as_object_mut() else { return };
     // An optional argument is left out, and needs no null.
@@ -46,11 +24,16 @@ pub fn simplify(schema: &mut Value) {
     if let Some(Value::Array(values)) = members.get_mut("enum") {
         values.retain(|value| !value.is_null());
     }
-    members.retain(|keyword, value| keyword != "default" || !value.is_null());
+    let has_members = members.contains_key("properties");
+    members.retain(|keyword, value| match keyword.as_str() {
+        "default" => ![json!(null), json!(false), json!(""), json!([]), json!({})].contains(value),
+        "minimum" => *value != 0,
+        "minLength" => *value != 1,
+        "additionalProperties" => *value != false || !has_members,
+        _ => true,
+    });
     // Some clients send an empty object for one that names no members.
-    if members.get("type").is_some_and(|kind| kind == "object")
-        && !members.contains_key("properties")
-    {
+    if members.get("type").is_some_and(|kind| kind == "object") && !has_members {
         members.entry("additionalProperties").or_insert(true.into());
     }
     for (keyword, value) in members {

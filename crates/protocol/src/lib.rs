@@ -33,6 +33,7 @@ pub mod rule;
 pub mod run;
 pub mod runtime_config;
 pub mod screen;
+pub mod search;
 pub mod stored;
 pub mod text;
 pub mod time;

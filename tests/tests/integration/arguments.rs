@@ -7,7 +7,7 @@ use neutron_protocol::{
 use neutron_tests::{
     draft::Draft,
     instance::Instance,
-    mcp::{Gateway, rpc, send},
+    mcp::{Gateway, rpc, send, tool_call},
 };
 use serde_json::{Value, json};
 
@@ -133,7 +133,7 @@ fn assert_portable(schema: &Value) {
 }
 
 #[test]
-fn what_is_listed_suits_every_provider() {
+fn what_is_listed_is_short_and_suits_every_provider_and_the_rest_is_found() {
     let instance = Instance::start();
     instance.install(&Draft::revenue());
     instance.install(&Draft::work());
@@ -146,6 +146,32 @@ fn what_is_listed_suits_every_provider() {
         assert_portable(&tool["inputSchema"]);
         assert!(!tool.to_string().contains(r#""type":["#), "{tool}");
     }
+    assert!(tools.to_string().len() < 14_000);
+
+    let describe = |query: &str| {
+        ask(tool_call("api_describe", json!({"query": query})))["result"]["structuredContent"]["tools"].take()
+    };
+    for (words, best) in [
+        ("create a campaign", "crm.campaigns.create"),
+        ("approve letters", "crm.sends.approve"),
+        ("sequence", "crm.campaigns.sequence_p"),
+        ("create work items for my plan", "work.items.create"),
+    ] {
+        let first = describe(words)[0].take();
+        assert!(first["name"].as_str().unwrap().starts_with(best), "{words}: {first}");
+        assert!(first["inputSchema"].is_object() && first["outputSchema"].is_null());
+    }
+    let journey =
+        "crm.campaigns.create crm.campaigns.setup_put crm.campaigns.activate, crm.campaigns.enrol";
+    let detailed = describe(journey)
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["inputSchema"].is_object())
+        .count();
+    assert_eq!(detailed, 4);
+    assert!(describe("crm.people.get")[0]["outputSchema"].is_object());
+
     let broken = ask(json!(7));
     assert_eq!((&broken["error"]["code"], broken.get("id")), (&json!(-32600), None));
 }

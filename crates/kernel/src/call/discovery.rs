@@ -10,7 +10,7 @@ use neutron_protocol::{
     call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
     rule::Rule,
     run::RUN,
-    text::one_line,
+    search::Query,
 };
 
 use super::{Calls, dispatch::IN_A_QUERY};
@@ -75,20 +75,31 @@ fn catalog(
     request: &ToolsRequest,
 ) -> Catalog {
     let listed_only = request.listed_only == Some(true);
-    let query = request.words.as_deref().map(|it| one_line(it, 200));
-    let named = query.as_deref().and_then(|name| index.tool(name)).filter(|it| authority.sees(it));
-    let words = query.map(|it| it.to_lowercase());
-    let is_wanted = |tool: &&Tool| match (&named, &words) {
+    let query = request.words.as_deref().map(Query::new);
+    let visible = |name| index.tool(name).filter(|tool| authority.sees(tool));
+    let named: Option<Vec<_>> = query.as_ref().and_then(|it| it.names().map(visible).collect());
+    let named = named.filter(|tools| !tools.is_empty());
+    // Only the tools that mention the most words match.
+    let most = query.as_ref().filter(|_| named.is_none()).map_or(0, |query| {
+        let all = answers.keys().flat_map(|app| index.tools_of(app));
+        let open = all.filter(|tool| authority.may_use(tool) || authority.may_ask_for(tool));
+        let open = open.filter(|tool| !index.rules.is_off(tool));
+        let mentions = open.map(|tool| query.mentions(&tool.app, &tool.descriptor));
+        mentions.fold(query.fewest_mentions(), usize::max)
+    });
+    let is_wanted = |tool: &&Tool| match (&named, &query) {
         _ if listed_only && !tool.descriptor.annotations.listed => false,
         _ if index.rules.is_off(tool) => false,
-        (Some(named), _) => named.name() == tool.name(),
-        (_, words) => words.as_ref().is_none_or(|words| mentions(tool, words)),
+        (Some(named), _) => named.iter().any(|named| named.name() == tool.name()),
+        (_, query) => {
+            query.as_ref().is_none_or(|it| it.mentions(&tool.app, &tool.descriptor) >= most)
+        }
     };
     let entry = |tool: &Tool| CatalogEntry::new(tool.app.clone(), &index.rules.mark(tool));
 
     let mut catalog = Catalog::default();
     let (mut bytes, mut room) =
-        (CATALOG_BYTES, if words.is_some() { MOST_MATCHES } else { usize::MAX });
+        (CATALOG_BYTES, if query.is_some() { MOST_MATCHES } else { usize::MAX });
     let run = index.tool(RUN).filter(|it| request.app.as_ref().is_none_or(|app| *app == it.app));
     catalog
         .tools
@@ -138,11 +149,4 @@ fn catalog(
         }
     }
     catalog
-}
-
-fn mentions(Tool { app, descriptor: tool, .. }: &Tool, words: &str) -> bool {
-    let route = tool.annotations.route.as_ref().map(ToString::to_string).unwrap_or_default();
-    let description = tool.description.as_deref().unwrap_or_default();
-    let text = format!("{app} {} {route} {description}", tool.name).to_lowercase();
-    words.split_whitespace().all(|word| text.contains(word))
 }
