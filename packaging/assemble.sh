@@ -7,7 +7,7 @@ binaries=$1 folder=$2
 
 mkdir -p "$folder/bin" "$folder/completions"
 cp "$binaries/neutron" "$binaries/neutron-hook" "$folder/bin"
-cp -R "$root/LICENSE" "$root/README.md" "$root/CHANGELOG.md" "$root/docs" "$root/revenue-engine" \
+cp -R "$root/LICENSE" "$root/README.md" "$root/CHANGELOG.md" "$root/CONTRIBUTING.md" "$root/docs" "$root/revenue-engine" \
   "$root/packaging/install.sh" "$folder"
 for shell in bash fish zsh; do
   "$binaries/neutron" completions $shell >"$folder/completions/$shell"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the skills and, if asked, the hooks, for Claude Code. See docs/agents.md.
+# Installs the skills and, if asked, the hooks, for Claude Code. See docs/reference/agents.md.
 set -eu
 
 usage() {

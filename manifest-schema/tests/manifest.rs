@@ -77,7 +77,7 @@ fn packaging_does_not_depend_on_how_the_source_was_written() {
 
 #[test]
 fn the_manuals_examples_are_valid() {
-    let manual = include_str!("../../docs/manifest.md");
+    let manual = include_str!("../../docs/reference/manifest.md");
     let examples: Vec<_> = manual.split("```json\n").skip(1).collect();
     assert_eq!(examples.len(), 2);
     for example in examples {

@@ -1,4 +1,4 @@
-//! The four schemes of `docs/connections.md`, as that page gives them.
+//! The four schemes of `docs/reference/connections.md`, as that page gives them.
 
 use hmac::{Hmac, Mac};
 use neutron_broker::signature::Scheme;
@@ -14,7 +14,7 @@ fn check(
     body: &str,
     signed_at: Option<u64>,
 ) -> String {
-    let page = include_str!("../../../docs/connections.md");
+    let page = include_str!("../../../docs/reference/connections.md");
     let row = page.lines().find(|line| line.starts_with(&format!("| {name} | `{{"))).unwrap();
     let scheme: Value = row.split('`').nth(1).unwrap().parse().unwrap();
     let scheme: Scheme = serde_json::from_value(scheme).unwrap();

@@ -1,5 +1,5 @@
 //! The hooks that a harness runs around an agent's tool calls. Each reads one event on standard
-//! input, and needs neither a network nor an instance. See `docs/agents.md`.
+//! input, and needs neither a network nor an instance. See `docs/reference/agents.md`.
 //!
 //! A harness lets a call through on any exit status but 2. So whatever goes wrong in a guard ends
 //! in 2, and whatever goes wrong in the ledger ends in 0.

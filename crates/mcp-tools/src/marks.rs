@@ -1,4 +1,4 @@
-//! What the hooks need to know of each tool, as JSON Lines. See `docs/agents.md`.
+//! What the hooks need to know of each tool, as JSON Lines. See `docs/reference/agents.md`.
 
 use neutron_protocol::{
     Refusal,

@@ -1,7 +1,7 @@
 //! The `.neutron` archive, and the rewrite that confines an app's module to its kernel.
 //!
 //! The kernel runs this on strangers' input, so every fault is a [`Refusal`] and every size is
-//! checked before it is allocated. `docs/packages.md` describes the format.
+//! checked before it is allocated. `docs/reference/packages.md` describes the format.
 //!
 //! [`Refusal`]: neutron_protocol::Refusal
 

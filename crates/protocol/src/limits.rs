@@ -1,4 +1,4 @@
-//! The limits that more than one part enforces or reports. `docs/limits.md` lists every limit.
+//! The limits that more than one part enforces or reports. `docs/reference/limits.md` lists every limit.
 
 pub const KIB: usize = 1024;
 pub const MIB: usize = 1024 * KIB;

@@ -108,7 +108,7 @@ fn icp_deploys_and_upgrades_and_the_docs_recover_from_a_lost_key() {
     icp("identity new spare --storage plaintext");
     let [lost, spare] =
         ["deployer", "spare"].map(|name| icp(&format!("identity principal --identity {name}")));
-    let docs = fs::read_to_string(project_path("docs/recovery.md")).unwrap();
+    let docs = fs::read_to_string(project_path("docs/reference/recovery.md")).unwrap();
     let blocks = docs.split_once("## A lost key").unwrap().1.split("```sh\n").skip(1);
     let steps = blocks.flat_map(|block| block.split_once("```").unwrap().0.lines());
     for step in steps {

@@ -218,7 +218,7 @@ impl Add {
             .or(kept.and_then(|it| it.oauth.clone()));
         if let Some(Host { name, .. }) = host.filter(|it| oauth.is_none() && !it.takes_passwords) {
             bail!(
-                "{name} takes no password: register an app with it as docs/mail.md says, and give its --client-id"
+                "{name} takes no password: register an app with it as docs/reference/mail.md says, and give its --client-id"
             );
         }
         let read = |path: &PathBuf| {

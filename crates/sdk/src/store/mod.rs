@@ -2,7 +2,7 @@
 //!
 //! A record says what it adds to those ([`Marks`]). Saving it applies the difference from its old
 //! self, so no caller can forget to, and no summary has to scan. What a tool changes here has a history,
-//! and can be undone. See `docs/store.md`.
+//! and can be undone. See `docs/reference/store.md`.
 
 mod counts;
 pub(crate) mod journal;

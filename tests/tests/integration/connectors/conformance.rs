@@ -124,9 +124,9 @@ fn example(schema: &Value) -> Value {
     Value::from_iter(properties.map(|(name, own)| (name.clone(), value(own))))
 }
 
-/// The scenarios that `docs/connectors.md` gives a reason for. A name may end in `*`.
+/// The scenarios that `docs/reference/connectors.md` gives a reason for. A name may end in `*`.
 fn excused() -> Vec<String> {
-    let page = fs::read_to_string(project_path("docs/connectors.md")).unwrap();
+    let page = fs::read_to_string(project_path("docs/reference/connectors.md")).unwrap();
     let rows =
         page.split_once("| Scenario |").unwrap().1.lines().filter_map(|row| row.split('|').nth(1));
     rows.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(Into::into).collect()

@@ -95,3 +95,23 @@ fn a_reply_that_came_while_the_relay_was_off_stops_an_approved_letter() {
     wait_for("it has been delivered", || team.host.is_idle());
     assert_eq!(["bob@", "cleo@"].map(|it| team.received_by(it).len()), [0, 1]);
 }
+
+#[test]
+fn the_guides_command_connects_a_mailbox_and_its_file_imports() {
+    use crate::manual::reader::{blocks, page};
+    let (team, guide) = (Team::start(), page("guide/first-campaign.md"));
+    let [("sh", "neutron dev\n"), ("sh", command), ("csv", leads)] =
+        Vec::from_iter(blocks(&guide))[..]
+    else {
+        panic!("the guide has other blocks than this test runs")
+    };
+    let (address, _) =
+        command.strip_prefix("neutron mail add ").unwrap().split_once(" --name ").unwrap();
+    team.host.connect(team.mail(BESIDE_DEV, &["add"]), address);
+    assert_eq!(team.mailbox()["address"], address);
+
+    team.agent("campaigns.create", json!({"name": "Spring"}));
+    fs::write(team.folder.path().join("leads.csv"), leads).unwrap();
+    stdout_of(&mut team.neutron(&["import", "leads.csv", "--campaign", "spring", "--yes"]));
+    assert_eq!(team.person("you@elsewhere.com")["fields"], json!({"city": "Denver"}));
+}

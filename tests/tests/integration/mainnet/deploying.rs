@@ -18,6 +18,8 @@ use neutron_tests::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::manual::reader::{blocks, page};
+
 /// An empty replica in mainnet mode, and a directory with a key that has no cycles yet.
 struct Deployer {
     folder: TempDir,
@@ -83,10 +85,10 @@ impl Deployer {
         let gateway = Gateway::new(self.dev.field("url"), proxy);
         let bearer = Bearer::presented(self.run("token mint agent")["token"].as_str().unwrap());
         gateway.call(&bearer, "notes_create", json!({"title": "Kept"}));
-        self.run("backup monday");
+        self.run("backup tuesday");
         gateway.call(&bearer, "notes_create", json!({"title": "Lost"}));
         self.run("upgrade");
-        self.run("restore monday --yes");
+        self.run("restore tuesday --yes");
         let notes = self.run("call notes_search")["matches"].take();
         assert_eq!((notes.as_array().unwrap().len(), &notes[0]["title"]), (1, &json!("Kept")));
     }
@@ -142,7 +144,12 @@ fn on_13_nodes_the_doctor_finds_nothing_until_something_is_wrong() {
     let resolver = format!("--map-host=cloudflare-dns.com=http://127.0.0.1:{port}");
     let deployer = Deployer::on(13, &[&resolver]);
     assert!(deployer.pay().contains("13 nodes, takes 10 T"));
-    let ready = deployer.run("deploy --yes");
+    let guide = page("guide/deploy.md");
+    let lines = blocks(&guide).flat_map(|(_, block)| block.lines());
+    let commands = lines.filter_map(|line| line.strip_prefix("neutron "));
+    let printed =
+        Vec::from_iter(commands.map(|it| deployer.run(&it.replace("deploy", "deploy --yes"))));
+    let ready = &printed[0];
     let [kernel, proxy] = ["kernel", "proxy"].map(|name| ready[name].as_str().unwrap());
     deployer.run("setup --allow-origin https://app.example");
     assert_eq!(deployer.doctor(), []);

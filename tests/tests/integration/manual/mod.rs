@@ -1,0 +1,6 @@
+//! The docs: their commands work, their lists are whole, and their links lead somewhere.
+
+mod guides;
+pub mod reader;
+mod reference;
+mod tutorial;
