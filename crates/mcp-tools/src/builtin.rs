@@ -8,7 +8,7 @@ use neutron_protocol::{
     descriptor::{Descriptor, IDEMPOTENCY_KEY, decode},
     path::{ADMIN, Method},
     run::RUN,
-    search::Query,
+    search::{Query, is_name},
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -142,7 +142,9 @@ pub async fn describe(
     let tools = catalog.descriptors().chain(askable).map(|(app, tool)| (app, with_manual(tool)));
     let (mut tools, query) = (Vec::from_iter(tools), Query::new(&query));
     tools.sort_by_cached_key(|(_, tool)| Reverse(query.rank(tool)));
-    let is_alone = tools.len() == 1;
+    let is_alone = query.names().count() == 1;
+    let is_missing = |name: &&str| tools.iter().all(|(_, tool)| !tool.name.contains(name));
+    let missing = Vec::from_iter(query.names().filter(|part| is_name(part)).filter(is_missing));
     let tools = Vec::from_iter(tools.into_iter().enumerate().map(|(place, (app, mut tool))| {
         let is_named = query.names().any(|name| name == tool.name);
         let detailed = is_named || (place < DETAILED_MATCHES && !query.is_empty());
@@ -151,6 +153,9 @@ pub async fn describe(
         summary(app, tool, detailed, needs_person)
     }));
     let mut found = json!({"tools": tools, "unavailable": catalog.unavailable});
+    if !missing.is_empty() {
+        found["not_found"] = json!(missing);
+    }
     if let Some(more @ 1..) = catalog.left_out {
         found["left_out"] = format!("{more} more match: narrow the query").into();
     }

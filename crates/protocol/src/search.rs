@@ -53,6 +53,11 @@ impl Query {
     }
 }
 
+/// Written as only a tool's name is, whether or not there is such a tool.
+pub fn is_name(part: &str) -> bool {
+    part.contains(['.', '_'])
+}
+
 fn parts(text: &str) -> impl Iterator<Item = &str> {
     text.split([' ', ',']).filter(|part| !part.is_empty())
 }

@@ -170,6 +170,11 @@ fn what_is_listed_is_short_and_suits_every_provider_and_the_rest_is_found() {
         .filter(|it| it["inputSchema"].is_object())
         .count();
     assert_eq!(detailed, 4);
+    let guess =
+        ask(tool_call("api_describe", json!({"query": "work.plans.make work.items.create"})));
+    let guess = &guess["result"]["structuredContent"];
+    assert_eq!(guess["tools"][0]["name"], "work.items.create");
+    assert_eq!(guess["not_found"], json!(["work.plans.make"]));
     assert!(describe("crm.people.get")[0]["outputSchema"].is_object());
 
     let broken = ask(json!(7));

@@ -10,7 +10,7 @@ use neutron_protocol::{
     call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
     rule::Rule,
     run::RUN,
-    search::Query,
+    search::{self, Query},
 };
 
 use super::{Calls, dispatch::IN_A_QUERY};
@@ -77,7 +77,9 @@ fn catalog(
     let listed_only = request.listed_only == Some(true);
     let query = request.words.as_deref().map(Query::new);
     let visible = |name| index.tool(name).filter(|tool| authority.sees(tool));
-    let named: Option<Vec<_>> = query.as_ref().and_then(|it| it.names().map(visible).collect());
+    let is_name = |part| search::is_name(part) || visible(part).is_some();
+    let names = query.as_ref().filter(|query| query.names().all(is_name));
+    let named = names.map(|query| Vec::from_iter(query.names().filter_map(visible)));
     let named = named.filter(|tools| !tools.is_empty());
     // Only the tools that mention the most words match.
     let most = query.as_ref().filter(|_| named.is_none()).map_or(0, |query| {

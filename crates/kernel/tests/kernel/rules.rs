@@ -277,5 +277,6 @@ fn a_search_is_cut_short_in_the_app_with_the_most_matches() {
     assert_eq!(find("many _299").0, ["count_299"]);
     assert_eq!(find("the counts of many zebras _299").0, ["count_299"]);
     assert_eq!(find("count_7, count").0, ["count_7", "count"]);
+    assert_eq!(find("count_7 no.such nor_this").0, ["count_7"]);
     assert_eq!(find("count zebras gnus").0, [""; 0]);
 }

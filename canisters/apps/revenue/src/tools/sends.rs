@@ -60,7 +60,7 @@ struct Decision {
     error: Option<String>,
 }
 
-/// Approves several letters, each at the revision that was read, and reports on each.
+/// Approves several letters, each with the expected_revision that was read, and reports on each.
 #[tool(write, name = "crm.sends.approve_many", route = "POST /api/admin/crm/sends/approve", wire = SENDS)]
 #[tool(title = "Send letters", rule = super::NEVER_SEND)]
 #[tool(preview = previews::letters::approval_in_batch, batch = "ids")]
