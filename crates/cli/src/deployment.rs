@@ -7,7 +7,7 @@ use candid::Principal;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{folder::replace, transport::is_loopback};
+use crate::{folder::replace, ledger::Order, transport::is_loopback};
 
 pub const FILE: &str = "neutron.ids.json";
 
@@ -18,17 +18,9 @@ pub struct Deployment {
     pub mcp: Option<Principal>,
     /// Noted before the ledger is asked for a canister, so that asking again makes no second one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub order: Option<Pending>,
+    pub order: Option<Order>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_unfinished: bool,
-}
-
-#[derive(Clone, Copy, Deserialize, Serialize)]
-pub struct Pending {
-    pub payer: Principal,
-    pub subnet: Principal,
-    pub cycles: u64,
-    pub made_at_ms: u64,
 }
 
 impl Deployment {

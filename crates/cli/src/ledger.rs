@@ -5,6 +5,7 @@ use candid::{CandidType, Deserialize, Nat, Principal, Reserved};
 use ic_agent::Agent;
 use localnet::{CYCLES_LEDGER, MINTER};
 use neutron_author::managed::plain;
+use serde::Serialize;
 
 use crate::units::cycles;
 
@@ -51,10 +52,12 @@ enum Refusal {
 }
 
 /// A request that the ledger remembers for a day, and carries out once.
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Order {
+    pub payer: Principal,
     pub subnet: Principal,
-    pub cycles: u128,
-    pub made_at_ns: u64,
+    pub cycles: u64,
+    pub made_at_ms: u64,
 }
 
 pub async fn balance(agent: &Agent, owner: Principal) -> Result<u128> {
@@ -73,7 +76,7 @@ pub async fn open_subnets(agent: &Agent) -> Result<Vec<Principal>> {
 /// inner one says why this order will never make one.
 pub async fn create(agent: &Agent, order: Order) -> Result<Result<Principal, String>> {
     let placing = Placing { subnet_selection: Some(Selection::Subnet { subnet: order.subnet }) };
-    let (amount, created_at_time) = (order.cycles, Some(order.made_at_ns));
+    let (amount, created_at_time) = (order.cycles.into(), Some(order.made_at_ms * 1_000_000));
     let creation = Creation { amount, created_at_time, creation_args: Some(placing) };
     let call = agent.update(&CYCLES_LEDGER, "create_canister");
     let reply = call.with_arg(candid::encode_one(creation)?).await.map_err(plain)?;

@@ -12,7 +12,7 @@ use super::setup;
 use crate::{
     bundle::bundle,
     connection::{Gateway, Location},
-    deployment::{self, Deployment, Pending},
+    deployment::{self, Deployment},
     kernel::{Kernel, MISSING, needs_an_owner},
     ledger::{self, Order},
     output::{Output, confirm, joined},
@@ -130,7 +130,7 @@ impl Deploy {
 
         for cycles in amounts {
             let (payer, made_at_ms) = (gateway.principal()?, units::now());
-            record.order = Some(Pending { payer, subnet: subnet.id(), cycles, made_at_ms });
+            record.order = Some(Order { payer, subnet: subnet.id(), cycles, made_at_ms });
             record.is_unfinished = true;
             record.save(&gateway.url)?;
             collect(gateway, record, output).await?;
@@ -176,13 +176,12 @@ impl Deploy {
 
 /// Sends the noted order, whether or not it was sent before, and notes its canister.
 async fn collect(gateway: &Gateway, record: &mut Deployment, output: Output) -> Result<()> {
-    let Some(Pending { payer, subnet, cycles, made_at_ms }) = record.order else { return Ok(()) };
+    let Some(order @ Order { payer, .. }) = record.order else { return Ok(()) };
     ensure!(payer == gateway.principal()?, "{payer} began this deployment: use that identity");
     let (name, place) = match record.kernel {
         None => ("kernel", &mut record.kernel),
         Some(_) => ("proxy", &mut record.mcp),
     };
-    let order = Order { subnet, cycles: cycles.into(), made_at_ns: made_at_ms * 1_000_000 };
     let doing = format!("Creating the {name}'s canister");
     let outcome = output.progress(&doing, ledger::create(&gateway.agent, order)).await;
     let created = outcome.context("run `neutron deploy` again, which pays nothing twice")?;
