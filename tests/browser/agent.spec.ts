@@ -103,7 +103,10 @@ test("it reports, drafts and asks, a person approves, and a lead's orders get no
       tools.map((it) => [it.name, it.inputSchema]),
     );
     const named = (all) => all.find(({ name }) => name === "campaign_status");
-    expect(named((await cli("tools")).tools).inputSchema).toMatchObject(named(offered).parameters);
+    expect(named((await cli("tools")).tools).inputSchema).toEqual({
+      ...named(offered).parameters,
+      additionalProperties: false,
+    });
     const result = JSON.parse(second.messages.at(-1).content);
     expect(result.prospects).not.toEqual({});
     expect(
