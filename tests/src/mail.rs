@@ -64,8 +64,14 @@ impl MailHost {
 
     /// Adds or changes one. `settings` are Dovecot's, such as a quota.
     pub fn set_user(&self, address: &str, password: &str, settings: &str) {
-        let line = format!("{address}:{{PLAIN}}{password}::::::{settings}\n");
-        fs::write(self.path(&format!("users/{address}")), line).unwrap();
+        let (draft, file) = (self.path("user"), self.path(&format!("users/{address}")));
+        let is_change = file.exists();
+        fs::write(&draft, format!("{address}:{{PLAIN}}{password}::::::{settings}\n")).unwrap();
+        fs::rename(draft, file).unwrap();
+        if is_change {
+            // Dovecot looks at the file once in each second of the clock, and goes by its copy meanwhile.
+            thread::sleep(Duration::from_millis(1100));
+        }
     }
 
     /// Runs `neutron mail add`, given as `neutron`, with this host's servers unless it names others.
