@@ -42,8 +42,8 @@ fn link(instance: &Instance, client: &str) -> String {
     Url::parse_with_params(&endpoint, query).unwrap().into()
 }
 
-fn code(instance: &Instance) -> String {
-    let (url, scopes) = (link(instance, &client()), [Scope::Read].into());
+pub fn code(instance: &Instance) -> String {
+    let (url, scopes) = (link(instance, &client()), [Scope::Read, Scope::Write].into());
     let consent = Consent { url, scopes, apps: None, daily_budget: None, replaces: None };
     let back: String = instance.admin("oauth_allow", (consent,)).unwrap();
     Url::parse(&back).unwrap().query_pairs().next().unwrap().1.into()
@@ -56,12 +56,12 @@ fn form(parts: &[&[(&str, &str)]]) -> String {
     Serializer::new(String::new()).extend_pairs(BTreeMap::from_iter(pairs)).finish()
 }
 
-fn redeeming(code: &str, changes: &[(&str, &str)]) -> String {
+pub fn redeeming(code: &str, changes: &[(&str, &str)]) -> String {
     let grant = ("grant_type", "authorization_code");
     form(&[&[grant, ("code", code), ("code_verifier", VERIFIER)], changes])
 }
 
-fn refreshing(token: &Value) -> String {
+pub fn refreshing(token: &Value) -> String {
     form(&[&[("grant_type", "refresh_token"), ("refresh_token", token.as_str().unwrap())]])
 }
 
@@ -74,7 +74,7 @@ fn error_of(answer: Answer) -> (u16, Value) {
 }
 
 /// As the update that a gateway would send. `None` if it is turned away before consensus.
-fn update(instance: &Instance, body: String) -> Option<Value> {
+pub fn update(instance: &Instance, body: String) -> Option<Value> {
     let (method, url) = ("POST".into(), "/oauth/token".into());
     let request = Request { method, url, headers: Vec::new(), body: body.into_bytes().into() };
     let (anyone, request) = (Principal::anonymous(), candid::encode_one(request).unwrap());
@@ -177,7 +177,7 @@ fn a_code_becomes_tokens_that_refresh_until_they_are_revoked() {
     assert_eq!(ping(&json!(code)), 401);
 
     let first = token(redeeming(&code, &[])).json;
-    assert_eq!((&first["scope"], &first["expires_in"]), (&json!("read"), &json!(3600)));
+    assert_eq!((&first["scope"], &first["expires_in"]), (&json!("read write"), &json!(3600)));
     assert_eq!(error_of(token(redeeming(&code, &[]))), invalid_grant);
     let [second, third] = [(); 2].map(|()| token(refreshing(&first["refresh_token"])).json);
     assert_eq!([&first, &second, &third].map(|it| ping(&it["access_token"])), [200; 3]);

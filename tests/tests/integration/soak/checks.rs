@@ -92,23 +92,24 @@ impl Soak {
     }
 
     pub fn check_end(&mut self) {
-        let engine = &self.engine;
         for pause in 0.. {
-            let outbox = engine.crm("sends.outbox", json!({}));
+            self.relay();
+            let outbox = self.engine.crm("sends.outbox", json!({}));
             if [&outbox["waiting"], &outbox["sending"]] == [0, 0] {
                 break;
             }
             assert!(pause < 200, "the outbox does not empty: {outbox}");
-            engine.wait(30 * TIMER);
+            self.engine.wait(30 * TIMER);
         }
+        let engine = &self.engine;
         let overview = engine.crm("campaigns.overview", json!({"id": "c"}));
         let people = overview["verdicts"].as_object().unwrap().values().filter_map(Value::as_u64);
         assert_eq!(people.sum::<u64>(), self.ledger.people as u64);
 
-        let mails = &engine.resend.borrow().mails;
-        let letters =
-            mails.iter().map(|mail| (mail["to"].to_string(), mail["subject"].to_string()));
-        assert_eq!(BTreeSet::from_iter(letters).len(), mails.len(), "a letter left twice");
+        let read = |mail: &Value| (mail["to"].to_string(), mail["subject"].to_string());
+        let mut mails = Vec::from_iter(engine.resend.borrow().mails.iter().map(read));
+        mails.extend(self.ledger.relayed.iter().cloned());
+        assert_eq!(BTreeSet::from_iter(&mails).len(), mails.len(), "a letter left twice");
         let [sent, unknown] =
             ["sent", "unknown"].map(|status| overview["letters"][status].as_u64().unwrap_or(0));
         assert!((sent..=sent + unknown).contains(&(mails.len() as u64)), "{overview}");
@@ -116,8 +117,11 @@ impl Soak {
 
         let head = self.instance().verify_audit();
         println!("{} mails, {unknown} in doubt; {} audit entries", mails.len(), head.next);
-        let met =
-            ["notes kept", "approved", "app_failed", "script_failed", "low_cycles", "upgrades"];
+        #[rustfmt::skip]
+        let met = [
+            "notes kept", "approved", "app_failed", "script_failed", "low_cycles", "upgrades",
+            "undone", "colleague wrote", "refreshed", "outside writes", "relayed",
+        ];
         for what in met {
             assert!(self.ledger.counts.contains_key(what), "the run never met {what}");
         }

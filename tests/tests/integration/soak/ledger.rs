@@ -24,6 +24,8 @@ pub struct Ledger {
     /// A token that comes and goes, and whether it was revoked.
     pub guest: Option<(Bearer, bool)>,
     pub people: usize,
+    /// The reader and the subject of each letter that the relay has sent.
+    pub relayed: Vec<(String, String)>,
     /// How the calls ended.
     pub counts: BTreeMap<String, usize>,
     pub last_serial: u64,
@@ -64,7 +66,7 @@ impl Ledger {
         let mut found = BTreeMap::new();
         for (title, id) in notes {
             let fate = self.fates.get(&title).copied().unwrap_or(Fate::Never);
-            assert_ne!(fate, Fate::Never, "{title} was written, though its caller was told no");
+            assert_ne!(fate, Fate::Never, "{title} was written, though it was refused or undone");
             assert_eq!(found.insert(title.clone(), id), None, "{title} was written twice");
         }
         for (title, fate) in std::mem::take(&mut self.fates) {

@@ -6,6 +6,8 @@
 
 mod checks;
 mod ledger;
+mod outside;
+mod team;
 mod traffic;
 mod upheavals;
 
@@ -15,15 +17,21 @@ use std::{
 };
 
 use localnet::{Chaos, Mainnet};
-use neutron_protocol::identity::{Bearer, Scope};
+use neutron_protocol::{
+    admin::MintRequest,
+    identity::{Bearer, Scope},
+};
 use neutron_tests::{
     TRILLION,
     draft::Draft,
     instance::{Instance, insist},
 };
 use rand::{SeedableRng, rngs::StdRng, seq::SliceRandom};
+use serde_json::Value;
 
-use self::{ledger::Ledger, traffic::Flight, upheavals::Archives};
+use self::{
+    ledger::Ledger, outside::Payments, team::Colleague, traffic::Flight, upheavals::Archives,
+};
 use crate::{
     SCRIPTS,
     brokers::sending::{self, Engine},
@@ -38,8 +46,8 @@ const START: Duration = Duration::from_secs(1_800_000_000);
 type Operation = fn(&mut Soak);
 
 /// With how many of a thousand each is.
-const TRAFFIC: [(Operation, usize); 12] = [
-    (Soak::read, 390),
+const TRAFFIC: [(Operation, usize); 19] = [
+    (Soak::read, 310),
     (Soak::write, 180),
     (Soak::write_over_mcp, 120),
     (Soak::crash, 80),
@@ -48,8 +56,15 @@ const TRAFFIC: [(Operation, usize); 12] = [
     (Soak::decide, 40),
     (Soak::retry, 40),
     (Soak::call_as_guest, 30),
+    (Soak::write_and_undo, 20),
+    (Soak::write_as_colleague, 20),
+    (Soak::write_signed_in, 20),
     (Soak::mint_or_revoke, 15),
     (Soak::wait, 11),
+    (Soak::sign_in_or_refresh, 6),
+    (Soak::write_outside, 6),
+    (Soak::invite_or_remove, 4),
+    (Soak::relay, 4),
     (Soak::import_and_send, 4),
 ];
 /// Each once in every hand.
@@ -70,6 +85,10 @@ struct Soak {
     agents: Vec<Bearer>,
     /// It may only read, and so has to ask.
     asker: Bearer,
+    colleague: Option<Colleague>,
+    /// What the token endpoint last gave.
+    signed_in: Option<Value>,
+    payments: Payments,
 }
 
 fn setting<T: std::str::FromStr>(name: &str, default: T) -> T {
@@ -107,6 +126,8 @@ fn no_answered_write_is_lost_and_nothing_happens_twice() {
         println!("hand {hand}: heaps {:?}, {:?}", heaps[hand], soak.ledger.counts);
     }
     soak.check_end();
+    let over_budget = soak.ledger.counts.get("over_budget").copied().unwrap_or(0);
+    assert!(over_budget * 20 < operations, "{over_budget} calls only met a spent budget");
     for (early, late) in heaps[calm_from].iter().zip(&heaps[hands - 1]) {
         // The kernel's peak moves by one module's buffer, with where an install finds room.
         assert!(*late <= early + early / 3, "a heap grew from {early} to {late} bytes");
@@ -130,13 +151,33 @@ impl Soak {
         sending::set_up(&instance);
         instance.pic.add_cycles(instance.kernel, instance.scaled(10 * TRILLION));
         insist(|| instance.try_install(&Draft::probe()));
-        let agents = (0..4).map(|number| instance.token(&format!("agent{number}"), SCRIPTS));
-        let (agents, asker) = (agents.collect(), instance.token("asker", &[Scope::Read]));
-        let engine = Engine::on(instance);
+        let agent = |number| {
+            let (name, scopes) =
+                (format!("agent{number}"), Some(SCRIPTS.iter().copied().collect()));
+            let daily_budget = Some(instance.scaled(5 * TRILLION) as u64);
+            instance.mint(MintRequest { name, scopes, daily_budget, ..MintRequest::default() })
+        };
+        let (agents, asker) =
+            ((0..4).map(agent).collect(), instance.token("asker", &[Scope::Read]));
+        let mut engine = Engine::on(instance);
         engine.fill(1);
+        outside::add_mailbox(&engine);
+        let payments = outside::add_shop(&mut engine);
         let (dice, archives) = (StdRng::seed_from_u64(seed), Archives::pack());
         let ledger = Ledger { people: 1, ..Ledger::default() };
-        Self { engine, dice, ledger, archives, flights: Vec::new(), agents, asker }
+        let (flights, colleague, signed_in) = Default::default();
+        Self {
+            engine,
+            dice,
+            ledger,
+            archives,
+            flights,
+            agents,
+            asker,
+            colleague,
+            signed_in,
+            payments,
+        }
     }
 
     fn instance(&self) -> &Instance {

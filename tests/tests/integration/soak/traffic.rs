@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use candid::{CandidType, Principal};
 use neutron_protocol::{
     Code,
-    admin::{MintRequest, Minted},
+    admin::{MintRequest, Minted, TokenInfo},
     approval::{ApprovalDetail, ApprovalRequest, Decision, State},
     call::{CallRequest, CallResult, Credential, Target},
     http::Response,
@@ -24,6 +25,7 @@ use super::{
 };
 use crate::{brokers::sending::resend::Fault, with_client};
 
+type Submitted = Result<RawMessageId, RejectResponse>;
 type Landing = Box<dyn FnOnce(&mut Ledger, Heard)>;
 
 pub struct Flight {
@@ -32,7 +34,7 @@ pub struct Flight {
     land: Landing,
 }
 
-fn read_call(reply: &[u8]) -> Heard {
+pub fn read_call(reply: &[u8]) -> Heard {
     let reply: Reply<CallResult> = candid::decode_one(reply).unwrap();
     reply.map(|result| serde_json::from_str(&result.json).unwrap()).map_err(|no| no.code)
 }
@@ -60,16 +62,24 @@ fn read_approval(reply: &[u8]) -> Heard {
 
 impl Soak {
     /// A call that is turned away before consensus has done nothing, and does not land.
-    fn launch(
+    pub fn launch(
         &mut self,
-        submitted: Result<RawMessageId, RejectResponse>,
+        submitted: Submitted,
         read: fn(&[u8]) -> Heard,
         land: impl FnOnce(&mut Ledger, Heard) + 'static,
     ) {
         match submitted {
             Ok(message) => self.flights.push(Flight { message, read, land: Box::new(land) }),
+            // It is given no reason, so the worst is assumed.
+            Err(_) if self.is_any_budget_spent() => self.ledger.count(Code::OverBudget),
             Err(_) => self.ledger.count("screened"),
         }
+    }
+
+    fn is_any_budget_spent(&self) -> bool {
+        let it = self.instance();
+        let tokens: Vec<TokenInfo> = it.query(it.owner, "token_list", ()).unwrap();
+        tokens.iter().any(|token| token.spent_today >= token.daily_budget)
     }
 
     pub fn land_all(&mut self) {
@@ -81,13 +91,18 @@ impl Soak {
         }
     }
 
-    fn submit(
+    pub fn submit(&self, method: &str, argument: impl CandidType) -> Submitted {
+        self.submit_as(self.instance().owner, method, argument)
+    }
+
+    pub fn submit_as(
         &self,
+        signer: Principal,
         method: &str,
-        argument: impl candid::CandidType,
-    ) -> Result<RawMessageId, RejectResponse> {
+        argument: impl CandidType,
+    ) -> Submitted {
         let (instance, argument) = (self.instance(), candid::encode_one(argument).unwrap());
-        instance.pic.submit_call(instance.kernel, instance.owner, method, argument)
+        instance.pic.submit_call(instance.kernel, signer, method, argument)
     }
 
     fn call(
@@ -102,7 +117,7 @@ impl Soak {
         self.launch(self.submit("call", CallRequest { credential, ..call }), read_call, land);
     }
 
-    fn agent(&mut self) -> Bearer {
+    pub fn agent(&mut self) -> Bearer {
         self.agents.choose(&mut self.dice).unwrap().clone()
     }
 
@@ -140,7 +155,7 @@ impl Soak {
         self.keyed_write(agent, title);
     }
 
-    fn keyed_write(&mut self, agent: Bearer, title: String) {
+    pub fn keyed_write(&mut self, agent: Bearer, title: String) {
         let call = tool_call("notes_create", json!({"title": title, "idempotency_key": title}));
         self.launch(self.instance().submit_mcp(&agent, &call), read_mcp, move |ledger, heard| {
             ledger.note_write(&title, &heard);

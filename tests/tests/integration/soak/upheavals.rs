@@ -28,7 +28,7 @@ pub struct Archives {
 
 impl Archives {
     pub fn pack() -> Self {
-        let broken = RawApp::new("notes", json!([])).replying(b"not Candid").draft().version(200);
+        let broken = RawApp::new("notes", json!([])).replying(b"not Candid").draft().version(300);
         Self {
             notes: Draft::notes().archive(),
             revenue: Draft::revenue().archive(),
@@ -40,9 +40,8 @@ impl Archives {
 
 impl Soak {
     fn finish_serving(&self, message: RawMessageId) -> Vec<u8> {
-        let resend = |outcall: &_| self.engine.resend.borrow_mut().answer(outcall);
-        let instance = self.instance();
-        instance.pic.await_call(instance.serve_until_done(message, resend)).unwrap()
+        let (instance, serve) = (self.instance(), |outcall: &_| self.engine.answer(outcall));
+        instance.pic.await_call(instance.serve_until_done(message, serve)).unwrap()
     }
 
     pub fn install(&mut self, archive: fn(&Archives) -> &Vec<u8>) -> Reply<Vec<AppInfo>> {

@@ -21,8 +21,10 @@ use neutron_protocol::{
 };
 use neutron_tests::{
     TRILLION,
+    connectors::Server,
     draft::Draft,
     instance::{Instance, Template, insist},
+    outcalls::{Answer, Outcall},
 };
 use resend::{Fault, Resend};
 use serde_json::{Value, json};
@@ -32,7 +34,7 @@ use super::{
     rig::{KEY, Rig, WEBHOOK_SECRET},
 };
 
-const DOMAIN: &str = "mail.firm.test";
+pub const DOMAIN: &str = "mail.firm.test";
 /// Only a public name gives letters a link. Nothing is sent to it.
 const GATEWAY: &str = "gateway.test";
 pub const TIMER: Duration = Duration::from_secs(11);
@@ -43,6 +45,8 @@ static TEMPLATE: LazyLock<Template> = LazyLock::new(|| Template::new(set_up));
 pub struct Engine {
     pub rig: Rig,
     pub resend: RefCell<Resend>,
+    /// One more server, by the start of its URLs.
+    pub other: Option<(&'static str, RefCell<Box<dyn Server>>)>,
     calls: Cell<usize>,
 }
 
@@ -92,7 +96,7 @@ impl Engine {
     }
 
     pub fn on(instance: Instance) -> Self {
-        Self { rig: Rig(instance), resend: RefCell::default(), calls: Cell::default() }
+        Self { rig: Rig(instance), resend: RefCell::default(), other: None, calls: Cell::default() }
     }
 
     pub fn fill(&self, people: usize) {
@@ -164,7 +168,14 @@ impl Engine {
     /// Moves the clock, and answers what is then asked.
     pub fn wait(&self, time: Duration) {
         self.rig.pic.advance_time(time);
-        self.rig.serve_outcalls(|outcall| self.resend.borrow_mut().answer(outcall));
+        self.rig.serve_outcalls(|outcall| self.answer(outcall));
+    }
+
+    pub fn answer(&self, outcall: &Outcall) -> Answer {
+        match self.other.as_ref().filter(|(url, _)| outcall.url.starts_with(url)) {
+            Some((_, server)) => server.borrow_mut()(outcall),
+            None => self.resend.borrow_mut().answer(outcall),
+        }
     }
 
     fn send_all(&self) {
