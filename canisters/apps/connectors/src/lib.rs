@@ -17,7 +17,6 @@ mod tests;
 
 use crate::review::Review;
 
-// A thousand tools leave holes all over the heap, and each page that a call touches is charged.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: neutron_sdk::heap::Pooled = neutron_sdk::heap::Pooled;

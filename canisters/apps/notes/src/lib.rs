@@ -18,6 +18,10 @@ use crate::{
     search::Matches,
 };
 
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: neutron_sdk::heap::Pooled = neutron_sdk::heap::Pooled;
+
 #[derive(JsonSchema, Serialize)]
 struct Shown {
     id: u64,

@@ -58,6 +58,10 @@ use crate::{
     tools::*,
 };
 
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: neutron_sdk::heap::Pooled = neutron_sdk::heap::Pooled;
+
 app!(
     "revenue",
     tools = [
@@ -115,6 +119,7 @@ app!(
         drafts::create,
         drafts::get,
         drafts::update,
+        drafts::update_many,
         drafts::delete,
         drafts::send,
         queue::list,

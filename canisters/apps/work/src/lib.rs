@@ -13,6 +13,10 @@ use crate::{
     tools::{comments, items, plans, projects},
 };
 
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: neutron_sdk::heap::Pooled = neutron_sdk::heap::Pooled;
+
 neutron_sdk::app!(
     "work",
     tools = [
@@ -32,6 +36,7 @@ neutron_sdk::app!(
         plans::complete,
         items::list,
         items::create,
+        items::create_many,
         items::get,
         items::update,
         items::delete,

@@ -1,6 +1,6 @@
 //! Indexes. A list holds the keys of the records that have put themselves on it, in order.
 
-use std::{marker::PhantomData, ops::Range};
+use std::{collections::BTreeSet, marker::PhantomData, ops::Range};
 
 use ic_stable_structures::StableBTreeMap;
 use neutron_protocol::stored::Memory;
@@ -62,6 +62,12 @@ impl<T: Record> List<T> {
             Vec::from_iter(raw::lists().keys_range(lists.start.name..lists.end.name).take(most));
         entries.iter().filter_map(|entry| get(entry.split_once(ON_LIST)?.1)).collect()
     }
+}
+
+/// The rest of each name that starts with `prefix`, of the lists that hold anything.
+pub fn list_names(prefix: &str) -> BTreeSet<String> {
+    let name = |entry: String| Some(entry[prefix.len()..].split_once(ON_LIST)?.0.to_owned());
+    raw::lists().keys_range(prefix.to_owned()..raw::past(prefix)).filter_map(name).collect()
 }
 
 pub(super) fn keys<'a>(

@@ -21,7 +21,7 @@ use serde::{Serialize, de::DeserializeOwned};
 pub use self::{
     counts::{count, counts, counts_from, last_number, next_id, skip_numbers, take_numbers},
     journal::transaction,
-    lists::List,
+    lists::{List, list_names},
     migration::Migration,
     page::{Cursor, Limit, Page, Source},
     record::{Key, Marks, Record},

@@ -66,6 +66,15 @@ impl Wording {
     pub fn check(&self, others: &BTreeSet<String>) -> Result<()> {
         template::check(&self.subject, others).and(template::check(&self.body_text, others))
     }
+
+    /// Whether it has these very words, and not as a part of longer ones.
+    pub fn says(&self, words: &str) -> bool {
+        let text = format!("{}\n{}", self.subject, self.body_text);
+        text.match_indices(words).any(|(at, _)| {
+            !text[..at].ends_with(char::is_alphanumeric)
+                && !text[at + words.len()..].starts_with(char::is_alphanumeric)
+        })
+    }
 }
 
 /// Exactly what would leave.
@@ -111,6 +120,9 @@ pub struct Letter {
     /// Mail to or from them has come since it was written or approved.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_news: bool,
+    /// Details of its reader that were typed into it, and have been corrected since.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub outdated: BTreeSet<String>,
     #[serde(flatten)]
     content: Content,
     /// Rises whenever what would leave changes, or there is news.
@@ -151,6 +163,7 @@ impl Letter {
             timezone: None,
             is_for_later: false,
             has_news: false,
+            outdated: BTreeSet::new(),
             content: Content::default(),
             revision: 0,
             status: Status::Draft,
@@ -310,6 +323,19 @@ impl Letter {
         }
     }
 
+    /// A field follows a correction by itself. Typed words cannot, so its reviewer is told of them.
+    pub fn note_correction(&mut self, wrong: &[&str]) {
+        let Some(wording) = &self.wording else { return };
+        let typed = Vec::from_iter(wrong.iter().filter(|it| wording.says(it)));
+        if !typed.is_empty() {
+            self.outdated.extend(typed.into_iter().map(ToString::to_string));
+            self.revision += 1;
+            if self.status == Status::Approved {
+                self.queue(None);
+            }
+        }
+    }
+
     /// Puts it before a reviewer, unless `hold` keeps it back.
     pub fn queue(&mut self, hold: Option<Hold>) {
         if self.status.is_open() {
@@ -324,6 +350,7 @@ impl Letter {
             (self.status, self.way, self.handed_out) = (Status::Approved, Some(way), None);
             (self.approved_by, self.approved_at_ms) = (Some(approver.clone()), Some(now));
             self.has_news = false;
+            self.outdated.clear();
         }
     }
 

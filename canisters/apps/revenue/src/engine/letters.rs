@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use neutron_sdk::{Code, Millis, Refusal, now, store};
+use revenue_formats::Lead;
 
 use super::{delays::Delays, mailboxes, suppressions};
 use crate::{
@@ -73,6 +74,8 @@ pub fn refresh(letter: &mut Letter) {
     let content =
         compose(&wording, &person, &campaign, sender(letter, &person, &campaign).as_ref());
     let hold = hold(&content, &person, &campaign);
+    let details = details(&person.lead);
+    letter.outdated.retain(|it| wording.says(it) && !details.contains(&it.as_str()));
     letter.is_for_later = content.send_at_ms > Some(now());
     letter.timezone = campaign.setup.in_lead_timezone.then(|| person.timezone()).flatten();
     letter.reconsider(&person.lead.email, content, hold);
@@ -197,6 +200,25 @@ pub fn review_to(person_id: u64) {
     for letter in open_to(person_id) {
         review(&letter);
     }
+}
+
+/// For a person who is stored as corrected, and was `old`.
+pub fn note_correction(person: &Person, old: &Lead) {
+    let (mut wrong, right) = (details(old), details(&person.lead));
+    wrong.retain(|it| !right.contains(it));
+    for stored in open_to(person.id) {
+        let mut letter = stored.clone();
+        letter.note_correction(&wrong);
+        refresh(&mut letter);
+        if letter != stored {
+            store::put(&letter);
+        }
+    }
+}
+
+fn details(lead: &Lead) -> Vec<&str> {
+    let usual = [&lead.first_name, &lead.last_name, &lead.company, &lead.title];
+    usual.into_iter().flatten().chain(lead.fields.values()).map(String::as_str).collect()
 }
 
 /// A step is withdrawn by a reply instead.

@@ -50,8 +50,9 @@ pub fn store_corrected(person: Person) -> Person {
         deal.company = person.company().into();
         store::put(&deal);
     }
+    let old = store::get::<Person>(&person.id).map_or_else(|| person.lead.clone(), |it| it.lead);
     let person = ledger::update(person, |_| ());
-    letters::review_to(person.id);
+    letters::note_correction(&person, &old);
     person
 }
 

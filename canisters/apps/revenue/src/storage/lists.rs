@@ -2,9 +2,9 @@
 
 use neutron_sdk::{
     Millis,
-    store::{List, Record},
+    store::{List, Record, list_names},
 };
-use revenue_formats::Address;
+use revenue_formats::{Address, relay};
 
 use crate::domain::{
     import::Preview,
@@ -27,6 +27,15 @@ pub(super) fn or_all(campaign: Option<&Slug>) -> &str {
 /// One for each campaign that has the address, or has written to it before it was corrected.
 pub fn people_at(address: &Address) -> List<Person> {
     List::new(format!("at/{address}"))
+}
+
+/// By what makes mail ours: a lead's address, or a Message-ID of their thread.
+pub fn known<T: Record>(text: &str) -> List<T> {
+    List::new(format!("known/{}", relay::fingerprint(text)))
+}
+
+pub fn known_fingerprints(prefix: &str) -> impl Iterator<Item = String> {
+    list_names(&format!("known/{prefix}")).into_iter().map(move |rest| format!("{prefix}{rest}"))
 }
 
 /// Not kept for `FOUND`, which would slow every import.

@@ -6,7 +6,6 @@ use neutron_sdk::{
     Millis,
     store::{count, counts, counts_from},
 };
-use revenue_formats::relay;
 use serde::Serialize;
 
 use super::lists::or_all;
@@ -76,15 +75,6 @@ pub fn of_day(what: Daily, sender: &impl Display, at: Millis) -> u64 {
 
 pub fn sent_today(sender: &impl Display, now: Millis) -> u64 {
     of_day(Daily::Sent, sender, now)
-}
-
-/// Counts what makes mail ours: a lead's address, or a Message-ID of their thread.
-pub fn known_name(text: &str) -> String {
-    format!("known/{}", relay::fingerprint(text))
-}
-
-pub fn known_fingerprints(prefix: &str) -> impl Iterator<Item = String> {
-    counts(&format!("known/{prefix}")).into_keys().map(move |rest| format!("{prefix}{rest}"))
 }
 
 /// What a campaign's results are counted by.

@@ -64,7 +64,7 @@ impl Record for Letter {
         if self.may_have_left() {
             let ids =
                 BTreeSet::from_iter(self.message_id().into_iter().chain(self.written_message_id()));
-            ids.iter().for_each(|id| marks.count(tallies::known_name(id)));
+            ids.iter().for_each(|id| marks.list(lists::known(id)));
         }
         if let Some(way) = self.way().filter(|_| status == Status::Approved) {
             marks.count(Tally::Approved.name(None, way));
@@ -151,7 +151,7 @@ impl Record for Touch {
         self.from.iter().for_each(|address| marks.list(lists::touches_from(address)));
         self.message_id.iter().for_each(|id| marks.list(lists::touch_with(id)));
         let known = self.from.iter().map(Address::as_str).chain(self.message_id.as_deref());
-        known.for_each(|text| marks.count(tallies::known_name(text)));
+        known.for_each(|text| marks.list(lists::known(text)));
         if let Some(label) = self.label {
             marks.count(tallies::reply_name(&self.campaign, self.at_ms, label));
         }

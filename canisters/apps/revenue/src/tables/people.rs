@@ -38,7 +38,7 @@ impl Record for Person {
         marks.count(Tally::Verdicts.name(Some(campaign), self.verdict()));
         for address in self.addresses() {
             marks.list(lists::people_at(address));
-            marks.count(tallies::known_name(address.as_str()));
+            marks.list(lists::known(address.as_str()));
         }
         match &self.snooze {
             Some(snooze) if snooze.is_over => marks.list(lists::reminders()),

@@ -160,3 +160,36 @@ fn a_referral_becomes_a_checked_lead_who_is_not_yet_written_to() {
     ok("suppressions.add", json!({"value": "no.example"}));
     refused(&agent(), "people.refer", refer("bo@no.example"), Code::Refused, "do-not-contact");
 }
+
+#[test]
+fn a_typed_detail_that_is_corrected_goes_back_to_its_reviewer_and_is_named() {
+    start_unhindered(&[MAILBOX]);
+    let (ann, letter) = approved("ann");
+    let correct = |company| ok("people.update", json!({"id": ann, "company": company}));
+    let write = |text| ok("inbox.draft_update", json!({"id": letter, "body_text": text}));
+    correct("Acme");
+    write("Is Acmetal like {{company}}?");
+    assert_eq!(correct("Apex")["letters_to_reword"], Value::Null);
+
+    write("How is Apex?");
+    approve_the_queue();
+    assert_eq!(correct("Zenith")["letters_to_reword"], json!([letter]));
+    assert_eq!((standing(&letter).as_str(), deliver(MAILBOX).len()), ("queued", 0));
+    assert_eq!(write("And how is Apex?")["outdated"], json!(["Apex"]));
+    assert_eq!(correct("Apex")["letters_to_reword"], Value::Null);
+    correct("Zenith");
+    assert_eq!(write("How is Zenith?")["outdated"], Value::Null);
+}
+
+#[test]
+fn several_letters_are_edited_all_or_none() {
+    start();
+    let ((_, first), (_, second)) = (enrolled("ann"), enrolled("bob"));
+    let edits = |last: &str| json!({"letters": [{"id": first, "body_text": "One"}, {"id": second, "body_text": last}]});
+    let text_of = |id| ok("inbox.draft_get", json!({"id": id}))["body_text"].take();
+    let (tool, culprit) = ("inbox.draft_update_many", format!("because of letter {second}"));
+    refused(&agent(), tool, edits("{{nonsense}}"), Code::InvalidArguments, &culprit);
+    assert_ne!(text_of(&first), "One");
+    assert_eq!(ok(tool, edits("Two"))["sends"][1]["revision"], 2);
+    assert_eq!([text_of(&first), text_of(&second)], ["One", "Two"]);
+}

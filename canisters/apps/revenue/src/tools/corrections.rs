@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use neutron_sdk::{Caller, Code, Digest, now, store, tool};
 use revenue_formats::{Address, Country, Lead, TEXTS, fields};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{imports, people::Shown, verifying};
 use crate::{
@@ -22,6 +24,15 @@ use crate::{
 };
 
 const MOST_FORMER_ADDRESSES: usize = 5;
+
+#[derive(JsonSchema, Serialize)]
+pub struct Corrected {
+    #[serde(flatten)]
+    person: Shown,
+    /// Those into which an old detail was typed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    letters_to_reword: Vec<u64>,
+}
 
 /// Corrects what is given of a person. Their letters that have not left follow, and any that changes
 /// needs approval again. Moving them out of a country that asks for consent needs `wire`.
@@ -47,7 +58,7 @@ pub fn update(
     #[serde(default)]
     #[schemars(length(max = 100))]
     clear: Vec<String>,
-) -> Result<Shown> {
+) -> Result<Corrected> {
     let mut person: Person = store::need(&id)?;
     let (campaign, old): (Campaign, _) = (store::need(&person.campaign)?, person.lead.clone());
     campaign.check_may_shape(caller)?;
@@ -64,7 +75,9 @@ pub fn update(
     if let Some(email) = email.filter(|it| *it != old.email) {
         readdress(&mut person, &campaign, email)?;
     }
-    Ok(people::store_corrected(person).into())
+    let person = people::store_corrected(person).into();
+    let outdated = letters::open_to(id).filter(|it| !it.outdated.is_empty());
+    Ok(Corrected { person, letters_to_reword: outdated.map(|it| it.id).collect() })
 }
 
 fn with_texts(email: Address, texts: [Option<Line<200>>; 6]) -> Lead {

@@ -1,8 +1,15 @@
 //! Letters that are written or edited by hand.
 
 use neutron_sdk::{Caller, store, tool};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{check_wording, edited, member, previews, queue::Shown, sends::SENDS, time_for};
+use super::{
+    check_wording, edited, member, previews,
+    queue::{Shown, Summary},
+    sends::SENDS,
+    time_for,
+};
 use crate::{
     domain::{
         Result, Wire, invalid,
@@ -89,6 +96,41 @@ pub fn update(
     clear_send_at: bool,
     expected_revision: Option<u64>,
 ) -> Result<Shown> {
+    let edit = Edit { id, subject, body_text, claim_ids, expected_revision };
+    apply(edit, send_at, clear_send_at).map(Shown::from)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    id: u64,
+    subject: Option<Line<200>>,
+    body_text: Option<Prose<10_000>>,
+    #[schemars(length(max = 20))]
+    claim_ids: Option<Vec<u64>>,
+    expected_revision: Option<u64>,
+}
+
+/// Edits several letters, all or none, and returns each one's revision and status without its text.
+#[tool(write, name = "crm.inbox.draft_update_many", route = "PATCH /api/admin/crm/inbox/drafts")]
+pub fn update_many(#[schemars(length(min = 1, max = 50))] letters: Vec<Edit>) -> Result<Edited> {
+    let edit = |edit: Edit| {
+        let id = edit.id;
+        apply(edit, None, false).map(Summary::from).map_err(|no| {
+            no.code
+                .because(format!("no letter was changed, because of letter {id}: {}", no.message))
+        })
+    };
+    Ok(Edited { sends: letters.into_iter().map(edit).collect::<Result<_>>()? })
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Edited {
+    sends: Vec<Summary>,
+}
+
+fn apply(edit: Edit, send_at: Option<Line<40>>, clear_send_at: bool) -> Result<Letter> {
+    let Edit { id, subject, body_text, claim_ids, expected_revision } = edit;
     let changed = store::change(&id, |letter: &mut Letter| {
         letter.check_open(expected_revision)?;
         let person = store::need(&letter.person_id)?;
@@ -103,7 +145,7 @@ pub fn update(
         };
         check_wording(&wording, &letter.campaign).map(|()| letter.wording = Some(wording))
     })?;
-    Ok(letters::review(&changed).into())
+    Ok(letters::review(&changed))
 }
 
 /// Deletes a draft, and returns what it held.

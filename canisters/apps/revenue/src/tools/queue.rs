@@ -95,6 +95,12 @@ impl Summary {
     }
 }
 
+impl From<Letter> for Summary {
+    fn from(letter: Letter) -> Self {
+        Self::with(letter, &mut Delays::default())
+    }
+}
+
 paged!(Sends { sends: Summary });
 paged!(Letters { sends: Shown });
 

@@ -22,7 +22,7 @@ use crate::{
     },
     engine::{mailboxes, upkeep},
     sending::{findings, handover},
-    storage::{Settings, tallies},
+    storage::{Settings, lists},
 };
 
 const LONGEST_PROBLEM: usize = 300;
@@ -104,7 +104,7 @@ pub fn known(
         return Err(invalid(format!("a prefix has {PREFIX_LENGTH} characters")));
     }
     Ok(Known {
-        fingerprints: prefixes.iter().flat_map(|it| tallies::known_fingerprints(it)).collect(),
+        fingerprints: prefixes.iter().flat_map(|it| lists::known_fingerprints(it)).collect(),
     })
 }
 

@@ -27,12 +27,15 @@ use crate::{
 
 #[derive(JsonSchema, Serialize)]
 pub struct Received {
-    /// Absent if it matches nobody, and is listed by `inbox.unmatched`.
     #[serde(skip_serializing_if = "Option::is_none")]
     recorded: Option<Recorded>,
+    /// If it matches nobody: its id in `inbox.unmatched`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unmatched_id: Option<u64>,
 }
 
 /// Records a reply for whoever it is from: by the letter that its headers answer, or else by its sender.
+/// A bounce goes to `crm.people.bounce` instead.
 #[tool(write, additive, name = "crm.inbox.receive", route = "POST /api/admin/crm/inbox/receive")]
 pub fn receive(
     caller: &Caller,
@@ -45,7 +48,9 @@ pub fn receive(
 ) -> Result<Received> {
     store::check_room::<Unmatched>(1)?;
     let mail = mail_of(Some(from), subject, body_text, headers);
-    Ok(Received { recorded: replies::file(store::next_id::<Touch>()?, mail, now(), caller)? })
+    let id = store::next_id::<Touch>()?;
+    let recorded = replies::file(id, mail, now(), caller)?;
+    Ok(Received { unmatched_id: recorded.is_none().then_some(id), recorded })
 }
 
 #[derive(JsonSchema, Serialize)]

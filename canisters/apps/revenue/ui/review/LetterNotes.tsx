@@ -23,6 +23,12 @@ export function LetterNotes({ letter }: { letter: Letter }): ReactNode {
           Mail to or from them has come since this was written. Read the thread first.
         </Notice>
       )}
+      {letter.outdated && (
+        <Notice tone="warning">
+          It still says {letter.outdated.map((it) => `“${it}”`).join(", ")}, which has been
+          corrected since.
+        </Notice>
+      )}
       {hold && <Notice tone="warning">{hold.sentence}</Notice>}
       {delay && (
         <Notice action={delay.reason === "opt_outs_unconfirmed" && <MarkSent id={id} />}>

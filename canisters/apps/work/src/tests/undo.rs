@@ -28,6 +28,11 @@ fn random_call(rng: &mut StdRng) -> (&'static str, Value) {
         (8, "work.plans.complete", on(plan, json!({}))),
         (1, "work.plans.delete", on(plan, json!({}))),
         (5, "work.items.create", new_item.clone()),
+        (
+            1,
+            "work.items.create_many",
+            json!({"id": project, "items": [{"title": text}, {"title": "a", "due": due}]}),
+        ),
         (3, "work.items.update", on(item, new_item)),
         (2, "work.items.move", on(item, json!({"to_status": status}))),
         (3, "work.items.claim", on(item, json!({}))),

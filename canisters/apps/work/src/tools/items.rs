@@ -6,7 +6,7 @@ use neutron_sdk::{
     tool,
 };
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Cursor,
@@ -159,6 +159,48 @@ pub fn create(
 ) -> Result<Whole> {
     let rest = Changes { description, status, assignee, due, labels, ..Changes::default() };
     save(Item::new(store::next_id::<Item>()?, project_id, &title, rest, stamp(caller))?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct New {
+    #[schemars(length(max = TITLE_LENGTH))]
+    title: String,
+    #[schemars(length(max = DESCRIPTION_LENGTH))]
+    description: Option<String>,
+    status: Option<Status>,
+    #[schemars(length(max = ASSIGNEE_LENGTH))]
+    assignee: Option<String>,
+    /// A day, such as 2027-01-31.
+    #[schemars(length(max = DAY_LENGTH))]
+    due: Option<String>,
+    #[schemars(length(max = MOST_LABELS), inner(length(max = LABEL_LENGTH)))]
+    labels: Option<Vec<String>>,
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct Created {
+    items: Vec<Card>,
+}
+
+/// Creates several items of one project, all or none, in the backlog unless `status` says otherwise.
+#[tool(
+    write,
+    additive,
+    name = "work.items.create_many",
+    route = "POST /api/work/projects/{id}/items"
+)]
+pub fn create_many(
+    caller: &Caller,
+    /// The project's.
+    #[schemars(length(max = ID_LENGTH))]
+    id: String,
+    #[schemars(length(min = 1, max = 50))] items: Vec<New>,
+) -> Result<Created> {
+    let add = |New { title, description, status, assignee, due, labels }| {
+        create(caller, id.clone(), title, description, status, assignee, due, labels)
+    };
+    Ok(Created { items: items.into_iter().map(|it| Ok(add(it)?.card)).collect::<Result<_>>()? })
 }
 
 /// Returns an item whole, with a page of its comments, oldest first.

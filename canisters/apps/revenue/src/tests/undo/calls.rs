@@ -121,6 +121,7 @@ pub fn random_call(rng: &mut StdRng) -> (&'static str, Value) {
             json!({"person_id": someone, "subject": "A", "body_text": fresh}),
         ),
         (1, "inbox.draft_update", json!({"id": open, "body_text": fresh})),
+        (1, "inbox.draft_update_many", json!({"letters": [{"id": open, "subject": fresh}]})),
         (1, "inbox.draft_delete", json!({"id": draft})),
         (2, "sends.reject", json!({"id": open})),
         (2, "sends.retry", json!({"id": given_up})),

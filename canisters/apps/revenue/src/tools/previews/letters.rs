@@ -74,7 +74,13 @@ pub fn approval(One { id, expected_revision, revision, by_hand }: One) -> Result
         .line_if("Not before", later)
         .line_if("Consent", consent)
         .line_if("Meanwhile", stored.has_news.then_some(news))
+        .line_if("Out of date", outdated(&stored))
         .line_if("Take care", stored.is_handed_out().then_some(warning)))
+}
+
+fn outdated(letter: &Letter) -> Option<String> {
+    let words = Vec::from_iter(letter.outdated.iter().map(|it| format!("“{it}”"))).join(", ");
+    (!words.is_empty()).then(|| format!("It still says {words}, which has been corrected since."))
 }
 
 #[derive(Deserialize)]
