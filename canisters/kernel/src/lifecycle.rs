@@ -8,13 +8,13 @@ use ic_cdk::{
 };
 use neutron_kernel::{Kernel, ShellFiles};
 use neutron_mcp_tools::OWN_TOOLS;
-use neutron_protocol::{heap, stored::memory_manager, upgrade};
+use neutron_protocol::{stored::memory_manager, upgrade};
 
 use crate::{KERNEL, kernel, platform::Ic};
 
 fn open(shell: ShellFiles) -> &'static Kernel {
     let open = || &*Box::leak(Kernel::open(Rc::new(Ic), memory_manager(), shell, OWN_TOOLS).into());
-    KERNEL.with(|kernel| *kernel.get_or_init(|| heap::lasting(open)))
+    KERNEL.with(|kernel| *kernel.get_or_init(open))
 }
 
 pub fn init(shell: ShellFiles) {

@@ -1,10 +1,12 @@
 //! The Candid interface, and what the platform calls.
 
+use std::marker::PhantomData;
+
 use candid::Principal;
 use ic_cdk::{
     api::{
         accept_message, canister_self, cost_call, is_controller, msg_arg_data, msg_caller,
-        msg_method_name,
+        msg_method_name, msg_reply,
     },
     call::Call,
     init, inspect_message, post_upgrade, pre_upgrade, query, trap, update,
@@ -13,6 +15,7 @@ use ic_cdk_management_canister::CanisterIdRecord;
 use neutron_protocol::{
     Code, Refusal,
     admin::{CanisterStatus, Funds},
+    encoding::encode,
     heap::lasting,
     screen::Screen,
     upgrade,
@@ -61,8 +64,13 @@ fn answer_at_once(request: &Request) -> Option<Response> {
     Some(fixed.answer_to(request))
 }
 
-#[update]
-async fn http_request_update(request: Request) -> Response {
+#[update(manual_reply = true)]
+async fn http_request_update(request: Request) -> PhantomData<Response> {
+    msg_reply(encode((answer(request).await,)));
+    PhantomData
+}
+
+async fn answer(request: Request) -> Response {
     match oauth::admit(&request) {
         Some(Ok(errand)) => return errand.run(&request).await,
         Some(Err(answer)) => return answer,

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use candid::{CandidType, utils::ArgumentEncoder};
+use candid::CandidType;
 use ic_cdk::{
     api,
     call::{Call, CallErrorExt},
@@ -10,6 +10,7 @@ use ic_cdk::{
 use neutron_protocol::{
     Code, Refusal,
     call::Credential,
+    encoding::{Arguments, encode},
     identity::Bearer,
     late::{Patience, WAIT_SECONDS},
     time::Millis,
@@ -52,7 +53,7 @@ impl neutron_mcp_tools::Kernel for Kernel {
     async fn send<T: CandidType + DeserializeOwned>(
         &self,
         method: &str,
-        arguments: impl ArgumentEncoder,
+        arguments: impl Arguments,
         billed_bytes: Option<usize>,
     ) -> Result<T, Refusal> {
         let busy = || {
@@ -68,7 +69,9 @@ impl neutron_mcp_tools::Kernel for Kernel {
             )
         };
         let (kernel, seconds) = screen::kernel().zip(self.seconds_left()).ok_or_else(busy)?;
-        let call = Call::bounded_wait(kernel, method).change_timeout(seconds).with_args(&arguments);
+        let call = Call::bounded_wait(kernel, method)
+            .change_timeout(seconds)
+            .take_raw_args(encode(arguments));
         // The rest lets the next request prepay its execution, and be told `busy`.
         if api::canister_liquid_cycle_balance() < call.get_cost() * 5 / 2 {
             return Err(busy());

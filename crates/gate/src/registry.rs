@@ -1,6 +1,10 @@
 //! The index of every app's tools and routes. A name or a route has one holder, and keeps it.
 
-use std::{cell::OnceCell, collections::BTreeMap, rc::Rc};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, HashMap},
+    rc::Rc,
+};
 
 use matchit::Router;
 use neutron_protocol::{
@@ -48,9 +52,10 @@ pub struct Registration {
 pub struct Registry {
     /// The names of the tools that the proxy offers itself.
     reserved: &'static [&'static str],
-    apps: BTreeMap<AppId, Section>,
-    by_name: BTreeMap<String, Rc<Tool>>,
-    by_prefix: BTreeMap<String, AppId>,
+    // A tree would compare dozens of names, and each may lie on a page that is charged for.
+    apps: HashMap<AppId, Section>,
+    by_name: HashMap<String, Rc<Tool>>,
+    by_prefix: HashMap<String, AppId>,
     directory: OnceCell<(Digest, Rc<str>)>,
     pub rules: Rules,
 }

@@ -13,7 +13,10 @@ use neutron_protocol::{
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::kernel::{self, Kernel};
+use crate::{
+    kernel::{self, Kernel},
+    portable,
+};
 
 pub const API_REQUEST: &str = "api_request";
 pub const ADMIN_REQUEST: &str = "admin_request";
@@ -148,7 +151,10 @@ pub async fn describe(
     let tools = Vec::from_iter(tools.into_iter().enumerate().map(|(place, (app, mut tool))| {
         let is_named = query.names().any(|name| name == tool.name);
         let detailed = is_named || (place < DETAILED_MATCHES && !query.is_empty());
-        tool.output_schema.take_if(|_| !(is_alone && is_named));
+        if !(is_alone && is_named) {
+            tool.output_schema = None;
+            portable::simplify(&mut tool.input_schema);
+        }
         let needs_person = needs_person.contains(&tool.name);
         summary(app, tool, detailed, needs_person)
     }));

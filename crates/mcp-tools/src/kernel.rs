@@ -1,9 +1,10 @@
 //! What the tools need of a connection to the kernel.
 
-use candid::{CandidType, utils::ArgumentEncoder};
+use candid::CandidType;
 use neutron_protocol::{
     Code, Refusal,
     call::{CallRequest, CallResult, Catalog, Credential, Target, ToolsRequest},
+    encoding::Arguments,
     late::{self, Patience},
 };
 use serde::de::DeserializeOwned;
@@ -21,7 +22,7 @@ pub trait Kernel {
     fn send<T: CandidType + DeserializeOwned>(
         &self,
         method: &str,
-        arguments: impl ArgumentEncoder,
+        arguments: impl Arguments,
         billed_bytes: Option<usize>,
     ) -> impl Future<Output = Result<T, Refusal>>;
 }

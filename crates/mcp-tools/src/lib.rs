@@ -6,13 +6,14 @@ mod approvals;
 mod builtin;
 pub mod elicitation;
 mod kernel;
+mod list;
 pub mod marks;
 mod portable;
 
 use neutron_protocol::{
     Code, Refusal,
-    call::{CallResult, Target, ToolsRequest},
-    descriptor::{Descriptor, IDEMPOTENCY_KEY, tidy},
+    call::{CallResult, Target},
+    descriptor::{IDEMPOTENCY_KEY, tidy},
 };
 use serde_json::{Map, Value, json};
 
@@ -20,6 +21,7 @@ pub use self::{
     approvals::{DECIDE as APPROVAL_DECIDE, REQUEST as APPROVAL_REQUEST},
     builtin::{ADMIN_REQUEST, API_DESCRIBE, API_REQUEST, RouteRequest},
     kernel::{Kernel, call_target, handle_of},
+    list::list,
 };
 
 pub const OWN_TOOLS: &[&str] = &[
@@ -38,20 +40,6 @@ pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps
     to people: when one is refused, file approval_request and give the person its link, rather \
     than looking for another way.";
 
-pub async fn list(kernel: &impl Kernel) -> Result<Value, Refusal> {
-    let listed = ToolsRequest { listed_only: Some(true), ..ToolsRequest::default() };
-    let catalog = kernel::tools(kernel, listed).await?;
-    let offered =
-        catalog.descriptors().map(|(_, descriptor)| entry(builtin::with_manual(descriptor)));
-    let mut tools = Vec::from_iter(own_entries().chain(offered));
-    tools.iter_mut().for_each(|tool| portable::simplify(&mut tool["inputSchema"]));
-    let mut result = json!({"tools": tools});
-    if !catalog.unavailable.is_empty() {
-        result["_meta"]["neutron/unavailable"] = json!(catalog.unavailable);
-    }
-    Ok(result)
-}
-
 fn own_entries() -> impl Iterator<Item = Value> {
     builtin::entries().into_iter().chain(approvals::entries()).chain([activity::entry()])
 }
@@ -63,24 +51,6 @@ fn tidied(name: &str, mut arguments: Map<String, Value>) -> Map<String, Value> {
         arguments.retain(|_, value| value != "");
     }
     arguments
-}
-
-fn entry(mut tool: Descriptor) -> Value {
-    let marks = std::mem::take(&mut tool.annotations);
-    // `api_describe` has it.
-    tool.output_schema = None;
-    if !marks.read_only {
-        tool.input_schema["properties"][IDEMPOTENCY_KEY] = builtin::idempotency_key_schema();
-    }
-    let mut hints = json!({"readOnlyHint": marks.read_only, "openWorldHint": marks.wire.is_some()});
-    for hint in ["destructiveHint", "idempotentHint", "openWorldHint"] {
-        if let Some(value) = marks.hints.get(hint) {
-            hints[hint] = value.clone();
-        }
-    }
-    let mut entry = json!(tool);
-    entry["annotations"] = hints;
-    entry
 }
 
 /// A refusal that a model can act on is a result with `isError`. The rest are the protocol's errors.

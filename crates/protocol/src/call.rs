@@ -4,7 +4,7 @@ use candid::CandidType;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{AppId, descriptor::Descriptor, identity::Bearer};
+use crate::{AppId, Digest, descriptor::Descriptor, identity::Bearer};
 
 /// The installation behind one of the shell's ports.
 #[derive(CandidType, Clone, Debug, Deserialize)]
@@ -85,12 +85,14 @@ impl CallResult {
 #[derive(CandidType, Clone, Debug, Default, Deserialize)]
 pub struct ToolsRequest {
     pub credential: Option<Credential>,
-    /// Only the tools that belong in MCP's `tools/list`.
+    /// Only the tools that belong in MCP's `tools/list`, without their results' schemas.
     pub listed_only: Option<bool>,
     /// Only this app's.
     pub app: Option<AppId>,
-    /// Only the tool of this name, or else the first 200 that mention all these words.
+    /// Only the tools of these names, or else the first 200 that mention the most of these words.
     pub words: Option<String>,
+    /// The versions of catalogs that the caller has kept. One of these comes back with no tools.
+    pub known: Option<Vec<Digest>>,
 }
 
 /// The tools that a caller may use, in order of app and then of name.
@@ -102,6 +104,8 @@ pub struct Catalog {
     pub askable: Option<Vec<CatalogEntry>>,
     /// How many more match the query.
     pub left_out: Option<u64>,
+    /// For a token. Two catalogs of one version are the same.
+    pub version: Option<Digest>,
 }
 
 #[derive(CandidType, Clone, Debug, Deserialize)]

@@ -10,6 +10,7 @@ pub mod connection;
 pub mod descriptor;
 pub mod digest;
 pub mod dispatch;
+pub mod encoding;
 pub mod facts;
 pub mod gzip;
 pub mod heap;

@@ -13,7 +13,7 @@ pub const TOOLS_QUERY: &str = "tools_query";
 pub const TOOLS_UPDATE: &str = "tools_update";
 
 /// 4 to 30 small letters and digits with single `_` between them, which leaves `__` to separate.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AppId(String);
 
 impl AppId {

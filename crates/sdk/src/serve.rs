@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
+use candid::CandidType;
 use ic_cdk::{
     api::{call_context_instruction_counter, msg_arg_data, msg_caller, msg_reject, msg_reply},
     futures::{internals, spawn},
@@ -9,6 +10,7 @@ use ic_cdk::{
 use neutron_protocol::{
     Digest,
     dispatch::{Answer, Dispatch, Due, Invocation, JobRun, Output, Previewing, request},
+    encoding::encode,
     limits,
     preview::Omission,
 };
@@ -47,6 +49,9 @@ pub fn start(app: fn() -> App, is_new: bool) {
     internals::in_executor_context(|| {
         let started = crate::heap::lasting(|| app().start(is_new, msg_caller()));
         started.unwrap_or_else(|refusal| ic_cdk::trap(refusal.message));
+        // A read is a query, which could not keep these types once it had worked them out.
+        encode((Answer::default(),));
+        Dispatch::ty();
     });
 }
 
@@ -105,8 +110,7 @@ fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispa
     if dispatch.calls.is_empty()
         && let Ok((_, Some(step))) = candid::decode_args::<(Dispatch, _)>(&msg_arg_data())
     {
-        let answer = candid::encode_args((Answer::default(), facts::carry(step)));
-        msg_reply(answer.expect("a page always encodes"));
+        msg_reply(encode((Answer::default(), facts::carry(step))));
         return None;
     }
     let is_request =
@@ -127,7 +131,7 @@ fn receive(most_calls: usize, interface: Option<fn() -> String>) -> Option<Dispa
 fn reply(answer: Answer) {
     let instructions = Some(call_context_instruction_counter());
     let answer = Answer { instructions, report: REPORT.take(), ..answer };
-    msg_reply(candid::encode_one(answer).expect("an answer always encodes"));
+    msg_reply(encode((answer,)));
 }
 
 fn read(call: Invocation) -> Result<Output, Refusal> {

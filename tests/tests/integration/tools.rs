@@ -1,7 +1,12 @@
-//! Live discovery, and tools that change while an app runs.
+//! Discovery, and tools that change while an app runs.
 
-use neutron_protocol::{Code, audit::Outcome};
-use neutron_tests::{instance::Instance, mcp::rpc};
+use neutron_protocol::{
+    Code,
+    audit::Outcome,
+    identity::Scope,
+    rule::{NewRule, Rule, Verdict},
+};
+use neutron_tests::{draft::Draft, instance::Instance, mcp::rpc};
 use serde_json::json;
 
 use crate::{READ_WRITE, endings};
@@ -70,4 +75,39 @@ fn discovery_leaves_out_and_names_an_app_that_does_not_answer() {
     let (_, list) =
         instance.finish_mcp(instance.submit_mcp(&bearer, &rpc("tools/list", json!({}))).unwrap());
     assert_eq!(list["result"]["_meta"]["neutron/unavailable"][0]["app"], "notes");
+}
+
+#[test]
+fn a_list_that_the_proxy_has_kept_is_never_stale_or_another_tokens() {
+    let (instance, _) = Instance::with_probe();
+    let [writer, reader] = [("writer", READ_WRITE), ("reader", &[Scope::Read])]
+        .map(|(name, scopes)| instance.token(name, scopes));
+    let lists = |bearer, name: &str| {
+        let list = || {
+            instance
+                .finish_mcp(instance.submit_mcp(bearer, &rpc("tools/list", json!({}))).unwrap())
+                .1
+        };
+        let (first, again) = (list(), list());
+        assert_eq!(first, again);
+        first["result"]["tools"].as_array().unwrap().iter().any(|it| it["name"] == name)
+    };
+    assert!(lists(&writer, "notes_create") && !lists(&reader, "notes_create"));
+
+    for (verdict, is_listed) in [(Verdict::Off, false), (Verdict::Allow, true)] {
+        let rule = NewRule { tool: "notes_create".into(), verdict, when: None };
+        instance.admin::<Option<Rule>>("rule_set", (rule,)).unwrap();
+        assert_eq!(lists(&writer, "notes_create"), is_listed);
+    }
+
+    instance.run("offer", json!({"name": "echo", "listed": true}));
+    instance.admin::<()>("app_approve", ("probe", instance.app("probe").tools_digest)).unwrap();
+    assert!(lists(&writer, "echo"));
+    instance.install(&Draft::probe().version(101));
+    assert!(!lists(&writer, "echo"));
+    instance.admin::<neutron_protocol::admin::AppInfo>("app_rollback", ("probe",)).unwrap();
+    assert_eq!(lists(&writer, "echo"), instance.call(instance.owner, "echo", json!({})).is_ok());
+
+    instance.admin::<()>("app_remove", ("notes",)).unwrap();
+    assert!(!lists(&writer, "notes_create"));
 }

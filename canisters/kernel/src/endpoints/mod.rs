@@ -6,8 +6,13 @@ mod notify;
 mod oauth;
 mod people;
 
+use std::marker::PhantomData;
+
 use candid::CandidType;
-use ic_cdk::{api::msg_caller, query, update};
+use ic_cdk::{
+    api::{msg_caller, msg_reply},
+    query, update,
+};
 use neutron_kernel::{Audience, Identity, Kernel, Result as Reply};
 use neutron_protocol::{
     AppId, Digest,
@@ -15,6 +20,7 @@ use neutron_protocol::{
     approval::{Approval, ApprovalDetail, ApprovalRequest, Decision},
     audit::{ArchivePage, CertifiedHead, RowPage, RowQuery},
     call::{CallRequest, CallResult, Catalog, Credential, FunctionCall, ToolsRequest},
+    encoding::encode,
     facts::Collection,
     history::{Activity, ActivityRequest, UndoRequest},
     http::{Request, Response},
@@ -65,7 +71,7 @@ async fn controller_action<T, A: CandidType>(
 }
 
 fn require_owner(action: &str, target: &str, arguments: impl CandidType) -> Reply<Identity> {
-    let arguments = candid::encode_one(arguments).expect("what was decoded encodes");
+    let arguments = encode((arguments,));
     Ok(kernel().access.admit(Audience::Owners, msg_caller(), action, target, &arguments)?.0)
 }
 
@@ -82,19 +88,25 @@ fn caller(credential: Option<Credential>) -> Reply<Identity> {
     kernel().access.identify(msg_caller(), credential)
 }
 
+/// For the methods that agents call, whose cost matters most.
+fn reply<T: CandidType>(value: T) -> PhantomData<T> {
+    msg_reply(encode((value,)));
+    PhantomData
+}
+
 #[query]
 fn http_request(request: Request) -> Response {
     kernel().site.answer(&request)
 }
 
-#[update]
-async fn call(request: CallRequest) -> Reply<CallResult> {
-    kernel().calls.call(msg_caller(), request).await
+#[update(manual_reply = true)]
+async fn call(request: CallRequest) -> PhantomData<Reply<CallResult>> {
+    reply(kernel().calls.call(msg_caller(), request).await)
 }
 
-#[update]
-async fn tools(request: ToolsRequest) -> Reply<Catalog> {
-    kernel().calls.tools(msg_caller(), request).await
+#[update(manual_reply = true)]
+async fn tools(request: ToolsRequest) -> PhantomData<Reply<Catalog>> {
+    reply(kernel().calls.tools(msg_caller(), request).await)
 }
 
 #[update]
@@ -143,9 +155,9 @@ async fn undo(request: UndoRequest) -> Reply<Activity> {
     kernel().calls.undo(msg_caller(), request).await
 }
 
-#[update]
-async fn lease_call(request: LeaseRequest) -> LeaseReply {
-    kernel().calls.call_on_lease(msg_caller(), request).await
+#[update(manual_reply = true)]
+async fn lease_call(request: LeaseRequest) -> PhantomData<LeaseReply> {
+    reply(kernel().calls.call_on_lease(msg_caller(), request).await)
 }
 
 /// An update only because it asks other canisters. Like any owner's query, it is not a row.

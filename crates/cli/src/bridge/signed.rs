@@ -1,8 +1,8 @@
 //! Calls that a key signs. The kernel knows the token by the key's principal.
 
 use anyhow::{Result, bail};
-use candid::{CandidType, utils::ArgumentEncoder};
-use neutron_protocol::{Refusal, call::Credential};
+use candid::CandidType;
+use neutron_protocol::{Refusal, call::Credential, encoding::Arguments};
 use serde::de::DeserializeOwned;
 
 use crate::kernel::Kernel;
@@ -31,7 +31,7 @@ impl neutron_mcp_tools::Kernel for Signer {
     async fn send<T: CandidType + DeserializeOwned>(
         &self,
         method: &str,
-        arguments: impl ArgumentEncoder,
+        arguments: impl Arguments,
         _billed_bytes: Option<usize>,
     ) -> Result<T, Refusal> {
         self.0.update(method, arguments).await.map_err(super::refusal)

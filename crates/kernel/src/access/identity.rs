@@ -125,6 +125,9 @@ impl Access {
         if identity.caller.is_person() {
             self.note_use(signer);
         }
+        if let Authority::App { id, .. } = &identity.authority {
+            self.apps.freshness.note_awake(id);
+        }
         Ok(identity)
     }
 

@@ -9,13 +9,14 @@ mod people;
 mod sign_ins;
 mod tokens;
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use candid::{CandidType, Principal};
 use neutron_gate::budget::request_fee;
 use neutron_protocol::{
     Code,
     audit::{Ending, Subject},
+    encoding::encode,
     time::Spending,
 };
 
@@ -25,7 +26,7 @@ use crate::{
     Result,
     apps::Apps,
     audit::Audit,
-    base::{Base, Region, Table, encode},
+    base::{Base, Region, Table},
 };
 
 /// Whom a method of the kernel is for.
@@ -45,6 +46,8 @@ pub struct Access {
     links: Table<u64, Link>,
     /// By their proofs.
     tokens: Table<Vec<u8>, Token>,
+    /// A copy, since a call looks its token up again after each await.
+    last_token: RefCell<Option<Token>>,
     sign_ins: Table<u64, SignIn>,
     /// By caller.
     spending: Table<String, Spending>,
@@ -60,6 +63,7 @@ impl Access {
             devices: base.memory.table(Region::Devices),
             links: base.memory.table(Region::PairingLinks),
             tokens: base.memory.table(Region::Tokens),
+            last_token: RefCell::default(),
             sign_ins: base.memory.table(Region::SignIns),
             spending: base.memory.table(Region::Spending),
         }

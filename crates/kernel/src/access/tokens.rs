@@ -44,7 +44,7 @@ pub struct Token {
 }
 
 /// How a caller shows that a token is theirs.
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Proof {
     BearerDigest(Digest),
@@ -75,19 +75,27 @@ impl Token {
 }
 
 impl Access {
+    fn token_with(&self, proof: Proof) -> Option<Token> {
+        let mut last = self.last_token.borrow_mut();
+        if last.as_ref().is_none_or(|it| it.proof != proof) {
+            *last = Some(self.tokens.get(&proof.key())?);
+        }
+        last.clone()
+    }
+
     pub(super) fn token_of_bearer(&self, bearer: &Bearer) -> Option<Token> {
         match Stamp::of(bearer) {
             Some(stamp) => self.token_of_access(stamp, bearer),
-            None => self.tokens.get(&Proof::BearerDigest(bearer.digest()).key()),
+            None => self.token_with(Proof::BearerDigest(bearer.digest())),
         }
     }
 
     pub(super) fn token_of_sign_in(&self, number: u64) -> Option<Token> {
-        self.tokens.get(&Proof::SignIn(number).key())
+        self.token_with(Proof::SignIn(number))
     }
 
     pub(super) fn token_of_principal(&self, principal: Principal) -> Option<Token> {
-        self.tokens.get(&Proof::Principal(principal).key())
+        self.token_with(Proof::Principal(principal))
     }
 
     pub(super) fn token_named(&self, name: &str) -> Option<Token> {
@@ -337,6 +345,7 @@ impl Access {
     }
 
     pub(super) fn save(&self, token: Token) {
+        self.last_token.take();
         self.tokens.insert(token.proof.key(), token);
     }
 
@@ -344,6 +353,7 @@ impl Access {
         if let Proof::SignIn(number) = token.proof {
             self.sign_ins.remove(&number);
         }
+        self.last_token.take();
         self.tokens.remove(&token.proof.key());
         self.forget_spending(&token.caller_key());
     }

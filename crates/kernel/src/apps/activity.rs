@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    collections::HashMap,
     mem::take,
     rc::Rc,
     time::Duration,
@@ -22,7 +22,7 @@ pub struct Activity {
     base: Rc<Base>,
     /// Of the last change to any app's record or tools.
     revision: Cell<u64>,
-    by_app: RefCell<BTreeMap<AppId, Usage>>,
+    by_app: RefCell<HashMap<AppId, Usage>>,
 }
 
 #[derive(Default)]
@@ -49,7 +49,9 @@ impl Activity {
         let written = |(app, usage): (&AppId, &Usage)| {
             Some(Writes { app: app.clone(), revision: usage.last_write? })
         };
-        self.by_app.borrow().iter().filter_map(written).collect()
+        let mut writes = Vec::from_iter(self.by_app.borrow().iter().filter_map(written));
+        writes.sort_by(|a, b| a.app.cmp(&b.app));
+        writes
     }
 
     pub fn note_alert(&self, app: &AppId) {

@@ -5,6 +5,7 @@ use neutron_gate::{Approval, Tool};
 use neutron_protocol::{
     AppId, Code, Digest, Refusal,
     dispatch::{Answer, Dispatch, Invocation, request},
+    encoding::encode,
     facts,
     names::{TOOLS_QUERY, TOOLS_UPDATE},
     text::one_line,
@@ -13,7 +14,6 @@ use neutron_protocol::{
 use super::{App, Apps, Backend, release::ReleaseId};
 use crate::{
     Result,
-    base::encode,
     platform::{Call, Failure, RejectCode},
 };
 
@@ -140,8 +140,13 @@ impl Endpoint<'_> {
         calls: Vec<Invocation>,
         effect: Effect,
     ) -> Result<Answer> {
-        let dispatch = Dispatch { digest: self.apps.index.digest(&self.app), calls };
-        let answer = self.send(export(effect == Effect::Query), dispatch, wait).await;
+        let digest = self.apps.index.digest(&self.app);
+        let answer =
+            self.send(export(effect == Effect::Query), Dispatch { digest, calls }, wait).await;
+        let has_same_tools = answer.as_ref().is_ok_and(|it| it.descriptors.is_none());
+        if !has_same_tools || digest != self.apps.index.digest(&self.app) {
+            self.apps.freshness.doubt(&self.app);
+        }
         if effect == Effect::Write {
             self.apps.activity.note_write(&self.app);
         }
@@ -173,6 +178,7 @@ impl Endpoint<'_> {
 
     async fn update(&self, function: &str, arguments: &[u8], wait: u32) -> Result<Vec<u8>> {
         let reply = self.call(function, arguments, wait).await;
+        self.apps.freshness.doubt(&self.app);
         self.apps.activity.note_write(&self.app);
         self.apps.jobs.ask_again(&self.app);
         reply

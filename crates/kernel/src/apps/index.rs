@@ -1,7 +1,7 @@
 //! The tool index on the heap, and the registrations and rules in stable memory that rebuild it.
 
 use std::{
-    cell::{Ref, RefCell},
+    cell::{Cell, Ref, RefCell, RefMut},
     collections::BTreeMap,
     rc::Rc,
 };
@@ -26,6 +26,8 @@ const REGISTRATION_INSTRUCTIONS: u64 = 10_000_000_000;
 pub struct Index {
     base: Rc<Base>,
     registry: RefCell<Registry>,
+    /// Of the last change to a tool or a rule.
+    revision: Cell<u64>,
     registrations: Table<AppId, Registration>,
     rules: Table<String, OwnersRule>,
 }
@@ -44,11 +46,21 @@ impl Index {
             .keys(..)
             .into_iter()
             .for_each(|tool| registry.rules.put(tool.clone(), rules.get(&tool)));
-        Self { base: base.clone(), registry: registry.into(), registrations, rules }
+        let revision = base.revision_after(0).into();
+        Self { base: base.clone(), registry: registry.into(), revision, registrations, rules }
     }
 
     pub fn read(&self) -> Ref<'_, Registry> {
         self.registry.borrow()
+    }
+
+    fn write(&self) -> RefMut<'_, Registry> {
+        self.revision.update(|last| self.base.revision_after(last));
+        self.registry.borrow_mut()
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision.get()
     }
 
     pub fn digest(&self, app: &AppId) -> Digest {
@@ -92,16 +104,16 @@ impl Index {
             Some(rule) => self.rules.insert(tool.into(), rule.clone()),
             None => _ = self.rules.remove(&tool.into()),
         }
-        self.base.lasting(|| self.registry.borrow_mut().rules.put(tool.into(), rule.clone()));
+        self.base.lasting(|| self.write().rules.put(tool.into(), rule.clone()));
     }
 
     pub(super) fn register(&self, app: &AppId, descriptors: &str, approval: Approval) {
-        let registration = self.admit(&mut self.registry.borrow_mut(), app, descriptors, approval);
+        let registration = self.admit(&mut self.write(), app, descriptors, approval);
         self.registrations.insert(app.clone(), registration);
     }
 
     pub(super) fn forget(&self, app: &AppId) {
-        self.registry.borrow_mut().forget(app);
+        self.write().forget(app);
         self.registrations.remove(app);
         let ruled = self.read().rules.names_of(app);
         ruled.iter().for_each(|tool| self.put_rule(tool, None));
@@ -157,7 +169,7 @@ impl Draft<'_> {
     }
 
     pub fn commit(self) {
-        self.index.registry.replace(self.registry);
+        *self.index.write() = self.registry;
         for (app, registration) in self.registrations {
             self.index.registrations.insert(app, registration);
         }

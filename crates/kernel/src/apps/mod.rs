@@ -5,6 +5,7 @@ mod app;
 mod endpoint;
 mod facts;
 pub mod files;
+mod freshness;
 mod grants;
 mod index;
 mod jobs;
@@ -19,7 +20,7 @@ use neutron_protocol::{
     rule::{NewRule, Rule},
 };
 
-use self::{activity::Activity, index::Index, jobs::Jobs, release::Releases};
+use self::{activity::Activity, freshness::Freshness, index::Index, jobs::Jobs, release::Releases};
 pub use self::{
     app::{App, Backend, Collected, Pause, Previous, Rewind},
     endpoint::{Effect, Endpoint},
@@ -36,6 +37,7 @@ pub struct Apps {
     records: Table<AppId, App>,
     pub releases: Releases,
     pub index: Index,
+    pub freshness: Freshness,
     pub activity: Activity,
     pub jobs: Jobs,
     /// Canisters that hold no app: on trial, or on their way out.
@@ -50,7 +52,8 @@ impl Apps {
             base: base.clone(),
             records: base.memory.table(Region::Apps),
             releases: Releases::new(base),
-            index: Index::new(base, reserved),
+            index: base.lasting(|| Index::new(base, reserved)),
+            freshness: Freshness::new(base),
             activity: Activity::new(base),
             jobs: Jobs::new(base),
             discarded: base.memory.set(Region::Discarded),
@@ -124,6 +127,9 @@ impl Apps {
     }
 
     pub fn save(&self, app: App) {
+        if app.backend.as_ref().is_some_and(|it| it.pause.is_some() || it.rewind.is_some()) {
+            self.freshness.doubt(&app.id);
+        }
         self.records.insert(app.id.clone(), app);
         self.activity.note_apps();
     }
@@ -164,6 +170,7 @@ impl Apps {
         previous.chain([app.release]).for_each(|release| self.releases.remove(release));
         self.records.remove(&app.id);
         self.index.forget(&app.id);
+        self.freshness.forget(&app.id);
         self.activity.forget(&app.id);
         self.jobs.forget(&app.id);
         self.discard_facts(&app.id);

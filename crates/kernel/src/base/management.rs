@@ -1,6 +1,6 @@
 //! The management canister's steps, each failure as a refusal that says which step it was.
 
-use candid::{CandidType, Principal, utils::ArgumentEncoder};
+use candid::{CandidType, Principal};
 use ic_management_canister_types::{
     CanisterIdRecord, CanisterInstallMode, CanisterSettings, ChunkHash, CreateCanisterArgs,
     DeleteCanisterSnapshotArgs, InstallChunkedCodeArgs, InstallCodeArgs, LoadCanisterSnapshotArgs,
@@ -9,13 +9,14 @@ use ic_management_canister_types::{
 use neutron_protocol::{
     Code, Digest, Refusal,
     admin::{CanisterStatus, Funds},
+    encoding::{Arguments, encode},
     install::CHUNK_BYTES,
     maintenance::is_rate_limit,
     text::one_line,
 };
 use serde::de::DeserializeOwned;
 
-use super::{BILLION, Base, decode, encode};
+use super::{BILLION, Base, decode};
 use crate::{
     Result,
     platform::{Call, Failure, RejectCode, Service},
@@ -215,7 +216,7 @@ impl Management<'_> {
     pub async fn read<R: CandidType + DeserializeOwned>(
         self,
         method: &str,
-        arguments: impl ArgumentEncoder,
+        arguments: impl Arguments,
     ) -> Result<R, Failure> {
         self.0.call(Principal::management_canister(), method, arguments, Some(READ_SECONDS)).await
     }

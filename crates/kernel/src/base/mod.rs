@@ -15,12 +15,13 @@ use std::{
     rc::Rc,
 };
 
-use candid::{CandidType, Principal, utils::ArgumentEncoder};
+use candid::{CandidType, Principal};
 use ic_stable_structures::StableCell;
 use neutron_broker::capacity::InFlight;
 use neutron_gate::traffic::Traffic;
 use neutron_protocol::{
     Code,
+    encoding::{Arguments, encode},
     stored::check_format,
     time::{self, Millis},
 };
@@ -115,7 +116,7 @@ impl Base {
         &self,
         canister: Principal,
         method: &str,
-        arguments: impl ArgumentEncoder,
+        arguments: impl Arguments,
         wait_seconds: Option<u32>,
     ) -> Result<R, Failure> {
         let arguments = &encode(arguments);
@@ -138,10 +139,6 @@ impl Base {
             _ => Ok(()),
         }
     }
-}
-
-pub fn encode(arguments: impl ArgumentEncoder) -> Vec<u8> {
-    candid::encode_args(arguments).expect("a Candid value encodes")
 }
 
 fn decode<R: CandidType + DeserializeOwned>(reply: Result<Vec<u8>, Failure>) -> Result<R, Failure> {

@@ -1,4 +1,4 @@
-//! Listing tools, by asking the live apps.
+//! Listing tools. Any app whose own may have changed is asked first.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,13 @@ use candid::Principal;
 use futures::{StreamExt, stream};
 use neutron_gate::{Authority, Registry, Tool, budget as tariff};
 use neutron_protocol::{
-    AppId, Code, Refusal,
+    AppId, Code, Digest, Refusal,
     call::{Catalog, CatalogEntry, ToolsRequest, Unavailable},
     rule::Rule,
     run::RUN,
     search::{self, Query},
 };
+use serde_json::json;
 
 use super::{Calls, dispatch::IN_A_QUERY};
 use crate::{Result, access::Identity, apps::App};
@@ -30,8 +31,7 @@ impl Calls {
         let mut apps = self.apps.all();
         let is_wanted = |app: &AppId| request.app.as_ref().is_none_or(|only| only == app);
         apps.retain(|app| is_wanted(&app.id) && caller.authority.reaches(&app.id));
-        self.access
-            .charge(&caller, tariff::request_fee(0) + tariff::DISPATCH_FEE * apps.len() as u64);
+        self.access.charge(&caller, tariff::request_fee(0));
 
         let at_once = (self.base.free_slots(caller.is_owner()) / 2).clamp(1, MOST_AT_ONCE);
         let answers: BTreeMap<AppId, Result> = stream::iter(apps)
@@ -41,12 +41,30 @@ impl Calls {
             .await;
 
         let caller = self.access.recheck(&caller)?;
-        let catalog = catalog(&self.apps.index.read(), &caller.authority, answers, &request);
+        let version = self.version(&caller.authority, &answers, &request);
+        let catalog = match request.known.iter().flatten().any(|it| Some(*it) == version) {
+            true => Catalog::default(),
+            false => catalog(&self.apps.index.read(), &caller.authority, answers, &request),
+        };
         let entries = catalog.tools.iter().chain(catalog.askable.iter().flatten());
         let bytes = entries.map(|tool| tool.descriptor.len()).sum();
         let instructions = self.base.platform.request_instructions();
         self.access.charge(&caller, tariff::reply_fee(bytes) + instructions);
-        Ok(catalog)
+        Ok(Catalog { version, ..catalog })
+    }
+
+    /// Of all that a token's catalog is made from.
+    fn version(
+        &self,
+        authority: &Authority,
+        answers: &BTreeMap<AppId, Result>,
+        ToolsRequest { listed_only, app, words, .. }: &ToolsRequest,
+    ) -> Option<Digest> {
+        let Authority::Token { scopes, apps, tools } = authority else { return None };
+        let revision = self.apps.index.revision();
+        Some(Digest::of(
+            json!([revision, scopes, apps, tools, answers, listed_only, app, words]).to_string(),
+        ))
     }
 
     /// An app sees the rules on its own tools, and a person those of their apps.
@@ -63,8 +81,14 @@ impl Calls {
         if app.backend.is_none() {
             return Ok(());
         }
+        if self.apps.freshness.is_fresh(&app.id) {
+            return self.apps.endpoint(app).and_then(|_| app.check_cap(self.base.now()));
+        }
         let (endpoint, _slot) = self.reach(caller, &app.id)?;
-        self.take_answer(caller, &endpoint, endpoint.discover().await, IN_A_QUERY).map(drop)
+        self.access.charge(caller, tariff::DISPATCH_FEE);
+        let ask =
+            async { self.take_answer(caller, &endpoint, endpoint.discover().await, IN_A_QUERY) };
+        self.apps.freshness.renew(&app.id, ask).await.map(drop)
     }
 }
 
@@ -97,7 +121,11 @@ fn catalog(
             query.as_ref().is_none_or(|it| it.mentions(&tool.app, &tool.descriptor) >= most)
         }
     };
-    let entry = |tool: &Tool| CatalogEntry::new(tool.app.clone(), &index.rules.mark(tool));
+    let entry = |tool: &Tool| {
+        let mut descriptor = index.rules.mark(tool);
+        descriptor.output_schema.take_if(|_| listed_only);
+        CatalogEntry::new(tool.app.clone(), &descriptor)
+    };
 
     let mut catalog = Catalog::default();
     let (mut bytes, mut room) =

@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
 };
 
@@ -56,7 +57,11 @@ impl Calls {
             let mut kept = self.late.kept.borrow_mut();
             kept.retain(|_, (since, _)| now < *since + KEPT_FOR);
             if kept.len() == MOST_KEPT {
-                let oldest = kept.iter().min_by_key(|(_, (since, _))| since).map(|it| it.0.clone());
+                // The oldest of whoever has most, so that no caller pushes out another's few.
+                let held_by = |caller: &str| kept.keys().filter(|it| it.0 == caller).count();
+                let oldest =
+                    kept.iter().max_by_key(|(key, (since, _))| (held_by(&key.0), Reverse(since)));
+                let oldest = oldest.map(|it| it.0.clone());
                 oldest.map(|key| kept.remove(&key));
             }
             self.base.lasting(|| kept.insert(running.1.clone(), (now, result.clone())));

@@ -68,7 +68,7 @@ impl Kernel {
         Self {
             notifier: Notifier::new(&base, &access),
             calls: Calls::new(&base, &audit, &apps, &access),
-            site: Site::new(&base, &apps, &brokers, shell),
+            site: base.lasting(|| Site::new(&base, &apps, &brokers, shell)),
             uploads: Uploads::new(&base, &apps),
             history: History(base.memory.table(Region::BalanceHistory)),
             proxy_failures: Cell::default(),

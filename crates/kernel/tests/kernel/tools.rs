@@ -1,13 +1,19 @@
-//! Live discovery, and tools that change while an app runs.
+//! Discovery, and tools that change while an app runs.
 
-use neutron_protocol::identity::Scope;
+use std::time::Duration;
+
+use neutron_protocol::{
+    call::{CallRequest, FunctionCall, Target, ToolsRequest},
+    identity::Scope,
+};
 use serde_json::json;
 
 use crate::{
     READ_WRITE,
     actor::{OWNER, scoped},
     app::{Draft, tool, wire},
-    world::{World, owner},
+    network::CONTROLLER,
+    world::{Fate, World, owner},
 };
 
 fn mark_bump_as_wire(world: &mut World) {
@@ -40,12 +46,65 @@ fn a_stale_digest_is_invisible_to_a_call_that_it_does_not_affect() {
     assert_eq!((world.call_as(OWNER, "send", json!({})), world.written.len()), (Ok(json!({})), 1));
 }
 
+/// Whether `bump` is listed, and how many apps were asked.
+fn listing(world: &mut World) -> (bool, usize) {
+    let before = world.answered.len();
+    (world.tool_names(OWNER).contains(&"bump".into()), world.answered.len() - before)
+}
+
 #[test]
-fn discovery_asks_the_live_app() {
+fn a_listing_asks_no_app_that_has_said_its_tools_are_the_same() {
     let mut world = World::with_probe();
-    assert!(world.tool_names(OWNER).contains(&"bump".into()));
+    assert_eq!([listing(&mut world), listing(&mut world)], [(true, 2), (true, 0)]);
+    world.call_as(OWNER, "bump", json!({})).unwrap();
+    assert_eq!(listing(&mut world), (true, 0));
+}
+
+#[test]
+fn a_listing_asks_an_app_that_may_have_changed_unseen() {
+    let ways: [fn(&mut World); 4] = [
+        |world| {
+            let call = FunctionCall::new("probe", "bump", []);
+            world.run(async |it| it.calls.call_function(CONTROLLER, call).await).unwrap();
+        },
+        |world| {
+            let call = CallRequest::new(Target::Tool("bump".into()), "{}".into());
+            world.begin(async |it| it.calls.call(CONTROLLER, call).await);
+            world.deliver(0, Fate::ReplyIsLost);
+        },
+        |world| {
+            // It runs again whenever its own call is answered, which may be after a listing.
+            let probe = world.app("probe").canister.unwrap();
+            world.kernel.access.identify(probe, None).unwrap();
+            world.pass(Duration::from_secs(290));
+            assert_eq!(listing(world), (true, 1));
+        },
+        World::upgrade_kernel,
+    ];
+    for run_unseen in ways {
+        let mut world = World::with_probe();
+        listing(&mut world);
+        run_unseen(&mut world);
+        world.settle();
+        mark_bump_as_wire(&mut world);
+        assert!(!listing(&mut world).0);
+        world.pass(Duration::from_secs(600));
+        listing(&mut world);
+        assert_eq!(listing(&mut world), (false, 0));
+    }
+}
+
+#[test]
+fn an_answer_that_a_change_has_overtaken_is_not_relied_on() {
+    let mut world = World::with_probe();
+    let request = ToolsRequest { app: "probe".parse().ok(), ..ToolsRequest::default() };
+    world.begin(async |it| it.calls.tools(CONTROLLER, request).await);
+    let call = FunctionCall::new("probe", "bump", []);
+    world.begin(async |it| it.calls.call_function(CONTROLLER, call).await);
+    world.deliver(1, Fate::Answered);
+    world.settle();
     mark_bump_as_wire(&mut world);
-    assert!(!world.tool_names(OWNER).contains(&"bump".into()));
+    assert!(!listing(&mut world).0);
 }
 
 #[test]

@@ -12,7 +12,11 @@ use rlsf::Tlsf;
 use super::IS_LASTING;
 use crate::limits::{KIB, MIB};
 
-const POOL: Layout = Layout::new::<[u8; MIB]>();
+const PAGE: usize = 64 * KIB;
+const POOL: Layout = match Layout::from_size_align(MIB, PAGE) {
+    Ok(layout) => layout,
+    Err(_) => unreachable!(),
+};
 const LARGEST_POOLED: usize = 16 * KIB;
 
 // None of these has a destructor or allocates, as an allocator's state must not.
@@ -33,10 +37,14 @@ fn from_pool(layout: Layout) -> Option<NonNull<u8>> {
             // SAFETY: the layout is not empty.
             let start = NonNull::new(unsafe { System.alloc(POOL) })?;
             POOL_START.set(start.as_ptr());
-            // SAFETY: this memory is never freed, and nothing else is given it.
-            unsafe {
-                blocks.insert_free_block_ptr(NonNull::slice_from_raw_parts(start, POOL.size()))
-            };
+            // Each page is a block of its own, or splitting one would write to the pool's far end.
+            for offset in (0..POOL.size()).step_by(PAGE) {
+                // SAFETY: the page is in the pool, which is never freed or given to anything else.
+                unsafe {
+                    let page = NonNull::slice_from_raw_parts(start.add(offset), PAGE);
+                    blocks.insert_free_block_ptr(page)
+                };
+            }
         }
         blocks.allocate(layout)
     })
@@ -98,9 +106,10 @@ mod tests {
             assert!(!is_pooled(grown) && std::slice::from_raw_parts(grown, KIB) == [7; KIB]);
 
             let crowd = Vec::from_iter((0..1100).map(|_| Pooled.alloc(small)));
-            assert!(crowd[0] == block && !crowd[1099].is_null() && !is_pooled(crowd[1099]));
+            assert!(crowd[..50].iter().all(|it| it.addr() / PAGE == block.addr() / PAGE));
+            assert!(!crowd[1099].is_null() && !is_pooled(crowd[1099]));
             crowd.into_iter().for_each(|block| Pooled.dealloc(block, small));
-            assert_eq!(Pooled.alloc(small), block);
+            assert!(is_pooled(Pooled.alloc(small)));
         }
     }
 }

@@ -25,6 +25,7 @@ export async function listTools(
     listed_only: [] as [],
     app: optional(app.id),
     words: [] as [],
+    known: [] as [],
   };
   const { tools, unavailable } = await answer(actor.tools(request));
   if (unavailable[0]) {

@@ -68,7 +68,7 @@ pub fn measure() -> Counts {
     });
     count("people_list", 10, &|| mcp("crm.people.list", json!({"campaign": "big"})));
     count("campaign_status", 10, &|| mcp("campaign_status", json!({"campaign": "big"})));
-    count("app_upgrade", 1, &|| _ = instance.install(&Draft::notes().version(101)));
+    count("app_upgrade", 1, &|| _ = instance.install(&Draft::notes().version(201)));
     count("kernel_upgrade", 1, &|| instance.upgrade(instance.kernel, "kernel"));
     Counts(counts)
 }

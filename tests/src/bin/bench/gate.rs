@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::calls;
 
-const APPS: usize = 50;
+pub const APPS: usize = 50;
 const TOOLS_EACH: usize = 20;
 const TOKENS: usize = 1000;
 const ROWS: u64 = 1_000_000;
@@ -45,9 +45,7 @@ pub fn measure() -> Gate {
     let (crowded, bearer) = start();
     lengthen_audit(&crowded);
     crowded.pic.add_cycles(crowded.kernel, 5 * TRILLION);
-    for app in 1..APPS {
-        crowded.install(&RawApp::new(&format!("app{app}"), tools(app)).draft());
-    }
+    add_apps(&crowded, 1);
     for token in 1..TOKENS {
         crowded.token(&format!("agent{token}"), &[Scope::Read]);
     }
@@ -60,6 +58,13 @@ fn start() -> (Instance, Bearer) {
     instance.run("notes_create", json!({"title": "Groceries"}));
     instance.mcp_call(&bearer, "notes_get", json!({"id": 1}));
     (instance, bearer)
+}
+
+/// To an instance that has `installed` apps.
+pub fn add_apps(instance: &Instance, installed: usize) {
+    for app in installed..APPS {
+        instance.install(&RawApp::new(&format!("app{app}"), tools(app)).draft());
+    }
 }
 
 fn tools(app: usize) -> Value {

@@ -8,6 +8,7 @@ mod gate;
 mod hooks;
 mod keys;
 mod letters;
+mod list;
 mod lookups;
 mod outside;
 mod packages;
@@ -34,7 +35,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-const PARTS: [&str; 20] = [
+const PARTS: [&str; 21] = [
     "dev",
     "hooks",
     "browser",
@@ -48,6 +49,7 @@ const PARTS: [&str; 20] = [
     "store",
     "migration",
     "gate",
+    "list",
     "lookups",
     "letters",
     "relay",
@@ -118,6 +120,11 @@ fn main() {
         let gate = gate::measure();
         report.add("gate", &gate);
         report.add("gate_growth", &gate.growth());
+    }
+    if wants("list") {
+        let list = list::measure();
+        report.add("list", &list);
+        report.add("list_vs_call", &list.over_a_read());
     }
     if wants("lookups") {
         report.add("lookups", &lookups::measure());

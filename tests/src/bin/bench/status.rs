@@ -1,4 +1,4 @@
-//! `campaign_status`, beside the six calls that a client would need for the same figures.
+//! `campaign_status`, beside the six cheapest calls that touch on the same figures, the overview aside.
 
 use std::fmt;
 
@@ -72,11 +72,11 @@ pub fn measure() -> Status {
     };
     let six = [
         ("crm.campaigns.pipeline", json!({"id": "demo"})),
-        ("crm.people.list", json!({"campaign": "demo", "limit": PEOPLE})),
-        ("crm.sends.list", json!({"campaign": "demo", "status": "held"})),
+        ("crm.people.list", json!({"campaign": "demo", "limit": 1})),
+        ("crm.sends.pending", json!({"campaign": "demo", "limit": 1})),
         ("crm.campaigns.replies", json!({"id": "demo", "since": "2000-01-01"})),
         ("crm.costs.get", json!({})),
-        ("crm.deals.list", json!({"campaign": "demo"})),
+        ("crm.campaigns.results", json!({"id": "demo"})),
     ];
     Status {
         procedure: cost(&[("campaign_status", json!({"campaign": "demo"}))]),

@@ -3,12 +3,11 @@
 use candid::{Nat, Principal};
 use ic_management_canister_types::{CanisterIdRecord, CanisterSettings};
 
+use neutron_protocol::encoding::encode;
+
 use crate::{
     Result,
-    base::{
-        encode,
-        management::{failed, is_deleted},
-    },
+    base::management::{failed, is_deleted},
     ops::{Kernel, funding::INSTALLING},
     platform::Call,
 };

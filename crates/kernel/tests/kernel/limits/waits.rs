@@ -2,7 +2,13 @@
 
 use std::time::Duration;
 
-use neutron_protocol::{Digest, approval::State};
+use neutron_protocol::{
+    Digest,
+    approval::State,
+    call::{CallRequest, Credential, Target},
+    identity::Bearer,
+    late::{self, Patience},
+};
 use serde_json::json;
 
 use super::{
@@ -12,7 +18,7 @@ use super::{
 use crate::{
     HOUR, SECOND,
     actor::{OWNER, named},
-    world::World,
+    world::{PROXY, World, owner, token},
 };
 
 /// Checks that something holds a second before `time` has passed, and not a second after.
@@ -51,4 +57,28 @@ fn an_upload() {
     // The hourly round, which drops them, has then just become due.
     world.pass(HOUR - SECOND);
     assert_eq!([newer, older].map(|it| holds(&world, it)), [true, false]);
+}
+
+#[test]
+fn a_crowd_of_late_results_pushes_out_only_its_own() {
+    let mut world = World::new();
+    let [quiet, busy] = ["quiet", "busy"].map(|name| {
+        world.run(async move |it| it.mint(&owner(it), token(name)).await).unwrap().bearer.unwrap()
+    });
+    let mut call = |bearer: &Bearer, target, handle| {
+        let request = CallRequest {
+            credential: Some(Credential::Bearer(bearer.clone())),
+            patience: Some(Patience { handle, until_ms: 0 }),
+            ..CallRequest::new(target, "{}".into())
+        };
+        world.pass(SECOND);
+        world.run(async |it| it.calls.call(PROXY, request).await).is_ok()
+    };
+    for (bearer, handle) in [(&quiet, 1)].into_iter().chain((2..=65).map(|it| (&busy, it))) {
+        assert!(call(bearer, Target::Tool("count".into()), handle));
+    }
+    let is_kept = [(&quiet, 1), (&busy, 2), (&busy, 3)].map(|(bearer, handle)| {
+        call(bearer, Target::Route { method: "GET".into(), path: late::path(handle) }, 99)
+    });
+    assert_eq!(is_kept, [true, false, true]);
 }
