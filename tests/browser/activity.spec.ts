@@ -237,6 +237,8 @@ test("a person's delete is offered back, or the toast says why not", async ({ sh
   await notes.getByRole("button", { name: "Bread" }).click();
   await button(notes, "Delete").click();
   await expect(shell.getByText("Deleted the note “Bread”.")).toBeVisible();
+  // It would close by itself.
+  await button(shell, "Undo").focus();
   await expect(tool(cli, "notes_get", { id })).rejects.toThrow("not_found");
   await inspect(shell, "Toast");
   await notes.getByRole("navigation").getByRole("button").last().focus();

@@ -8,6 +8,7 @@ import {
   answer,
   button,
   call,
+  clickInNewFrame,
   dialog,
   endpointOf,
   expect,
@@ -83,7 +84,7 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
   const sent = [];
   shell.on("request", (request) => sent.push(request.postDataBuffer() ?? Buffer.alloc(0)));
   let notes = await openTile(shell, "Notes");
-  await button(notes, "New note").click();
+  await clickInNewFrame(button(notes, "New note"));
   await write(notes, PLAIN);
   await button(notes, "New encrypted note").click();
   await expect(dialog(shell)).toContainText("Give this app an encryption key?");
@@ -220,7 +221,7 @@ test("an encrypted note outlives a reload and a rotation, and no canister sees i
     await shell.reload();
     await onKeysPage(shell, () => change(shell, "Reserve"));
     notes = await openTile(shell, "Notes");
-    await button(notes, "New encrypted note").click();
+    await clickInNewFrame(button(notes, "New encrypted note"));
     await write(notes, { title: "Afresh", body: "" });
     await expect(entry(notes, "Afresh Encrypted")).toBeVisible();
     const { key } = await newest();

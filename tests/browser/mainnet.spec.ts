@@ -1,5 +1,14 @@
 // The shell on a replica whose nodes lag, and whose connections drop.
-import { answer, button, dialog, expect, openTile, pair, test as base } from "./fixtures.ts";
+import {
+  answer,
+  button,
+  clickInNewFrame,
+  dialog,
+  expect,
+  openTile,
+  pair,
+  test as base,
+} from "./fixtures.ts";
 import { startInstance } from "./harness/instance.ts";
 
 /** A tenth of the real one's, unless `NEUTRON_ROUND_MS` says otherwise. */
@@ -33,7 +42,7 @@ for (const nodes of ["13", "34"]) {
     await pair(page, (await cli("pair")).link);
     const notes = await openTile(page, "Notes");
     const entries = notes.getByRole("navigation").getByRole("listitem");
-    await button(notes, "New note").click();
+    await clickInNewFrame(button(notes, "New note"));
     await notes.getByLabel("Title", { exact: true }).fill("By a person");
     await notes.getByLabel("Title", { exact: true }).press("Control+s");
     await expect(notes.getByText("Saved just now")).toBeVisible();

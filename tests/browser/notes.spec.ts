@@ -5,6 +5,7 @@ import {
   answer,
   button,
   call,
+  clickInNewFrame,
   endpointOf,
   expect,
   frameIn,
@@ -37,7 +38,7 @@ async function agent(mcp, name, args) {
 test("a person writes, finds, edits and deletes a note", async ({ shell, cli }) => {
   const body = "<img src=x onerror=alert(1)> Grüße 🍋";
   const notes = await openTile(shell, "Notes");
-  await button(notes, "New note").click();
+  await clickInNewFrame(button(notes, "New note"));
   await text(notes).fill(body);
   await expect(entries(notes).first()).toHaveText(`Untitled${body}`);
   await title(notes).fill("x".repeat(201));
@@ -92,8 +93,10 @@ test("where storage is denied, a reload asks while text is not saved", async ({ 
   });
   await shell.reload();
   const notes = await openConnected(shell);
+  await clickInNewFrame(button(notes, "New note"));
+  // The field waits for the background, which could not connect once the network is gone.
+  await expect(title(notes)).toBeVisible();
   await shell.context().setOffline(true);
-  await button(notes, "New note").click();
   await title(notes).fill("Medlar");
   await title(notes).press("Enter");
   await expect(text(notes)).toBeFocused();

@@ -6,6 +6,7 @@ import {
   answer,
   button,
   call,
+  clickInNewFrame,
   dialog,
   expect,
   frameIn,
@@ -181,10 +182,10 @@ test("a member works in her apps, is told what takes an owner, and her shell fol
   const notes = await openTile(guest, "Notes");
 
   await test.step("an owner reserves the key, and she reads what it encrypts", async () => {
-    await button(notes, "New encrypted note").click();
+    await clickInNewFrame(button(notes, "New encrypted note"));
     await expect(notes.getByText("It takes an owner to write the first")).toBeVisible();
     const owners = await openTile(shell, "Notes");
-    await button(owners, "New encrypted note").click();
+    await clickInNewFrame(button(owners, "New encrypted note"));
     await answer(shell, "Reserve");
     await owners.getByLabel("Title", { exact: true }).fill("Safe code");
     await expect(notes.getByRole("button", { name: "Safe code" })).toBeVisible();

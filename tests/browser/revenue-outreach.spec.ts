@@ -34,7 +34,10 @@ test.use({ reducedMotion: "reduce", timezoneId: ZONE });
 test.afterEach(({ cli }) => reinstall(cli, "revenue"));
 
 test("from a workbook to results, through a mailbox", async ({ shell, cli }) => {
-  test.setTimeout(300_000);
+  test.setTimeout(600_000);
+  // Midnight UTC would reset the count of today's letters.
+  const untilMidnight = 86_400_000 - (Date.now() % 86_400_000);
+  if (untilMidnight < 300_000) await shell.waitForTimeout(untilMidnight);
   const call = (tool, args = {}) => cli("call", tool, JSON.stringify(args), "--yes");
   const id = "week";
   const { number } = await call("crm.campaigns.create", { name: id });
@@ -44,6 +47,11 @@ test("from a workbook to results, through a mailbox", async ({ shell, cli }) => 
   const tile = await openTile(shell, "Revenue Engine");
   const top = tile.getByRole("dialog").last();
   const press = (name, within = tile) => button(within, name).click();
+  // A person's dialog is centred, and so moves as each of its reads lands.
+  const settled = async () => {
+    await expect(button(top, "Edit details")).toBeVisible();
+    await expect(top.getByText("Reading…")).toHaveCount(0);
+  };
   const pick = (within, name, buffer) =>
     within.locator("input[type=file]").setInputFiles({ name, mimeType: "", buffer });
   async function look(name) {
@@ -92,6 +100,7 @@ test("from a workbook to results, through a mailbox", async ({ shell, cli }) => 
 
   await test.step("A person is corrected, and has notes", async () => {
     await row(tile, "ann@alder").click();
+    await settled();
     await press("Edit details");
     await call("crm.people.update", { id: ann, first_name: "Anne" });
     await top.getByLabel("Company").fill("Alder");
@@ -224,6 +233,7 @@ test("from a workbook to results, through a mailbox", async ({ shell, cli }) => 
     await press("Add a referral");
     await submit(tile, { Address: "dee@alder.test", "First name": "Dee" });
     await expect(top).toContainText(/dee@alder.test.*Alder.*Referred by.*Anne/s);
+    await settled();
     await press("Close", top);
   });
 

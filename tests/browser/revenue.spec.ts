@@ -428,6 +428,7 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await expect(tile.getByText("No claims yet")).toBeVisible();
 
   await screen(tile, "Fleet");
+  await expect(row(tile, "box@firm.example")).toBeVisible();
   await button(tile.getByRole("region", { name: "Domains" }), "Edit").click();
   await button(form, "Delete").click();
   await expect(form).toContainText(/still has/);

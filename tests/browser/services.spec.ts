@@ -1,6 +1,7 @@
 // What the shell does for a tile: state, views and the clipboard.
 import {
   answer,
+  clickInNewFrame,
   dialog,
   expect,
   frameIn,
@@ -45,7 +46,7 @@ test("a click opens another app's tile at a view; without one, the owner is aske
   });
   await expect.poll(() => provider.evaluate(() => views)).toEqual(["items/1"]);
 
-  await provider.getByRole("button").click();
+  await clickInNewFrame(provider.getByRole("button"));
   const second = invoke(caller, "openAppTile", {
     appId: "provider",
     tileId: "main",

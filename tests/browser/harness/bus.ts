@@ -1,5 +1,7 @@
 // What a test app does on the bus. Calls resolve to `{ok}` or `{error}`.
-import { expect, type Frame } from "@playwright/test";
+import type { Frame } from "@playwright/test";
+
+import { clickInNewFrame } from "./shell.ts";
 
 export function endpointOf(tile: Frame): string {
   const query = new URL(tile.url()).searchParams;
@@ -18,12 +20,6 @@ export async function onClick(frame: Frame, action: () => Promise<unknown>) {
   await frame.evaluate(`void (globalThis.pressed = new Promise((resolve) => {
     document.querySelector("button").onclick = () => resolve(settle((${action})()));
   }))`);
-  const press = frame.getByRole("button", { name: "Press" });
-  // Chromium sends the pointer to a new frame's process only once it has drawn that frame.
-  await expect(async () => {
-    await press.hover();
-    expect(await press.evaluate((button) => button.matches(":hover"))).toBe(true);
-  }).toPass();
-  await press.click();
+  await clickInNewFrame(frame.getByRole("button", { name: "Press" }));
   return frame.evaluate(() => pressed);
 }

@@ -43,3 +43,12 @@ export async function openSettings(page: Page, title: string): Promise<void> {
     .getByRole("link", { name: title })
     .click();
 }
+
+/** Chromium sends the pointer to a new frame's process only once it has drawn that frame. */
+export async function clickInNewFrame(target: Locator): Promise<void> {
+  await expect(async () => {
+    await target.hover();
+    expect(await target.evaluate((it) => it.matches(":hover"))).toBe(true);
+  }).toPass();
+  await target.click();
+}

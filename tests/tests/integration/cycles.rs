@@ -1,7 +1,9 @@
 //! Freezing, the kernel's reserve, funding and apps' caps.
 
+use std::time::Duration;
+
 use candid::Principal;
-use neutron_protocol::{Code, admin::Status};
+use neutron_protocol::{Code, admin::Status, time::next_midnight};
 use neutron_tests::{
     BILLION, TRILLION,
     draft::Draft,
@@ -88,6 +90,8 @@ fn on_a_poor_instance_a_token_is_stopped_before_it_has_drained_an_app() {
 #[test]
 fn an_apps_cap_stops_calls_to_it_but_not_its_rent() {
     let (instance, probe) = Instance::with_probe();
+    // The cap is renewed at midnight.
+    instance.pass(Duration::from_millis(next_midnight(instance.now()) - instance.now()));
     instance.admin::<()>("app_set_cap", ("probe", 3 * BILLION as u64)).unwrap();
     instance.run("burn", json!({"cycles": 3 * BILLION as u64}));
     leave_liquid(&instance, probe, BILLION as i128);

@@ -51,10 +51,10 @@ mod upgrades;
 mod wire;
 mod work;
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use candid::Principal;
-use neutron_protocol::{Code, audit::Outcome, identity::Scope};
+use neutron_protocol::{Code, audit::Outcome, identity::Scope, time::next_midnight};
 use neutron_tests::{
     instance::{Actor, Instance},
     module,
@@ -80,6 +80,15 @@ fn with_client(code: &str) -> String {
 /// A procedure's file. Its code starts on line 4, unless `mode` brings more lines.
 fn procedure(name: &str, mode: &str, code: &str) -> String {
     format!("-- name: {name}\n-- description: For a test.\n-- mode: {mode}\n{}", with_client(code))
+}
+
+/// For a test on the wall clock that reads a day's count, which midnight UTC would reset under it.
+fn keep_clear_of_midnight() {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
+    let left = Duration::from_millis(next_midnight(now) - now);
+    if left < HOUR / 10 {
+        std::thread::sleep(left + SECOND);
+    }
 }
 
 fn person(number: u8) -> Principal {

@@ -181,8 +181,12 @@ function Editor({ item, comment, onClose }: EditorProps): ReactNode {
         </Button>
         {item.status === "in_review" && !isStale && (
           <>
-            <Button onPress={() => save({ status: "done" })}>Accept as done</Button>
-            <Button onPress={() => save({ status: "in_progress" })}>Send back</Button>
+            <Button isDisabled={isPending} onPress={() => save({ status: "done" })}>
+              Accept as done
+            </Button>
+            <Button isDisabled={isPending} onPress={() => save({ status: "in_progress" })}>
+              Send back
+            </Button>
           </>
         )}
         <span className="grow" />

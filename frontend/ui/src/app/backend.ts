@@ -39,7 +39,13 @@ const inTurn = pLimit(6);
 const MAX_EMPTY_PAGES = 10;
 const FRESH = { dedupingInterval: 0, revalidateOnFocus: false };
 
-export const reread = (): Promise<unknown> => mutate(() => true);
+let latest: Promise<unknown> | undefined;
+
+/** A later round of reads discards an earlier one's results, so this waits for the last. */
+export async function reread(): Promise<void> {
+  latest = mutate(() => true);
+  for (let awaited; awaited !== latest; await awaited) awaited = latest;
+}
 
 export function backendOf<Tools extends Signatures<Tools>>(appId: string): Backend<Tools> {
   onAppStateChange("backend", () => void reread());

@@ -96,7 +96,14 @@ fn five_hundred_letters_each_arrive_at_most_once() {
         }
         outbox["waiting"] == 0 && outbox["sending"] == 0 && host.is_idle()
     };
-    wait_for("every letter has been dealt with", &mut is_done);
+    let mut has_ended = false;
+    while !has_ended {
+        let seen = arrived();
+        wait_for("letters move", || {
+            has_ended = is_done();
+            has_ended || arrived() > seen
+        });
+    }
 
     let mails = host.mails(WORLD);
     let received = BTreeSet::from_iter(

@@ -27,6 +27,7 @@ fn in_folder(folder: &Path, line: &str) -> std::process::Command {
 
 #[test]
 fn the_demo_comes_back_whole_and_nothing_that_had_authority_does() {
+    crate::keep_clear_of_midnight();
     let home = tempfile::tempdir().unwrap();
     let dev = Dev::start_with(home.path(), &["--demo"]);
     let run = |line: &str| json_of(&mut in_folder(home.path(), line));
