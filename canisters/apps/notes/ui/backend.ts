@@ -3,7 +3,7 @@ import { callTool, type JsonObject, type JsonValue } from "neutron-tools/app";
 import { hasCode } from "neutron-ui/errors";
 import pLimit from "p-limit";
 
-export const LIMITS = { title: 200, body: 50_000, query: 200 };
+const LIMITS = { title: 200, body: 50_000, query: 200 };
 
 export type Text = { title: string; body: string };
 export type Stamp = { id: number; revision: number; created_at_ms: number; updated_at_ms: number };

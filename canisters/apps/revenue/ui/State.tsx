@@ -4,7 +4,7 @@ import { words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 const TONES: [Tone, string][] = [
-  ["success", "active approved sent ok ready warm VERIFIED INTERESTED WON"],
+  ["success", "active approved sent ok ready VERIFIED INTERESTED WON"],
   [
     "info",
     "queued sending PROBABLE QUESTION REFERRAL REPLIED QUALIFIED MEETING PROPOSAL NEGOTIATION",

@@ -1,15 +1,21 @@
 // Amounts as people read and type them. The canister keeps whole minor units.
-function formatOf(currency: string): Intl.NumberFormat {
-  if (!/^[a-z]{3}$/i.test(currency)) throw new Error("A currency is three letters, such as EUR.");
-  return new Intl.NumberFormat(undefined, { style: "currency", currency });
-}
+
+/** ISO 4217's, as the canister has them. A browser's own differ for some, and change over time. */
+const UNUSUAL_DECIMALS: [number, string][] = [
+  [0, "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF"],
+  [3, "BHD IQD JOD KWD LYD OMR TND"],
+  [4, "CLF UYW"],
+];
 
 function decimalsOf(currency: string): number {
-  return formatOf(currency).resolvedOptions().maximumFractionDigits ?? 2;
+  if (!/^[a-z]{3}$/i.test(currency)) throw new Error("A currency is three letters, such as EUR.");
+  return UNUSUAL_DECIMALS.find(([, codes]) => codes.includes(currency.toUpperCase()))?.[0] ?? 2;
 }
 
 export function formatMoney(minor: number, currency: string): string {
-  return formatOf(currency).format(minor / 10 ** decimalsOf(currency));
+  const decimals = decimalsOf(currency);
+  const options = { style: "currency", currency, minimumFractionDigits: decimals } as const;
+  return (minor / 10 ** decimals).toLocaleString(undefined, options);
 }
 
 /** Each currency by itself, since they are never added. */

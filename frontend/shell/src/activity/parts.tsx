@@ -6,15 +6,7 @@ import type { Activity, ActivityEntry } from "../kernel/client.ts";
 import { readActivity } from "../kernel/history.ts";
 import { Visible } from "../prompts/Visible.tsx";
 import { useApps, useKernel, usePerson } from "../state.ts";
-import {
-  actorTitle,
-  appName,
-  changeCount,
-  fieldName,
-  fieldValue,
-  type Names,
-  toolName,
-} from "./words.ts";
+import { actorTitle, appName, changeCount, fieldInWords, type Names, toolName } from "./words.ts";
 
 type Change = ActivityEntry["changes"][number];
 
@@ -78,15 +70,21 @@ function Values({ change, isAlone }: { change: Change; isAlone: boolean }): Reac
       )}
       {change.fields.length > 0 && (
         <dl>
-          {change.fields.map(({ name, before: [before], after: [after] }) => (
-            <div key={name}>
-              <dt className="muted">
-                <Visible text={fieldName(name)} />
-              </dt>
-              {before !== undefined && <Value side="Before" text={fieldValue(name, before)} />}
-              {after !== undefined && <Value side="After" text={fieldValue(name, after)} />}
-            </div>
-          ))}
+          {change.fields.map((field) => {
+            const [name, before, after] = fieldInWords(field.name, [
+              field.before[0],
+              field.after[0],
+            ]);
+            return (
+              <div key={field.name}>
+                <dt className="muted">
+                  <Visible text={name} />
+                </dt>
+                {before !== undefined && <Value side="Before" text={before} />}
+                {after !== undefined && <Value side="After" text={after} />}
+              </div>
+            );
+          })}
         </dl>
       )}
     </div>

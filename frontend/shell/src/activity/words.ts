@@ -35,9 +35,9 @@ export function actorTitle(actor: string, names: Names): string {
   return tokenOf(actor) ? `The agent ${name}` : capitalised(name);
 }
 
-/** `steps.1.body_text` reads "Steps › 1 › Body text", and `sent_at_ms` "Sent". */
+/** `steps.1.body_text` reads "Steps › 1 › Body text". */
 export function fieldName(path: string): string {
-  const steps = path.replace(/(_at)?_ms$/, "").split(".");
+  const steps = path.split(".");
   return steps.map((step) => capitalised(step.replaceAll("_", " "))).join(" › ");
 }
 
@@ -47,9 +47,14 @@ export function toolName(name: string): string {
   return capitalised(steps.join(": ").replaceAll("_", " "));
 }
 
-export function fieldValue(path: string, value: string): string {
-  if (path.endsWith("_ms") && /^\d{1,15}$/.test(value)) return formatDateTime(Number(value));
-  return value;
+/** A moment reads as a date, and `sent_at_ms` is then "Sent". A duration keeps its unit. */
+export function fieldInWords(
+  path: string,
+  values: (string | undefined)[],
+): [string, ...(string | undefined)[]] {
+  const isMoment = (it?: string): boolean => path.endsWith("_ms") && /^\d{12,15}$/.test(it ?? "");
+  const name = fieldName(values.some(isMoment) ? path.replace(/(_at)?_ms$/, "") : path);
+  return [name, ...values.map((it) => (isMoment(it) ? formatDateTime(Number(it)) : it))];
 }
 
 export function changeCount(count: number | bigint): string {

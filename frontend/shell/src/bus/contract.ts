@@ -34,12 +34,12 @@ export interface AgentState {
   readonly decisions: readonly AgentDecision[];
 }
 
-/** What the desktop does for the bus. */
 /** The rule on one of an app's tools, or one of its accounts at a provider. */
 export type Setting =
   | { readonly tool: string }
   | { readonly app: string; readonly provider: string; readonly account?: string };
 
+/** What the desktop does for the bus. */
 export interface Host {
   readonly kernel: Kernel;
   /** Who is signed in. Their role can change at any time. */

@@ -1,5 +1,6 @@
 // Takes a provider's callback to the kernel, once, and tells whoever waits for that flow.
 import { KernelPolicyError } from "neutron-tools/protocol";
+import { messageOf } from "neutron-ui/errors";
 
 import type { Host } from "../bus/contract.ts";
 import { answer, type Connection, optional } from "../kernel/client.ts";
@@ -78,7 +79,7 @@ export class SignIns {
       );
       this.#host.toast(`${connection.account[0] ?? connection.provider.name} is connected.`);
     } catch (failure) {
-      result = { type, flow, ok: false, error: (failure as Error).message };
+      result = { type, flow, ok: false, error: messageOf(failure) };
     }
     if (!this.#closed.aborted) this.#channel.postMessage(result);
     this.#settle(result, connection);

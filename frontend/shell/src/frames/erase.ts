@@ -15,10 +15,11 @@ export async function eraseStorage(apps: readonly InstalledApp[]): Promise<void>
   await Promise.all(erased);
 }
 
-function load(url: URL): Promise<unknown> {
-  return new Promise((onload) => {
-    const frame = document.createElement("iframe");
+async function load(url: URL): Promise<void> {
+  const frame = document.createElement("iframe");
+  await new Promise((onload) => {
     document.body.append(Object.assign(frame, { src: url.href, hidden: true, onload }));
     setTimeout(onload, WAIT_MS);
   });
+  frame.remove();
 }

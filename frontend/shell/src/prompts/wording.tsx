@@ -187,7 +187,9 @@ function ToolCall({ tool, attachment, durations, arguments: values }: Of<"call_t
   const isEveryTool = tool.name === "*";
   return (
     <>
-      <Notice tone="neutral">The app gets the result. Neutron cannot undo what a tool does.</Notice>
+      <Notice tone="neutral">
+        The app gets the result. Only what Activity lists can be undone.
+      </Notice>
       {isEveryTool ? (
         <Notice tone="warning" title="This covers every tool of the target" />
       ) : (

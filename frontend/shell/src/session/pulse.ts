@@ -1,6 +1,5 @@
 // Keeps the desktop in step with the kernel.
 import { hasCode } from "neutron-ui/errors";
-import { mutate } from "swr";
 
 import { eraseStorage } from "../frames/erase.ts";
 import { answer, type Kernel, type Pulse } from "../kernel/client.ts";
@@ -40,7 +39,6 @@ export async function followPulse({ kernel, bus }: Session, keyring: Keyring): P
       useShared.setState({ pulse, unreachable: false });
       for (const name of await revokeUnseenTokens(kernel)) {
         toast(`The token ${name} is revoked, since the reply with its secret was lost.`);
-        void mutate("tokens");
       }
     } catch {
       if (!(await keyring.identity())) return "expiry";

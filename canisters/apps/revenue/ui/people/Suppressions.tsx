@@ -70,7 +70,10 @@ export function Suppressions(): ReactNode {
         columns={[
           {
             title: "Who",
-            cell: (it) => (it.scope_kind === "hash" ? "Someone erased" : it.value),
+            cell: (it) => {
+              if (it.scope_kind !== "hash") return it.value;
+              return it.note ? "Someone whose address is not kept" : "Someone erased";
+            },
           },
           { title: "Why", cell: (it) => it.note },
           { title: "Since", cell: (it) => <Time at={it.at_ms} /> },

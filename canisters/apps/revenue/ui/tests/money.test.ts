@@ -28,3 +28,8 @@ test("an unclear amount is refused, and never rounded", () => {
   assert.throws(() => parseAmount("1,500", "KWD"), /no clear amount/);
   assert.throws(() => parseAmount("1", "euro"), /three letters/);
 });
+
+test("minor units are ISO 4217's, whatever the browser would show", () => {
+  const units = ["HUF", "IDR", "jpy", "IQD"].map((currency) => parseAmount("1", currency));
+  assert.deepEqual(units, [100, 100, 1, 1000]);
+});

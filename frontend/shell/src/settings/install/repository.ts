@@ -2,6 +2,7 @@
 import { Actor } from "@icp-sdk/core/agent";
 import { createCertifiedAssetReader } from "neutron-tools/certified_asset";
 import {
+  REPOSITORY_LIMITS,
   repositoryIdlFactory,
   repositoryInfoPath,
   repositoryManifestPath,
@@ -10,11 +11,10 @@ import {
 
 import { Refused } from "../../kernel/client.ts";
 import { anonymousAgent, rootKey } from "../network.ts";
-import { MIB } from "../units.ts";
 import type { Job } from "./upload.ts";
 
-const DOCUMENT = { maxChunks: 1, maxEncodedBytes: 256 * 1024 };
-const PACKAGE = { maxChunks: 32, maxEncodedBytes: 32 * MIB };
+const DOCUMENT = { maxChunks: 1, maxEncodedBytes: REPOSITORY_LIMITS.documentBytes };
+const PACKAGE = { maxChunks: 32, maxEncodedBytes: REPOSITORY_LIMITS.packageBytes };
 
 interface Proof {
   readonly certificate: Uint8Array;

@@ -3,6 +3,7 @@ import { Actor } from "@icp-sdk/core/agent";
 import type { IDL } from "@icp-sdk/core/candid";
 import {
   parseRepositoryReleaseRecord,
+  REPOSITORY_LIMITS,
   repositoryPackagePath,
   repositoryReleasePath,
 } from "neutron-tools/repository";
@@ -22,7 +23,6 @@ import { mapPooled } from "./pool.ts";
 import { type Job, reviewUploads, type Upload } from "./upload.ts";
 
 const CHECKS_AT_ONCE = 20;
-const RELEASE_BYTES = 16 * 1024;
 const BATCH_BYTES = 64 * MIB;
 
 export interface Update {
@@ -53,7 +53,7 @@ export async function checkSources(apps: readonly AppInfo[]): Promise<Map<string
 
 async function check(app: AppInfo, source: string): Promise<Finding> {
   const url = canisterOrigin(source) + repositoryReleasePath(app.id);
-  const document = await download(url, RELEASE_BYTES);
+  const document = await download(url, REPOSITORY_LIMITS.releaseBytes);
   if (!document) return { kind: "not_published" };
   const release = parseRepositoryReleaseRecord(document);
   if (release.id !== app.id) {
