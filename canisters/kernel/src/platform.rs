@@ -6,7 +6,7 @@ use candid::Principal;
 use ic_cdk::{api, call::Error};
 use neutron_broker::outcall::Request;
 use neutron_kernel::platform::{Alarm, Call, Failure, Pending, Platform, RejectCode, Service};
-use neutron_protocol::{broker::OutcallReply, heap, upgrade::counted};
+use neutron_protocol::{broker::OutcallReply, upgrade::counted};
 
 use crate::{alarms, outcalls};
 
@@ -102,10 +102,6 @@ impl Platform for Ic {
 
     fn root_key(&self) -> Vec<u8> {
         api::root_key()
-    }
-
-    fn set_lasting(&self, is_lasting: bool) -> bool {
-        heap::set_lasting(is_lasting)
     }
 }
 

@@ -50,8 +50,9 @@ pub async fn describe(module: &[u8], manifest: &Manifest) -> Result<Description>
 }
 
 async fn ask(network: &Network, module: &[u8], method: &str) -> Result<Answer> {
-    let agent =
-        Agent::builder().with_url(format!("http://127.0.0.1:{}", network.port())).build()?;
+    let client = reqwest::Client::builder().no_proxy().build()?;
+    let url = format!("http://127.0.0.1:{}", network.port());
+    let agent = Agent::builder().with_url(url).with_http_client(client).build()?;
     agent.set_root_key(network.root_key());
     let canister = Managed::create(&agent).await?;
     canister

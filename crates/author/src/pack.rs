@@ -49,7 +49,9 @@ pub async fn pack(folder: &Path, module: Option<&Path>) -> Result<Packed> {
         page::build(folder, &descriptors).await?;
     }
     files.append(&mut files::packed(folder, &["web"])?);
-    files.insert(manifest::FILE_NAME.into(), manifest.packaged(&entry, &[]));
+    let keeps_legal = files.keys().any(|path| neutron_package::is_archive_only(path));
+    let features = keeps_legal.then_some("archive-only-legal-v1");
+    files.insert(manifest::FILE_NAME.into(), manifest.packaged(&entry, features.as_slice()));
     let archive = write_archive(&files)?;
     // What a kernel would refuse, its author hears of first.
     Package::open(archive.clone(), Limits::LOCAL)?.backend()?;

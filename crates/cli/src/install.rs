@@ -26,7 +26,7 @@ pub struct Upload {
 }
 
 /// How an owner answers a review.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Consent {
     /// Show what would be allowed, and change nothing
     #[arg(long, conflicts_with_all = ["yes", "fingerprint"])]

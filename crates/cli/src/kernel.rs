@@ -8,7 +8,7 @@ use ic_agent::AgentError;
 use neutron_author::managed::plain;
 use neutron_protocol::{
     AppId, Code, Refusal,
-    admin::AppInfo,
+    admin::{AppInfo, TokenInfo},
     call::{CallRequest, CallResult, Target},
 };
 use serde::de::DeserializeOwned;
@@ -88,6 +88,10 @@ impl Kernel {
 
     pub async fn apps(&self) -> Result<Vec<AppInfo>> {
         self.query("app_list", ()).await
+    }
+
+    pub async fn tokens(&self) -> Result<Vec<TokenInfo>> {
+        self.query("token_list", ()).await
     }
 
     pub async fn app(&self, id: &AppId) -> Result<AppInfo> {

@@ -64,7 +64,11 @@ impl Transport {
             // Reading the system's authorities takes longer than a local call.
             client = client.tls_certs_only([]);
         }
-        Ok(Self { client: client.build()?, is_local: is_loopback(url), lag: round * 3 / 2 })
+        let is_local = is_loopback(url);
+        if is_local {
+            client = client.no_proxy();
+        }
+        Ok(Self { client: client.build()?, is_local, lag: round * 3 / 2 })
     }
 
     async fn send(&self, build: Build<'_>, limit: Option<usize>) -> Answer {

@@ -41,9 +41,6 @@ pub trait Platform {
     /// Only a query has one.
     fn certificate(&self) -> Option<Vec<u8>>;
     fn root_key(&self) -> Vec<u8>;
-
-    /// Says whether what is allocated from now on outlives the message. Gives what held before.
-    fn set_lasting(&self, is_lasting: bool) -> bool;
 }
 
 /// Work for later. An upgrade loses every alarm.

@@ -12,20 +12,20 @@ pub struct Frame {
     pub app: AppId,
     /// So that a frame of a replaced release is refused.
     pub release: u64,
-    /// The owner has let this one request reach another app.
+    /// The person has let this one request reach another app.
     pub consented: bool,
 }
 
 /// Makes a call a token's or a frame's rather than the signer's.
 #[derive(CandidType, Clone, Debug, Deserialize)]
 pub enum Credential {
-    /// From the proxy, or from an owner.
+    /// From the proxy, or from a person.
     #[serde(rename = "bearer")]
     Bearer(Bearer),
-    /// From an owner, to see what a token would get.
+    /// From a person, to see what a token would get.
     #[serde(rename = "token_name")]
     TokenName(String),
-    /// From an owner.
+    /// From a person.
     #[serde(rename = "frame")]
     Frame(Frame),
 }
@@ -141,12 +141,12 @@ pub struct Unavailable {
 /// A call of a `func` in an app's manifest.
 #[derive(CandidType, Clone, Debug, Deserialize)]
 pub struct FunctionCall {
-    /// From an owner, the app's id. From an app, its own alias for a dependency.
+    /// From a person, the app's id. From an app, its own alias for a dependency.
     pub app: String,
     pub function: String,
     /// Candid, as is the result.
     pub arguments: ByteBuf,
-    /// From an owner: the call is this frame's, and reaches only its own app.
+    /// From a person: the call is this frame's, and reaches only its own app.
     pub frame: Option<Frame>,
 }
 

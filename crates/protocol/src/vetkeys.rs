@@ -37,7 +37,7 @@ pub struct KeySlot {
     /// Never given out twice.
     pub uid: u64,
     pub purpose: String,
-    /// The one owner who may change it. Any owner may derive.
+    /// The one owner who may change it. Anyone who has the app may derive.
     pub key_holder: Principal,
     pub status: SlotStatus,
     pub current: KeyGeneration,

@@ -60,9 +60,7 @@ pub async fn write(tool: &Offered, caller: &Caller, arguments: Value, row: u64) 
             (Poll::Ready(Err(_)), _) => journal.roll_back(),
             (_, 0) => {}
             _ if marks.read_only => {
-                let is_working = |memory| {
-                    tables::all().iter().any(|it| it.memory == memory && it.data.is_none())
-                };
+                let is_working = |memory| tables::get(memory).is_some_and(|it| it.data.is_none());
                 let records = journal.records();
                 assert!(records.iter().all(|(it, _)| is_working(it.0)), "{name} only reads");
             }

@@ -1,4 +1,4 @@
-//! Where `neutron dev` lets a canister's outcalls go.
+//! Where `neutron dev` lets a canister's outcalls go, and the command line its own calls.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -7,7 +7,10 @@ use std::{
 
 use ic_agent::Agent;
 use neutron_author::managed::Managed;
-use neutron_tests::cli::{Dev, neutron};
+use neutron_tests::{
+    cli::{Dev, neutron, stdout_of},
+    outcalls::serve_with_status,
+};
 
 /// `fetch` passes its argument to `http_request`, and replies with the response or the reject's words.
 const FETCHER: &str = r#"(module
@@ -60,4 +63,13 @@ async fn the_harness_is_offline_and_a_mapped_host_is_still_reached() {
         let reply = String::from_utf8_lossy(&reply);
         assert!(reply.contains(expected), "{reply}");
     }
+}
+
+#[test]
+fn a_local_instance_is_reached_past_a_proxy_that_the_environment_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_dev, proxy) = (Dev::start(folder.path()), serve_with_status(|_, _| (403, String::new())));
+    let mut status = neutron(folder.path(), &["status"]);
+    status.env_remove("NO_PROXY").env_remove("no_proxy");
+    stdout_of(status.env("HTTP_PROXY", format!("http://127.0.0.1:{proxy}")));
 }

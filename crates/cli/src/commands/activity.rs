@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use neutron_protocol::{
     AppId,
-    admin::{Pulse, TokenInfo},
+    admin::Pulse,
     history::{self, ActivityRequest, Entry, Field, Filter},
     identity::CallerKind,
     time::Millis,
@@ -58,7 +58,7 @@ async fn actor_named(kernel: &Kernel, name: String) -> Result<String> {
     if name == "me" {
         return Ok(CallerKind::Person.key(kernel.query::<Pulse>("pulse", ()).await?.person.name));
     }
-    let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
+    let tokens = kernel.tokens().await?;
     Ok(match people::find(kernel, &name).await? {
         _ if tokens.iter().any(|token| token.name == name) => CallerKind::Token.key(name),
         Some(it) => CallerKind::Person.key(it.person.name),
@@ -104,7 +104,7 @@ pub async fn check_is_known(kernel: &Kernel, Filter { actor, row, .. }: &Filter)
     }
     ensure!(row.is_none(), "that row changed nothing, or its history is no longer kept");
     if let Some(name) = actor.as_deref().and_then(|it| it.strip_prefix("token:")) {
-        let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
+        let tokens = kernel.tokens().await?;
         ensure!(
             tokens.iter().any(|token| token.name == name),
             "nobody is named {name}, and no change is kept under that name: see `neutron activity`"

@@ -235,7 +235,8 @@ impl Add {
                 .or(kept.map(|it| it.user.clone()))
                 .unwrap_or_else(|| address.to_string()),
             host_files_sent: self.host_files_sent
-                || host.map_or(kept.is_some_and(|it| it.host_files_sent), |it| it.files_sent),
+                || kept.is_some_and(|it| it.host_files_sent)
+                || host.is_some_and(|it| it.files_sent),
             authority: self
                 .ca
                 .as_ref()

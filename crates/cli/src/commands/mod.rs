@@ -114,7 +114,7 @@ pub enum Command {
     Export(export::Export),
     /// Read the audit log, or verify it
     Audit(audit::Audit),
-    /// Write a new app, with two tools, a tile, a manifest and a test
+    /// Write a new app, with three tools, a tile, a manifest and a test
     New(author::New),
     /// Check a manifest
     #[command(subcommand)]

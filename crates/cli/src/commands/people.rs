@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 use candid::Principal;
 use neutron_protocol::{
     AppId,
-    admin::TokenInfo,
     people::{Pairing, Person, PersonInfo, Role, Terms},
 };
 
@@ -100,7 +99,7 @@ impl People {
 
 async fn remove(kernel: &Kernel, name: &str, yes: bool, output: Output) -> Result<()> {
     let PersonInfo { person, devices, .. } = named(kernel, name).await?;
-    let mut tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
+    let mut tokens = kernel.tokens().await?;
     tokens.retain(|token| token.person.as_ref().is_some_and(|it| it.id == person.id));
     let listed = |names: Vec<&String>| if names.is_empty() { "none".into() } else { joined(names) };
     let ending = format!(

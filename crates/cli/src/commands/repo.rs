@@ -108,7 +108,7 @@ async fn create(location: &Location, gateway: &Gateway) -> Result<Principal> {
 impl Publisher {
     async fn init(&self, name: Option<String>, provider: Option<String>) -> Result<()> {
         let id = self.repository.canister;
-        let canister = Managed { agent: &self.gateway.agent, id };
+        let canister = self.gateway.managed(id);
         // A mistyped id must not replace some other canister's code.
         if canister.status().await?.module_hash.is_some() {
             self.repository.info().await.with_context(|| format!("{id} is not empty"))?;

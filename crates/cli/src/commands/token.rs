@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::{
     kernel::Kernel,
-    output::{Output, joined, table},
+    output::{Output, joined, table, warn},
     units::{self, cycles},
 };
 
@@ -58,7 +58,7 @@ impl Token {
         match self {
             Self::Mint(mint) => mint.run(kernel, output).await,
             Self::List => {
-                let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
+                let tokens = kernel.tokens().await?;
                 let header = [
                     "NAME",
                     "PERSON",
@@ -92,7 +92,7 @@ impl Mint {
         };
         let Minted { token, bearer, warning } = kernel.update("token_mint", (request,)).await?;
         if let Some(warning) = warning {
-            eprintln!("warning: {warning}");
+            warn(&warning);
         }
         let bearer = bearer.as_ref().map(Bearer::expose);
         let mut json = json!(token);

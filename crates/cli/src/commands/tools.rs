@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::call::Acting;
 use crate::{
     kernel::Kernel,
-    output::{Output, table},
+    output::{Output, table, warn},
 };
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ impl Tools {
             ToolsRequest { credential: self.acting.credential(), ..ToolsRequest::default() };
         let catalog: Catalog = kernel.update("tools", (request,)).await?;
         for app in &catalog.unavailable {
-            eprintln!("warning: {} is left out: {}", app.app, app.reason);
+            warn(&format!("{} is left out: {}", app.app, app.reason));
         }
         if let Some(name) = self.tool {
             let tool = catalog.descriptors().find(|(_, tool)| tool.name == name).map(with_app);

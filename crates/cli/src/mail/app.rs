@@ -6,7 +6,7 @@ use anyhow::Result;
 use candid::Principal;
 use neutron_protocol::{
     Code,
-    admin::{MintRequest, Minted, TokenInfo},
+    admin::{MintRequest, Minted},
     identity::Scope,
 };
 use revenue_formats::{
@@ -44,7 +44,7 @@ impl App {
             replace(&home.key(), &identity::generate_pem(), None)?;
         }
         let (principal, name) = token_of(home)?;
-        let tokens: Vec<TokenInfo> = person.query("token_list", ()).await?;
+        let tokens = person.tokens().await?;
         match tokens.iter().find(|it| it.principal == Some(principal)) {
             // A token loses an app that is removed, and never gains it again.
             Some(old) if old.apps.as_ref().is_some_and(Vec::is_empty) => {

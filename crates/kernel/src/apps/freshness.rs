@@ -56,7 +56,7 @@ impl Freshness {
         let before = self.change(app, doubts);
         let answer = ask.await?;
         if let Some(known) = self.by_app.borrow_mut().get_mut(app) {
-            known.is_fresh |= before == Some(known.doubts);
+            known.is_fresh = before == Some(known.doubts);
         }
         Ok(answer)
     }

@@ -10,6 +10,7 @@ use neutron_gate::{Approval, OwnersRule, Registration, Registry};
 use neutron_protocol::{
     AppId, Code, Digest,
     admin::Withheld,
+    heap::lasting,
     rule::{NewRule, Rule, Verdict},
     text::one_line,
 };
@@ -104,7 +105,7 @@ impl Index {
             Some(rule) => self.rules.insert(tool.into(), rule.clone()),
             None => _ = self.rules.remove(&tool.into()),
         }
-        self.base.lasting(|| self.write().rules.put(tool.into(), rule.clone()));
+        lasting(|| self.write().rules.put(tool.into(), rule.clone()));
     }
 
     pub(super) fn register(&self, app: &AppId, descriptors: &str, approval: Approval) {
@@ -147,7 +148,7 @@ impl Index {
     ) -> Registration {
         let used = || self.base.platform.message_instructions();
         let deadline = used() + REGISTRATION_INSTRUCTIONS;
-        self.base.lasting(|| registry.register(app, tools, approval, || used() > deadline))
+        lasting(|| registry.register(app, tools, approval, || used() > deadline))
     }
 }
 

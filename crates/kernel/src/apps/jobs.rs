@@ -5,6 +5,7 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
 use neutron_protocol::{
     AppId,
     dispatch::{Due, JOBS_PER_APP, SOONEST_JOB, request},
+    heap::lasting,
     time::Millis,
 };
 
@@ -74,7 +75,7 @@ impl Jobs {
         {
             return;
         }
-        self.base.lasting(|| {
+        lasting(|| {
             // A far time is reached in stages, since a timer's nanoseconds could overflow.
             let delay =
                 Duration::from_millis(at_ms - self.base.now()).min(Duration::from_hours(30 * 24));

@@ -17,6 +17,7 @@ use candid::Principal;
 use neutron_protocol::{
     AppId, Code,
     admin::{self, AppInfo, Grant},
+    heap::lasting,
     rule::{NewRule, Rule},
 };
 
@@ -52,7 +53,7 @@ impl Apps {
             base: base.clone(),
             records: base.memory.table(Region::Apps),
             releases: Releases::new(base),
-            index: base.lasting(|| Index::new(base, reserved)),
+            index: lasting(|| Index::new(base, reserved)),
             freshness: Freshness::new(base),
             activity: Activity::new(base),
             jobs: Jobs::new(base),

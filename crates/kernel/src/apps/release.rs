@@ -25,7 +25,7 @@ pub struct Release {
     pub provenance: Provenance,
     pub update_source: Option<Principal>,
     pub pages: Vec<String>,
-    /// Each function, and whether an owner may call it.
+    /// Each function, and whether a person or a frame may call it.
     pub functions: BTreeMap<String, bool>,
     pub dependencies: BTreeMap<String, Dependency>,
     pub procedures: BTreeMap<String, StoredSource>,

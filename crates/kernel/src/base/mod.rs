@@ -103,14 +103,6 @@ impl Base {
         self.platform.certify(neutron_certified::certified_data(roots.audit, roots.site));
     }
 
-    /// Runs work whose allocations outlive the message.
-    pub fn lasting<T>(&self, work: impl FnOnce() -> T) -> T {
-        let before = self.platform.set_lasting(true);
-        let outcome = work();
-        self.platform.set_lasting(before);
-        outcome
-    }
-
     /// Calls a canister whose replies are trusted.
     pub async fn call<R: CandidType + DeserializeOwned>(
         &self,

@@ -5,6 +5,7 @@ use neutron_oauth::{Client, DOCUMENT_BYTES};
 use neutron_protocol::{
     Code,
     broker::OutcallReply,
+    heap::lasting,
     time::{HOUR, Millis},
 };
 use url::Url;
@@ -29,7 +30,7 @@ impl Brokers {
             return Ok(kept.client.clone());
         }
         let client = Client::from_document(url, &self.fetch_document(person, url).await?)?;
-        self.base.lasting(|| {
+        lasting(|| {
             let mut kept = self.clients.borrow_mut();
             kept.truncate(MOST_KEPT - 1);
             let at_ms = self.base.now();

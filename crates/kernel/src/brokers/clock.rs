@@ -7,14 +7,14 @@ use neutron_broker::capacity::Lane;
 use neutron_protocol::{
     AppId, Code,
     broker::{Kind, ResourceName},
-    time::Millis,
+    heap::lasting,
+    time::{MINUTE, Millis},
 };
 
 use super::{Brokers, resources::Record};
 use crate::{Result, apps::Endpoint, platform::Alarm};
 
 const WAIT_SECONDS: u32 = 300;
-const MINUTE: Millis = 60_000;
 
 /// A resource, and which of its alarms.
 pub type Key = (ResourceName, String);
@@ -41,7 +41,7 @@ impl Brokers {
     /// Replaces any alarm of that key.
     pub(super) fn set_alarm(&self, key: &Key, at_ms: Millis, function: &str) {
         let delay = Duration::from_millis(at_ms.saturating_sub(self.base.now()));
-        self.base.lasting(|| {
+        lasting(|| {
             self.base.platform.set_alarm(Alarm::Wake(key.0.clone(), key.1.clone()), delay);
             self.alarms.borrow_mut().insert(key.clone(), Due { at_ms, function: function.into() });
         });

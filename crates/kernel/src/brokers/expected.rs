@@ -4,12 +4,7 @@
 //! the kernel tells the two apart before consensus, where refusing is free.
 
 use candid::Principal;
-use neutron_protocol::{
-    Code, Digest,
-    broker::Kind,
-    http::Request,
-    time::{DAY, Millis},
-};
+use neutron_protocol::{Code, Digest, broker::Kind, http::Request, time::HOUR};
 
 use super::Brokers;
 use crate::Result;
@@ -18,7 +13,6 @@ const IN_A_CALL: usize = 1000;
 const ON_A_ROUTE: u64 = 4_000_000;
 const USES_IN_AN_HOUR: u8 = 5;
 const PARAMETERS_TRIED: usize = 8;
-const HOUR: Millis = DAY / 24;
 
 /// An installation, and half the hash of a route and a token.
 pub type Key = (u64, [u8; 16]);

@@ -5,7 +5,7 @@ use neutron_protocol::{
     AppId, Code, Refusal,
     broker::{Kind, SOLE},
     dispatch::{JOBS_PER_APP, JobEnd, JobRun, request},
-    time::Millis,
+    time::MINUTE,
 };
 use serde_json::json;
 
@@ -17,7 +17,6 @@ use crate::{Result, notify};
 
 const RUNNING: Lane =
     Lane { work: "jobs", per_resource: JOBS_PER_APP, per_app: JOBS_PER_APP, overall: 32 };
-const MINUTE: Millis = 60_000;
 
 impl Brokers {
     pub async fn ring_job(&self, app: &AppId, job: String) {

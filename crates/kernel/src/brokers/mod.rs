@@ -148,7 +148,8 @@ impl Brokers {
     }
 
     fn calling_app(&self, signer: Principal) -> Result<App> {
-        let app = self.apps.by_canister(signer);
+        let app =
+            self.apps.by_canister(signer).inspect(|it| self.apps.freshness.note_awake(&it.id));
         app.ok_or_else(|| Code::Unauthenticated.because("only an installed app may use a broker"))
     }
 

@@ -10,14 +10,15 @@ use neutron_gate::budget as tariff;
 use neutron_protocol::{
     AppId, Code,
     call::CallResult,
+    heap::lasting,
     late::{ENDLESS, Patience, still_running},
-    time::Millis,
+    time::{MINUTE, Millis},
 };
 
 use super::Calls;
 use crate::{Result, access::Identity};
 
-const KEPT_FOR: Millis = 10 * 60_000;
+const KEPT_FOR: Millis = 10 * MINUTE;
 const MOST_KEPT: usize = 64;
 /// A reply this near to the proxy's deadline may not reach it in time.
 const NEAR: Millis = 3_000;
@@ -64,7 +65,7 @@ impl Calls {
                 let oldest = oldest.map(|it| it.0.clone());
                 oldest.map(|key| kept.remove(&key));
             }
-            self.base.lasting(|| kept.insert(running.1.clone(), (now, result.clone())));
+            lasting(|| kept.insert(running.1.clone(), (now, result.clone())));
         }
         result
     }

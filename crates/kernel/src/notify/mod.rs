@@ -12,6 +12,7 @@ use std::{rc::Rc, time::Duration};
 use neutron_broker::notify::Address;
 use neutron_protocol::{
     Code,
+    heap::lasting,
     notify::{Delivery, NewTarget, TargetInfo},
     time::Millis,
 };
@@ -54,7 +55,7 @@ pub fn look_soon(base: &Base) {
 fn look_after(base: &Base, time: Millis) {
     let tick = (time / TICK_MS + 1) * TICK_MS;
     let delay = Duration::from_millis(tick.saturating_sub(base.now()));
-    base.lasting(|| base.platform.set_alarm(Alarm::Notify(tick), delay));
+    lasting(|| base.platform.set_alarm(Alarm::Notify(tick), delay));
 }
 
 impl Notifier {
@@ -125,10 +126,12 @@ impl Notifier {
     }
 
     fn managed_by(&self, caller: &Identity, id: u64) -> Result<Target> {
-        let is_it = |it: &Target| it.id == id && caller.check_may_manage(it.person).is_ok();
-        self.targets().into_iter().find(is_it).ok_or_else(|| {
-            Code::NotFound.because(format!("there is no notification target {id}: list them again"))
-        })
+        self.targets.get(&id).filter(|it| caller.check_may_manage(it.person).is_ok()).ok_or_else(
+            || {
+                Code::NotFound
+                    .because(format!("there is no notification target {id}: list them again"))
+            },
+        )
     }
 
     fn describe(&self, target: &Target) -> Result<TargetInfo> {

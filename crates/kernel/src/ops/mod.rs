@@ -16,7 +16,7 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 
 use candid::Principal;
 use ic_stable_structures::{DefaultMemoryImpl, memory_manager::MemoryManager};
-use neutron_protocol::maintenance::Restored;
+use neutron_protocol::{heap::lasting, maintenance::Restored};
 
 use self::{history::History, install::Uploads};
 use crate::{
@@ -68,7 +68,7 @@ impl Kernel {
         Self {
             notifier: Notifier::new(&base, &access),
             calls: Calls::new(&base, &audit, &apps, &access),
-            site: base.lasting(|| Site::new(&base, &apps, &brokers, shell)),
+            site: lasting(|| Site::new(&base, &apps, &brokers, shell)),
             uploads: Uploads::new(&base, &apps),
             history: History(base.memory.table(Region::BalanceHistory)),
             proxy_failures: Cell::default(),

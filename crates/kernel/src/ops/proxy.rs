@@ -5,6 +5,7 @@ use std::time::Duration;
 use neutron_protocol::{
     Code, Refusal,
     admin::{Configuration, Funds},
+    heap::lasting,
     screen::{Addresses, Screen},
 };
 
@@ -57,7 +58,7 @@ impl Kernel {
             }
         });
         gateways.into_iter().for_each(|gateways| self.site.set_gateways(gateways));
-        self.base.lasting(|| self.site.commit());
+        lasting(|| self.site.commit());
         self.update_proxy().await
     }
 

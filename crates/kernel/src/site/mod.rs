@@ -10,6 +10,7 @@ use std::{borrow::Cow, cell::RefCell, ops::Range, rc::Rc};
 use neutron_certified::site::{self, File, Outline};
 use neutron_protocol::{
     AppId, Code,
+    heap::lasting,
     http::{Request, Response},
     origin, runtime_config,
 };
@@ -144,7 +145,7 @@ impl Site {
     pub fn set_gateways(&self, new: Vec<String>) {
         if self.base.settings(|settings| settings.gateways != new) {
             self.base.change_settings(|settings| settings.gateways = new);
-            self.base.lasting(|| self.publish_per_gateway());
+            lasting(|| self.publish_per_gateway());
         }
     }
 

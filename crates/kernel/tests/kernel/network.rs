@@ -103,8 +103,4 @@ impl Platform for Network {
     fn root_key(&self) -> Vec<u8> {
         Vec::new()
     }
-
-    fn set_lasting(&self, _: bool) -> bool {
-        false
-    }
 }

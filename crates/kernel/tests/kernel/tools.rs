@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use candid::Principal;
+use neutron_kernel::Kernel;
 use neutron_protocol::{
     call::{CallRequest, FunctionCall, Target, ToolsRequest},
     identity::Scope,
@@ -52,6 +54,14 @@ fn listing(world: &mut World) -> (bool, usize) {
     (world.tool_names(OWNER).contains(&"bump".into()), world.answered.len() - before)
 }
 
+/// An app runs again when its own call is answered, which may be after a listing.
+fn await_kernel(world: &mut World, call: fn(&Kernel, Principal)) {
+    let probe = world.app("probe").canister.unwrap();
+    call(&world.kernel, probe);
+    world.pass(Duration::from_secs(290));
+    assert_eq!(listing(world), (true, 1));
+}
+
 #[test]
 fn a_listing_asks_no_app_that_has_said_its_tools_are_the_same() {
     let mut world = World::with_probe();
@@ -62,7 +72,7 @@ fn a_listing_asks_no_app_that_has_said_its_tools_are_the_same() {
 
 #[test]
 fn a_listing_asks_an_app_that_may_have_changed_unseen() {
-    let ways: [fn(&mut World); 4] = [
+    let ways: [fn(&mut World); 5] = [
         |world| {
             let call = FunctionCall::new("probe", "bump", []);
             world.run(async |it| it.calls.call_function(CONTROLLER, call).await).unwrap();
@@ -72,13 +82,8 @@ fn a_listing_asks_an_app_that_may_have_changed_unseen() {
             world.begin(async |it| it.calls.call(CONTROLLER, call).await);
             world.deliver(0, Fate::ReplyIsLost);
         },
-        |world| {
-            // It runs again whenever its own call is answered, which may be after a listing.
-            let probe = world.app("probe").canister.unwrap();
-            world.kernel.access.identify(probe, None).unwrap();
-            world.pass(Duration::from_secs(290));
-            assert_eq!(listing(world), (true, 1));
-        },
+        |world| await_kernel(world, |kernel, app| _ = kernel.access.identify(app, None)),
+        |world| await_kernel(world, |kernel, app| _ = kernel.brokers.cancel_timer(app, "a".into())),
         World::upgrade_kernel,
     ];
     for run_unseen in ways {

@@ -92,6 +92,9 @@ fn a_text_that_a_call_returned_loses_only_our_own_bearers() {
         value(source),
         json!(["password: sun1 [redacted]", "password: [redacted] [redacted] too"])
     );
+    let batch = "local call = {tool = 'notes_get', args = {body = 'password: sun1'}}
+        return require('_lib').batch({call})[1].with.body";
+    assert_eq!(value(batch), "password: sun1");
 }
 
 #[test]

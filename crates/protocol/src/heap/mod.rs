@@ -19,12 +19,8 @@ thread_local! {
 
 /// Runs work whose allocations outlive the message.
 pub fn lasting<T>(work: impl FnOnce() -> T) -> T {
-    let before = set_lasting(true);
+    let before = IS_LASTING.replace(true);
     let outcome = work();
-    set_lasting(before);
+    IS_LASTING.set(before);
     outcome
-}
-
-pub fn set_lasting(is_lasting: bool) -> bool {
-    IS_LASTING.replace(is_lasting)
 }

@@ -99,7 +99,10 @@ impl Journal {
         with_innermost(|outer| {
             let mut records = Vec::from_iter(self.written);
             records.sort_by_key(|(_, written)| written.order);
-            records.into_iter().for_each(|(place, written)| outer.add(place, written));
+            for (place, mut written) in records {
+                written.is_side_effect |= outer.is_past_tool;
+                outer.add(place, written);
+            }
             outer.counts.extend(self.counts);
             outer.forgotten.extend(self.forgotten);
         });
@@ -116,5 +119,25 @@ impl Journal {
             );
         }
         self.counts.into_iter().for_each(|(name, change)| _ = raw::add_to(name, -change));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_transaction_among_the_side_effects_is_one_too() {
+        let write = |key: &str| {
+            note(0, key.into(), None, Some(Vec::new()), |_| Default::default());
+            Ok(())
+        };
+        let (_, journal) = journaled(|| {
+            transaction(|| write("own")).unwrap();
+            begin_side_effects();
+            transaction(|| write("later")).unwrap();
+        });
+        let marks = journal.records().into_iter().map(|(_, it)| it.is_side_effect);
+        assert_eq!(Vec::from_iter(marks), [false, true]);
     }
 }

@@ -8,7 +8,7 @@ use ic_management_canister_types::CanisterStatusType;
 use neutron_author::managed::Managed;
 use neutron_protocol::{
     AppId, Digest,
-    admin::{Configuration, MintRequest, Minted, TokenInfo},
+    admin::{Configuration, MintRequest, Minted},
 };
 
 use crate::{
@@ -110,7 +110,7 @@ async fn wake(folder: &Folder<'_>, port: u16, output: Output) -> Result<(Instanc
 /// The same bearer at every start, so that a configured client keeps working.
 pub async fn token(kernel: &Kernel, folder: &Folder<'_>) -> Result<String> {
     let record = folder.record()?;
-    let tokens: Vec<TokenInfo> = kernel.query("token_list", ()).await?;
+    let tokens = kernel.tokens().await?;
     if let Some(token) = tokens.iter().find(|token| token.name == TOKEN_NAME) {
         match folder.read(TOKEN)? {
             Some(bearer) if record.token_id == Some(token.id) => return Ok(bearer),

@@ -21,6 +21,7 @@ use neutron_protocol::{
     AppId, Code, Digest,
     admin::AppInfo,
     dispatch::request,
+    heap::lasting,
     identity::CallerKind,
     install::{Confirmation, Review},
     maintenance::Job,
@@ -102,7 +103,7 @@ impl Kernel {
             changes.push(Change::to_new(candidate, files, trial));
         }
         self.access.recheck(owner)?;
-        self.base.lasting(|| self.commit(changes))
+        lasting(|| self.commit(changes))
     }
 
     /// Leaves `module` running in the app's canister, where no caller can reach it yet.
@@ -192,7 +193,7 @@ impl Kernel {
             }
             self.access.recheck(owner)?;
             let change = Change::to_kept(id.clone(), previous.release, contents, trial);
-            self.base.lasting(|| self.commit(vec![change]))?;
+            lasting(|| self.commit(vec![change]))?;
             self.brokers.hold_after_rewind(id);
             Ok(())
         };

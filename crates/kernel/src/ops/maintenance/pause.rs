@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use neutron_protocol::{Code, maintenance::Job};
+use neutron_protocol::{Code, heap::lasting, maintenance::Job};
 
 use crate::{Result, base::Lock, ops::Kernel, platform::Alarm};
 
@@ -19,8 +19,7 @@ impl Kernel {
         }
         let _lock = self.lock_installs()?;
         let longest = LONGEST + MORE_PER_MEMBER * self.members().len() as u32;
-        let limit =
-            || self.base.lasting(|| self.base.platform.set_alarm(Alarm::EndBackupPause, longest));
+        let limit = || lasting(|| self.base.platform.set_alarm(Alarm::EndBackupPause, longest));
         self.base.is_paused.set(true);
         limit();
         self.each_member(async |member| self.base.management().stop(member.canister).await).await?;

@@ -37,7 +37,7 @@ fn fail(state: &mut LuaState) -> Returns {
 
 fn push_body(state: &mut LuaState, answer: Answer) -> Result<(), LuaError> {
     let body = answer.map_err(|refusal| hop::raise(state, &refusal))?;
-    json::push_parsed(state, body.as_bytes())
+    hop::push_body(state, &body)
 }
 
 fn batch(state: &mut LuaState) -> Returns {

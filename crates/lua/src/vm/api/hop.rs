@@ -73,14 +73,17 @@ pub fn answer(state: &LuaState) -> Result<Answer, LuaError> {
     answers(state)?.pop().ok_or_else(|| state.fault("the kernel left this call unanswered"))
 }
 
+/// The session notes its texts, so that a result may repeat them as they are.
+pub fn push_body(state: &mut LuaState, body: &str) -> Result<(), LuaError> {
+    let body = json::parse(state, body.as_bytes())?;
+    Session::current().hear(&body);
+    json::push(state, &body)
+}
+
 /// Pushes the body and the status, as `/api/*` gives them.
 pub fn push_answer(state: &mut LuaState, answer: &Answer) -> Returns {
     match answer {
-        Ok(body) => {
-            let body = json::parse(state, body.as_bytes())?;
-            Session::current().hear(&body);
-            json::push(state, &body)?;
-        }
+        Ok(body) => push_body(state, body)?,
         Err(refusal) => push_refusal(state, refusal)?,
     }
     let status = answer.as_ref().map_or_else(|refusal| refusal.code.http_status(), |_| OK);
