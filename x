@@ -121,8 +121,9 @@ vite() { node_modules/.bin/vite build --logLevel warn --emptyOutDir "$@" >&2; }
 
 shell_files() {
   produce frontend/neutron-tools/dist/neutron.wasm copied "$modules/neutron_browser.wasm"
-  node_modules/.bin/icp-bindgen --did-file candid/kernel.did --out-dir frontend/shell/src/kernel/generated \
+  node_modules/.bin/icp-bindgen --did-file candid/kernel.did --out-dir "dist/generated.$$" \
     --actor-disabled --declarations-flat --declarations-typescript --force >/dev/null
+  settle "dist/generated.$$" frontend/shell/src/kernel/generated
   vite frontend/shell --outDir "$PWD/dist/shell.$$"
   settle "dist/shell.$$" dist/shell
 }
@@ -296,7 +297,7 @@ all_tests() {
     renice -n 19 -p $BASHPID >/dev/null
     suite "compiling the tests" cargo test --locked --workspace --no-run --quiet
     [[ $# -eq 0 ]] || suite "$1" "$@"
-    suite "instruction counts" bench --check counts
+    suite "instruction counts and the week" bench --check counts week
     suite "TypeScript tests" web_tests
     suite "Rust tests" cargo test --locked --workspace --no-fail-fast
   ) &

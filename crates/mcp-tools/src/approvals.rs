@@ -12,7 +12,7 @@ use neutron_protocol::{
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::Kernel;
+use crate::{Kernel, members};
 
 pub const REQUEST: &str = "approval_request";
 pub const INBOX: &str = "approvals_inbox";
@@ -213,8 +213,4 @@ fn summary(approval: Approval) -> Map<String, Value> {
         ("reason", approval.reason.map(Value::from)),
         ("continued_as", approval.continued_as.map(Value::from)),
     ])
-}
-
-fn members<const N: usize>(all: [(&str, Option<Value>); N]) -> Map<String, Value> {
-    all.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     kernel::{self, Kernel},
-    portable,
+    members, portable, signature,
 };
 
 pub const API_REQUEST: &str = "api_request";
@@ -156,7 +156,12 @@ pub async fn describe(
             portable::simplify(&mut tool.input_schema);
         }
         let needs_person = needs_person.contains(&tool.name);
-        summary(app, tool, detailed, needs_person)
+        let arguments = match (is_named && !is_alone, detailed) {
+            (true, _) => Some(("arguments", signature::of(&tool.input_schema).into())),
+            (_, true) => Some(("inputSchema", tool.input_schema.take())),
+            _ => None,
+        };
+        summary(app, tool, arguments, needs_person)
     }));
     let mut found = json!({"tools": tools, "unavailable": catalog.unavailable});
     if !missing.is_empty() {
@@ -168,9 +173,14 @@ pub async fn describe(
     Ok(CallResult::of(found.to_string()))
 }
 
-fn summary(app: &AppId, tool: Descriptor, detailed: bool, needs_person: bool) -> Value {
+fn summary(
+    app: &AppId,
+    tool: Descriptor,
+    arguments: Option<(&str, Value)>,
+    needs_person: bool,
+) -> Value {
     let marks = tool.annotations;
-    let members = [
+    let members = members([
         ("app", Some(json!(app))),
         ("name", Some(tool.name.into())),
         ("description", tool.description.map(Value::from)),
@@ -180,8 +190,7 @@ fn summary(app: &AppId, tool: Descriptor, detailed: bool, needs_person: bool) ->
         ("wire", marks.wire.map(|wire| json!(wire))),
         ("asks", marks.ask.map(|it| it.words().into())),
         ("off", marks.off.map(|it| it.words().into())),
-        ("inputSchema", detailed.then_some(tool.input_schema)),
         ("outputSchema", tool.output_schema),
-    ];
-    members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+    ]);
+    members.into_iter().chain(arguments.map(|(key, value)| (key.into(), value))).collect()
 }

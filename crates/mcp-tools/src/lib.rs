@@ -9,6 +9,7 @@ mod kernel;
 mod list;
 pub mod marks;
 mod portable;
+mod signature;
 
 use neutron_protocol::{
     Code, Refusal,
@@ -118,4 +119,9 @@ fn success(CallResult { json, replayed, printed, .. }: CallResult) -> Value {
         result["_meta"]["neutron/replayed"] = true.into();
     }
     result
+}
+
+/// Those that have a value.
+fn members<const N: usize>(all: [(&str, Option<Value>); N]) -> Map<String, Value> {
+    all.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

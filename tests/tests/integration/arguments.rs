@@ -167,7 +167,7 @@ fn what_is_listed_is_short_and_suits_every_provider_and_the_rest_is_found() {
         .as_array()
         .unwrap()
         .iter()
-        .filter(|it| it["inputSchema"].is_object())
+        .filter(|it| it["arguments"].as_str().is_some_and(|it| it.contains("id")))
         .count();
     assert_eq!(detailed, 4);
     let guess =

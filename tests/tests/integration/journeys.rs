@@ -199,7 +199,7 @@ fn an_agent_does_the_clerical_work_and_a_person_sends() {
 
     // A day on, and after an upgrade, the next write makes the follow-ups.
     team.instance.pass(25 * HOUR);
-    team.instance.install(&Draft::revenue().version(101));
+    team.instance.install(&Draft::revenue().version(201));
     team.agent(
         "POST /costs",
         json!({"vendor": "data", "campaign": "spring", "cents": 2500, "currency": "EUR"}),
@@ -215,6 +215,7 @@ fn an_agent_does_the_clerical_work_and_a_person_sends() {
         "prospects": {"FOUND": 1, "ENROLLED": 1, "CONTACTED": 3, "QUALIFIED": 1},
         "people": {"INVALID": 2, "PROBABLE": 5},
         "held": {"missing_field": 1, "suppressed": 1},
+        "letters": team.tool("crm.campaigns.overview", json!({"id": "spring"}))["letters"],
         "sent": 6,
         "replies": {"INTERESTED": 1, "QUESTION": 1},
         "spend": {"spent_cents": {"EUR": 2500}, "budget": budget},
@@ -245,6 +246,7 @@ fn an_agent_does_the_clerical_work_and_a_person_sends() {
 
 #[test]
 fn the_demo_shows_a_newcomer_each_state_and_is_filled_once() {
+    crate::keep_clear_of_midnight();
     let folder = tempfile::tempdir().unwrap();
     let start = || Dev::start_with(folder.path(), &["--demo"]);
     let call = |tool, with: Value| {

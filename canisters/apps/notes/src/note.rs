@@ -112,7 +112,7 @@ impl Note {
         let note = Self::find(id)?;
         if note.ciphertext.is_some() {
             return Err(Code::Refused.because(format!(
-                "note {id} is encrypted: ask an owner to change or delete it in the Notes tile"
+                "note {id} is encrypted: ask a person to change or delete it in the Notes tile"
             )));
         }
         Ok(note)

@@ -1,6 +1,6 @@
 -- name: campaign_status
--- description: One campaign whole: prospects by stage, people by verification state, letters sent
---   and held, replies by label, spend against budget and deals by state. A zero is left out.
+-- description: One campaign whole: prospects by stage, people by verification state, letters by
+--   state, replies by label, spend against budget and deals by state. A zero is left out.
 -- mode: read-only
 -- arg: campaign string Its id.
 -- arg: since? string Count sent letters and replies from this day, as YYYY-MM-DD.
@@ -12,6 +12,7 @@ return {
   status = it.status,
   prospects = it.prospects,
   people = it.verdicts,
+  letters = it.letters,
   sent = it.sent,
   held = it.held,
   delays = it.delays,

@@ -19,7 +19,7 @@ local checked, method = 0, results[2].method
 for at = 2, #results - 1 do
   checked = checked + #results[at].checked
   -- The method is that of the pass which DNS has answered least.
-  if #results[at].checked > 0 and results[at].method:find("until DNS") then
+  if results[at].method:find("until DNS") then
     method = results[at].method
   end
 end

@@ -1,6 +1,6 @@
 -- name: held_queue
 -- description: The held letters, grouped by reason, each with the sentence that names its condition.
---   Queued ones are just counted. `delayed` has the first that wait for a window, cap, budget or pause.
+--   Queued ones are just counted. `delayed` has three examples of each wait for a window, cap or pause.
 -- mode: read-only
 -- arg: campaign? string All campaigns, if absent.
 local lib = require("_lib")
@@ -28,7 +28,9 @@ for _, status in ipairs(pending.delays and { "approved", "queued" } or {}) do
       delayed = delayed or {}
       local group = delayed[letter.delay.reason] or { letters = {} }
       delayed[letter.delay.reason] = group
-      table.insert(group.letters, { id = letter.id, to = letter.to, status = status, sentence = letter.delay.sentence })
+      if #group.letters < 3 then
+        table.insert(group.letters, { id = letter.id, to = letter.to, status = status, sentence = letter.delay.sentence })
+      end
     end
   end
 end

@@ -19,6 +19,7 @@ mod runs;
 mod startup;
 mod status;
 mod store;
+mod week;
 
 use std::{cell::LazyCell, fmt::Display, process::Command};
 
@@ -35,7 +36,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-const PARTS: [&str; 21] = [
+const PARTS: [&str; 22] = [
     "dev",
     "hooks",
     "browser",
@@ -50,6 +51,7 @@ const PARTS: [&str; 21] = [
     "migration",
     "gate",
     "list",
+    "week",
     "lookups",
     "letters",
     "relay",
@@ -125,6 +127,12 @@ fn main() {
         let list = list::measure();
         report.add("list", &list);
         report.add("list_vs_call", &list.over_a_read());
+    }
+    if wants("week") {
+        let week = week::measure();
+        report.add("week", &week);
+        report.add("week_calls", &week.calls);
+        report.add("week_bytes", &week.bytes);
     }
     if wants("lookups") {
         report.add("lookups", &lookups::measure());

@@ -67,9 +67,11 @@ impl Wording {
         template::check(&self.subject, others).and(template::check(&self.body_text, others))
     }
 
-    /// Whether it has these very words, and not as a part of longer ones.
-    pub fn says(&self, words: &str) -> bool {
+    /// Whether it has these very words, other than within longer words or within what is `right`.
+    pub fn says(&self, words: &str, right: &[&str]) -> bool {
         let text = format!("{}\n{}", self.subject, self.body_text);
+        let longer = right.iter().filter(|it| it.contains(words));
+        let text = longer.fold(text, |text, right| text.replace(right, "\n"));
         text.match_indices(words).any(|(at, _)| {
             !text[..at].ends_with(char::is_alphanumeric)
                 && !text[at + words.len()..].starts_with(char::is_alphanumeric)
@@ -125,7 +127,7 @@ pub struct Letter {
     pub outdated: BTreeSet<String>,
     #[serde(flatten)]
     content: Content,
-    /// Rises whenever what would leave changes, or there is news.
+    /// Rises whenever what would leave changes, or its reviewer has more to know.
     revision: u64,
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -324,12 +326,13 @@ impl Letter {
     }
 
     /// A field follows a correction by itself. Typed words cannot, so its reviewer is told of them.
-    pub fn note_correction(&mut self, wrong: &[&str]) {
+    pub fn note_correction(&mut self, old: &[&str], right: &[&str]) {
         let Some(wording) = &self.wording else { return };
-        let typed = Vec::from_iter(wrong.iter().filter(|it| wording.says(it)));
+        let typed = Vec::from_iter(old.iter().filter(|it| wording.says(it, right)));
         if !typed.is_empty() {
             self.outdated.extend(typed.into_iter().map(ToString::to_string));
-            self.revision += 1;
+            // A withdrawn letter would come back with its approval.
+            (self.revision, self.approved_by) = (self.revision + 1, None);
             if self.status == Status::Approved {
                 self.queue(None);
             }

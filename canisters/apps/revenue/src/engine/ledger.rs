@@ -1,7 +1,7 @@
 //! Recording touches, and what each one sets in motion.
 
 use neutron_sdk::{
-    Caller, Code, now,
+    Caller, Code, Millis, now,
     store::{self, Record},
 };
 use schemars::JsonSchema;
@@ -36,6 +36,12 @@ pub struct Recorded {
     label: Option<Label>,
     state: Stage,
     moved: Vec<Move>,
+    /// The steps' letters that it has overtaken. Each comes back as it was if its step falls due again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    withdrawn_letters: Vec<u64>,
+    /// When an absence ends, and their sequence goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resumes_at_ms: Option<Millis>,
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -67,7 +73,8 @@ pub fn begin_of_letter(person: &Person, direction: Direction) -> Touch {
 /// Stores a new or corrected touch, and lets `effect` change its person.
 pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -> Recorded {
     let (before, stored) = (standing(&person), store::get::<Touch>(&touch.id));
-    let is_new = stored.is_none();
+    let (is_new, mut open) =
+        (stored.is_none(), Vec::from_iter(letters::open_to(person.id).map(|it| it.id)));
     if touch.is_news() && !stored.is_some_and(|it| it.is_news()) {
         lists::people_at(&person.lead.email).ids().for_each(letters::note_news);
     }
@@ -84,7 +91,10 @@ pub fn record(person: Person, touch: &Touch, effect: impl FnOnce(&mut Person)) -
     });
     let changes =
         before.into_iter().zip(standing(&person)).filter(|(before, after)| before != after);
+    open.retain(|id| store::get(id).is_some_and(|it: Letter| it.status() == Status::Withdrawn));
     Recorded {
+        withdrawn_letters: open,
+        resumes_at_ms: person.away_until_ms.filter(|at| *at > now()),
         touch_id: touch.id,
         person_id: person.id,
         label: touch.label,

@@ -75,7 +75,7 @@ pub fn refresh(letter: &mut Letter) {
         compose(&wording, &person, &campaign, sender(letter, &person, &campaign).as_ref());
     let hold = hold(&content, &person, &campaign);
     let details = details(&person.lead);
-    letter.outdated.retain(|it| wording.says(it) && !details.contains(&it.as_str()));
+    letter.outdated.retain(|it| wording.says(it, &details));
     letter.is_for_later = content.send_at_ms > Some(now());
     letter.timezone = campaign.setup.in_lead_timezone.then(|| person.timezone()).flatten();
     letter.reconsider(&person.lead.email, content, hold);
@@ -204,11 +204,10 @@ pub fn review_to(person_id: u64) {
 
 /// For a person who is stored as corrected, and was `old`.
 pub fn note_correction(person: &Person, old: &Lead) {
-    let (mut wrong, right) = (details(old), details(&person.lead));
-    wrong.retain(|it| !right.contains(it));
-    for stored in open_to(person.id) {
+    let (old, right) = (details(old), details(&person.lead));
+    for stored in all_to(person.id).into_iter().filter(Letter::is_with_us) {
         let mut letter = stored.clone();
-        letter.note_correction(&wrong);
+        letter.note_correction(&old, &right);
         refresh(&mut letter);
         if letter != stored {
             store::put(&letter);

@@ -27,7 +27,7 @@ use crate::{
         provider::{Failure, Folder, Incoming, Provider},
         state::MailerState,
     },
-    storage::table,
+    storage::{lists, table},
 };
 
 const RETRY_AFTER: [Millis; 5] = [MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, MINUTE];
@@ -59,18 +59,14 @@ fn due_list(at: Millis) -> List<Arrival> {
     List::new(format!("reply-due/{at:020}"))
 }
 
-fn first_due(before: Millis) -> Option<Arrival> {
-    List::first_among(due_list(0)..due_list(before), 1).pop()
-}
-
 pub fn next_due(state: &MailerState) -> Option<Millis> {
-    let due = first_due(Millis::MAX)?.due_at_ms?;
+    let due = lists::earliest(due_list)?.due_at_ms?;
     Some(due.max(state.sweep(Folder::Received).resumes_at()))
 }
 
 /// Whether mail waits that could be read now. It may be an opt-out from another address.
 pub fn are_unread(state: &MailerState) -> bool {
-    !state.sweep(Folder::Received).is_barred && first_due(now() + 1).is_some()
+    !state.sweep(Folder::Received).is_barred && lists::until(due_list, now(), 1).pop().is_some()
 }
 
 pub fn note(id: String, from: Option<Address>, subject: &str, at_ms: Millis) -> Result<()> {
@@ -98,7 +94,9 @@ pub async fn read_due(ends: Millis) {
     for _ in 0..IN_A_RUN {
         let may_read =
             now() < ends && MailerState::get().sweep(Folder::Received).resumes_at() <= now();
-        let Some(arrival) = first_due(now() + 1).filter(|_| may_read) else { return };
+        let Some(arrival) = lists::until(due_list, now(), 1).pop().filter(|_| may_read) else {
+            return;
+        };
         let Some(wait) = RETRY_AFTER.get(arrival.attempts).filter(|_| arrival.filed().is_some())
         else {
             arrival.read(None);

@@ -12,7 +12,6 @@ use crate::{
         text::Line,
         transit::Way,
     },
-    engine::upkeep,
     storage::tallies::{self, Daily},
 };
 
@@ -48,7 +47,6 @@ pub fn pause_if_too_high(letter: &Letter) {
         && let paused_because @ Some(_) = breach(&domain.domain)
     {
         store::put(&SendingDomain { state: DomainState::Paused, paused_because, ..domain });
-        upkeep::review_all_letters();
     }
 }
 

@@ -1,6 +1,10 @@
 //! Correcting a person, notes on them, and whom they point to.
 
-use super::{provider::click, relay::*, *};
+use super::{
+    provider::{click, run_task},
+    relay::*,
+    *,
+};
 
 fn readdressing(id: &Value) -> Value {
     json!({"id": id, "email": format!("new{id}@else.test")})
@@ -165,20 +169,32 @@ fn a_referral_becomes_a_checked_lead_who_is_not_yet_written_to() {
 fn a_typed_detail_that_is_corrected_goes_back_to_its_reviewer_and_is_named() {
     start_unhindered(&[MAILBOX]);
     let (ann, letter) = approved("ann");
-    let correct = |company| ok("people.update", json!({"id": ann, "company": company}));
+    let correct = |company| {
+        ok("people.update", json!({"id": ann, "company": company}))["letters"][0]["outdated"].take()
+    };
     let write = |text| ok("inbox.draft_update", json!({"id": letter, "body_text": text}));
     correct("Acme");
     write("Is Acmetal like {{company}}?");
-    assert_eq!(correct("Apex")["letters_to_reword"], Value::Null);
+    assert_eq!(correct("Apex"), Value::Null);
 
     write("How is Apex?");
     approve_the_queue();
-    assert_eq!(correct("Zenith")["letters_to_reword"], json!([letter]));
+    assert_eq!(correct("Zenith"), json!(["Apex"]));
     assert_eq!((standing(&letter).as_str(), deliver(MAILBOX).len()), ("queued", 0));
     assert_eq!(write("And how is Apex?")["outdated"], json!(["Apex"]));
-    assert_eq!(correct("Apex")["letters_to_reword"], Value::Null);
+    assert_eq!(correct("Apex"), Value::Null);
     correct("Zenith");
-    assert_eq!(write("How is Zenith?")["outdated"], Value::Null);
+    assert_eq!(write("How is Zenith Corp?")["outdated"], Value::Null);
+    assert_eq!(correct("Zenith Corp"), Value::Null);
+
+    approve_the_queue();
+    ok("inbox.receive", json!({"from": "ann@lead.test", "subject": "Automatic reply"}));
+    assert_eq!(standing(&letter), "withdrawn");
+    correct("Nadir");
+    pass(8);
+    run_task();
+    let back = ok("inbox.draft_get", json!({"id": letter}));
+    assert_eq!(json!([back["status"], back["outdated"]]), json!(["queued", ["Zenith Corp"]]));
 }
 
 #[test]
@@ -190,6 +206,6 @@ fn several_letters_are_edited_all_or_none() {
     let (tool, culprit) = ("inbox.draft_update_many", format!("because of letter {second}"));
     refused(&agent(), tool, edits("{{nonsense}}"), Code::InvalidArguments, &culprit);
     assert_ne!(text_of(&first), "One");
-    assert_eq!(ok(tool, edits("Two"))["sends"][1]["revision"], 2);
+    assert_eq!(ok(tool, edits("Two"))["letters"][1]["revision"], 2);
     assert_eq!([text_of(&first), text_of(&second)], ["One", "Two"]);
 }

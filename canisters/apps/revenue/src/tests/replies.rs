@@ -206,3 +206,15 @@ fn a_subject_alone_from_a_tagged_address_opts_out() {
     ok("inbox.receive", json!({"from": "ann+shop@lead.example", "subject": "unsubscribe"}));
     assert_eq!(ok("people.get", json!({"id": ann}))["suppressed"], true);
 }
+
+#[test]
+fn an_absence_says_which_letter_it_has_withdrawn_and_until_when() {
+    start();
+    let (_, letter) = enrolled("ann");
+    let mail = json!({"from": "ann@lead.example", "subject": "Automatic reply", "body_text": "I am out of the office."});
+    let recorded = ok("inbox.receive", mail)["recorded"].take();
+    assert_eq!(recorded["withdrawn_letters"], json!([letter]));
+    assert!(recorded["resumes_at_ms"].as_u64() > Some(neutron_sdk::now()));
+    let stray = ok("inbox.receive", json!({"from": "z@home.test", "body_text": "Hello"}));
+    assert_eq!(stray["unmatched_id"], ok("inbox.unmatched", json!({}))["mails"][0]["id"]);
+}

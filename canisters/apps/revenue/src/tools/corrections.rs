@@ -7,7 +7,7 @@ use revenue_formats::{Address, Country, Lead, TEXTS, fields};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{imports, people::Shown, verifying};
+use super::{imports, people::Shown, queue::Revised, verifying};
 use crate::{
     domain::{
         Result, Wire, calendar,
@@ -29,9 +29,9 @@ const MOST_FORMER_ADDRESSES: usize = 5;
 pub struct Corrected {
     #[serde(flatten)]
     person: Shown,
-    /// Those into which an old detail was typed.
+    /// Theirs that have not left, as they now stand.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    letters_to_reword: Vec<u64>,
+    letters: Vec<Revised>,
 }
 
 /// Corrects what is given of a person. Their letters that have not left follow, and any that changes
@@ -76,8 +76,7 @@ pub fn update(
         readdress(&mut person, &campaign, email)?;
     }
     let person = people::store_corrected(person).into();
-    let outdated = letters::open_to(id).filter(|it| !it.outdated.is_empty());
-    Ok(Corrected { person, letters_to_reword: outdated.map(|it| it.id).collect() })
+    Ok(Corrected { person, letters: letters::open_to(id).map(Revised::from).collect() })
 }
 
 fn with_texts(email: Address, texts: [Option<Line<200>>; 6]) -> Lead {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     check_wording, edited, member, previews,
-    queue::{Shown, Summary},
+    queue::{Revised, Shown},
     sends::SENDS,
     time_for,
 };
@@ -39,7 +39,7 @@ pub fn create(
     body_text: Prose<10_000>,
     /// If given, it must be the person's.
     campaign: Option<Slug>,
-    /// By default it answers the last turn.
+    /// By default, Re: and the thread's last subject.
     subject: Option<Line<200>>,
     #[serde(default)]
     #[schemars(length(max = 20))]
@@ -87,6 +87,7 @@ pub fn get(id: u64) -> Result<Shown> {
 pub fn update(
     id: u64,
     subject: Option<Line<200>>,
+    /// May hold {{first_name}} and the like, which follow a correction.
     body_text: Option<Prose<10_000>>,
     #[schemars(length(max = 20))] claim_ids: Option<Vec<u64>>,
     /// As for a new draft.
@@ -105,28 +106,29 @@ pub fn update(
 pub struct Edit {
     id: u64,
     subject: Option<Line<200>>,
+    /// May hold {{first_name}} and the like, which follow a correction.
     body_text: Option<Prose<10_000>>,
     #[schemars(length(max = 20))]
     claim_ids: Option<Vec<u64>>,
     expected_revision: Option<u64>,
 }
 
-/// Edits several letters, all or none, and returns each one's revision and status without its text.
+/// Edits several letters, all or none, and returns each one's revision and status.
 #[tool(write, name = "crm.inbox.draft_update_many", route = "PATCH /api/admin/crm/inbox/drafts")]
 pub fn update_many(#[schemars(length(min = 1, max = 50))] letters: Vec<Edit>) -> Result<Edited> {
     let edit = |edit: Edit| {
         let id = edit.id;
-        apply(edit, None, false).map(Summary::from).map_err(|no| {
+        apply(edit, None, false).map(Revised::from).map_err(|no| {
             no.code
                 .because(format!("no letter was changed, because of letter {id}: {}", no.message))
         })
     };
-    Ok(Edited { sends: letters.into_iter().map(edit).collect::<Result<_>>()? })
+    Ok(Edited { letters: letters.into_iter().map(edit).collect::<Result<_>>()? })
 }
 
 #[derive(JsonSchema, Serialize)]
 pub struct Edited {
-    sends: Vec<Summary>,
+    letters: Vec<Revised>,
 }
 
 fn apply(edit: Edit, send_at: Option<Line<40>>, clear_send_at: bool) -> Result<Letter> {

@@ -1,5 +1,7 @@
 //! Reading letters: those that wait for a reviewer, and why any of them waits.
 
+use std::collections::BTreeSet;
+
 use neutron_sdk::{
     store::{self, Cursor, Limit, Source, paged},
     tool,
@@ -95,9 +97,23 @@ impl Summary {
     }
 }
 
-impl From<Letter> for Summary {
-    fn from(letter: Letter) -> Self {
-        Self::with(letter, &mut Delays::default())
+/// What an edit has made of a letter.
+#[derive(JsonSchema, Serialize)]
+pub struct Revised {
+    id: u64,
+    revision: u64,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hold: Option<Hold>,
+    /// Details that were typed into it, and have been corrected since.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    outdated: BTreeSet<String>,
+}
+
+impl From<Letter> for Revised {
+    fn from(it: Letter) -> Self {
+        let (revision, status, hold) = (it.revision(), it.status(), it.held_for().cloned());
+        Self { id: it.id, revision, status, hold, outdated: it.outdated }
     }
 }
 

@@ -68,7 +68,7 @@ struct Decision {
 pub fn approve_many(
     caller: &Caller,
     #[schemars(length(min = 1, max = 200))] ids: Vec<Reviewed>,
-    /// As for one letter.
+    /// True keeps them for a person to send.
     by_hand: Option<bool>,
 ) -> Result<Decisions> {
     let wire = Wire::of(caller, SENDS)?;

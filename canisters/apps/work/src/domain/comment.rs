@@ -29,7 +29,7 @@ impl Comment {
     pub fn edit(self, body: &str, stamp: Stamp, is_by_person: bool) -> Result<Self> {
         if !is_by_person && stamp.by != self.created.by {
             return Err(Code::Refused.because(format!(
-                "only its author or an owner edits a comment, and {} wrote this one: add your own",
+                "only its author or a person edits a comment, and {} wrote this one: add your own",
                 self.created.by
             )));
         }
