@@ -25,7 +25,7 @@ fn upgrading_each_canister_loses_nothing() {
     assert_eq!(state(), before);
     instance.pass(HOUR / 60);
     instance.upgrade(instance.proxy, "mcp");
-    instance.install(&Draft::notes().version(101));
+    instance.install(&Draft::notes().version(201));
 
     let again = create();
     assert_eq!(

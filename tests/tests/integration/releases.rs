@@ -19,14 +19,18 @@ use neutron_protocol::{
     approval::{Approval, ApprovalDetail, State},
     call::Credential,
     connection::Connection,
+    history::{Activity, ActivityRequest, Filter},
     identity::Bearer,
     install::Section,
     layout::{Layout, tidied},
     maintenance::Restored,
-    people::PersonInfo,
+    people::{PersonInfo, Role},
     repository::{INFO_PATH, release_path},
+    rule::{NewRule, Rule, Verdict},
 };
-use neutron_tests::{TRILLION, draft::Draft, instance::Instance, module, project_path};
+use neutron_tests::{
+    TRILLION, connectors::modern, draft::Draft, instance::Instance, module, project_path,
+};
 use pocket_ic::common::rest::BlobCompression;
 use serde_json::{Value, json};
 
@@ -36,6 +40,8 @@ use crate::{
         rig::{KEY, WEBHOOK_SECRET},
         sending::{self, resend::Resend},
     },
+    oauth,
+    people::colleague,
     repository::Repository,
 };
 
@@ -70,14 +76,18 @@ impl Estate {
         let repository = instance.deploy("repository");
         sending::set_up(&instance);
         instance.install(&Draft::work());
+        instance.pic.add_cycles(instance.kernel, TRILLION);
+        instance.install(&Draft::connectors());
         Self { instance, repository }
     }
 
-    fn canisters(&self) -> [(&str, Principal); 6] {
+    fn canisters(&self) -> [(&str, Principal); 7] {
         let Self { instance, repository } = self;
         let app = |id| (id, instance.app(id).canister.unwrap());
         let [kernel, mcp] = [("kernel", instance.kernel), ("mcp", instance.proxy)];
-        [kernel, mcp, ("repository", *repository), app("notes"), app("revenue"), app("work")]
+        let [notes, revenue, work, connectors] =
+            ["notes", "revenue", "work", "connectors"].map(app);
+        [kernel, mcp, ("repository", *repository), notes, revenue, work, connectors]
     }
 
     fn answers(&self, bearer: &Bearer) -> Value {
@@ -96,7 +106,14 @@ impl Estate {
             instance.query(instance.owner, "connection_list", ()).unwrap();
         let served =
             |path: &str| String::from_utf8(instance.get(*repository, path).body.into_vec());
+        let (owner, everything) =
+            (instance.owner, ActivityRequest { credential: None, filter: Filter::default() });
         json!({
+            "activity": instance.admin::<Activity>("activity", (everything,)).unwrap().entries,
+            "mailboxes": instance.run("crm.fleet.mailboxes", json!({})),
+            "people": instance.query::<Vec<PersonInfo>>(owner, "person_list", ()).unwrap().into_iter().map(|it| json!([it.person, it.apps])).collect::<Value>(),
+            "rules": instance.query::<Vec<Rule>>(owner, "rule_list", ()).unwrap(),
+            "reviews": instance.call_serving(owner, "connectors.get", json!({"server": "shop"}), None, modern(2)).ok().map(|mut it| it["tools"].take()),
             "tools": serde_json::Map::from_iter(reads.chain([keyed])),
             "tokens": Vec::from_iter(tokens.iter().map(|it| json!([it.id, it.name, it.scopes]))),
             "approvals": approvals,
@@ -119,7 +136,19 @@ impl Estate {
         engine.wait(sending::TIMER);
         assert_eq!(engine.mails(), 1);
 
+        engine.crm(
+            "fleet.mailbox_connect",
+            json!({"address": "sam@own.test", "display_name": "Sam"}),
+        );
+        engine.wait(sending::TIMER);
+
         let instance = engine.rig.0;
+        instance.add_server("shop", "https://shop.example/mcp", Some("key-0123456789"));
+        instance.accept_tools("shop", modern(2));
+        let ask = NewRule { tool: "notes_delete".into(), verdict: Verdict::Ask, when: None };
+        instance.admin::<Option<Rule>>("rule_set", (ask,)).unwrap();
+        colleague(&instance, Role::Reviewer, &["revenue"]);
+        oauth::update(&instance, oauth::redeeming(&oauth::code(&instance), &[])).unwrap();
         let bearer = instance.token("agent", SCRIPTS);
         instance.mcp_call(
             &bearer,
@@ -143,7 +172,7 @@ impl Estate {
     fn open(&self, release: &Path) {
         let Instance { pic, owner, kernel, .. } = &self.instance;
         let canisters = self.canisters();
-        let drafts = [Draft::notes(), Draft::revenue(), Draft::work()];
+        let drafts = [Draft::notes(), Draft::revenue(), Draft::work(), Draft::connectors()];
         let confined = drafts.iter().map(|draft| {
             let package = Package::open(draft.archive(), Limits::LOCAL).unwrap();
             let backend = package.backend().unwrap().unwrap();
@@ -151,7 +180,8 @@ impl Estate {
         });
         let modules = canisters[..3].iter().map(|(name, _)| (module(name), *owner)).chain(confined);
         pic.stop_canister(*kernel, Some(*owner)).unwrap();
-        for ((name, canister), (module, controller)) in canisters.into_iter().zip(modules) {
+        let known = canisters.into_iter().take(canisters_of(release).len());
+        for ((name, canister), (module, controller)) in known.zip(modules) {
             pic.set_stable_memory(
                 canister,
                 memory_of(release, name),
@@ -167,6 +197,11 @@ impl Estate {
         let mut resend = Resend::default();
         self.instance.serve_outcalls(|outcall| resend.answer(outcall));
     }
+}
+
+/// A later release may have more.
+fn canisters_of(release: &Path) -> Vec<Value> {
+    serde_json::from_value(read_json(release.join("release.json"))["canisters"].take()).unwrap()
 }
 
 fn memory_of(release: &Path, canister: &str) -> Vec<u8> {
@@ -270,7 +305,8 @@ fn each_releases_data_opens_whole_and_its_tools_are_still_offered() {
     assert!(own.exists(), "this version has no record yet: run ./x record release");
     for release in releases() {
         let (estate, facts) = (Estate::set_up(), amended(read_json(release.join("release.json"))));
-        assert_eq!(json!(estate.canisters()), facts["canisters"], "the set-up gave other ids");
+        let canisters = estate.canisters().map(|it| json!(it));
+        assert!(canisters.starts_with(&canisters_of(&release)), "the set-up gave other ids");
         estate.open(&release);
         let bearer = Bearer::presented(facts["bearer"].as_str().unwrap());
         assert_kept(&facts["answers"], &estate.answers(&bearer), &release.display().to_string());
@@ -278,7 +314,8 @@ fn each_releases_data_opens_whole_and_its_tools_are_still_offered() {
         let owner = estate.instance.owner;
         let people: Vec<PersonInfo> = estate.instance.query(owner, "person_list", ()).unwrap();
         let tokens: Vec<TokenInfo> = estate.instance.query(owner, "token_list", ()).unwrap();
-        assert_eq!((people.len(), people[0].devices[0].principal), (1, owner));
+        let owners = people.iter().filter(|it| it.person.role == Role::Owner);
+        assert_eq!((owners.count(), people[0].devices[0].principal), (1, owner));
         assert_eq!(tokens[0].person.as_ref(), Some(&people[0].person));
         let plan: Vec<Section> =
             estate.instance.query(estate.instance.owner, "app_plan", ("revenue",)).unwrap();

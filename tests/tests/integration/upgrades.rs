@@ -30,7 +30,7 @@ fn an_upgrade_shows_what_changes_keeps_data_and_disturbs_no_other_app() {
     let (instance, probe) = Instance::with_probe();
     let note = instance.run("notes_create", json!({"title": "Kept"}));
     let next = Draft::notes()
-        .version(200)
+        .version(300)
         .with("tray", json!({"title": "Notes", "path": "tray.html", "icon": "icon.svg"}))
         .file("web/tray.html", "<p>Notes");
     let review = instance.review(&next.archive(), Origin::File).unwrap();
@@ -45,7 +45,7 @@ fn an_upgrade_shows_what_changes_keeps_data_and_disturbs_no_other_app() {
     instance.pic.add_cycles(probe, TRILLION);
     let held = start_hold(&instance, instance.owner, None);
     let app = instance.confirm(&[review]).unwrap().remove(0);
-    assert_eq!((app.version.packed(), app.canister), (200, Some(instance.notes)));
+    assert_eq!((app.version.packed(), app.canister), (300, Some(instance.notes)));
     assert_eq!(instance.run("notes_get", json!({"id": 1})), note);
 
     instance.call_function::<()>("probe", "release", ()).unwrap();
@@ -62,20 +62,23 @@ fn a_release_that_fails_leaves_the_old_one_serving_with_its_data() {
         // This upgrade itself succeeds, so only the snapshot can bring the data back.
         (vandal("").replying(b"not Candid"), Code::BadResult),
     ] {
-        assert_eq!(instance.try_install(&release.draft().version(101)).unwrap_err().code, code);
+        assert_eq!(instance.try_install(&release.draft().version(201)).unwrap_err().code, code);
         assert_eq!(instance.run("notes_get", json!({"id": 1})), note);
         let after = instance.app("notes");
         assert_eq!((after.provenance, after.tools), (before.provenance.clone(), before.tools));
         assert_eq!(snapshots(&instance), 0);
     }
-    assert_eq!(instance.try_install(&Draft::empty("notes")).unwrap_err().code, Code::Conflict);
+    assert_eq!(
+        instance.try_install(&Draft::empty("notes").version(201)).unwrap_err().code,
+        Code::Conflict
+    );
 }
 
 #[test]
 fn a_failure_late_in_a_batch_takes_back_the_earlier_upgrades() {
     let (instance, note) = with_a_note();
     let broken = RawApp::new("broken", json!([])).replying(b"not Candid").draft();
-    let batch = instance.install_together(&[&vandal("").draft().version(101), &broken]);
+    let batch = instance.install_together(&[&vandal("").draft().version(201), &broken]);
     assert_eq!(batch.unwrap_err().code, Code::BadResult);
     assert_eq!(instance.run("notes_get", json!({"id": 1})), note);
 }
@@ -85,18 +88,18 @@ fn a_rollback_brings_back_code_data_and_files_and_can_be_undone() {
     let (instance, note) = with_a_note();
     let rollback = || instance.admin::<AppInfo>("app_rollback", ("notes",));
     assert_eq!(rollback().unwrap_err().code, Code::NotFound);
-    instance.install(&Draft::notes().version(101).file("web/v", "101"));
-    instance.install(&Draft::notes().version(102).file("web/v", "102"));
+    instance.install(&Draft::notes().version(201).file("web/v", "201"));
+    instance.install(&Draft::notes().version(202).file("web/v", "202"));
     instance.run("notes_create", json!({"title": "Later"}));
     let state = || {
         let notes = instance.run("notes_search", json!({}))["matches"].as_array().unwrap().len();
         (instance.get(instance.kernel, "/app/notes/v").body.into_vec(), notes, snapshots(&instance))
     };
 
-    assert_eq!((rollback().unwrap().version.packed(), state()), (101, (b"101".into(), 1, 1)));
-    assert_eq!((rollback().unwrap().version.packed(), state()), (102, (b"102".into(), 2, 1)));
+    assert_eq!((rollback().unwrap().version.packed(), state()), (201, (b"201".into(), 1, 1)));
+    assert_eq!((rollback().unwrap().version.packed(), state()), (202, (b"202".into(), 2, 1)));
 
-    instance.install(&vandal("").draft().version(103));
+    instance.install(&vandal("").draft().version(203));
     assert_eq!(
         instance.call(instance.owner, "notes_get", json!({"id": 1})),
         Err(Code::UnknownTool)

@@ -112,7 +112,7 @@ fn a_scripts_claim_is_its_tokens_and_outlasts_an_upgrade() {
         ]
     };
     let before = everything();
-    instance.install(&Draft::work().version(101));
+    instance.install(&Draft::work().version(201));
     assert_eq!(everything(), before);
     assert_eq!(
         instance.call(instance.owner, "work.items.claim", json!({"id": 8})),

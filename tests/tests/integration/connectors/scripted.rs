@@ -61,7 +61,7 @@ fn a_write_in_doubt_is_never_repeated_and_a_slow_server_holds_up_no_other() {
 #[test]
 fn reviews_outlast_an_upgrade_and_a_read_token_reaches_only_the_reads() {
     let instance = start();
-    instance.install(&Draft::connectors().version(101));
+    instance.install(&Draft::connectors().version(201));
     instance.upgrade(instance.kernel, "kernel");
     let reader = instance.holding(&instance.token("reader", &[Scope::Read]));
     assert_eq!(

@@ -37,14 +37,14 @@ impl Engine {
     }
 
     fn upgrade_app_in_mid_send(&self) {
-        let next = Draft::revenue().version(101).archive();
+        let next = Draft::revenue().version(201).archive();
         let review = insist(|| self.rig.review(&next, Origin::File));
         self.send_until(100);
         let install = self.rig.submit_confirmation(&[review]);
         self.rig.serve_until_done(install, |outcall| self.resend.borrow_mut().answer(outcall));
         // A fault may have hit the upgrade itself.
-        if self.rig.app("revenue").version.packed() != 101 {
-            insist(|| self.rig.try_install(&Draft::revenue().version(101)));
+        if self.rig.app("revenue").version.packed() != 201 {
+            insist(|| self.rig.try_install(&Draft::revenue().version(201)));
         }
     }
 

@@ -72,7 +72,7 @@ impl Engine {
 #[test]
 fn a_rollback_forgets_no_opt_out_and_no_letter() {
     let engine = Engine::start(3);
-    engine.rig.install(&Draft::revenue().version(101));
+    engine.rig.install(&Draft::revenue().version(201));
     engine.send_two_and_lose_a_reader();
     engine.crm("campaigns.create", json!({"name": "later"}));
 
