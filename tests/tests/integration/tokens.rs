@@ -76,11 +76,11 @@ fn an_expired_token_is_refused_at_the_proxy_and_at_the_gate() {
 #[test]
 fn a_spent_budget_stops_a_token_until_the_next_day() {
     let instance = Instance::start();
-    let bearer = instance.mint(MintRequest { daily_budget: Some(100_000_000), ..named("agent") });
+    let bearer = instance.mint(MintRequest { daily_budget: Some(85_000_000), ..named("agent") });
     let search = || instance.call(instance.holding(&bearer), "notes_search", json!({})).err();
     assert_eq!([(); 3].map(|()| search()), [None, None, Some(Code::OverBudget)]);
     let tokens: Vec<TokenInfo> = instance.query(instance.owner, "token_list", ()).unwrap();
-    assert!(tokens[0].spent_today > 100_000_000);
+    assert!(tokens[0].spent_today > 85_000_000);
     // From then on it does not even cost the proxy an update.
     instance.tick_until(|| instance.submit_mcp(&bearer, &rpc("ping", json!({}))).is_err());
 

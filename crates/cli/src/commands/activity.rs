@@ -102,7 +102,7 @@ pub async fn check_is_known(kernel: &Kernel, Filter { actor, row, .. }: &Filter)
     if !entries.is_empty() || next.is_some() {
         return Ok(());
     }
-    ensure!(row.is_none(), "that row changed nothing, or its history is no longer kept");
+    ensure!(row.is_none(), "no such row has changed anything, or its history is no longer kept");
     if let Some(name) = actor.as_deref().and_then(|it| it.strip_prefix("token:")) {
         let tokens = kernel.tokens().await?;
         ensure!(

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use neutron_protocol::{
+    Refusal,
     approval::{Approval, ApprovalDetail, Call, Decision, PartOfCall, State},
     call::Credential,
     preview::{Omission, PreviewLine},
@@ -75,7 +76,11 @@ impl Approvals {
             Some(Action::Reject { id, reason }) => (id, reason, None),
         };
         let decision = Decision { credential, id, approve: left_out.is_some(), reason, left_out };
-        let detail: ApprovalDetail = kernel.update("approval_decide", (decision,)).await?;
+        let (id, decided) = (decision.id, kernel.update("approval_decide", (decision,)).await);
+        let detail: ApprovalDetail = decided.map_err(|error| match error.is::<Refusal>() {
+            true => error,
+            false => error.context(format!("it may have run: see `neutron approvals show {id}`")),
+        })?;
         output.print(&detail, || visible(&ending(&detail)))?;
         match detail.approval.state {
             State::Done | State::Rejected => Ok(()),

@@ -61,7 +61,9 @@ impl Audit {
         }
         rows.reverse();
         let header = ["ROW", "TIME (UTC)", "WHO", "ACTION", "TARGET", "OUTCOME", "MS"];
-        output.print(&rows, || table(header, rows.iter().map(cells)))
+        let is_cut = rows.len() == self.limit as usize;
+        let note = if is_cut { "\nThese are the newest rows. --limit shows more." } else { "" };
+        output.print(&rows, || table(header, rows.iter().map(cells)) + note)
     }
 }
 

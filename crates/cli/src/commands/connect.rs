@@ -170,7 +170,7 @@ impl Connect {
         let tools = self.try_out(&Link::Bearer(Relay::new(url.clone(), bearer.clone())?)).await;
         let tools = tools.map_err(|error| match is_local && is_unauthenticated(&error) {
             true => error.context(format!(
-                "the token of `neutron dev` is taken by `neutron connect --rotate < {}`",
+                "start `neutron dev` again if its token was revoked, and then run `neutron connect --rotate < {}`",
                 location.folder().path(TOKEN).display()
             )),
             false => error,

@@ -170,7 +170,8 @@ fn a_typed_detail_that_is_corrected_goes_back_to_its_reviewer_and_is_named() {
     start_unhindered(&[MAILBOX]);
     let (ann, letter) = approved("ann");
     let correct = |company| {
-        ok("people.update", json!({"id": ann, "company": company}))["letters"][0]["outdated"].take()
+        ok("people.update", json!({"id": ann, "company": company}))["letters"][0]["outdated"]
+            .clone()
     };
     let write = |text| ok("inbox.draft_update", json!({"id": letter, "body_text": text}));
     correct("Acme");
