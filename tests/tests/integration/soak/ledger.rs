@@ -53,7 +53,10 @@ impl Ledger {
                 *fate = Fate::Once(note["id"].as_u64().unwrap());
                 assert!(!matches!(before, Fate::Once(_)) || before == *fate, "{title} has two ids");
             }
-            (Err(OutcomeUnknown | ScriptFailed | RevokedAfterDispatch), Fate::Never) => {
+            (
+                Err(OutcomeUnknown | StillRunning | ScriptFailed | RevokedAfterDispatch),
+                Fate::Never,
+            ) => {
                 *fate = Fate::AtMostOnce;
             }
             // Any other refusal promises that nothing was done.

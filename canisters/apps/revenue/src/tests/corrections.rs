@@ -189,7 +189,10 @@ fn a_typed_detail_that_is_corrected_goes_back_to_its_reviewer_and_is_named() {
     assert_eq!(correct("Zenith Corp"), Value::Null);
 
     approve_the_queue();
-    ok("inbox.receive", json!({"from": "ann@lead.test", "subject": "Automatic reply"}));
+    ok(
+        "inbox.receive",
+        json!({"from": "ann@lead.test", "subject": "Automatic reply", "body_text": "I am out of the office."}),
+    );
     assert_eq!(standing(&letter), "withdrawn");
     correct("Nadir");
     pass(8);
