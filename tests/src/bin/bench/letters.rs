@@ -1,6 +1,13 @@
 //! What sending a letter costs, and what the scheduler costs with nothing to send.
 
-use std::{fmt, fs, time::Duration};
+use std::{
+    fmt, fs,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use neutron_protocol::broker::{Kind, ResourceName};
 use neutron_tests::{draft::Draft, instance::Instance, mail::wait_for};
@@ -27,14 +34,20 @@ pub fn measure() -> Letters {
 /// From its approval to the provider's answer.
 fn sending() -> Cost {
     let created = json!({"id": "49a3999c-0ce1-4ea6-ab68-afcd6dc2e794"});
-    let outside = Outside::open("api.resend.com", &created);
+    let letters = Arc::new(AtomicU64::default());
+    let posted = letters.clone();
+    let outside = Outside::serving("revenue", "api.resend.com", move |body| {
+        // The app also reads the list of received mail, with no body.
+        posted.fetch_add((!body.is_empty()).into(), Relaxed);
+        created.to_string()
+    });
     let key = outside.bench.folder.path().join("key");
     fs::write(&key, "re_for_the_double").unwrap();
     let mut connect = outside.bench.neutron(&["connection", "add", "revenue", "resend"]);
     assert!(connect.stdin(fs::File::open(key).unwrap()).output().unwrap().status.success());
     outside.as_owner("crm.domains.add", json!({"domain": "mail.firm.test"}));
     outside.as_owner("crm.identities.create", json!({"address": SENDER, "display_name": "Sales"}));
-    cost_of_sending(&outside, || outside.requests())
+    cost_of_sending(&outside, || letters.load(Relaxed))
 }
 
 /// By whichever way is connected. `arrived` counts the letters at its other end.

@@ -1,6 +1,6 @@
 //! What `tools/list` costs beside a read, with 3 apps and with 50.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use neutron_protocol::{admin::Status, identity::Scope};
 use neutron_tests::{
@@ -25,6 +25,8 @@ struct Cycles {
     apps: usize,
     /// The first after the apps were installed, which asks each of them.
     first_list: u64,
+    /// The next. With 3 apps it asks the Revenue Engine again, which called the kernel as it started.
+    next_list: u64,
     /// Each follows a write.
     list: u64,
     read: u64,
@@ -63,7 +65,9 @@ fn cycles(instance: &Instance, apps: usize) -> Cycles {
         spent() - before
     };
     let list = rpc("tools/list", json!({}));
-    let first_list = cost(&list);
+    let (first_list, next_list) = (cost(&list), cost(&list));
+    instance.pass(Duration::from_secs(11 * 60));
+    cost(&list);
     let mean = |body: &Value| {
         let after_a_write = |_| {
             instance.run("notes_create", json!({"title": "Groceries"}));
@@ -74,6 +78,7 @@ fn cycles(instance: &Instance, apps: usize) -> Cycles {
     Cycles {
         apps,
         first_list,
+        next_list,
         list: mean(&list),
         read: mean(&tool_call("notes_get", json!({"id": 1}))),
     }
@@ -81,9 +86,9 @@ fn cycles(instance: &Instance, apps: usize) -> Cycles {
 
 impl fmt::Display for List {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|Cycles { apps, first_list, list, read }| {
-            let [first, list, read] = [first_list, list, read].map(|it| *it as f64 / 1e6);
-            write!(f, "\n  {apps} apps: {list:.1} M cycles, the first {first:.1} M, and a read {read:.1} M")
+        self.0.iter().try_for_each(|Cycles { apps, first_list, next_list, list, read }| {
+            let [first, next, list, read] = [first_list, next_list, list, read].map(|it| *it as f64 / 1e6);
+            write!(f, "\n  {apps} apps: {list:.1} M cycles, the first {first:.1} M, the next {next:.1} M, and a read {read:.1} M")
         })
     }
 }
