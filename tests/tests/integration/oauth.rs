@@ -42,8 +42,12 @@ fn link(instance: &Instance, client: &str) -> String {
     Url::parse_with_params(&endpoint, query).unwrap().into()
 }
 
-pub fn code(instance: &Instance) -> String {
-    let (url, scopes) = (link(instance, &client()), [Scope::Read, Scope::Write].into());
+fn code(instance: &Instance) -> String {
+    code_for(instance, &[Scope::Read])
+}
+
+pub fn code_for(instance: &Instance, scopes: &[Scope]) -> String {
+    let (url, scopes) = (link(instance, &client()), scopes.iter().copied().collect());
     let consent = Consent { url, scopes, apps: None, daily_budget: None, replaces: None };
     let back: String = instance.admin("oauth_allow", (consent,)).unwrap();
     Url::parse(&back).unwrap().query_pairs().next().unwrap().1.into()
@@ -177,7 +181,7 @@ fn a_code_becomes_tokens_that_refresh_until_they_are_revoked() {
     assert_eq!(ping(&json!(code)), 401);
 
     let first = token(redeeming(&code, &[])).json;
-    assert_eq!((&first["scope"], &first["expires_in"]), (&json!("read write"), &json!(3600)));
+    assert_eq!((&first["scope"], &first["expires_in"]), (&json!("read"), &json!(3600)));
     assert_eq!(error_of(token(redeeming(&code, &[]))), invalid_grant);
     let [second, third] = [(); 2].map(|()| token(refreshing(&first["refresh_token"])).json);
     assert_eq!([&first, &second, &third].map(|it| ping(&it["access_token"])), [200; 3]);

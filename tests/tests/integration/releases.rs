@@ -35,7 +35,7 @@ use pocket_ic::common::rest::BlobCompression;
 use serde_json::{Value, json};
 
 use crate::{
-    SCRIPTS,
+    READ_WRITE, SCRIPTS,
     brokers::{
         rig::{KEY, WEBHOOK_SECRET},
         sending::{self, resend::Resend},
@@ -148,7 +148,8 @@ impl Estate {
         let ask = NewRule { tool: "notes_delete".into(), verdict: Verdict::Ask, when: None };
         instance.admin::<Option<Rule>>("rule_set", (ask,)).unwrap();
         colleague(&instance, Role::Reviewer, &["revenue"]);
-        oauth::update(&instance, oauth::redeeming(&oauth::code(&instance), &[])).unwrap();
+        oauth::update(&instance, oauth::redeeming(&oauth::code_for(&instance, READ_WRITE), &[]))
+            .unwrap();
         let bearer = instance.token("agent", SCRIPTS);
         instance.mcp_call(
             &bearer,
@@ -314,8 +315,9 @@ fn each_releases_data_opens_whole_and_its_tools_are_still_offered() {
         let owner = estate.instance.owner;
         let people: Vec<PersonInfo> = estate.instance.query(owner, "person_list", ()).unwrap();
         let tokens: Vec<TokenInfo> = estate.instance.query(owner, "token_list", ()).unwrap();
-        let owners = people.iter().filter(|it| it.person.role == Role::Owner);
-        assert_eq!((owners.count(), people[0].devices[0].principal), (1, owner));
+        // The first release had no people, and its one owner becomes one.
+        let recorded = facts["answers"]["people"].as_array().map_or(1, Vec::len);
+        assert_eq!((people.len(), people[0].devices[0].principal), (recorded, owner));
         assert_eq!(tokens[0].person.as_ref(), Some(&people[0].person));
         let plan: Vec<Section> =
             estate.instance.query(estate.instance.owner, "app_plan", ("revenue",)).unwrap();

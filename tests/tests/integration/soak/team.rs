@@ -16,7 +16,7 @@ use super::{
     ledger::{Fate, Heard},
     traffic::read_call,
 };
-use crate::oauth;
+use crate::{READ_WRITE, oauth};
 
 pub struct Colleague {
     device: Principal,
@@ -91,7 +91,7 @@ impl Soak {
     pub fn sign_in_or_refresh(&mut self) {
         let form = match &self.signed_in {
             Some(tokens) => oauth::refreshing(&tokens["refresh_token"]),
-            None => oauth::redeeming(&oauth::code(self.instance()), &[]),
+            None => oauth::redeeming(&oauth::code_for(self.instance(), READ_WRITE), &[]),
         };
         let answer = oauth::update(self.instance(), form).expect("the proxy knows the secret");
         match answer["error"].as_str() {
