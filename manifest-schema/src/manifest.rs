@@ -48,7 +48,6 @@ pub struct Manifest {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tile {
     pub id: String,
-    pub title: String,
     pub path: String,
     pub icon: Option<String>,
 }
@@ -138,7 +137,6 @@ impl Tile {
     fn view(tile: &Value) -> Self {
         Self {
             id: tile["id"].text().into(),
-            title: tile["title"].text().into(),
             path: tile["path"].as_str().unwrap_or(DEFAULT_PAGE).into(),
             icon: tile["icon"].as_str().map(Into::into),
         }

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use candid::Principal;
 use ic_agent::{Agent, Identity, agent::status::Value as StatusValue, identity::AnonymousIdentity};
 use neutron_author::managed::Managed;
@@ -86,9 +86,7 @@ impl Location {
             (Some(source), _) => identity::load(source)?,
             (None, None) => identity::from_file(&self.folder().path(OWNER_KEY))?,
             (None, Some(_)) => {
-                return Err(anyhow!(
-                    "say who signs with --identity icp:NAME, dfx:NAME or a PEM file"
-                ));
+                bail!("say who signs with --identity icp:NAME, dfx:NAME or a PEM file")
             }
         };
         Gateway::connect(url, identity).await

@@ -15,7 +15,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 /// Cursor and VS Code run Claude Code's hooks too, for any tool, and spell its events their own way.
 pub struct Event {
-    pub session_id: Option<String>,
+    session_id: Option<String>,
     pub moment: Moment,
     pub tool_name: String,
     pub tool_input: Value,

@@ -3,7 +3,10 @@
 use neutron_protocol::names::public_url;
 use serde_json::Value;
 
-use super::{API, Kind, each, no_resources, wording::listed};
+use super::{
+    API, Kind, each, no_resources,
+    wording::{listed, permission},
+};
 use crate::{
     json::Json,
     patterns::{HEADER, PROVIDER, is_free_header, is_plain, is_url_path},
@@ -143,10 +146,7 @@ fn describe(provider: &Value) -> String {
     };
     let sign_in = provider.get("oauth").map(|oauth| {
         let (page, tokens) = (oauth["authorize_url"].text(), oauth["token_url"].text());
-        let scopes = match listed(oauth["scopes"].texts()) {
-            none if none.is_empty() => none,
-            scopes => format!(", with permission for {scopes}"),
-        };
+        let scopes = permission(&oauth["scopes"]);
         format!(" You can sign in at {page}{scopes}, and {tokens} then gives the key.")
     });
     format!(

@@ -7,7 +7,7 @@ use super::{
     http_routes::{FORWARD_HEADERS, HANDLER},
     outcalls::{REQUEST_BYTES, REQUEST_HEADERS, RESPONSE_BYTES},
     own_providers::{API_PATH, ORIGIN, SCOPE},
-    wording::{claim, count, headers, http_methods, listed, sizes},
+    wording::{claim, count, headers, http_methods, permission, sizes},
 };
 use crate::{
     json::Json,
@@ -46,11 +46,7 @@ pub const SUPPORT: Shape = Object(&[
 const SUPPORTED: Shape = Object(&[PROVIDER_NAME, required("scopes", &set(0..=256, &SCOPE), "")]);
 
 fn describe_connection(connection: &Value) -> String {
-    let scopes = match listed(connection["scopes"].texts()) {
-        none if none.is_empty() => none,
-        scopes => format!(", with permission for {scopes}"),
-    };
-    let provider = connection["provider"].text();
+    let (provider, scopes) = (connection["provider"].text(), permission(&connection["scopes"]));
     format!("May ask you to connect your {provider} account{scopes}, and then sees its key.")
 }
 

@@ -56,6 +56,14 @@ pub fn headers(does: &str, names: &Value) -> String {
     }
 }
 
+/// A clause, with a comma before it, about the scopes that a sign-in asks for.
+pub fn permission(scopes: &Value) -> String {
+    match listed(scopes.texts()) {
+        none if none.is_empty() => none,
+        scopes => format!(", with permission for {scopes}"),
+    }
+}
+
 pub fn http_methods(methods: &Value) -> String {
     listed(methods.texts().map(str::to_uppercase))
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use neutron_protocol::{
     AppId,
     admin::Pulse,
+    call::Unavailable,
     history::{self, ActivityRequest, Entry, Field, Filter},
     identity::CallerKind,
     time::Millis,
@@ -74,7 +75,7 @@ impl Activity {
         loop {
             let request = ActivityRequest { credential: None, filter: filter.clone() };
             let page: history::Activity = kernel.update("activity", (request,)).await?;
-            warn_of_silent_apps(&page);
+            warn_of_silent_apps(&page.unavailable);
             entries.extend(page.entries);
             filter.before = page.next;
             if page.next.is_none() || entries.len() >= self.limit {
@@ -113,8 +114,8 @@ pub async fn check_is_known(kernel: &Kernel, Filter { actor, row, .. }: &Filter)
     Ok(())
 }
 
-pub fn warn_of_silent_apps(page: &history::Activity) {
-    page.unavailable.iter().for_each(|it| warn(&format!("{} is left out: {}", it.app, it.reason)));
+pub fn warn_of_silent_apps(apps: &[Unavailable]) {
+    apps.iter().for_each(|it| warn(&format!("{} is left out: {}", it.app, it.reason)));
 }
 
 pub fn describe<'a>(entries: impl IntoIterator<Item = &'a Entry>, has_values: bool) -> String {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use neutron_protocol::{Code, Refusal, connection::Secret};
+use neutron_protocol::{Code, connection::Secret};
 use serde_json::json;
 use url::Url;
 
@@ -16,6 +16,7 @@ use crate::{
     folder::{TOKEN, replace},
     harness::{Harness, Launch, UserFile},
     identity,
+    kernel::refusal,
     output::Output,
     secret,
 };
@@ -299,7 +300,7 @@ fn ask_for_bearer() -> Result<Secret> {
 }
 
 fn is_unauthenticated(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(Refusal { code: Code::Unauthenticated, .. }))
+    refusal(error, Code::Unauthenticated).is_some()
 }
 
 fn utf_8(path: &Path) -> Result<String> {

@@ -7,10 +7,7 @@ use serde_json::json;
 
 use crate::{
     bundle::bundle,
-    harness::{
-        UserFile,
-        hooks::{self, Change},
-    },
+    harness::{UserFile, hooks},
     output::Output,
 };
 
@@ -54,7 +51,7 @@ impl Hook {
             Self::Uninstall(settings) => (settings, None),
         };
         let file = UserFile::read(&settings)?;
-        let (change, [nothing, planned, done]) = match entry_points {
+        let (is_needed, [nothing, planned, done]) = match entry_points {
             Some(folder) => (
                 hooks::install(&file, &std::path::absolute(folder)?, dry_run)?,
                 ["The hooks are already in", "Would merge the hooks into", "Merged the hooks into"],
@@ -64,10 +61,10 @@ impl Hook {
                 ["The hooks are not in", "Would take the hooks out of", "Took the hooks out of"],
             ),
         };
-        let (words, changed) = match change {
-            Change::None => (nothing, false),
-            Change::Made if dry_run => (planned, false),
-            Change::Made => (done, true),
+        let (words, changed) = match is_needed {
+            false => (nothing, false),
+            true if dry_run => (planned, false),
+            true => (done, true),
         };
         output
             .print(&json!({"changed": changed}), || format!("{words} {}.", settings.display()))?;

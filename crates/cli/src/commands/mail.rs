@@ -207,7 +207,7 @@ impl Add {
         };
         let imap = imap.or_else(|| Server::imap(host?.imap).ok());
         let Some((imap, smtp)) = imap.zip(smtp.or_else(|| Server::smtp(host?.smtp).ok())) else {
-            let names = Vec::from_iter(hosts::HOSTS.iter().map(|it| it.name)).join(", ");
+            let names = hosts::names();
             bail!(
                 "the mail host of {} is not known: give --imap and --smtp, or --host with one of {names}",
                 address.domain()

@@ -10,10 +10,10 @@ use neutron_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::call::Acting;
+use super::{activity::warn_of_silent_apps, call::Acting};
 use crate::{
     kernel::Kernel,
-    output::{Output, table, warn},
+    output::{Output, table},
 };
 
 #[derive(clap::Args)]
@@ -29,9 +29,7 @@ impl Tools {
         let request =
             ToolsRequest { credential: self.acting.credential(), ..ToolsRequest::default() };
         let catalog: Catalog = kernel.update("tools", (request,)).await?;
-        for app in &catalog.unavailable {
-            warn(&format!("{} is left out: {}", app.app, app.reason));
-        }
+        warn_of_silent_apps(&catalog.unavailable);
         if let Some(name) = self.tool {
             let tool = catalog.descriptors().find(|(_, tool)| tool.name == name).map(with_app);
             let tool =

@@ -39,7 +39,7 @@ impl Undo {
             if self.dry_run || trial.next.is_none() && trial.entries.iter().all(is_stuck) {
                 return report(&trial, "These would go back", output);
             }
-            warn_of_silent_apps(&trial);
+            warn_of_silent_apps(&trial.unavailable);
             confirm(&(in_words(&trial, "These will go back") + "\n"), "Undo?")?;
             // What has been done since was not shown.
             filter.before = trial.entries.first().map(|newest| newest.position + 1);
@@ -64,7 +64,7 @@ fn is_stuck(entry: &Entry) -> bool {
 
 /// Fails unless all that was asked for goes back.
 fn report(outcome: &Activity, heading: &str, output: Output) -> Result<()> {
-    warn_of_silent_apps(outcome);
+    warn_of_silent_apps(&outcome.unavailable);
     output.print(outcome, || in_words(outcome, heading))?;
     ensure!(outcome.unavailable.is_empty() && !outcome.entries.iter().any(is_stuck), Reported);
     Ok(())

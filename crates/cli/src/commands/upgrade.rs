@@ -2,15 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use futures::future::try_join_all;
-use neutron_protocol::{
-    Digest,
-    admin::Status,
-    call::{CallRequest, CallResult, Target},
-    maintenance::Job,
-    run::RUN,
-};
+use neutron_protocol::{Digest, admin::Status, maintenance::Job, run::RUN};
 use semver::Version;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     bundle::bundle,
@@ -92,9 +86,8 @@ async fn check(kernel: &Kernel) -> Result<()> {
     let Status { funding, .. } = kernel.update("status", ()).await?;
     let proxy = funding.get(1).is_some_and(|proxy| proxy.answered);
     ensure!(proxy, "the proxy does not answer the kernel");
-    let script =
-        CallRequest::new(Target::Tool(RUN.into()), json!({"script": "return 1"}).to_string());
-    kernel.update::<CallResult>("call", (script,)).await.map(drop).context("no script runs")
+    let ran = kernel.tool::<Value>(RUN, json!({"script": "return 1"})).await;
+    ran.map(drop).context("no script runs")
 }
 
 /// The kernel goes first. Should this be cut short, it then knows every app as still to be upgraded.

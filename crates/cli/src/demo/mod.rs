@@ -1,11 +1,8 @@
 //! The sample data of `neutron dev --demo`. It goes through the routes, as an owner's scripts.
 
 use anyhow::{Context, Result};
-use neutron_protocol::{
-    call::{CallRequest, CallResult, Target},
-    run::RUN,
-};
-use serde_json::json;
+use neutron_protocol::run::RUN;
+use serde_json::{Value, json};
 
 use crate::kernel::Kernel;
 
@@ -14,9 +11,7 @@ const SCRIPTS: [(&str, &str); 2] =
 
 pub async fn fill(kernel: &Kernel) -> Result<()> {
     for (what, script) in SCRIPTS {
-        let request =
-            CallRequest::new(Target::Tool(RUN.into()), json!({"script": script}).to_string());
-        let filled = kernel.update::<CallResult>("call", (request,)).await;
+        let filled = kernel.tool::<Value>(RUN, json!({"script": script})).await;
         filled.with_context(|| format!("cannot fill the demo's {what}"))?;
     }
     Ok(())

@@ -35,30 +35,27 @@ struct Undo {
     after: Digest,
 }
 
-pub enum Change {
-    None,
-    Made,
-}
-
-pub fn install(file: &UserFile, entry_points: &Path, dry_run: bool) -> Result<Change> {
+/// Says whether the file needed a change.
+pub fn install(file: &UserFile, entry_points: &Path, dry_run: bool) -> Result<bool> {
     let text = file.edited_as_json(|root| merge(root, entry_points))?;
     // Claude Code ignores the whole file for one comment, and the guards would silently not run.
     file.check_plain_json().context("Claude Code reads no comments or trailing commas")?;
     if file.holds(&text) {
-        return Ok(Change::None);
+        return Ok(false);
     }
     if !dry_run {
         let undo = Undo { before: without_hooks(file)?, after: Digest::of(&text) };
         replace(&Undo::path(file)?, &serde_json::to_string(&undo)?, None)?;
         file.write(&text)?;
     }
-    Ok(Change::Made)
+    Ok(true)
 }
 
-pub fn uninstall(file: &UserFile, dry_run: bool) -> Result<Change> {
+/// Says whether the file needed a change.
+pub fn uninstall(file: &UserFile, dry_run: bool) -> Result<bool> {
     let restored = without_hooks(file)?;
     if restored == file.text {
-        return Ok(Change::None);
+        return Ok(false);
     }
     if !dry_run {
         match restored {
@@ -68,7 +65,7 @@ pub fn uninstall(file: &UserFile, dry_run: bool) -> Result<Change> {
         // There is none if the hooks came with the file, as from another machine.
         fs::remove_file(Undo::path(file)?).ok();
     }
-    Ok(Change::Made)
+    Ok(true)
 }
 
 impl Undo {

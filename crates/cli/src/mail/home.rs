@@ -23,8 +23,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::Account;
 use crate::{connection::Location, folder::replace};
 
-#[derive(Clone)]
-pub struct Home(pub PathBuf);
+pub struct Home(PathBuf);
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]

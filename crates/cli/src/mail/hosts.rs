@@ -73,9 +73,12 @@ pub const HOSTS: &[Host] = &[
 ];
 
 pub fn named(name: &str) -> Result<&'static Host, String> {
-    HOSTS.iter().find(|it| it.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-        format!("name one of {}", Vec::from_iter(HOSTS.iter().map(|it| it.name)).join(", "))
-    })
+    let host = HOSTS.iter().find(|it| it.name.eq_ignore_ascii_case(name.trim()));
+    host.ok_or_else(|| format!("name one of {}", names()))
+}
+
+pub fn names() -> String {
+    Vec::from_iter(HOSTS.iter().map(|it| it.name)).join(", ")
 }
 
 /// By the domain, or else by where its mail goes, which Cloudflare's resolver is asked.

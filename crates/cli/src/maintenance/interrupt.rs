@@ -32,7 +32,7 @@ impl Interrupt {
     }
 
     /// Returns once a signal has come, which may be at once.
-    pub async fn wait(&mut self) {
+    async fn wait(&mut self) {
         if !self.has_come {
             select_all(self.signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
             self.has_come = true;

@@ -9,21 +9,13 @@ use candid::Principal;
 use ic_agent::Agent;
 use neutron_certified::Trust;
 use neutron_package::{Limits, Package};
-use neutron_protocol::{AppId, Code, Digest, Version};
+use neutron_protocol::{Code, Digest, repository::Release};
 
 use crate::{connection::Gateway, units};
 
 pub struct Remote {
     agent: Agent,
     pub canister: Principal,
-}
-
-/// What a setup manifest or a release says of a package.
-struct Listing<'a> {
-    id: &'a AppId,
-    version: Version,
-    sha256: Digest,
-    size: u64,
 }
 
 impl Remote {
@@ -40,20 +32,19 @@ impl Remote {
     }
 }
 
-impl Listing<'_> {
-    fn open(&self, archive: &[u8]) -> Result<Package> {
-        let Self { id, version, sha256, size } = *self;
-        if (archive.len() as u64, Digest::of(archive)) != (size, sha256) {
-            Err(Code::HashMismatch.because(format!("the package of {id} is not the listed one")))?;
-        }
-        let package = Package::open(archive.to_vec(), Limits::REMOTE)?;
-        let inside = package.manifest();
-        if (&inside.id, inside.version) != (id, version) {
-            Err(Code::InvalidPackage.because(format!(
-                "the package listed as {id} {version} holds {} {}",
-                inside.id, inside.version
-            )))?;
-        }
-        Ok(package)
+/// Holds an archive to what a setup manifest or a release says of it.
+fn open_listed(listed: &Release, archive: &[u8]) -> Result<Package> {
+    let Release { ref id, version, sha256, size } = *listed;
+    if (archive.len() as u64, Digest::of(archive)) != (size, sha256) {
+        Err(Code::HashMismatch.because(format!("the package of {id} is not the listed one")))?;
     }
+    let package = Package::open(archive.to_vec(), Limits::REMOTE)?;
+    let inside = package.manifest();
+    if (&inside.id, inside.version) != (id, version) {
+        Err(Code::InvalidPackage.because(format!(
+            "the package listed as {id} {version} holds {} {}",
+            inside.id, inside.version
+        )))?;
+    }
+    Ok(package)
 }

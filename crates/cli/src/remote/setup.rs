@@ -8,10 +8,10 @@ use neutron_protocol::{
     AppId, Code,
     install::{Origin, SetupProof},
     limits::MIB,
-    repository::{Info, Link, ListedPackage, SetupManifest},
+    repository::{Info, Link, ListedPackage, Release, SetupManifest},
 };
 
-use super::{Listing, Remote};
+use super::{Remote, open_listed};
 use crate::install::Upload;
 
 const PACKAGES_AT_ONCE: usize = 4;
@@ -44,7 +44,8 @@ impl Setup {
         for (ListedPackage { id, version, sha256, size, .. }, archive) in
             packages.into_iter().zip(archives)
         {
-            let package = Listing { id: &id, version, sha256, size }.open(&archive)?;
+            let package =
+                open_listed(&Release { id: id.clone(), version, sha256, size }, &archive)?;
             entries += package.paths().count();
             unpacked += package.unpacked_bytes();
             let needs = package.manifest().dependencies.values().map(|it| it.app.clone()).collect();

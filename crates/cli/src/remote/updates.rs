@@ -15,7 +15,7 @@ use neutron_protocol::{
 };
 use tokio::time::timeout;
 
-use super::{Listing, Remote, repository::decode};
+use super::{Remote, open_listed, repository::decode};
 use crate::install::Upload;
 
 const RELEASE_WAIT: Duration = Duration::from_secs(30);
@@ -55,7 +55,7 @@ impl Remote {
         };
         let archive = timeout(PACKAGE_WAIT, download).await?;
         let archive = archive.with_context(|| format!("cannot fetch {id} {version}"))?;
-        Listing { id, version, sha256, size }.open(&archive)?;
+        open_listed(release, &archive)?;
         Ok(archive)
     }
 

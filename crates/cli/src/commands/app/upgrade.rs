@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use candid::Principal;
 use futures::{StreamExt, stream};
 use neutron_protocol::{
-    AppId, Code, Refusal, Version,
+    AppId, Code, Version,
     admin::AppInfo,
     limits::MIB,
     repository::{Finding, Release},
@@ -117,9 +117,7 @@ async fn check(kernel: &Kernel, app: &AppInfo, source: Principal) -> Check {
 async fn download(kernel: &Kernel, checks: &[Check]) -> Result<Vec<Upload>> {
     let updates = || checks.iter().filter_map(|check| Some((check.source, check.update.as_ref()?)));
     if updates().map(|(_, release)| release.size).sum::<u64>() > BATCH_BYTES {
-        let too_much: Refusal =
-            Code::SizeLimit.because("the updates are over 64 MiB: name fewer apps");
-        return Err(too_much.into());
+        Err(Code::SizeLimit.because("the updates are over 64 MiB: name fewer apps"))?;
     }
     let mut fetched = Vec::new();
     for (source, release) in updates() {
