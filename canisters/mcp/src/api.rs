@@ -24,14 +24,14 @@ pub async fn answer(kernel: &Kernel, request: &Request) -> Result<Response, Fixe
         }
         Ok(output) => http::json(200, output.json),
         Err(refusal) if refusal.code == Code::Unauthenticated => return Err(Fixed::BadToken),
-        Err(refusal) if refusal.code == Code::Busy => {
-            http::refusal(refusal.code.http_status(), &refusal).with_header("retry-after", "1")
-        }
         Err(refusal) => {
             let response = http::refusal(refusal.code.http_status(), &refusal);
-            match handle.filter(|_| refusal.code == Code::StillRunning) {
-                Some(handle) => response.with_header("location", &late::path(handle)),
-                None => response,
+            match (refusal.code, handle) {
+                (Code::Busy, _) => response.with_header("retry-after", "1"),
+                (Code::StillRunning, Some(handle)) => {
+                    response.with_header("location", &late::path(handle))
+                }
+                _ => response,
             }
         }
     })

@@ -11,9 +11,8 @@ use neutron_protocol::{
 };
 
 use crate::{
-    Admitted, Authority, Denied, Kind, Registry, Rules, Tool,
-    decision::{self, Parameters},
-    not_yours,
+    Admitted, Authority, Denied, Kind, Registry, Rules, Tool, decision, not_yours,
+    registry::Parameters,
 };
 
 /// The exact call that approving would make.
@@ -48,11 +47,7 @@ fn freeze_call(
     check_may_ask(requester, tool)?;
     let Admitted { arguments, .. } =
         decision::admit(rules, &Authority::Owner, tool, parameters, request, true)?;
-    if arguments.len() > ARGUMENT_BYTES {
-        return Err(Code::TooLarge.because(format!(
-            "a person is shown at most {ARGUMENT_BYTES} bytes of arguments: ask for less at a time"
-        )));
-    }
+    check_shown_bytes(arguments.len())?;
     let parsed = serde_json::from_str(&arguments).expect("the gate wrote them");
     let marks = &tool.descriptor.annotations;
     let (wire, is_wire_presumed) = match &marks.wire {
@@ -69,6 +64,15 @@ fn freeze_call(
         _ => (None, false),
     };
     Ok(Frozen { tool: Rc::clone(tool), arguments, wire, is_wire_presumed })
+}
+
+pub fn check_shown_bytes(bytes: usize) -> Result<(), Refusal> {
+    if bytes > ARGUMENT_BYTES {
+        return Err(Code::TooLarge.because(format!(
+            "a person is shown at most {ARGUMENT_BYTES} bytes of arguments: ask for less at a time"
+        )));
+    }
+    Ok(())
 }
 
 fn check_may_ask(requester: &Authority, tool: &Tool) -> Result<(), Refusal> {

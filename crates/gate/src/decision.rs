@@ -14,7 +14,10 @@ use neutron_protocol::{
 };
 use serde_json::Value;
 
-use crate::{Authority, Kind, Registry, Rules, Tool, arguments, registry::TOKENS_PATH};
+use crate::{
+    Authority, Kind, Registry, Rules, Tool, arguments,
+    registry::{Parameters, TOKENS_PATH},
+};
 
 #[derive(Clone)]
 pub struct Admitted {
@@ -30,8 +33,6 @@ pub struct Denied {
     pub tool: Option<Rc<Tool>>,
     pub refusal: Refusal,
 }
-
-pub(crate) type Parameters = Vec<(String, String)>;
 
 pub fn decide(
     registry: &Registry,

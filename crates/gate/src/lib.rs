@@ -16,7 +16,7 @@ pub mod traffic;
 mod words;
 
 pub use self::{
-    approval::{Frozen, check_may_decide, freeze},
+    approval::{Frozen, check_may_decide, check_shown_bytes, freeze},
     arguments::merge as merge_arguments,
     authority::{Authority, is_match, not_yours},
     decision::{Admitted, Denied, decide, decide_approved},

@@ -28,7 +28,7 @@ pub const TOKENS_PATH: &str = "/api/admin/tokens";
 /// The HTTP gateway keeps the first three for the platform's own API.
 const RESERVED_PREFIXES: [&str; 4] = ["/api/v2", "/api/v3", "/api/v4", TOKENS_PATH];
 
-type PathParameters = Vec<(String, String)>;
+pub(crate) type Parameters = Vec<(String, String)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Approval {
@@ -133,7 +133,7 @@ impl Registry {
     }
 
     /// The tool at a canonical path, and the path's parameters. A fixed word beats a parameter.
-    pub(crate) fn route(&self, method: Method, path: &str) -> Option<(Rc<Tool>, PathParameters)> {
+    pub(crate) fn route(&self, method: Method, path: &str) -> Option<(Rc<Tool>, Parameters)> {
         let section = self.apps.get(self.by_prefix.get(path::prefix(path))?)?;
         let found = section.routes.get(&method)?.at(path).ok()?;
         let parameters =

@@ -50,11 +50,9 @@ impl Rules {
         let when = when.as_deref().filter(|it| !it.trim().is_empty());
         let condition = when.map(|it| condition::read(*verdict, it, &tool.descriptor)).transpose();
         let condition = condition.map_err(|fault| Code::InvalidArguments.because(fault))?;
-        let compiled = condition
-            .iter()
-            .flat_map(|it| &it.when)
-            .try_for_each(|it| Schema::compile(it).map(drop));
-        compiled.map_err(|fault| Code::InvalidArguments.because(fault))?;
+        if let Some(Condition { when: Some(schema), .. }) = &condition {
+            Schema::compile(schema).map_err(|fault| Code::InvalidArguments.because(fault))?;
+        }
 
         let (ask, off) = (self.ask(tool).cloned(), self.off(tool).cloned());
         let (ask, off) = match (verdict, condition) {

@@ -105,9 +105,3 @@ pub enum Failure {
     #[error("its reply is unreadable")]
     Unreadable,
 }
-
-impl Failure {
-    pub fn code(&self) -> Option<RejectCode> {
-        if let Self::Rejected(code, _) = self { Some(*code) } else { None }
-    }
-}

@@ -37,10 +37,8 @@ async fn owner_action<T, A: CandidType>(
     arguments: A,
     run: impl AsyncFnOnce(&Identity, A) -> Reply<T>,
 ) -> Reply<T> {
-    kernel()
-        .access
-        .act(Audience::Owners, msg_caller(), action, &target.to_string(), arguments, run)
-        .await
+    let target = target.to_string();
+    kernel().access.act(Audience::Owners, msg_caller(), action, &target, arguments, run).await
 }
 
 async fn person_action<T, A: CandidType>(
@@ -49,10 +47,8 @@ async fn person_action<T, A: CandidType>(
     arguments: A,
     run: impl AsyncFnOnce(&Identity, A) -> Reply<T>,
 ) -> Reply<T> {
-    kernel()
-        .access
-        .act(Audience::People, msg_caller(), action, &target.to_string(), arguments, run)
-        .await
+    let target = target.to_string();
+    kernel().access.act(Audience::People, msg_caller(), action, &target, arguments, run).await
 }
 
 /// An owner's action that also takes a controller of the kernel, `to` do it.

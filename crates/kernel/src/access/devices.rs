@@ -128,15 +128,14 @@ impl Access {
             Vec::from_iter(std::iter::from_fn(|| unnamed.borrow_mut().pop_first()));
         principals.sort_by_key(|principal| !self.base.platform.is_controller(*principal));
         principals.iter().for_each(|principal| self.insert_owner(*principal));
-        principals
-            .first()
-            .and_then(|first| self.account_of(*first))
-            .inspect(|it| self.give_all_tokens(it));
+        if let Some(first) = principals.first().and_then(|first| self.account_of(*first)) {
+            self.give_all_tokens(&first);
+        }
     }
 
     pub(super) fn check_an_owner_stays(&self, goes: impl Fn(&Held) -> bool) -> Result {
-        let staying = self.devices.values(..).into_iter().filter(|it| !goes(it));
-        match staying.into_iter().any(|it| self.is_owner(it.device.principal)) {
+        let devices = self.devices.values(..);
+        match devices.iter().any(|it| !goes(it) && self.is_owner(it.device.principal)) {
             true => Ok(()),
             false => Err(Code::Conflict.because("the last owner has to stay: add another first")),
         }

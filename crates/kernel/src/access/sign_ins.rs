@@ -11,7 +11,7 @@ use neutron_oauth::{
 use neutron_protocol::{
     Code, Digest, Refusal,
     admin::MintRequest,
-    audit::{Ending, Subject},
+    audit::Subject,
     identity::{Bearer, CallerKind},
     screen::Pass,
     time::{Spending, next_midnight},
@@ -180,7 +180,7 @@ impl Access {
             self.delete(replaced);
             token.name.clone_from(&replaced.name);
         }
-        self.audit.open(subject(&token, "oauth.sign_in", &sign_in)).close(Ending::OK);
+        self.audit.record(subject(&token, "oauth.sign_in", &sign_in));
         Ok((self.issue(sign_in, token, entropy), replaced.map(|it| it.id)))
     }
 
@@ -218,7 +218,7 @@ impl Access {
         let (digest, now, secrets) = (secret.digest(), self.base.now(), &sign_in.secrets);
         secrets.refresh_tokens().chain(secrets.access_tokens()).find(|it| it.is(digest, now))?;
         self.delete(&token);
-        self.audit.open(subject(&token, "oauth.sign_out", &sign_in)).close(Ending::OK);
+        self.audit.record(subject(&token, "oauth.sign_out", &sign_in));
         Some(token.id)
     }
 

@@ -43,10 +43,9 @@ impl Index {
             restored.unwrap_or_else(|fault| panic!("the tools of {app}: {fault}"));
         }
         let rules: Table<String, _> = base.memory.table(Region::Rules);
-        rules
-            .keys(..)
-            .into_iter()
-            .for_each(|tool| registry.rules.put(tool.clone(), rules.get(&tool)));
+        for tool in rules.keys(..) {
+            registry.rules.put(tool.clone(), rules.get(&tool));
+        }
         let revision = base.revision_after(0).into();
         Self { base: base.clone(), registry: registry.into(), revision, registrations, rules }
     }

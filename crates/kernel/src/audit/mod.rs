@@ -75,6 +75,11 @@ impl Audit {
         OpenRow { audit: self, id }
     }
 
+    /// Records an act that is already done.
+    pub fn record(&self, subject: Subject) {
+        self.open(subject).close(Ending::OK);
+    }
+
     /// Records a refusal, and hands it back.
     pub fn refuse(&self, subject: Subject, refusal: Refusal) -> Refusal {
         self.streaks.record(subject, refusal.code, |subject| {

@@ -252,7 +252,7 @@ fn named(canister_id: Principal) -> CanisterIdRecord {
 }
 
 pub fn is_deleted(failure: &Failure) -> bool {
-    failure.code() == Some(RejectCode::DestinationInvalid)
+    matches!(failure, Failure::Rejected(RejectCode::DestinationInvalid, _))
 }
 
 pub fn failed(what: &str) -> impl FnOnce(Failure) -> Refusal {

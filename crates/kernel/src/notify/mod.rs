@@ -104,7 +104,7 @@ impl Notifier {
     }
 
     pub fn forget_removed_people(&self) {
-        for target in self.targets.values(..) {
+        for target in self.targets() {
             if self.access.account(target.person).is_err() {
                 self.targets.remove(&target.id);
             }

@@ -17,7 +17,7 @@ const SMALLEST_TOP_UP: u128 = 100 * BILLION;
 /// When less than `low` lies above a canister's freezing reserve, it is filled to `full`. Both are
 /// for 13 nodes.
 #[derive(Clone, Copy)]
-pub struct Level {
+struct Level {
     low: u128,
     full: u128,
 }
@@ -26,14 +26,14 @@ const WORKING: Level = Level { low: 150 * BILLION, full: 350 * BILLION };
 /// An app over its cap gets only what keeps its data safe.
 const RENT_ONLY: Level = Level { low: 10 * BILLION, full: 20 * BILLION };
 /// An install must prepay 300 B. The rest lets it grow the canister by 100 MiB without freezing it.
-pub const INSTALLING: Level = Level { low: 380 * BILLION, full: 400 * BILLION };
+const INSTALLING: Level = Level { low: 380 * BILLION, full: 400 * BILLION };
 /// Room for about ten calls in flight.
 const PROXYING: Level = Level { low: 500 * BILLION, full: 1000 * BILLION };
 /// Room for every run to have a call in flight.
 const RUNNING: Level = Level { low: 1000 * BILLION, full: 1200 * BILLION };
 
 impl Level {
-    pub fn shortfall(self, base: &Base, funds: Funds) -> u128 {
+    fn shortfall(self, base: &Base, funds: Funds) -> u128 {
         match funds.balance >= funds.freezing_reserve + base.scaled(self.low) {
             true => 0,
             false => funds.freezing_reserve + base.scaled(self.full) - funds.balance,
@@ -158,6 +158,12 @@ impl Kernel {
         // A snapshot doubles the rent, and with it the freezing reserve.
         let doubled = Funds { freezing_reserve: 2 * funds.freezing_reserve, ..funds };
         self.fill(canister, INSTALLING.shortfall(&self.base, doubled)).await.map(drop)
+    }
+
+    /// Gives the canister enough to have code installed, even from below the kernel's reserve.
+    pub(super) async fn fill_from_reserve(&self, canister: Principal) -> Result {
+        let funds = self.base.management().funds(canister).await?;
+        self.base.management().deposit(canister, INSTALLING.shortfall(&self.base, funds)).await
     }
 
     /// Deposits `amount`, if that leaves the kernel its reserve.

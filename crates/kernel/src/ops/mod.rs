@@ -111,7 +111,7 @@ impl Kernel {
         match alarm {
             Alarm::HourlyRound => self.hourly_round().await,
             Alarm::RecoverInstall => self.recover_install().await,
-            Alarm::EndBackupPause => self.end_abandoned_pause().await,
+            Alarm::EndBackupPause => _ = self.resume_after_backup().await,
             Alarm::UpdateProxy => _ = self.update_proxy().await,
             Alarm::FundApp(app) => _ = self.fund_app(&app).await,
             Alarm::FundRunner => _ = self.fund_runner().await,

@@ -123,10 +123,9 @@ impl Site {
             let file = File { content_type, headers: HEADERS, outline, source, exceptions };
             self.tree.borrow_mut().insert(&path, file);
         }
-        self.brokers
-            .routes(&app.id)
-            .iter()
-            .for_each(|(path, route)| self.publish_webhook(path, route));
+        for (path, route) in self.brokers.routes(&app.id) {
+            self.publish_webhook(&path, &route);
+        }
     }
 
     pub fn withdraw(&self, app: &App) {

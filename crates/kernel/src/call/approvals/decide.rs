@@ -5,7 +5,7 @@ use neutron_gate::{Kind, budget as tariff, check_may_decide};
 use neutron_protocol::{
     AppId, Code,
     approval::{ApprovalDetail, Decision, PartOfCall, Party, State},
-    audit::{Ending, Subject},
+    audit::Subject,
     identity::Scope,
     preview::Omission,
 };
@@ -49,7 +49,7 @@ impl Calls {
         };
         let arguments_sha256 = approval.tools().all(is_hashed).then_some(record.fingerprint);
         let app = Some(approval.app.clone());
-        self.audit.open(Subject { app, arguments_sha256, ..subject(&target) }).close(Ending::OK);
+        self.audit.record(Subject { app, arguments_sha256, ..subject(&target) });
         self.approvals.save(record);
 
         if approve {

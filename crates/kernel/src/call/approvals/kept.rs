@@ -67,7 +67,7 @@ impl Kept {
         (!subject.is_empty()).then(|| one_line(&subject, SUBJECT_CHARACTERS))
     }
 
-    pub fn is_omitted(&self, part: u32) -> bool {
+    fn is_omitted(&self, part: u32) -> bool {
         self.call.omitted.iter().any(|it| it.part == part)
     }
 

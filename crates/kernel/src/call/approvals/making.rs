@@ -4,7 +4,6 @@ use neutron_gate::check_may_decide;
 use neutron_protocol::{
     Code, Refusal,
     approval::{Approval, NOTE_CHARACTERS, State},
-    audit::Ending,
     limits::KIB,
     preview::{Omission, Outcome, Report},
     text::one_line,
@@ -154,7 +153,7 @@ impl Calls {
             Err(refusal) => return self.fail(id, at, refusal),
         };
         let subject = approver.subject("approval.continue", &format!("{id} as {next}"), &[]);
-        self.audit.open(subject).close(Ending::OK);
+        self.audit.record(subject);
         self.approvals.change(id, |it| it.continued_as = Some(next));
         self.end(id, State::Continued, Some(why));
     }

@@ -46,8 +46,7 @@ impl Approvals {
 
     /// Those that wait for this caller.
     pub fn pending_ids(&self, decider: &Identity) -> Vec<u64> {
-        let pending = self.pending().map(|record| record.approval);
-        pending.filter(|it| may_decide(decider, it)).map(|approval| approval.id).collect()
+        self.waiting().iter().filter(|it| may_decide(decider, it)).map(|it| it.id).collect()
     }
 
     /// Those that this person asked for, and that someone or something else has ended. An owner asks nobody.

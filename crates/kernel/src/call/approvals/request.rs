@@ -1,14 +1,14 @@
 //! Freezing calls, together with what their apps say that they would do.
 
 use candid::Principal;
-use neutron_gate::{Denied, Frozen, budget as tariff};
+use neutron_gate::{Denied, Frozen, budget as tariff, check_shown_bytes};
 use neutron_protocol::{
     Code, Digest,
     approval::{
-        ARGUMENT_BYTES, Approval, ApprovalDetail, ApprovalRequest, Asked, CALLS_PER_REQUEST, Call,
-        LaterCall, Party, State,
+        Approval, ApprovalDetail, ApprovalRequest, Asked, CALLS_PER_REQUEST, Call, LaterCall,
+        Party, State,
     },
-    audit::{Ending, Subject},
+    audit::Subject,
     call::CallRequest,
     time::{DAY, Millis},
 };
@@ -67,7 +67,7 @@ impl Calls {
         let id = filed.await.map_err(|refusal| self.audit.refuse(subject.clone(), refusal))?;
         let detail = self.approvals.get(&requester, id)?;
         let target = format!("{id} {}", tools_of(&detail.approval));
-        self.audit.open(Subject { target, ..subject }).close(Ending::OK);
+        self.audit.record(Subject { target, ..subject });
         Ok(detail)
     }
 
@@ -91,11 +91,7 @@ impl Calls {
         let verdicts = [first].into_iter().chain(then.into_iter().map(freeze)).enumerate();
         let frozen = verdicts.map(|(at, it)| it.map_err(|no| of_call(at, count, no.refusal)));
         let frozen = frozen.collect::<Result<Vec<_>>>()?;
-        if frozen.iter().map(|it| it.arguments.len()).sum::<usize>() > ARGUMENT_BYTES {
-            return Err(Code::TooLarge.because(format!(
-                "a person is shown at most {ARGUMENT_BYTES} bytes of arguments: ask for less at a time"
-            )));
-        }
+        check_shown_bytes(frozen.iter().map(|it| it.arguments.len()).sum())?;
         Ok(frozen)
     }
 

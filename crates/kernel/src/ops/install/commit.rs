@@ -1,11 +1,11 @@
 //! The one message in which tried releases take effect.
 
 use candid::Principal;
-use neutron_manifest::FunctionKind;
+use neutron_manifest::{FunctionKind, Plan};
 use neutron_package::Procedure;
 use neutron_protocol::AppId;
 
-use super::review::{self, Candidate};
+use super::review::Candidate;
 use crate::{
     Result,
     apps::{
@@ -107,7 +107,7 @@ impl Kernel {
             self.site.withdraw(old);
         }
         self.calls.approvals.void_for_app(&id);
-        let plan = review::stored_plan(&contents).expect("the review read this plan");
+        let plan = Plan::from_wire(&contents.plan).expect("the review read this plan");
         let release = match target {
             Target::New(release) => self.apps.releases.add(*release, contents),
             Target::Kept(release) => release,

@@ -2,13 +2,12 @@
 
 use candid::{Nat, Principal};
 use ic_management_canister_types::{CanisterIdRecord, CanisterSettings};
-
 use neutron_protocol::encoding::encode;
 
 use crate::{
     Result,
     base::management::{failed, is_deleted},
-    ops::{Kernel, funding::INSTALLING},
+    ops::Kernel,
     platform::Call,
 };
 
@@ -37,9 +36,7 @@ impl Kernel {
         management.update_settings(canister, settings).await?;
 
         // Even from below its own reserve, since that is when the kernel most needs the cycles.
-        management
-            .deposit(canister, INSTALLING.shortfall(&self.base, management.funds(canister).await?))
-            .await?;
+        self.fill_from_reserve(canister).await?;
         management.reinstall(canister, SWEEPER.to_vec()).await.map_err(failed(undone))?;
         management.start(canister).await?;
         // Its reply is empty, and so not Candid.

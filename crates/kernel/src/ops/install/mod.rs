@@ -17,6 +17,7 @@ mod words;
 use candid::Principal;
 use ic_management_canister_types::CanisterInstallMode as Mode;
 use neutron_gate::Approval;
+use neutron_manifest::Plan;
 use neutron_protocol::{
     AppId, Code, Digest,
     admin::AppInfo,
@@ -182,7 +183,7 @@ impl Kernel {
             );
         };
         let contents = self.apps.releases.contents(previous.release);
-        self.check_plans(&[id], vec![review::stored_plan(&contents)?])?;
+        self.check_plans(&[id], vec![Plan::from_wire(&contents.plan)?])?;
         self.site.check_room(&[id], contents.files.len())?;
         let swap = async {
             let mut trial = None;

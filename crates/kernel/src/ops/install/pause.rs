@@ -7,7 +7,7 @@ use crate::{
     Result,
     apps::{App, Backend, Pause},
     base::management::SnapshotId,
-    ops::{Kernel, funding::INSTALLING},
+    ops::Kernel,
 };
 
 impl Kernel {
@@ -43,11 +43,7 @@ impl Kernel {
     async fn restore_app(&self, id: &AppId, canister: Principal, pause: Pause) -> Result {
         if let Some(snapshot) = pause.restore {
             // Failed code may have burnt the cycles. The kernel's reserve is there for such a day.
-            let funds = self.base.management().funds(canister).await?;
-            self.base
-                .management()
-                .deposit(canister, INSTALLING.shortfall(&self.base, funds))
-                .await?;
+            self.fill_from_reserve(canister).await?;
             self.base.management().stop(canister).await?;
             self.base.management().load_snapshot(canister, snapshot).await?;
         }
@@ -66,9 +62,7 @@ impl Kernel {
         else {
             return;
         };
-        self.base
-            .management()
-            .keep_only_snapshot(canister, previous.and_then(|previous| previous.snapshot))
-            .await;
+        let kept = previous.and_then(|previous| previous.snapshot);
+        self.base.management().keep_only_snapshot(canister, kept).await;
     }
 }

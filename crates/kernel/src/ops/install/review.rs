@@ -15,7 +15,7 @@ use crate::{
     Result,
     apps::{
         MOST_APPS,
-        release::{Contents, Declared, Release},
+        release::{Declared, Release},
     },
     ops::Kernel,
 };
@@ -121,7 +121,7 @@ impl Kernel {
     pub(super) fn check_plans(&self, replaced: &[&AppId], mut plans: Vec<Plan>) -> Result {
         self.brokers.check_reservations(&plans)?;
         for app in self.apps.all().into_iter().filter(|app| !replaced.contains(&&app.id)) {
-            plans.push(stored_plan(&self.apps.releases.contents(app.release))?);
+            plans.push(Plan::from_wire(&self.apps.releases.contents(app.release).plan)?);
         }
         let has_background = |plan: &&Plan| plan.entry_ids().any(|id| id == "background_endpoint");
         if plans.iter().filter(has_background).count() > MOST_BACKGROUNDS {
@@ -152,8 +152,4 @@ fn compare(
         added: only_in(allows, &allowed),
         removed: only_in(&allowed, allows),
     })
-}
-
-pub fn stored_plan(contents: &Contents) -> Result<Plan> {
-    Plan::from_wire(&contents.plan)
 }

@@ -38,10 +38,6 @@ impl Kernel {
         self.start_members(&lock).await
     }
 
-    pub(in crate::ops) async fn end_abandoned_pause(&self) {
-        let _ = self.resume_after_backup().await;
-    }
-
     pub(super) async fn start_members(&self, _: &Lock<'_>) -> Result {
         self.each_member(async |member| self.base.management().start(member.canister).await)
             .await?;

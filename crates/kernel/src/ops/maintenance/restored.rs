@@ -5,7 +5,6 @@
 
 use candid::Principal;
 use neutron_protocol::{
-    audit::Ending,
     connection::Secret,
     maintenance::{Job, ProviderKeys, Restored},
 };
@@ -65,7 +64,7 @@ impl Kernel {
         self.access.forget_removed_apps();
         owners.into_iter().try_for_each(|owner| self.access.restore_owner(owner))?;
         let subject = self.access.identify(restorer, None)?.subject("instance.restore", "", &[]);
-        self.audit.open(subject).close(Ending::OK);
+        self.audit.record(subject);
         Ok(())
     }
 }
