@@ -12,6 +12,7 @@ use std::{
 };
 
 use candid::{CandidType, Principal, utils::ArgumentEncoder};
+use ic_stable_structures::Memory;
 pub use neutron_protocol::history::Filter;
 use neutron_protocol::{
     broker::{CallBatch, ResourceName},
@@ -313,7 +314,6 @@ pub fn history() -> Vec<Value> {
 
 /// All of stable memory, to look through or to [`put_back`].
 pub fn image() -> Vec<Vec<u8>> {
-    use ic_stable_structures::Memory;
     let bytes = |number| {
         let mut bytes = vec![0; memory::numbered(number).size() as usize * 65536];
         memory::numbered(number).read(0, &mut bytes);
@@ -323,6 +323,5 @@ pub fn image() -> Vec<Vec<u8>> {
 }
 
 pub fn put_back(image: &[Vec<u8>]) {
-    use ic_stable_structures::Memory;
     (0..u8::MAX).zip(image).for_each(|(number, bytes)| memory::numbered(number).write(0, bytes));
 }

@@ -244,11 +244,11 @@ fn reopen(knows_all: bool) {
         settings.rewound_at_ms = now();
         settings.are_opt_outs_unconfirmed |= !knows_all;
     });
-    for mut campaign in store::all::<Campaign>().into_iter().filter(|_| !knows_all) {
-        campaign.setup.review_policy = ReviewPolicy::EveryLetter;
-        store::put(&campaign);
-    }
     if !knows_all {
+        for mut campaign in store::all::<Campaign>() {
+            campaign.setup.review_policy = ReviewPolicy::EveryLetter;
+            store::put(&campaign);
+        }
         MailerState::change(MailerState::look_back);
     }
     upkeep::review_all_letters();

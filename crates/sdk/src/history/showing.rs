@@ -61,13 +61,8 @@ pub(super) fn select<V: serde::Serialize>(
         Entry::source(*row, actor.as_deref()).page(cursor, Some(Limit(most as u16)), |entry| {
             Some(entry).filter(passes).and_then(&mut show)
         });
-    (
-        page.items,
-        page.next
-            .and_then(|key| key.parse::<u64>().ok())
-            .filter(|id| *id >= first)
-            .map(|id| id + 1),
-    )
+    let next = page.next.and_then(|key| key.parse::<u64>().ok());
+    (page.items, next.filter(|id| *id >= first).map(|id| id + 1))
 }
 
 /// `parts` are the writes of one call, oldest first.
@@ -160,9 +155,8 @@ fn compare(name: String, old: &Value, new: &Value, fields: &mut Vec<Field>) {
     for key in BTreeSet::from_iter(members) {
         compare(format!("{name}.{key}"), &old[key], &new[key], fields);
     }
-    for at in
-        0..[old, new].map(|it| it.as_array().map_or(0, Vec::len)).into_iter().max().unwrap_or(0)
-    {
+    let length = |value: &Value| value.as_array().map_or(0, Vec::len);
+    for at in 0..length(old).max(length(new)) {
         compare(format!("{name}.{}", at + 1), &old[at], &new[at], fields);
     }
 }

@@ -234,8 +234,8 @@ fn merged(before: &Value, after: &Value, mut now: Value, data: &tables::Data) ->
 }
 
 fn check_relations(change: &Change, new: Option<&[u8]>) -> Result<()> {
-    let child = new.is_none().then(|| lists::child_of(change.table, &change.key)).flatten();
-    if let Some(children) = child.and_then(|(table, _)| tables::data(table)) {
+    let child = new.is_none().then(|| lists::child_table(change.table, &change.key)).flatten();
+    if let Some(children) = child.and_then(tables::data) {
         return Err(in_conflict(change, &format!("has {} now", (children.plural)())));
     }
     let parents =

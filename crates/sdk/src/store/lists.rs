@@ -85,10 +85,9 @@ fn children(parent: u8, key: &str) -> String {
     format!("belonging/{parent}/{key}\x1e")
 }
 
-/// The memory and the key of one record that belongs to this one.
-pub(crate) fn child_of(parent: u8, key: &str) -> Option<(u8, String)> {
+/// The memory of one record that belongs to this one.
+pub(crate) fn child_table(parent: u8, key: &str) -> Option<u8> {
     let prefix = children(parent, key);
     let entry = raw::lists().keys_range(prefix.clone()..raw::past(&prefix)).next()?;
-    let (table, key) = entry[prefix.len()..].split_once(ON_LIST)?;
-    Some((table.parse().ok()?, key.into()))
+    entry[prefix.len()..].split_once(ON_LIST)?.0.parse().ok()
 }

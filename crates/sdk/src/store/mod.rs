@@ -112,9 +112,7 @@ pub fn remove<T: Record>(key: &(impl Key + ?Sized)) -> Option<T> {
 
 /// Removes a record that must be there, and that nothing belongs to.
 pub fn delete<T: Record>(key: &(impl Key + Display + ?Sized)) -> Result<T> {
-    if let Some(child) =
-        lists::child_of(T::MEMORY, &key.text()).and_then(|(it, _)| tables::data(it))
-    {
+    if let Some(child) = lists::child_table(T::MEMORY, &key.text()).and_then(tables::data) {
         let children = (child.plural)();
         return Err(Code::Conflict
             .because(format!("the {} {key} still has {children}: delete those first", T::NOUN)));

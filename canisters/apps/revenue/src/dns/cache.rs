@@ -34,7 +34,7 @@ pub struct MailDomain {
     tried_at_ms: Millis,
     failures: usize,
     /// When to look it up, or to go on telling its people the answer.
-    due_at_ms: Option<Millis>,
+    pub(super) due_at_ms: Option<Millis>,
 }
 
 impl Record for MailDomain {
@@ -72,10 +72,6 @@ impl MailDomain {
             (None, Some(cause)) => format!("looking up {domain} proved nothing: {cause}"),
             (None, None) => format!("{domain} is waiting to be looked up"),
         }
-    }
-
-    pub(super) fn due_at_ms(&self) -> Option<Millis> {
-        self.due_at_ms
     }
 }
 

@@ -31,7 +31,7 @@ pub fn resume() {
 }
 
 fn due() -> Option<Millis> {
-    let of_addresses = || cache::next().filter(|_| !IS_BARRED.get())?.due_at_ms();
+    let of_addresses = || cache::next().filter(|_| !IS_BARRED.get())?.due_at_ms;
     mail_records::next().map(|_| now()).or_else(|| Some(of_addresses()?.max(RESUMES_AT.get())))
 }
 
@@ -46,7 +46,7 @@ pub async fn work(resolver: &impl Resolver<Failure = Failure>) {
                 Err(_) => break,
             }
         }
-        let due = cache::next().filter(|it| it.due_at_ms() <= Some(now()));
+        let due = cache::next().filter(|it| it.due_at_ms <= Some(now()));
         let Some(entry) = due.filter(|_| now() >= RESUMES_AT.get()) else { break };
         let found = match entry.route() {
             Some(route) => Ok(route),

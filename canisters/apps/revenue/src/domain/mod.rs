@@ -22,10 +22,9 @@ pub mod text;
 pub mod touch;
 pub mod transit;
 
+pub use neutron_sdk::Result;
 use neutron_sdk::{Caller, Code, Refusal, Scope};
 use serde::Serialize;
-
-pub type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 /// Who approves the letters of a campaign that has no review.
 const WAIVER: &str = "the review policy";

@@ -180,7 +180,12 @@ pub fn full_text(letter: &Letter, link: Option<&str>) -> String {
 
 /// Refreshes a letter, and stores it if that changed it.
 pub fn review(stored: &Letter) -> Letter {
+    review_after(stored, |_| ())
+}
+
+fn review_after(stored: &Letter, edit: impl FnOnce(&mut Letter)) -> Letter {
     let mut letter = stored.clone();
+    edit(&mut letter);
     refresh(&mut letter);
     if letter != *stored {
         store::put(&letter);
@@ -206,12 +211,7 @@ pub fn review_to(person_id: u64) {
 pub fn note_correction(person: &Person, old: &Lead) {
     let (old, right) = (details(old), details(&person.lead));
     for stored in all_to(person.id).into_iter().filter(Letter::is_with_us) {
-        let mut letter = stored.clone();
-        letter.note_correction(&old, &right);
-        refresh(&mut letter);
-        if letter != stored {
-            store::put(&letter);
-        }
+        review_after(&stored, |letter| letter.note_correction(&old, &right));
     }
 }
 
@@ -228,16 +228,18 @@ pub fn note_news(person_id: u64) {
     }
 }
 
+pub fn withdraw(mut letter: Letter) {
+    letter.withdraw();
+    store::put(&letter);
+}
+
 /// For a step's letter that comes back, though another has taken its place `since` it was given up.
-pub fn withdraw_if_succeeded(mut letter: Letter, since: Millis) {
+pub fn withdraw_if_succeeded(letter: Letter, since: Millis) {
     let succeeds =
         |it: &Letter| it.status().is_open() || it.is_in_doubt() || it.left_at_ms() >= Some(since);
-    if all_to(letter.person_id)
-        .iter()
-        .any(|it| it.id != letter.id && it.step.is_some() && succeeds(it))
-    {
-        letter.withdraw();
-        store::put(&letter);
+    let is_successor = |it: &Letter| it.id != letter.id && it.step.is_some() && succeeds(it);
+    if all_to(letter.person_id).iter().any(is_successor) {
+        withdraw(letter);
     }
 }
 

@@ -118,9 +118,8 @@ pub fn store_and_write(person: &mut Person) -> Option<Letter> {
 
 /// One in another campaign may be an opt-out.
 fn wait_for_unread_reply(person: &mut Person) {
-    let others = lists::people_at(&person.lead.email).ids().filter(|id| *id != person.id);
-    if let Some(touch_id) = others.filter_map(|id| store::get::<Thread>(&id)?.unread_touch()).next()
-    {
+    let mut others = lists::people_at(&person.lead.email).ids().filter(|id| *id != person.id);
+    if let Some(touch_id) = others.find_map(|id| store::get::<Thread>(&id)?.unread_touch()) {
         stop(person, UNREAD, Some(touch_id));
     }
 }
@@ -165,10 +164,7 @@ pub fn wait_for_return(person: &mut Person, touch: &Touch) {
 }
 
 pub fn withdraw_steps(person_id: u64) {
-    for mut letter in letters::open_to(person_id).filter(|letter| letter.step.is_some()) {
-        letter.withdraw();
-        store::put(&letter);
-    }
+    letters::open_to(person_id).filter(|letter| letter.step.is_some()).for_each(letters::withdraw);
 }
 
 /// Moves them on to `stage`, with the deal that goes with it. A reply, if that was the cause.

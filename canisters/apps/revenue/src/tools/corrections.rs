@@ -13,7 +13,6 @@ use crate::{
         Result, Wire, calendar,
         campaign::Campaign,
         invalid,
-        letter::Letter,
         person::{Person, TIMEZONE, Verdict},
         rule,
         text::Line,
@@ -132,7 +131,7 @@ fn readdress(person: &mut Person, campaign: &Campaign, email: Address) -> Result
             "{old} is on the do-not-contact list, so their address stays until an owner lifts that"
         )));
     }
-    if letters.iter().any(|it: &Letter| it.is_in_doubt() || it.is_handed_out()) {
+    if letters.iter().any(|it| it.is_in_doubt() || it.is_handed_out()) {
         return Err(rule(format!(
             "a letter to {old} may be on its way: first say whether it left"
         )));

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     check_wording, edited, member, previews,
     queue::{Revised, Shown},
-    sends::SENDS,
+    sends::{self, SENDS},
     time_for,
 };
 use crate::{
     domain::{
-        Result, Wire, invalid,
+        Result, invalid,
         letter::{Letter, Status, Wording},
         person::Person,
         rule,
@@ -169,5 +169,5 @@ pub fn delete(id: u64) -> Result<Shown> {
 #[tool(title = "Send a letter", rule = super::NEVER_SEND)]
 #[tool(preview = previews::letters::approval, outcome = previews::letters::approved)]
 pub fn send(caller: &Caller, id: u64, expected_revision: Option<u64>) -> Result<Shown> {
-    letters::approve(id, expected_revision, None, &Wire::of(caller, SENDS)?).map(Shown::from)
+    sends::approve(caller, id, expected_revision, None)
 }

@@ -298,10 +298,7 @@ pub fn undo(batch: u64) -> Result<Undone> {
     for mut person in touched {
         sequence::stop(&mut person, "their import was undone", None);
         store::put(&person);
-        for mut letter in letters::open_to(person.id) {
-            letter.withdraw();
-            store::put(&letter);
-        }
+        letters::open_to(person.id).for_each(letters::withdraw);
     }
     Ok(undone)
 }

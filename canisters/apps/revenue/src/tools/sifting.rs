@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use neutron_sdk::{Caller, now};
 use revenue_formats::{
     Address, Country, Lead, export,
-    import::{Change, Row},
+    import::{Change, Row, Skipped},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,12 +24,6 @@ use crate::{
 
 const SKIPPED_SHOWN: usize = 20;
 const CHANGES_SHOWN: usize = 50;
-
-#[derive(JsonSchema, Serialize)]
-pub struct Skipped {
-    pub line: u64,
-    pub reason: String,
-}
 
 #[derive(JsonSchema, Serialize)]
 pub struct Skips {

@@ -9,15 +9,12 @@ use neutron_sdk::{
 };
 use revenue_formats::{
     Country,
-    import::{self, Question},
+    import::{self, Question, Skipped},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{
-    imports::unreadable,
-    sifting::{Skipped, Skips},
-};
+use super::{imports::unreadable, sifting::Skips};
 use crate::{
     domain::{
         Result, Wire, invalid,
@@ -184,8 +181,7 @@ pub fn lift(scope: Kind, value: Line<400>) -> Result<Suppression> {
     let subject = Subject::parse(&value, Some(scope))?;
     // An erased person's entry is a hash.
     let entries = [subject.clone(), Subject::hash(&subject.value)];
-    let listed = entries.iter().filter(|entry| store::has::<Suppression>(*entry));
-    let mut lifted: Vec<Suppression> = listed.filter_map(store::remove).collect();
+    let mut lifted: Vec<Suppression> = entries.iter().filter_map(store::remove).collect();
     let lifted = lifted
         .pop()
         .ok_or_else(|| Code::NotFound.because(format!("{} is not on the list", subject.value)))?;

@@ -10,7 +10,7 @@ pub async fn read<R: Resolver>(
 ) -> Result<Finding, R::Failure> {
     let answer = resolver.ask(&name, RecordType::Mx).await?;
     let parse = |data: &str| {
-        let (preference, host) = data.trim().split_once(' ')?;
+        let (preference, host) = data.split_once(' ')?;
         Some((preference.parse::<u16>().ok()?, host.trim().trim_end_matches('.').to_lowercase()))
     };
     let records = Vec::from_iter(answer.data(RecordType::Mx).filter_map(parse));

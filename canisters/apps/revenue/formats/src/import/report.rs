@@ -33,7 +33,7 @@ pub struct Report {
     pub batches: Vec<u64>,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
 pub struct Skipped {
     pub line: u64,
     pub reason: String,

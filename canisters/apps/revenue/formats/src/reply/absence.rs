@@ -41,7 +41,7 @@ pub fn is_unmistakable(own: &OwnWords, subject: &Words) -> bool {
 fn is_routine(clause: &Words) -> bool {
     clause.count() <= 2 && clause.is_latin()
         || is_courtesy(clause)
-        || [&ABSENT, &FORMULAS, &ROUTINE].iter().any(|phrases| clause.mention(phrases))
+        || clause.mention_any(&[&ABSENT, &FORMULAS, &ROUTINE])
 }
 
 /// A responder denies only that mail is read, or that the person is there.
@@ -50,10 +50,9 @@ fn denies(clause: &Words) -> bool {
 }
 
 fn says_more(own: &OwnWords, subject: &Words) -> bool {
-    let lasts = |words: &Words| words.mention(&GONE) || words.mention(&MACHINES);
-    let answers = |words: &Words| {
-        [&NOT_INTERESTED, &INTERESTED, &WARM, &OPINIONS].iter().any(|it| words.mention(it))
-    };
+    let lasts = |words: &Words| words.mention_any(&[&GONE, &MACHINES]);
+    let answers =
+        |words: &Words| words.mention_any(&[&NOT_INTERESTED, &INTERESTED, &WARM, &OPINIONS]);
     lasts(subject)
         || own.written().any(|sentence| answers(&sentence.words))
         || own.sentences.iter().any(|it| it.part != Part::Notice && lasts(&it.words))

@@ -49,15 +49,14 @@ fn is_question(sentence: &Sentence) -> bool {
 /// A deal cannot be undone, so nothing may qualify the interest. Mere warmth may be politeness or
 /// sarcasm, and counts only where all the rest leads to a meeting.
 fn is_interested(own: &OwnWords) -> bool {
-    let hedges = |words: &Words| {
-        [&NEGATIONS, &CONDITIONS, &RESERVATIONS, &REPORTED].iter().any(|it| words.mention(it))
-    };
+    let hedges =
+        |words: &Words| words.mention_any(&[&NEGATIONS, &CONDITIONS, &RESERVATIONS, &REPORTED]);
     let takes_back = |it: &Sentence| match it.part {
         Part::Message => {
             it.words.split(&POLITE_CONDITIONS).iter().any(hedges)
                 || it.text.contains(['"', '“', '„', '«', '🙄'])
         }
-        _ => [&NOT_INTERESTED, &DOUBTS, &NOT_NOW].iter().any(|cue| it.words.mention(cue)),
+        _ => it.words.mention_any(&[&NOT_INTERESTED, &DOUBTS, &NOT_NOW]),
     };
     let states = |it: &Sentence, test: fn(&Words) -> bool| {
         (!it.asks() || it.clauses.len() > 1 || it.words.mention(&PLEASE))
@@ -76,7 +75,7 @@ fn is_interested(own: &OwnWords) -> bool {
 /// An opt-out in unusual words most often follows a refusal, so the rest must be thanks or a reason.
 fn only_refuses(own: &OwnWords) -> bool {
     let is_mild = |clause: &Words| {
-        let explains = [&NOT_INTERESTED, &NOT_NOW, &REASONS].iter().any(|it| clause.mention(it));
+        let explains = clause.mention_any(&[&NOT_INTERESTED, &NOT_NOW, &REASONS]);
         // One word is a name, or a no.
         let is_slight = clause.count() == 1 && clause.is_latin() || explains;
         is_courtesy(clause) || is_slight && !clause.mention(&CONTACT)

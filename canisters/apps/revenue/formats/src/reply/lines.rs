@@ -89,8 +89,8 @@ pub fn is_label(text: &str) -> bool {
             && !word.contains('@')
             && !is_link(word)
     };
-    let (all, prose) = (text.split_whitespace(), text.split_whitespace().filter(is_prose));
+    let all = text.split_whitespace().count();
+    let prose = text.split_whitespace().filter(is_prose).count();
     let shouts = !text.contains(|c: char| c.is_lowercase() || c.is_ascii_digit());
-    let (all, prose) = (all.count(), prose.count());
     prose * 3 <= all && !(shouts && all > 3)
 }

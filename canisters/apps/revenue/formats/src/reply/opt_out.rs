@@ -51,7 +51,7 @@ impl Subject {
 pub fn is_hinted(own: &OwnWords) -> bool {
     own.sentences.iter().any(|sentence| match sentence.part {
         // Notices speak of deleting and of data protection in every mail.
-        Part::Notice => sentence.words.mention(&REQUESTS) || sentence.words.mention(&KEYWORDS),
+        Part::Notice => sentence.words.mention_any(&[&REQUESTS, &KEYWORDS]),
         _ => hints(&sentence.words),
     })
 }
@@ -63,7 +63,7 @@ pub fn is_noted_in(remark: &str) -> bool {
 }
 
 fn hints(words: &Words) -> bool {
-    words.mention(&HINTS) || words.mention(&REQUESTS) || words.mention(&KEYWORDS)
+    words.mention_any(&[&HINTS, &REQUESTS, &KEYWORDS])
 }
 
 /// Whether a clause has the shape of an opt-out, in words that we may not know: it denies something
@@ -72,7 +72,7 @@ pub fn is_implied(own: &OwnWords) -> bool {
     let is_explained = |clause: &Words| {
         let cues =
             [&NOT_INTERESTED, &NOT_NOW, &LATER, &REFERRAL, &INTERESTED, &WARM, &MEETING, &ERRANDS];
-        is_courtesy(clause) || cues.iter().any(|cue| clause.mention(cue))
+        is_courtesy(clause) || clause.mention_any(&cues)
     };
     let denies = |clause: &Words| {
         let rest = [&NOT_INTERESTED, &REFERRAL].map(|cue| clause.split(cue));
@@ -103,7 +103,7 @@ pub fn is_requested(own: &OwnWords) -> bool {
             if is_plain && (is_request(clause) || may_be_bare && is_keyword(clause)) {
                 return true;
             }
-            let objects = [&NOT_INTERESTED, &NEGATIONS, &HINTS].iter().any(|it| clause.mention(it));
+            let objects = clause.mention_any(&[&NOT_INTERESTED, &NEGATIONS, &HINTS]);
             is_opening &= is_courtesy(clause) || objects && !sentence.asks();
         }
         let offers = sentence.asks() && words.mention(&OFFERS) && !words.mention(&FIRST_PERSON);
@@ -115,8 +115,7 @@ pub fn is_requested(own: &OwnWords) -> bool {
 /// Whether the message also says something that an opt-out does not.
 pub fn is_contradicted(own: &OwnWords) -> bool {
     own.message().flat_map(|sentence| &sentence.clauses).any(|clause| {
-        let invites =
-            [&INTERESTED, &WARM, &LATER, &INVITATIONS].iter().any(|it| clause.mention(it));
+        let invites = clause.mention_any(&[&INTERESTED, &WARM, &LATER, &INVITATIONS]);
         clause.mention(&RETRACTIONS) || invites && !clause.mention(&NEGATIONS)
     })
 }

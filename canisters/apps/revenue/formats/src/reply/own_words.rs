@@ -175,9 +175,9 @@ fn is_name(line: &str) -> bool {
 }
 
 fn says_something(words: &Words) -> bool {
-    [&HINTS, &REQUESTS, &KEYWORDS, &NEGATIONS, &INTERESTED, &WARM, &NOT_INTERESTED, &NOT_NOW]
-        .iter()
-        .any(|phrases| words.mention(phrases))
+    let cues =
+        [&HINTS, &REQUESTS, &KEYWORDS, &NEGATIONS, &INTERESTED, &WARM, &NOT_INTERESTED, &NOT_NOW];
+    words.mention_any(&cues)
 }
 
 fn is_capitalised(word: &str) -> bool {

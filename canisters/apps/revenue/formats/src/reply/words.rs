@@ -124,6 +124,10 @@ impl Words {
         self.mentions(phrases).next().is_some()
     }
 
+    pub fn mention_any(&self, lists: &[&Phrases]) -> bool {
+        lists.iter().any(|phrases| self.mention(phrases))
+    }
+
     /// Whether the words hold one of `phrases`, and otherwise nothing but `fillers`.
     pub fn only_say(&self, phrases: &Phrases, fillers: &Phrases) -> bool {
         let mut explained = 0;
