@@ -6,29 +6,23 @@
 //! - [`Network`] follows the wall clock and serves agents and browsers.
 //! - [`PocketIcServer`] serves the `pocket-ic` crate, whose tests control time and rounds.
 //!
-//! From the inside out: `wasm` runs one entry point, `replica` is the subnet's state machine,
-//! `store` keeps it on disk, `node` gives it a thread and a clock, and `http` and `pocket` put it
-//! on a port. `outcall` and `vetkd` are the services that canisters pay the subnet for.
+//! From the inside out: `localnet-execution` runs one entry point, `replica` is the subnet's state
+//! machine, `store` keeps it on disk, `node` gives it a thread and a clock, and `http` and `pocket`
+//! put it on a port. `outcall` and `vetkd` are the services that canisters pay the subnet for.
 //! `docs/localnet.md` is the manual.
 
-mod cost;
-mod encoding;
 mod error;
 mod http;
-mod keys;
-mod limits;
 mod network;
 mod node;
 mod outcall;
 mod pocket;
-mod reject;
 mod replica;
-mod settings;
 mod store;
 mod vetkd;
-mod wasm;
 
 pub use error::StartError;
+use localnet_execution::{cost, encoding, keys, limits, reject, settings, wasm};
 pub use network::{Network, NetworkConfig};
 pub use outcall::route::{BadDouble, Double, Internet};
 pub use pocket::{PocketIcConfig, PocketIcServer};

@@ -3,7 +3,6 @@
 //! Canisters tell some failures apart by their words, so those rejects keep the IC's key phrases.
 
 pub mod fetch;
-pub mod price;
 pub mod route;
 
 use std::str::FromStr;
@@ -11,9 +10,9 @@ use std::str::FromStr;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use candid::Principal;
 use ic_management_canister_types::{HttpHeader, HttpMethod, HttpRequestArgs, HttpRequestResult};
+pub use localnet_execution::outcall_price::{self as price, MAX_REJECT_BYTES, Replication};
 use serde::{Deserialize, Serialize};
 
-use crate::cost::NODES;
 use crate::limits::KIB;
 use crate::reject::{Reject, require};
 
@@ -23,8 +22,6 @@ const MAX_URL_BYTES: usize = 8 * KIB;
 const MAX_HEADERS: usize = 64;
 const MAX_HEADER_PART_BYTES: usize = 8 * KIB;
 const MAX_HEADER_BYTES: usize = 48 * KIB;
-/// Nodes cut the message of a reject to this length.
-pub const MAX_REJECT_BYTES: usize = KIB;
 
 const SYS_FATAL: u64 = 1;
 const SYS_TRANSIENT: u64 = 2;
@@ -49,32 +46,11 @@ pub struct Transform {
     pub context: Vec<u8>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Replication {
-    Full,
-    Single,
-}
-
 /// What one node got from the server.
 #[derive(Clone)]
 pub struct Attempt {
     pub response: Result<HttpRequestResult, Reject>,
     pub milliseconds: u64,
-}
-
-impl Replication {
-    /// How many nodes make the request.
-    pub fn nodes(self) -> usize {
-        match self {
-            Self::Full => NODES as usize,
-            Self::Single => 1,
-        }
-    }
-
-    /// How many of them must agree.
-    pub fn quorum(self) -> usize {
-        self.nodes() - (self.nodes() - 1) / 3
-    }
 }
 
 impl Outcall {

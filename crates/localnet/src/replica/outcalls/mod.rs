@@ -81,8 +81,10 @@ impl Replica {
         };
         self.charge_for_service(origin.sender(), fee, cycles)?;
         let nodes = outcall.replication.nodes();
-        let allowance =
-            is_metered.then(|| price::max_allowance(&outcall).min(*cycles / nodes as u128));
+        let allowance = is_metered.then(|| {
+            price::max_allowance(outcall.replication, outcall.bytes(), outcall.response_limit())
+                .min(*cycles / nodes as u128)
+        });
         let surplus = std::mem::take(cycles) - allowance.unwrap_or(0) * nodes as u128;
 
         let (id, malformed) = (self.serial(), outcall.head().err());

@@ -4,14 +4,36 @@
 //! allowance, then the delivery, which comes out of what the agreeing nodes have left.
 
 use candid::{CandidType, Reserved};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{MAX_REJECT_BYTES, Outcall, Replication};
 use crate::cost::NODES;
-use crate::limits::{OUTCALL_TIMEOUT, QUERY_INSTRUCTIONS};
+use crate::limits::{KIB, OUTCALL_TIMEOUT, QUERY_INSTRUCTIONS};
 
 /// What Candid may add to a response that is not transformed.
 const ENCODING_BYTES: u64 = 1_024;
+/// Nodes cut the message of a reject to this length.
+pub const MAX_REJECT_BYTES: usize = KIB;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Replication {
+    Full,
+    Single,
+}
+
+impl Replication {
+    /// How many nodes make the request.
+    pub fn nodes(self) -> usize {
+        match self {
+            Self::Full => NODES as usize,
+            Self::Single => 1,
+        }
+    }
+
+    /// How many of them must agree.
+    pub fn quorum(self) -> usize {
+        self.nodes() - (self.nodes() - 1) / 3
+    }
+}
 
 pub fn in_advance(request_bytes: u64, max_response_bytes: u64) -> u128 {
     49_140_000 + 5_200 * u128::from(request_bytes) + 10_400 * u128::from(max_response_bytes)
@@ -47,17 +69,17 @@ pub fn delivery(bytes: u64) -> u128 {
     9_490 * u128::from(bytes)
 }
 
-/// The most that one node could need for this outcall, and so the most that is withheld for it.
-pub fn max_allowance(outcall: &Outcall) -> u128 {
+/// The most that one node could need for an outcall, and so the most that is withheld for it.
+pub fn max_allowance(replication: Replication, request_bytes: u64, response_bytes: u64) -> u128 {
     let worst = Usage {
-        request_bytes: outcall.bytes(),
+        request_bytes,
         http_roundtrip_time_ms: OUTCALL_TIMEOUT / 1_000_000,
-        raw_response_bytes: outcall.response_limit(),
-        transformed_response_bytes: outcall.response_limit() + ENCODING_BYTES,
+        raw_response_bytes: response_bytes,
+        transformed_response_bytes: response_bytes + ENCODING_BYTES,
         transform_instructions: QUERY_INSTRUCTIONS,
         outcall_type: None,
     };
-    worst.allowance(outcall.replication)
+    worst.allowance(replication)
 }
 
 /// The argument of `ic0.cost_http_request_v2`.

@@ -13,7 +13,7 @@ use super::host::Host;
 use super::{Call, Closure, Closures};
 use crate::encoding::from_candid;
 use crate::limits::{self, GIB, SECOND};
-use crate::outcall::price::{self, Usage};
+use crate::outcall_price::{self, Usage};
 use crate::reject::{Reject, reject, require};
 
 /// Instructions for each byte that goes into a message or a log.
@@ -34,11 +34,13 @@ macro_rules! syscalls {
         $name:ident($($param:ident: $ty:ty),*) $(-> $result:ty)?, $legal:ident, $price:expr
             => $body:expr;
     )*) => {$(
-        $linker.func_wrap("ic0", stringify!($name), |caller: Caller<'_, Host>, $($param: $ty),*| {
+        // As a pointer, so that wasmtime's glue is compiled once for each signature.
+        let call: fn(Caller<'_, Host>, $($ty),*) -> _ = |caller, $($param),*| {
             #[allow(unused_variables)]
             let body = |$sys: &mut Syscall| $body;
             dispatch$(::<$result>)?(caller, stringify!($name), legal::$legal, $price, body)
-        })?;
+        };
+        $linker.func_wrap("ic0", stringify!($name), call)?;
     )*};
 }
 
@@ -258,7 +260,7 @@ fn prices(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         cost_create_canister(dst: u32), anywhere, 500 =>
             sys.heap.put_cycles(dst, sys.host.surroundings.prices.new_canister());
         cost_http_request(request: u64, response: u64, dst: u32), anywhere, 500 =>
-            sys.heap.put_cycles(dst, price::in_advance(request, response));
+            sys.heap.put_cycles(dst, outcall_price::in_advance(request, response));
         cost_http_request_v2(src: u32, size: u32, dst: u32), anywhere, 500 + u64::from(size) => {
             let usage = from_candid::<Usage>(sys.heap.get(src, size)?)
                 .map_err(|invalid| reject!(CanisterContractViolation, "{}", invalid.message))?;

@@ -43,6 +43,7 @@ impl Reject {
 }
 
 /// Returns a [`Reject`] with the named [`ErrorCode`] unless the condition holds.
+#[macro_export]
 macro_rules! require {
     ($condition:expr, $error:ident, $($message:tt)+) => {
         let holds: bool = $condition;
@@ -53,10 +54,11 @@ macro_rules! require {
 }
 
 /// A [`Reject`] with the named [`ErrorCode`] and a formatted message.
+#[macro_export]
 macro_rules! reject {
     ($error:ident, $($message:tt)+) => {
         $crate::reject::Reject::new($crate::reject::ErrorCode::$error, format!($($message)+))
     };
 }
 
-pub(crate) use {reject, require};
+pub use {reject, require};
