@@ -417,7 +417,7 @@ case $task in
     case ${1-} in
       counts) bench --record counts ;;
       release) NEUTRON_RECORD=1 integration releases::each_releases_data ;;
-      docs) NEUTRON_RECORD=1 integration manual::reference ;;
+      docs) NEUTRON_RECORD=1 integration -- manual::reference manual::limits ;;
       *) die "record counts, docs or release" ;;
     esac
     ;;
@@ -441,7 +441,7 @@ case $task in
 ./x bench [PART]    measure the figures in docs/performance.md (--json for one object)
 ./x soak [SEED] [N] run N mixed operations under faults (default: any seed, 100,000)
 ./x fuzz TARGET [S] fuzz one parser for S seconds (default: 60)
-./x record WHAT     write tests/instructions.json (counts), two reference pages (docs), or tests/releases/VERSION (release)
+./x record WHAT     write tests/instructions.json (counts), three reference pages (docs), or tests/releases/VERSION (release)
 ./x dist            build the release archive, into dist/
 ./x install         build it, and install it in ~/.local (options: --prefix FOLDER)
 ./x lint            rustfmt, clippy, Prettier, ESLint, tsc and shellcheck

@@ -30,4 +30,4 @@ pub use shape::generate_schema;
 pub const SCHEMA: &str = include_str!("../neutron.schema.json");
 
 /// The size of the largest manifest.
-pub const MOST_BYTES: usize = 256 * neutron_protocol::limits::KIB;
+pub const MOST_BYTES: usize = 256 << 10;

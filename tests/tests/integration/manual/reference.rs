@@ -8,7 +8,7 @@ use neutron_tests::{
     project_path,
 };
 
-fn assert_recorded(name: &str, text: &str) {
+pub fn assert_recorded(name: &str, text: &str) {
     let file = project_path(&format!("docs/reference/{name}"));
     if env::var_os("NEUTRON_RECORD").is_some() {
         fs::write(&file, text).unwrap();
