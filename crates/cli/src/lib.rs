@@ -86,4 +86,17 @@ mod tests {
         commands.sort_unstable();
         assert_eq!(commands, classified);
     }
+
+    #[test]
+    fn the_wire_guard_knows_every_option_whose_value_could_pass_for_a_subcommand() {
+        let program = Arguments::command();
+        let with_reads = neutron_hooks::OWNERS_COMMANDS.iter().filter(|it| !it.1.is_empty());
+        let commands = with_reads.map(|(name, _)| program.find_subcommand(name).unwrap());
+        let options = commands.chain([&program]).flat_map(|command| command.get_arguments());
+        let spellings = options.filter(|it| it.get_action().takes_values()).flat_map(|it| {
+            [it.get_long().map(|it| format!("--{it}")), it.get_short().map(|it| format!("-{it}"))]
+        });
+        let spellings = std::collections::BTreeSet::from_iter(spellings.flatten());
+        assert_eq!(Vec::from_iter(spellings), neutron_hooks::OPTIONS_WITH_VALUES);
+    }
 }

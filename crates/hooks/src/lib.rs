@@ -26,7 +26,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use self::{event::Event, marks::Sources};
 pub use self::{
-    shell::{OWNERS_COMMANDS, owners_command},
+    shell::{OPTIONS_WITH_VALUES, OWNERS_COMMANDS, owners_command},
     state::{folder as state_folder, profiles},
 };
 

@@ -33,7 +33,9 @@ pub const OWNERS_COMMANDS: &[(&str, &[&str])] = &[
     ("undo", &[]),
     ("upgrade", &[]),
 ];
-const OPTIONS_WITH_VALUES: [&str; 4] = ["--dir", "--network", "--kernel", "--identity"];
+/// Those that can stand before a subcommand, whose value must not be taken for one.
+pub const OPTIONS_WITH_VALUES: [&str; 7] =
+    ["--as", "--dir", "--identity", "--kernel", "--network", "--page", "--repo"];
 /// Words after which a command comes, perhaps behind options of their own.
 const LEADERS: [&str; 18] = [
     "!", "{", "command", "do", "doas", "elif", "else", "env", "exec", "if", "nice", "nohup",
@@ -175,7 +177,9 @@ mod tests {
             assert_eq!(owners_command(line).as_deref(), Some("token mint"), "{line}");
         }
         assert_eq!(owners_command("neutron call crm.sends.approve").unwrap(), "call");
-        assert_eq!(owners_command("neutron approvals approve 3 -y").unwrap(), "approvals approve");
+        for line in ["neutron approvals approve 3 -y", "neutron approvals --as show approve 3"] {
+            assert_eq!(owners_command(line).unwrap(), "approvals approve");
+        }
     }
 
     #[test]
@@ -184,6 +188,7 @@ mod tests {
             "neutron token list",
             "neutron approvals 2>/dev/null",
             "neutron approvals show 3",
+            "neutron repo --repo aaaaa-aa link",
             "neutron token mint --help",
             "neutron new demo && neutron pack demo",
             "grep -rn neutron app",
