@@ -86,8 +86,10 @@ fn tokens(text: &str) -> Vec<String> {
 fn date(tokens: &[String], today: Date) -> Option<(usize, Option<Date>)> {
     let token = |at: usize| tokens.get(at).map_or("", String::as_str);
     let skip = |at: usize| at + usize::from(matches!(token(at), "of" | "de" | "the" | "den" | "-"));
+    // The thirteenth month is the next year's first.
     let with_year = |end: usize, month: i8, day: i8| {
-        let year = token(skip(end)).parse().ok().filter(|year| *year >= 1000);
+        let year = token(skip(end)).parse().ok().filter(|year| (1000..=9999).contains(year));
+        let (year, month) = if month > 12 { (year.map(|it| it + 1), 1) } else { (year, month) };
         Some((if year.is_some() { skip(end) + 1 } else { end }, resolve(year, month, day, today)))
     };
     if let Some(date) = numeric(token(0), today) {
@@ -114,7 +116,7 @@ fn date(tokens: &[String], today: Date) -> Option<(usize, Option<Date>)> {
     let word = Words::new(token(0));
     if let Some(month) = month(token(skip(1))) {
         if word.are(&END) {
-            return with_year(skip(1) + 1, month % 12 + 1, 1);
+            return with_year(skip(1) + 1, month + 1, 1);
         } else if word.are(&MIDDLE) {
             return with_year(skip(1) + 1, month, 15);
         }

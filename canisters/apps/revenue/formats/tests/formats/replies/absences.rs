@@ -22,6 +22,7 @@ fn a_notice_is_an_absence_and_names_the_first_day_back() {
         ("I am on leave until the 18th.", "2027-01-18"),
         ("I am on leave until March.", "2027-03-01"),
         ("I am on leave until the end of May.", "2027-06-01"),
+        ("I am on leave until the end of December 2027.", "2028-01-01"),
         ("I am away until 03/04.", "2027-04-03"),
         ("I am away until 1/18/27.", "2027-01-18"),
         ("I am away until 01/02/2027. Call Cy on 020 7946 0000.", "2027-02-01"),
