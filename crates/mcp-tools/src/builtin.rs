@@ -151,8 +151,9 @@ pub async fn describe(
     let tools = Vec::from_iter(tools.into_iter().enumerate().map(|(place, (app, mut tool))| {
         let is_named = query.names().any(|name| name == tool.name);
         let detailed = is_named || (place < DETAILED_MATCHES && !query.is_empty());
-        if !(is_alone && is_named) {
-            tool.output_schema = None;
+        let is_whole = is_alone && is_named;
+        tool.output_schema.take_if(|_| !is_whole);
+        if detailed && !is_whole {
             portable::simplify(&mut tool.input_schema);
         }
         let needs_person = needs_person.contains(&tool.name);

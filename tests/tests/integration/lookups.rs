@@ -123,6 +123,9 @@ fn only_an_answer_makes_an_address_invalid() {
     let [verdicts, lookups] = standing(&instance);
     assert_eq!(verdicts, json!({"INVALID": 1, "PROBABLE": 6}));
     assert_eq!([&lookups["waiting"], &lookups["failed"]], [4, 4]);
+    let too_many = json!({"campaign": "c", "passes": 11});
+    let refusal = instance.call(instance.owner, "campaign_verify_press", too_many);
+    assert_eq!(refusal, Err(neutron_protocol::Code::InvalidArguments));
 
     // The failures are tried again unasked.
     assert_eq!(asked(&instance, MINUTE, |_| status(3)).len(), 4);

@@ -6,27 +6,33 @@
 -- arg: passes? integer 1 by default, and 10 at most.
 local lib = require("_lib")
 
+local passes = lib.args.passes or 1
+if passes < 1 or passes > 10 then
+  lib.fail("invalid_arguments", "give 1 to 10 passes, and call again for more")
+end
+
 local overview = { tool = "crm.campaigns.overview", args = { id = lib.args.campaign } }
 local verify = { tool = "crm.people.verify", args = { campaign = lib.args.campaign } }
 local calls = { overview }
-for _ = 1, math.max(1, math.min(lib.args.passes or 1, 10)) do
+for _ = 1, passes do
   table.insert(calls, verify)
 end
 table.insert(calls, overview)
 
 local results = lib.batch(calls)
-local checked, method = 0, results[2].method
+local checked, methods, is_named = 0, {}, {}
 for at = 2, #results - 1 do
-  checked = checked + #results[at].checked
-  -- The method is that of the pass which DNS has answered least.
-  if results[at].method:find("until DNS") then
-    method = results[at].method
+  local pass = results[at]
+  checked = checked + #pass.checked
+  if (at == 2 or #pass.checked > 0) and not is_named[pass.method] then
+    is_named[pass.method] = true
+    table.insert(methods, pass.method)
   end
 end
 return {
   before = results[1].verdicts,
   checked = checked,
-  method = method,
+  method = table.concat(methods, "; for others, "),
   lookups = results[#results - 1].lookups,
   after = results[#results].verdicts,
 }

@@ -75,11 +75,14 @@ impl Approvals {
             }
             Some(Action::Reject { id, reason }) => (id, reason, None),
         };
+        let done = if left_out.is_some() { "run" } else { "been rejected" };
         let decision = Decision { credential, id, approve: left_out.is_some(), reason, left_out };
-        let (id, decided) = (decision.id, kernel.update("approval_decide", (decision,)).await);
+        let decided = kernel.update("approval_decide", (decision,)).await;
         let detail: ApprovalDetail = decided.map_err(|error| match error.is::<Refusal>() {
             true => error,
-            false => error.context(format!("it may have run: see `neutron approvals show {id}`")),
+            false => {
+                error.context(format!("it may have {done}: see `neutron approvals show {id}`"))
+            }
         })?;
         output.print(&detail, || visible(&ending(&detail)))?;
         match detail.approval.state {

@@ -125,9 +125,6 @@ impl Access {
         if identity.caller.is_person() {
             self.note_use(signer);
         }
-        if let Authority::App { id, .. } = &identity.authority {
-            self.apps.freshness.note_awake(id);
-        }
         Ok(identity)
     }
 
@@ -210,7 +207,7 @@ impl Access {
             }
             (None, None) => match self.token_of_principal(signer) {
                 Some(token) => of_token(token),
-                None => self.apps.by_canister(signer).map(of_app),
+                None => self.apps.calling(signer).map(of_app),
             },
         }
     }

@@ -35,8 +35,7 @@ impl Freshness {
         self.by_app.borrow().get(app).is_some_and(|it| it.is_fresh)
     }
 
-    /// The app has called the kernel, and will run again when it is answered.
-    pub fn note_awake(&self, app: &AppId) {
+    pub(super) fn note_awake(&self, app: &AppId) {
         self.doubt(app);
         self.change(app, |it| it.awake_until_ms = self.base.now() + AWAKE_FOR);
     }

@@ -68,6 +68,11 @@ impl Apps {
         })
     }
 
+    /// The app that is calling the kernel, and so will run again when it is answered.
+    pub fn calling(&self, signer: Principal) -> Option<App> {
+        self.by_canister(signer).inspect(|app| self.freshness.note_awake(&app.id))
+    }
+
     pub fn by_canister(&self, canister: Principal) -> Option<App> {
         self.records.find(|app| app.canister() == Some(canister))
     }

@@ -148,8 +148,7 @@ impl Brokers {
     }
 
     fn calling_app(&self, signer: Principal) -> Result<App> {
-        let app =
-            self.apps.by_canister(signer).inspect(|it| self.apps.freshness.note_awake(&it.id));
+        let app = self.apps.calling(signer);
         app.ok_or_else(|| Code::Unauthenticated.because("only an installed app may use a broker"))
     }
 

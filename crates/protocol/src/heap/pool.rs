@@ -100,6 +100,8 @@ mod tests {
         // SAFETY: each block is used within its layout, and freed at most once.
         unsafe {
             let block = Pooled.alloc(small);
+            Pooled.dealloc(block, small);
+            assert_eq!(Pooled.alloc(small), block);
             assert!(is_pooled(block) && !is_pooled(lasting(|| Pooled.alloc(small))));
             block.write_bytes(7, KIB);
             let grown = Pooled.realloc(block, small, LARGEST_POOLED + 1);

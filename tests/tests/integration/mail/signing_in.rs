@@ -40,7 +40,8 @@ fn nothing_is_stored_until_both_directions_work_over_verified_tls() {
         assert!(!home.exists() && team.mailbox().is_null());
     }
 
-    stdout_of(&mut add(PASSWORD, &["--ca", &authority, "--imap", &imap, "--smtp", &smtp]));
+    let options = ["--ca", &authority, "--imap", &imap, "--smtp", &smtp, "--host-files-sent"];
+    stdout_of(&mut add(PASSWORD, &options));
     let tokens = || stdout_of(&mut team.neutron(&["token", "list"]));
     assert!(tokens().contains("mail-relay-"));
     team.campaign(one_step(), &["bob@leads.test,Cork"]);
@@ -63,6 +64,8 @@ fn nothing_is_stored_until_both_directions_work_over_verified_tls() {
     assert_eq!(team.letters("approved").len(), 1);
     stdout_of(&mut add("a new one", &[]));
     wait_for("the letter leaves", || host.mails(WORLD).len() == 1);
+    let kept = fs::read_to_string(stored.join(format!("{ANN}.json"))).unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&kept).unwrap()["host_files_sent"], true);
 
     stdout_of(&mut team.mail(ELSEWHERE, &["remove", ANN, "--yes"]));
     assert_eq!(team.mailbox()["state"], "not_connected");
