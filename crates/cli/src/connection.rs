@@ -99,7 +99,8 @@ impl Location {
             return if name == "kernel" { record.kernel } else { record.proxy }.with_context(
                 || {
                     format!(
-                        "{} holds no instance: run `neutron dev`, or give --dir",
+                        "{} holds no instance: run `neutron dev`, or give --dir. For a deployed \
+                         one, give --network and --identity",
                         self.dir.display()
                     )
                 },
@@ -120,7 +121,7 @@ impl Location {
         });
         recorded.with_context(|| {
             let flag = if name == "kernel" { "--kernel" } else { "--proxy" };
-            format!("this directory records no `{name}` canister on {network}: give {flag}")
+            format!("this directory records no `{name}` canister on {network}: run `neutron deploy`, or give {flag}")
         })
     }
 }

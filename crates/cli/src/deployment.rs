@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, env, fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use candid::Principal;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -26,6 +26,12 @@ pub struct Deployment {
 impl Deployment {
     pub fn on(network: &Url) -> Result<Self> {
         Ok(read()?.remove(&name(network)).unwrap_or_default())
+    }
+
+    pub fn check_finished(&self, kernel: Principal) -> Result<()> {
+        let is_unfinished = self.is_unfinished && self.kernel == Some(kernel);
+        ensure!(!is_unfinished, "the instance is unfinished: run `neutron deploy` again");
+        Ok(())
     }
 
     pub fn save(&self, network: &Url) -> Result<()> {

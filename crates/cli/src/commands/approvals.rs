@@ -175,6 +175,11 @@ fn ending(detail: &ApprovalDetail) -> String {
         (State::Pending, _) => {
             return format!("Request {id} waits until {}.", units::time(*expires_at_ms));
         }
+        (State::Failed, Some(reason)) => format!("Request {id} has failed: {reason}"),
+        (State::Unknown, Some(reason)) => format!(
+            "The outcome of request {id} is unknown: {reason}\n\
+             Find out whether it happened before it is asked for again."
+        ),
         (_, Some(reason)) => format!("Request {id} is {state}: {reason}"),
         _ => format!("Request {id} is {state}."),
     }];

@@ -194,8 +194,9 @@ async fn review(kernel: &Kernel, mut shown: Details, yes: bool, output: Output) 
     let Server { name, state, failure, .. } = &shown.server;
     match (state.as_str(), failure.as_deref().unwrap_or_default()) {
         ("needs_owner", failure) => bail!(
-            "{failure}. Sign in to {name} in the shell's Connectors app, or give it a key with \
-             `neutron connection add {APP} {PROVIDER} --account {name}`"
+            "{name} is added, but {failure}. Sign in to it in the shell's Connectors app, or give it \
+             a key with `neutron connection add {APP} {PROVIDER} --account {name}`, and then run \
+             `neutron connector sync {name}`"
         ),
         ("disconnected", _) => bail!("{name} has no address: give it with `neutron connector add`"),
         ("failing", failure) => bail!("{name}: {failure}"),
@@ -208,7 +209,9 @@ async fn review(kernel: &Kernel, mut shown: Details, yes: bool, output: Output) 
             let question =
                 "Take these rules? In the shell's Connectors app you can choose for each.";
             confirm(&visible(&context), question).map_err(|no| {
-                no.context(format!("these tools stay off until `neutron connector sync {name}`"))
+                no.context(format!(
+                    "these tools stay off until you confirm `neutron connector sync {name}`"
+                ))
             })?;
         }
         let tools = Vec::from_iter(
@@ -258,7 +261,7 @@ impl Details {
         };
         let left_out =
             self.left_out.iter().map(|it| format!("\nLeft out: {} {}.", it.name, it.reason));
-        let failure = self.server.failure.iter().map(|it| format!("\nLast time, {it}."));
+        let failure = self.server.failure.iter().map(|it| format!("\nThe last failure: {it}."));
         let tools = match self.tools.is_empty() {
             true => format!("{} lists no tools.", self.server.name),
             false => table(["TOOL", "RULE", "DESCRIPTION"], self.tools.iter().map(row)),

@@ -10,9 +10,10 @@ use serde_json::json;
 
 use crate::{
     connection::{Gateway, Location},
+    deployment::Deployment,
     kernel::{CUT_SHORT, Kernel},
     ledger, maintenance,
-    output::{Output, table},
+    output::{Output, table, warn},
     transport::is_loopback,
     units::{self, cycles},
 };
@@ -21,6 +22,11 @@ use crate::{
 pub const LOW_DAYS: u64 = 30;
 
 pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result<()> {
+    // Only a warning, since a deployment may be waiting for the top-up that this shows.
+    let deployment = Deployment::on(&kernel.gateway.url);
+    if let Err(problem) = deployment.and_then(|it| it.check_finished(kernel.id)) {
+        warn(&format!("{problem:#}"));
+    }
     let status: Status =
         output.progress("Asking each canister", kernel.update("status", ())).await?;
     let mcp_url =

@@ -111,6 +111,8 @@ fn on_34_nodes_deploy_names_its_price_and_pays_once_however_it_is_cut_short() {
     deployer.kill_deploy_at("Installing notes");
     let refusal = |line| error_of(&mut deployer.neutron(line))["error"].to_string();
     assert!(refusal("doctor").contains("run `neutron deploy` again"));
+    let warning = deployer.neutron("status").output().unwrap().stderr;
+    assert!(String::from_utf8(warning).unwrap().contains("is unfinished"));
     let ready = deployer.run("deploy --yes");
     assert!(ready["shell_url"].as_str().unwrap().contains("#pair="), "{ready}");
     assert_eq!(deployer.run("app list").as_array().unwrap().len(), 5);

@@ -64,7 +64,7 @@ fn in_words(figure: u64, unit: &str) -> String {
         "seconds" => return in_words(figure * 1000, "ms"),
         "ms" => &[(86_400_000, "days"), (3_600_000, "hours"), (60_000, "minutes"), (1000, "s")],
         "bytes" => &[(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")],
-        "cycles" => &[(1_000_000_000, "B")],
+        "cycles" => &[(1_000_000_000, "billion cycles")],
         _ => panic!("there is no unit {unit}"),
     };
     let whole = units.iter().find(|(size, _)| figure.is_multiple_of(*size));

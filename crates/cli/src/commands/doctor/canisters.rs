@@ -73,6 +73,9 @@ async fn controllers(kernel: &Kernel, proxy: Principal, all: &[Funding]) -> Resu
         bail!("{} has {}, and should have only the kernel", member.name, joined(them));
     }
     if let [only] = own[..] {
+        if kernel.gateway.is_local() {
+            return note(format!("only {only}. On the real network you would add a spare"));
+        }
         let add = |id| {
             format!(
                 "\n    icp canister settings update {id} --add-controller SPARE-PRINCIPAL -n ic"
@@ -94,7 +97,9 @@ fn cycles(status: &Status, top_up: &str) -> Result<Finding> {
     let Funding { balance, days_left, .. } = status.funding[0];
     let found = format!("the kernel has {}, for about {days_left} days", units::cycles(balance));
     match days_left < LOW_DAYS {
-        true => note(format!("{found} as dear as today or yesterday. To add more, run `{top_up}`")),
+        true => note(format!(
+            "{found} at the rate of today or yesterday, installs included. To add more, run `{top_up}`"
+        )),
         false => fine(found),
     }
 }

@@ -3,7 +3,7 @@
 mod canisters;
 mod gateway;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use futures::future::join3;
 use neutron_protocol::{
     admin::{MintRequest, Minted, Status},
@@ -81,9 +81,7 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
 }
 
 async fn check(location: &Location, kernel: &Kernel) -> Result<Vec<Check>> {
-    let record = Deployment::on(&kernel.gateway.url)?;
-    let is_unfinished = record.is_unfinished && record.kernel == Some(kernel.id);
-    ensure!(!is_unfinished, "the instance is unfinished: run `neutron deploy` again");
+    Deployment::on(&kernel.gateway.url)?.check_finished(kernel.id)?;
     let status: Status = kernel.update("status", ()).await.map_err(needs_an_owner)?;
     if let Some(why) = maintenance::why_closed(kernel).await? {
         bail!(why);
