@@ -121,7 +121,10 @@ impl Location {
         });
         recorded.with_context(|| {
             let flag = if name == "kernel" { "--kernel" } else { "--proxy" };
-            format!("this directory records no `{name}` canister on {network}: run `neutron deploy`, or give {flag}")
+            format!(
+                "this directory records no `{name}` canister on {network}: give {flag}, or run \
+                 `neutron deploy` if you have no instance there yet"
+            )
         })
     }
 }
