@@ -37,9 +37,9 @@ export function parseAmount(typed: string, currency: string): number {
     .replace(/[\s'’\p{Sc}]/gu, "");
   const [, sign, whole = "", separator, point, fraction = ""] =
     /^([+-]?)(\d*|[1-9]\d{0,2}(?:([.,])\d{3})(?:\3\d{3})*)(?:([.,])(\d{1,2}))?$/.exec(text) ?? [];
-  const isClear = !(separator && (separator === point || (decimals === 3 && !point)));
-  const thousandths = decimals === 3 && /^(-?\d+)\.(\d{3})$/.exec(text);
-  if (thousandths) return Number(thousandths.slice(1).join(""));
+  const isClear = !(separator && (separator === point || (decimals > 2 && !point)));
+  const [, units, fine] = /^(-?\d+)\.(\d{3,})$/.exec(text) ?? [];
+  if (fine && fine.length <= decimals) return Number(`${units}${fine.padEnd(decimals, "0")}`);
   if (!(whole || fraction) || !isClear || fraction.length > decimals) {
     throw new Error(`"${typed}" is no clear amount. Write it like ${(1250).toFixed(decimals)}.`);
   }

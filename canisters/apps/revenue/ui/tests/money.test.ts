@@ -33,3 +33,14 @@ test("minor units are ISO 4217's, whatever the browser would show", () => {
   const units = ["HUF", "IDR", "jpy", "IQD"].map((currency) => parseAmount("1", currency));
   assert.deepEqual(units, [100, 100, 1, 1000]);
 });
+
+test("an amount with three or four decimals reads as it was shown", () => {
+  for (const currency of ["KWD", "CLF"]) {
+    for (const minor of [0, 5, -12345, 1234567]) {
+      assert.equal(parseAmount(editableAmount(minor, currency), currency), minor);
+    }
+  }
+  assert.equal(parseAmount("1.234", "CLF"), 12340);
+  assert.throws(() => parseAmount("1,234", "CLF"), /no clear amount/);
+  assert.throws(() => parseAmount("1.2345", "KWD"), /no clear amount/);
+});
