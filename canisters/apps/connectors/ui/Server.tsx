@@ -118,7 +118,6 @@ function Calls({ calls }: Pick<Details, "calls">): ReactNode {
     <DataTable
       label="Latest calls"
       rows={calls.map((call, id) => ({ ...call, id }))}
-      idOf={({ id }) => id}
       columns={[
         { title: "Tool", cell: ({ tool }) => tool },
         { title: "With", cell: ({ about }) => about },

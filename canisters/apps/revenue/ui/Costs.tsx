@@ -4,15 +4,22 @@ import { Button, Card, Time } from "neutron-ui";
 import { ActionButton, ask, DataTable, Facts, given, Loaded, Pager, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { ALL, type Output, usePages, useRead, write } from "./backend.ts";
+import {
+  ALL,
+  campaignOptions,
+  type Campaigns,
+  type Output,
+  useCampaigns,
+  usePages,
+  useRead,
+  write,
+} from "./backend.ts";
 import { editableAmount, formatAmounts, formatMoney, parseAmount } from "./money.ts";
 
 type Budget = Output<"crm.budgets.put">;
 type Cost = Output<"crm.costs.record">;
-type Campaigns = Output<"crm.campaigns.list">["campaigns"];
 
 function editCost(campaigns: Campaigns, old?: Cost): void {
-  const options = campaigns.map(({ id, name }) => ({ value: id, label: name }));
   ask({
     title: old ? "Correct the cost" : "Record a cost",
     submit: old ? "Save" : "Record",
@@ -26,7 +33,7 @@ function editCost(campaigns: Campaigns, old?: Cost): void {
       currency: { label: "Currency", value: old?.currency ?? "EUR" },
       campaign: {
         label: "For",
-        options: [{ value: "", label: "No campaign" }, ...options],
+        options: [{ value: "", label: "No campaign" }, ...campaignOptions(campaigns)],
         value: old?.campaign,
       },
     },
@@ -43,7 +50,7 @@ function editCost(campaigns: Campaigns, old?: Cost): void {
 /** For a campaign or a vendor. With no `scope_id`, it asks which. */
 export function setBudget(old: Partial<Budget>, campaigns: Campaigns = []): void {
   const { monthly_cap_cents: cap, currency: code = "EUR", scope_kind, scope_id } = old;
-  const options = campaigns.map(({ id, name }) => ({ value: id, label: name }));
+  const options = campaignOptions(campaigns);
   const whose = scope_kind === "vendor" ? { label: "Vendor" } : { label: "Campaign", options };
   ask<string>({
     title: scope_id ? `The monthly budget of ${scope_id}` : "Set a monthly budget",
@@ -120,7 +127,7 @@ function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
 
 export function Costs(): ReactNode {
   const pages = usePages("crm.costs.get", "costs", {});
-  const campaigns = useRead("crm.campaigns.list", ALL).data?.campaigns ?? [];
+  const campaigns = useCampaigns();
   const add = (
     <Button variant="primary" icon={Plus} onPress={() => editCost(campaigns)}>
       Record a cost

@@ -40,7 +40,8 @@ function setValue(deal: Deal): void {
 }
 
 function advance(deal: Deal): void {
-  const [{ id, company, state: now }, { amount, currency }] = [deal, valueFields(deal)];
+  const { id, company, state: now } = deal;
+  const { amount, currency } = valueFields(deal);
   ask({
     title: `Advance ${company}`,
     intro: "A deal only moves forward. To take back a mistake, undo it under Activity.",

@@ -8,7 +8,11 @@ export const { read, write, useRead, usePages } = backendOf<Tools>("revenue");
 export type Input<Name extends keyof Tools> = Tools[Name]["input"];
 export type Output<Name extends keyof Tools> = Tools[Name]["output"];
 
+export type Campaign = Output<"crm.campaigns.get">;
+export type Campaigns = Output<"crm.campaigns.list">["campaigns"];
 export type Letter = Output<"crm.inbox.draft_get">;
+export type ListedLetter = Output<"crm.sends.list">["sends"][number];
+export type Outbox = Output<"crm.sends.outbox">;
 export type Person = Output<"crm.people.get">;
 export type Touch = Output<"crm.people.touches">["touches"][number];
 export type Counts = Readonly<Record<string, number | undefined>>;
@@ -17,6 +21,18 @@ export const STAGES = ["FOUND", "ENROLLED", "CONTACTED", "REPLIED", "QUALIFIED",
 
 /** Enough for every campaign, domain, identity or budget. */
 export const ALL = { limit: 1000 };
+
+export function useCampaigns(): Campaigns {
+  return useRead("crm.campaigns.list", ALL).data?.campaigns ?? [];
+}
+
+export function campaignOptions(campaigns: Campaigns): { value: string; label: string }[] {
+  return campaigns.map(({ id, name }) => ({ value: id, label: name }));
+}
+
+export function useOutbox(): Outbox | undefined {
+  return useRead("crm.sends.outbox", {}).data;
+}
 
 export function total(counts: Counts = {}): number {
   return Object.values(counts).reduce((sum: number, count = 0) => sum + count, 0);

@@ -5,7 +5,7 @@ import { Select } from "neutron-ui";
 import { mount, words } from "neutron-ui/app";
 import type { ComponentType, ReactNode } from "react";
 
-import { ALL, useRead } from "./backend.ts";
+import { campaignOptions, useCampaigns } from "./backend.ts";
 import { Campaigns } from "./campaigns/Campaigns.tsx";
 import { Claims } from "./Claims.tsx";
 import { Costs } from "./Costs.tsx";
@@ -33,7 +33,7 @@ const OF_ALL_CAMPAIGNS: readonly Screen[] = ["claims", "fleet", "costs"];
 
 function RevenueEngine(): ReactNode {
   const { screen, campaign } = usePlace();
-  const campaigns = useRead("crm.campaigns.list", ALL).data?.campaigns ?? [];
+  const campaigns = useCampaigns();
   const isNarrowable = campaigns.length > 0 && !OF_ALL_CAMPAIGNS.includes(screen);
   const View = VIEWS[screen];
   return (
@@ -47,10 +47,7 @@ function RevenueEngine(): ReactNode {
               hideLabel
               value={campaign ?? ""}
               onChange={(id) => usePlace.setState({ campaign: id || undefined })}
-              options={[
-                { value: "", label: "All campaigns" },
-                ...campaigns.map(({ id, name }) => ({ value: id, label: name })),
-              ]}
+              options={[{ value: "", label: "All campaigns" }, ...campaignOptions(campaigns)]}
             />
           )}
         </header>

@@ -96,8 +96,7 @@ export async function openAccountSettings(
   account?: string,
   timeout = 60,
 ): Promise<void> {
-  const asked: Record<string, string> =
-    account === undefined ? { provider } : { provider, account };
+  const asked = { provider, ...(account !== undefined && { account }) };
   await callKernel("settings.open_account", asked, timeout);
 }
 

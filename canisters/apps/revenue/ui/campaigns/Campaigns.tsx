@@ -4,7 +4,7 @@ import { Button, EmptyState } from "neutron-ui";
 import { ActionButton, ask, DataTable, given, Loaded, Tabs, tell } from "neutron-ui/app";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 
-import { ALL, type Output, useRead, write } from "../backend.ts";
+import { ALL, type Campaign, useRead, write } from "../backend.ts";
 import { go, useCampaign } from "../place.ts";
 import { State } from "../State.tsx";
 import { Checklist } from "./Checklist.tsx";
@@ -34,11 +34,9 @@ async function enrol(id: string): Promise<void> {
   let [enrolled, skipped, hasLetters] = [0, 0, false];
   for (let more = true; more;) {
     const round = await write("crm.campaigns.enrol", { id });
-    [enrolled, skipped, more] = [
-      enrolled + round.enrolled,
-      skipped + round.skipped.length,
-      round.more,
-    ];
+    enrolled += round.enrolled;
+    skipped += round.skipped.length;
+    more = round.more;
     hasLetters ||= Object.keys(round.letters).length > 0;
     const where = hasLetters ? " Their letters are under Review." : "";
     if (enrolled + skipped === 0) tell("Nobody is left to enrol. Import more people first.");
@@ -50,7 +48,7 @@ export function Campaigns(): ReactNode {
   const id = useCampaign();
   const list = useRead("crm.campaigns.list", ALL);
   const one = useRead("crm.campaigns.get", id === undefined ? id : { id });
-  if (id) return <Loaded read={one}>{(campaign) => <Campaign campaign={campaign} />}</Loaded>;
+  if (id) return <Loaded read={one}>{(campaign) => <Chosen campaign={campaign} />}</Loaded>;
   return (
     <>
       <div className="row">
@@ -82,7 +80,7 @@ export function Campaigns(): ReactNode {
   );
 }
 
-function Campaign({ campaign }: { campaign: Output<"crm.campaigns.get"> }): ReactNode {
+function Chosen({ campaign }: { campaign: Campaign }): ReactNode {
   const { id, name, status, steps } = campaign;
   const [tab, setTab] = useState("overview");
   const overview = (

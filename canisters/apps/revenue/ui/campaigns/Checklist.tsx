@@ -4,12 +4,12 @@ import { Button, Card } from "neutron-ui";
 import { ActionButton, attempt } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { type Output, total, useRead, write } from "../backend.ts";
+import { type Campaign, total, useRead, write } from "../backend.ts";
 import { go } from "../place.ts";
 import { chooseSenders, setAddress } from "./forms.ts";
 
 interface ChecklistProps {
-  campaign: Output<"crm.campaigns.get">;
+  campaign: Campaign;
   onWrite(): void;
 }
 

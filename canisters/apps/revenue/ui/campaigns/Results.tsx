@@ -4,12 +4,13 @@ import { Card, EmptyState, Notice } from "neutron-ui";
 import { DataTable, Loaded } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { type Output, useRead } from "../backend.ts";
+import { type Campaign, type Output, useRead } from "../backend.ts";
 import { State } from "../State.tsx";
 
 type Counted = Output<"crm.campaigns.results">;
 type Figures = Counted["other_letters"];
 type Step = Counted["steps"][number];
+type Saved = Campaign["steps"][number];
 type Row = readonly [name: string, figures: Figures];
 
 const PERCENT = new Intl.NumberFormat(undefined, { style: "percent", maximumFractionDigits: 1 });
@@ -63,8 +64,6 @@ function Wordings({ step: { step, wordings }, text }: { step: Step; text?: Saved
     </Card>
   );
 }
-
-type Saved = Output<"crm.campaigns.get">["steps"][number];
 
 function Breakdown({ counted, saved }: { counted: Counted; saved: Saved[] }): ReactNode {
   const { steps, other_letters, mailboxes, days } = counted;

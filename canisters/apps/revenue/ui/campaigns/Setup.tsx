@@ -3,7 +3,7 @@ import { Button } from "neutron-ui";
 import { ActionButton, attempt, DataTable, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { type Output, useRead, write } from "../backend.ts";
+import { type Campaign, useRead, write } from "../backend.ts";
 import { setBudget } from "../Costs.tsx";
 import { formatMoney } from "../money.ts";
 import { usePlace } from "../place.ts";
@@ -17,7 +17,6 @@ import {
   setReview,
 } from "./forms.ts";
 
-type Campaign = Output<"crm.campaigns.get">;
 type Act = (it: Campaign) => unknown;
 type Row = [
   name: string,

@@ -1,10 +1,8 @@
 // The forms that change a campaign's setup.
 import { ask, given, optionsOf } from "neutron-ui/app";
 
-import { ALL, type Output, read, write } from "../backend.ts";
+import { ALL, type Campaign, read, write } from "../backend.ts";
 import { HERE } from "../moments.ts";
-
-type Campaign = Output<"crm.campaigns.get">;
 
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 

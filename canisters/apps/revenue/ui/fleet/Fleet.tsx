@@ -4,14 +4,14 @@ import { Facts, Loaded } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { Attention } from "../Attention.tsx";
-import { useRead } from "../backend.ts";
+import { useOutbox, useRead } from "../backend.ts";
 import { State } from "../State.tsx";
 import { Domains } from "./Domains.tsx";
 import { Identities } from "./Identities.tsx";
 import { CONNECT, Mailboxes } from "./Mailboxes.tsx";
 
 function Provider(): ReactNode {
-  const outbox = useRead("crm.sends.outbox", {}).data;
+  const outbox = useOutbox();
   if (!outbox) return null;
   const { mailboxes, connected } = outbox;
   const others = connected ? "through Resend" : "by hand";

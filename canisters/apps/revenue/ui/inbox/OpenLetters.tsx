@@ -5,9 +5,8 @@ import type { ReactNode } from "react";
 
 import { type Letter, useRead, write } from "../backend.ts";
 import { LetterView } from "../LetterView.tsx";
-import { ByHand } from "../review/ByHand.tsx";
-import { ChangeWay } from "../review/ChangeWay.tsx";
 import { LetterNotes } from "../review/LetterNotes.tsx";
+import { Sending } from "../review/Sending.tsx";
 import { State } from "../State.tsx";
 import { editLetter } from "./forms.ts";
 
@@ -52,8 +51,7 @@ function OpenLetter({ letter }: { letter: Letter }): ReactNode {
             </Button>
           </>
         )}
-        {status === "approved" && <ChangeWay letter={letter} />}
-        {status === "approved" && letter.way === "hand" && <ByHand letter={letter} />}
+        {status === "approved" && <Sending letter={letter} />}
         {(status === "draft" || status === "queued") && (
           <ActionButton size="small" variant="primary" onAction={() => send(letter)}>
             Approve and send

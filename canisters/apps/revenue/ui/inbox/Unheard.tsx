@@ -1,21 +1,15 @@
 // The warning that replies do not reach the app.
-import { Button, Notice } from "neutron-ui";
+import { Notice } from "neutron-ui";
 import type { ReactNode } from "react";
 
-import { Advice } from "../Attention.tsx";
-import { useRead } from "../backend.ts";
-import { go } from "../place.ts";
+import { Advice, OpenFleet } from "../Attention.tsx";
+import { useOutbox } from "../backend.ts";
 
 export function Unheard(): ReactNode {
-  const causes = useRead("crm.sends.outbox", {}).data?.unheard ?? [];
-  const action = (
-    <Button size="small" onPress={() => go("fleet")}>
-      Open Fleet
-    </Button>
-  );
+  const causes = useOutbox()?.unheard ?? [];
   return (
     causes.length > 0 && (
-      <Notice tone="warning" action={action}>
+      <Notice tone="warning" action={<OpenFleet />}>
         {causes.map((cause) => (
           <p key={cause}>
             <Advice text={cause} />

@@ -3,14 +3,12 @@ import { Button, CancelButton, Checkbox, Dialog, Notice, Select, TextField } fro
 import { DataTable, given, Loaded, openDialog, tell, useAction, words } from "neutron-ui/app";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 
-import type { Output } from "../backend.ts";
+import { campaignOptions, type Campaigns } from "../backend.ts";
 import { type Sheet, sheetsOf } from "./importer.ts";
 import { Differences, KeptFields } from "./ImportFields.tsx";
 import { type Choices, type Preview, preview } from "./importing.ts";
 import { nameOf } from "./Person.tsx";
 import { Question, SheetChoice, SkippedRows, usePreview } from "./previews.tsx";
-
-type Campaigns = Output<"crm.campaigns.list">["campaigns"];
 
 const FIELDS =
   "email first_name last_name full_name company title website linkedin_url country".split(" ");
@@ -85,7 +83,7 @@ function Import({ file, campaigns, first, onClose }: ImportProps): ReactNode {
           label="Into"
           value={choices.campaign}
           onChange={(campaign) => change({ campaign })}
-          options={campaigns.map(({ id, name }) => ({ value: id, label: name }))}
+          options={campaignOptions(campaigns)}
         />
         <TextField
           label="Country, for rows that give none"

@@ -6,7 +6,7 @@ import { ActionButton, optionsOf, PagedTable, Tabs, tell, useSettled } from "neu
 import { type ReactNode, useState } from "react";
 import { DropZone, type FileDropItem, FileTrigger } from "react-aria-components";
 
-import { ALL, type Person, read, STAGES, usePages, useRead, write } from "../backend.ts";
+import { type Person, read, STAGES, useCampaigns, usePages, write } from "../backend.ts";
 import { useCampaign } from "../place.ts";
 import { State } from "../State.tsx";
 import { startImport } from "./Import.tsx";
@@ -34,7 +34,8 @@ async function verify(campaigns: readonly string[]): Promise<void> {
       if (rounds === MAX_VERIFY_ROUNDS)
         return tell(`Checked: ${checked}. Press again for more.`, "info");
       const pass = await write("crm.people.verify", { campaign });
-      [checked, remaining] = [checked + pass.checked.length, pass.remaining];
+      checked += pass.checked.length;
+      remaining = pass.remaining;
       tell(
         `Checked: ${checked}. DNS answers follow within minutes, and may still change a verdict.`,
       );
@@ -57,7 +58,7 @@ export function People(): ReactNode {
 
 function Everyone(): ReactNode {
   const campaign = useCampaign();
-  const campaigns = useRead("crm.campaigns.list", ALL).data?.campaigns ?? [];
+  const campaigns = useCampaigns();
   const [typed, setTyped] = useState("");
   const [state, setState] = useState<Person["state"] | "">("");
   const q = useSettled(typed.trim());

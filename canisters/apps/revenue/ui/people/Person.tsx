@@ -59,29 +59,23 @@ export function recordConsent(id: number): void {
 }
 
 function PersonDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
-  const person = useRead("crm.people.get", { id });
-  const actions = person.data && (
+  const read = useRead("crm.people.get", { id });
+  const person = read.data;
+  const actions = person && (
     <>
       <ActionButton variant="quiet" onAction={() => (onClose(), write("crm.people.erase", { id }))}>
         Erase
       </ActionButton>
       <span className="grow" />
-      <Button onPress={() => suppress(person.data?.email)}>Suppress</Button>
+      <Button onPress={() => suppress(person.email)}>Suppress</Button>
       <Button onPress={() => recordConsent(id)}>Record consent</Button>
-      <Button onPress={() => pasteReply(person.data?.email, person.data?.campaign)}>
-        Paste a reply
-      </Button>
+      <Button onPress={() => pasteReply(person.email, person.campaign)}>Paste a reply</Button>
       <ActionButton onAction={() => compose(id)}>Write</ActionButton>
     </>
   );
   return (
-    <Dialog
-      title={person.data ? nameOf(person.data) : "Person"}
-      wide
-      onClose={onClose}
-      actions={actions}
-    >
-      <Loaded read={person}>
+    <Dialog title={person ? nameOf(person) : "Person"} wide onClose={onClose} actions={actions}>
+      <Loaded read={read}>
         {(it) => (
           <>
             <div className="row">

@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { type Output, usePages, write } from "../backend.ts";
 import { startList } from "./ImportList.tsx";
 
-export function suppress(address: string | undefined): void {
+export function suppress(address: string): void {
   ask({
     title: "Do not contact",
     intro: "No campaign writes to them again. Only an owner can undo this.",

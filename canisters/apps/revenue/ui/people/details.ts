@@ -39,7 +39,8 @@ export function draftOf(person: Person): Draft {
 
 /** What was left alone is not sent, so a colleague's correction of it stands. */
 export function changesOf(before: Draft, now: Draft): Changes {
-  const [details, clear]: [Partial<Record<Detail, string>>, string[]] = [{}, []];
+  const details: Partial<Record<Detail, string>> = {};
+  const clear: string[] = [];
   for (const name of Object.keys(DETAILS) as Detail[]) {
     const typed = now.details[name].trim();
     if (typed === before.details[name]) continue;

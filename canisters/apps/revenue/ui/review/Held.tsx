@@ -4,14 +4,13 @@ import { Button, Card, EmptyState } from "neutron-ui";
 import { ActionButton, DataTable, Loaded, Pager, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { type Counts, type Output, read, usePages, write } from "../backend.ts";
+import { type Counts, type ListedLetter, read, usePages, write } from "../backend.ts";
 import { editLetter } from "../inbox/forms.ts";
 import { recordConsent, showPerson } from "../people/Person.tsx";
 import { go, useCampaign } from "../place.ts";
 import { MarkSent } from "./ByHand.tsx";
 
-type Summary = Output<"crm.sends.list">["sends"][number];
-type Fix = [label: string, fix: (letter: Summary) => unknown];
+type Fix = [label: string, fix: (letter: ListedLetter) => unknown];
 
 const openCampaign: Fix[1] = ({ campaign }) => go("campaigns", campaign);
 
@@ -30,7 +29,7 @@ const FIXES = {
   ],
   no_identity: ["Choose senders", openCampaign],
   campaign_paused: ["Activate the campaign", openCampaign],
-} satisfies Partial<Record<NonNullable<Summary["hold"]>["reason"], Fix>>;
+} satisfies Partial<Record<NonNullable<ListedLetter["hold"]>["reason"], Fix>>;
 
 type Reason = keyof typeof FIXES;
 
@@ -63,13 +62,13 @@ export function Held({ counts }: { counts: Counts }): ReactNode {
   );
 }
 
-function why({ hold, way }: Summary): string {
+function why({ hold, way }: ListedLetter): string {
   return `${hold?.sentence}${way === "hand" ? " It was approved for sending by hand, and may have gone." : ""}`;
 }
 
-function Letters({ reason, rows }: { reason: Reason; rows: Summary[] }): ReactNode {
+function Letters({ reason, rows }: { reason: Reason; rows: ListedLetter[] }): ReactNode {
   const [label, fix]: Fix = FIXES[reason];
-  const actions = (letter: Summary): ReactNode => (
+  const actions = (letter: ListedLetter): ReactNode => (
     <>
       <Button size="small" variant="quiet" onPress={() => showPerson(letter.person_id)}>
         Open

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { Advice } from "../Attention.tsx";
 import type { Letter } from "../backend.ts";
 import { MarkSent } from "./ByHand.tsx";
-import { SENDERS } from "./ChangeWay.tsx";
+import { SENDERS } from "./Sending.tsx";
 
 export function LetterNotes({ letter }: { letter: Letter }): ReactNode {
   const { id, status, hold, delay, way, consent, country } = letter;

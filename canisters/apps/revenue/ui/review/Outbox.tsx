@@ -5,16 +5,14 @@ import { ActionButton, DataTable, Loaded, Pager, tell } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
 import { Advice } from "../Attention.tsx";
-import { type Output, usePages, useRead, write } from "../backend.ts";
+import { type ListedLetter, useOutbox, usePages, write } from "../backend.ts";
 import { Unheard } from "../inbox/Unheard.tsx";
 import { showPerson } from "../people/Person.tsx";
 import { useCampaign } from "../place.ts";
-import { ByHand, MarkSent } from "./ByHand.tsx";
-import { ChangeWay, SENDERS } from "./ChangeWay.tsx";
+import { MarkSent } from "./ByHand.tsx";
+import { SENDERS, Sending } from "./Sending.tsx";
 
-type Summary = Output<"crm.sends.list">["sends"][number];
-
-function settle({ id }: Summary): ReactNode {
+function settle({ id }: ListedLetter): ReactNode {
   return [true, false].map((sent) => (
     <ActionButton
       key={`${sent}`}
@@ -26,7 +24,7 @@ function settle({ id }: Summary): ReactNode {
   ));
 }
 
-function retry({ id, way, status }: Summary): ReactNode {
+function retry({ id, way, status }: ListedLetter): ReactNode {
   async function bringBack(): Promise<void> {
     const letter = await write("crm.sends.retry", { id });
     tell(letter.status === "queued" ? "It is back under To review." : `It is ${letter.status}.`);
@@ -41,28 +39,19 @@ function retry({ id, way, status }: Summary): ReactNode {
   );
 }
 
-function sending(letter: Summary): ReactNode {
-  return (
-    <>
-      <ChangeWay letter={letter} />
-      {letter.way === "hand" && <ByHand letter={letter} />}
-    </>
-  );
-}
-
 const GROUPS = {
   unknown: ["Of unknown fate", "None is sent again until you say whether it left.", settle],
   approved: [
     "Approved",
     "To send one by hand, download it, send it from your mail program, and mark it.",
-    sending,
+    (letter: ListedLetter) => <Sending letter={letter} />,
   ],
   sending: ["On their way", "The mail relay or Resend has yet to say that these left.", () => null],
   failed: ["Failed", "These did not leave.", retry],
   rejected: ["Rejected", "Bringing one back restarts that person's sequence.", retry],
 } as const;
 
-function noteOn({ status, way, delay, problem }: Summary): ReactNode {
+function noteOn({ status, way, delay, problem }: ListedLetter): ReactNode {
   const where = way === "mailbox" ? "Look under Sent in its mailbox." : "Look it up at Resend.";
   const note = problem ?? delay?.sentence;
   return (
@@ -106,7 +95,7 @@ function Letters({ status, empty }: { status: keyof typeof GROUPS; empty?: React
 }
 
 export function Outbox(): ReactNode {
-  const outbox = useRead("crm.sends.outbox", {}).data;
+  const outbox = useOutbox();
   const idle = !outbox?.sending && <EmptyState icon={Send} title="Nothing waits to leave" />;
   return (
     <>

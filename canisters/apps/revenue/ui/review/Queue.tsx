@@ -4,17 +4,17 @@ import { Button, Checkbox, EmptyState, Notice } from "neutron-ui";
 import { attempt, Loaded, type Read, useAction } from "neutron-ui/app";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 
-import type { Letter, Output } from "../backend.ts";
+import type { Letter, Outbox, Output } from "../backend.ts";
 import { editLetter } from "../inbox/forms.ts";
 import { LetterView } from "../LetterView.tsx";
 import { State } from "../State.tsx";
-import { usualWay } from "./ChangeWay.tsx";
 import { LetterNotes } from "./LetterNotes.tsx";
 import { decide, type Marks, useMarks, type Verdict, verdictOf } from "./marks.ts";
+import { usualWay } from "./Sending.tsx";
 
 interface QueueProps {
   pending: Read<Output<"crm.sends.pending">>;
-  outbox?: Output<"crm.sends.outbox">;
+  outbox?: Outbox;
 }
 
 export function Queue({ pending, outbox }: QueueProps): ReactNode {
@@ -52,7 +52,7 @@ function useKeys(actions: Record<string, () => unknown>): void {
 interface BatchProps {
   letters: readonly Letter[];
   first: Letter;
-  outbox?: Output<"crm.sends.outbox">;
+  outbox?: Outbox;
 }
 
 function Batch({ letters, first, outbox }: BatchProps): ReactNode {

@@ -2,7 +2,7 @@
 import { Tabs } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { total, useRead } from "../backend.ts";
+import { total, useOutbox, useRead } from "../backend.ts";
 import { pileNamed, usePlace } from "../place.ts";
 import { Held } from "./Held.tsx";
 import { Outbox } from "./Outbox.tsx";
@@ -13,7 +13,7 @@ const BATCH = 50;
 export function Review(): ReactNode {
   const { campaign, pile = "queue" } = usePlace();
   const pending = useRead("crm.sends.pending", { campaign, only_queued: true, limit: BATCH });
-  const outbox = useRead("crm.sends.outbox", {}).data;
+  const outbox = useOutbox();
   const { queued, held = {} } = pending.data ?? {};
   const leaving = outbox && outbox.by_hand + outbox.waiting + outbox.sending + outbox.unknown;
   return (

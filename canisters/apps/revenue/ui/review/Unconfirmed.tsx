@@ -3,11 +3,11 @@ import { Button, Notice } from "neutron-ui";
 import { ActionButton } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { useRead, write } from "../backend.ts";
+import { useOutbox, write } from "../backend.ts";
 import { startList } from "../people/ImportList.tsx";
 
 export function Unconfirmed(): ReactNode {
-  if (!useRead("crm.sends.outbox", {}).data?.opt_outs_unconfirmed) return null;
+  if (!useOutbox()?.opt_outs_unconfirmed) return null;
   return (
     <Notice tone="warning" title="Nothing leaves: later opt-outs may be missing">
       <div className="stack">

@@ -4,7 +4,7 @@ import { Button, Card, EmptyState } from "neutron-ui";
 import { ActionButton, DataTable, Loaded, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { Attention } from "../Attention.tsx";
+import { Attention, OpenFleet } from "../Attention.tsx";
 import { type Output, total, useRead } from "../backend.ts";
 import { formatDay, formatTime, HERE } from "../moments.ts";
 import { endSnooze } from "../people/forms.ts";
@@ -38,14 +38,9 @@ export function Today(): ReactNode {
 function Agenda({ day }: { day: Day }): ReactNode {
   const { reminders, scheduled, follow_ups, attention } = day;
   const tasks = tasksOf(day);
-  const openFleet = (
-    <Button size="small" onPress={() => go("fleet")}>
-      Open Fleet
-    </Button>
-  );
   return (
     <>
-      <Attention lines={attention} action={openFleet} />
+      <Attention lines={attention} action={<OpenFleet />} />
       {tasks.length + reminders.length + scheduled.length + follow_ups === 0 && (
         <EmptyState icon={CheckCheck} title="Nothing is due today">
           Replies, letters to review and reminders appear here.

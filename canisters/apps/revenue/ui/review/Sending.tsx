@@ -1,16 +1,11 @@
-// Who sends an approved letter, and giving it to another.
+// Who sends an approved letter: giving it to another, or sending it by hand.
 import { ActionButton } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
-import { type Letter, type Output, useRead, write } from "../backend.ts";
+import { type Letter, type Outbox, useOutbox, write } from "../backend.ts";
+import { ByHand } from "./ByHand.tsx";
 
-type Outbox = Output<"crm.sends.outbox">;
-
-export const SENDERS = {
-  hand: undefined,
-  provider: "Resend sends it.",
-  mailbox: "Its mailbox sends it.",
-};
+export const SENDERS = { provider: "Resend sends it.", mailbox: "Its mailbox sends it." };
 
 /** What becomes of letters that are not kept for sending by hand. */
 export function usualWay({ mailboxes, connected, has_links }: Outbox): string | undefined {
@@ -25,20 +20,27 @@ function offer({ mailboxes, connected }: Outbox): string | undefined {
   return connected ? "Let its mailbox or Resend send it" : "Let its mailbox send it";
 }
 
-export function ChangeWay(props: { letter: Pick<Letter, "id" | "revision" | "way"> }): ReactNode {
-  const { id, revision, way } = props.letter;
-  const outbox = useRead("crm.sends.outbox", {}).data;
+export function Sending({
+  letter,
+}: {
+  letter: Pick<Letter, "id" | "revision" | "way" | "delay">;
+}): ReactNode {
+  const { id, revision, way } = letter;
+  const outbox = useOutbox();
   const label = way === "hand" ? outbox && offer(outbox) : "Send by hand instead";
   const approve = { id, expected_revision: revision, by_hand: way !== "hand" };
   return (
-    label && (
-      <ActionButton
-        size="small"
-        variant="quiet"
-        onAction={() => write("crm.sends.approve", approve)}
-      >
-        {label}
-      </ActionButton>
-    )
+    <>
+      {label && (
+        <ActionButton
+          size="small"
+          variant="quiet"
+          onAction={() => write("crm.sends.approve", approve)}
+        >
+          {label}
+        </ActionButton>
+      )}
+      {way === "hand" && <ByHand letter={letter} />}
+    </>
   );
 }
