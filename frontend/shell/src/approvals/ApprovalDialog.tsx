@@ -7,10 +7,10 @@ import { answer, type ApprovalDetail, type Party, Refused } from "../kernel/clie
 import { Ask, Choice } from "../prompts/Ask.tsx";
 import { Visible } from "../prompts/Visible.tsx";
 import { go } from "../route.ts";
-import { useKernel, usePulse } from "../state.ts";
+import { useKernel, usePerson } from "../state.ts";
 import { ApprovalFacts } from "./ApprovalFacts.tsx";
 import { CallEnding } from "./CallFacts.tsx";
-import { Deciding } from "./Deciding.tsx";
+import { Deciding, type DecidingProps } from "./Deciding.tsx";
 import { leave, useOthersWaiting } from "./queue.ts";
 import { LIVE, requestWording, waitsForYou } from "./states.ts";
 import { usePartyName } from "./words.ts";
@@ -37,29 +37,21 @@ export function ApprovalDialog({ id }: { id: string }): ReactNode {
   );
 }
 
-interface StandingProps {
-  detail: ApprovalDetail;
-  onDecided(detail: ApprovalDetail): unknown;
-}
-
 /** A request that has been decided, or waits for someone else. */
-function Standing({ detail, onDecided }: StandingProps): ReactNode {
+function Standing({ detail, onDecided }: DecidingProps): ReactNode {
   const { approval, calls } = detail;
-  const [{ actor }, you] = [useKernel(), usePulse()?.person];
+  const [{ actor }, you] = [useKernel(), usePerson()];
   const { run, isPending, failure } = useAction();
-  const isYours = you !== undefined && approval.requester.person[0]?.id === you.id;
+  const isYours = approval.requester.person[0]?.id === you.id;
   async function withdraw(): Promise<void> {
-    const rejection = { id: approval.id, approve: false };
-    onDecided(
-      await answer(
-        actor.approval_decide({
-          ...rejection,
-          credential: [],
-          reason: ["Withdrawn"],
-          left_out: [],
-        }),
-      ),
-    );
+    const decision = actor.approval_decide({
+      credential: [],
+      id: approval.id,
+      approve: false,
+      reason: ["Withdrawn"],
+      left_out: [],
+    });
+    onDecided(await answer(decision));
   }
   const { id, reason, decider, decided_at_ms, continued_as } = approval;
   const { label, tone, meaning } = requestWording(approval);
@@ -114,7 +106,7 @@ function Standing({ detail, onDecided }: StandingProps): ReactNode {
 }
 
 function Decider(party: Party): ReactNode {
-  const [partyName, you] = [usePartyName(), usePulse()?.person];
-  const isYou = party.kind !== "token" && you && party.person[0]?.id === you.id;
+  const [partyName, you] = [usePartyName(), usePerson()];
+  const isYou = party.kind !== "token" && party.person[0]?.id === you.id;
   return isYou ? "you" : <Visible text={partyName(party)} />;
 }

@@ -11,7 +11,7 @@ import { putOff, useOthersWaiting } from "./queue.ts";
 
 const MAX_REASON = 500;
 
-interface DecidingProps {
+export interface DecidingProps {
   detail: ApprovalDetail;
   onDecided(detail: ApprovalDetail): unknown;
 }

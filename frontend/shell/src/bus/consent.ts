@@ -2,7 +2,7 @@
 import { answer } from "../kernel/client.ts";
 import type { InstalledApp } from "../kernel/installed.ts";
 import { isOwner } from "../kernel/roles.ts";
-import type { Duration, Question, ToolTarget } from "../prompts/questions.ts";
+import type { Duration, Of, ToolTarget } from "../prompts/questions.ts";
 import type { Invocation } from "./agent/invocation.ts";
 import type { Host, SessionGrant } from "./contract.ts";
 import { cancelled } from "./errors.ts";
@@ -35,7 +35,7 @@ interface Leave extends Pair {
   readonly tool?: string;
 }
 
-type CallDetails = Omit<Extract<Question, { kind: "call_tool" }>, "kind" | "target" | "durations">;
+type CallDetails = Omit<Of<"call_tool">, "kind" | "target" | "durations">;
 
 export class Consent {
   readonly #host: Host;
@@ -83,10 +83,7 @@ export class Consent {
     }
   }
 
-  async #obtain(
-    leave: Leave,
-    question: Extract<Question, { kind: "list_tools" | "call_tool" }>,
-  ): Promise<void> {
+  async #obtain(leave: Leave, question: Of<"list_tools" | "call_tool">): Promise<void> {
     if (this.#covers(leave)) return;
     const asking = new AbortController();
     this.#asking.set(leave, asking);

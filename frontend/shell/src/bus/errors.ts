@@ -19,14 +19,17 @@ export function cancelled(endpoint: string): Error {
   return new KernelPolicyError("REQUEST_CANCELLED", message);
 }
 
+export function forbidden(message: string): Error {
+  return new KernelPolicyError("OWNER_REQUIRED", message);
+}
+
 export function undeclared(what: string): Error {
-  return new KernelPolicyError("OWNER_REQUIRED", `This app's manifest does not declare ${what}.`);
+  return forbidden(`This app's manifest does not declare ${what}.`);
 }
 
 /** Spares a reviewer or a member a question whose answer the kernel would refuse. */
 export function requireOwner({ person }: Caller, act: string): void {
-  if (isOwner(person)) return;
-  throw new KernelPolicyError("OWNER_REQUIRED", `It takes an owner to ${act}. Ask one.`);
+  if (!isOwner(person)) throw forbidden(`It takes an owner to ${act}. Ask one.`);
 }
 
 export function needsUser(message: string): Error {

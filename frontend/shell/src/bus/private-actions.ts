@@ -1,5 +1,6 @@
 // Actions that a frame may ask of the shell but that are not tools: never listed, routed or audited.
-import { type JsonValue, KernelPolicyError } from "neutron-tools/protocol";
+import type { JsonValue } from "neutron-tools/protocol";
+import { between } from "neutron-tools/src/json/shape.js";
 import { isStateRevision, isStateTopic } from "neutron-tools/src/wire/envelopes.js";
 
 import type { Invocation } from "./agent/invocation.ts";
@@ -9,7 +10,7 @@ import {
   listConnections,
   requestConnection,
 } from "./connections.ts";
-import { invalid, needsUser, undeclared } from "./errors.ts";
+import { forbidden, invalid, undeclared } from "./errors.ts";
 import type { Parts } from "./parts.ts";
 import { saveFile } from "./saving.ts";
 import type { Session } from "./session.ts";
@@ -38,8 +39,7 @@ const setTrayState: Action = (payload, { app, role }, { host }) => {
   if (!app.manifest.tray) throw undeclared("a tray");
   if (role !== "background") throw invalid("Only the app's background may set its badge.");
   const { badge } = fields(payload, ["badge"], "A tray's state");
-  const isCount = typeof badge === "number" && Number.isInteger(badge);
-  if (badge !== null && !(isCount && badge >= 0 && badge <= MAX_BADGE)) {
+  if (badge !== null && !between(0, MAX_BADGE)(badge)) {
     throw new Error(`A badge must be null or a whole number from 0 to ${MAX_BADGE}.`);
   }
   host.setBadge(app.id, badge || null);
@@ -65,7 +65,7 @@ const writeClipboard: Action = async (payload, caller, { host }) => {
   if (typeof text !== "string" || !fitsUtf8(text, MAX_CLIPBOARD_BYTES)) {
     throw new Error("The clipboard takes text of at most 256 KiB.");
   }
-  await requireClickInTile(caller, "Copy");
+  await caller.requireGesture("Copy", "tile");
   await navigator.clipboard.writeText(text);
   host.toast(`${caller.app.name} copied text to your clipboard.`);
   return null;
@@ -75,17 +75,12 @@ function fitsUtf8(text: string, bytes: number): boolean {
   return text.length <= bytes && new TextEncoder().encode(text).length <= bytes;
 }
 
-async function requireClickInTile(caller: Session, verb: string): Promise<void> {
-  if (caller.role === "tile" && (await caller.hasGesture())) return;
-  throw needsUser(`${verb} from a click or a key press in the focused tile.`);
-}
-
 function wallet(step: "begin" | "request" | "end"): Action {
   return async (payload, caller) => {
     if (!caller.app.manifest.capabilities?.ethereum_provider) throw undeclared("ethereum_provider");
     if (step === "begin") {
       fields(payload, [], "The payload");
-      await requireClickInTile(caller, "Connect to a wallet");
+      await caller.requireGesture("Connect to a wallet", "tile");
     }
     const wallets = await import("./ethereum/wallets.ts");
     caller.recheck();
@@ -104,7 +99,7 @@ const disableAgentMode: Action = async (_, caller, { agents }) => {
 function outsideTurns(action: Action): Action {
   return (payload, caller, bus) => {
     if (!bus.agents.isInTurn(caller.app.id)) return action(payload, caller, bus);
-    throw new KernelPolicyError("OWNER_REQUIRED", "An app in an agent's turn may not do this.");
+    throw forbidden("An app in an agent's turn may not do this.");
   };
 }
 

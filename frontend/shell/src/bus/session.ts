@@ -21,7 +21,7 @@ import type { PromptQueue } from "../prompts/queue.ts";
 import type { AgentMode } from "./agent/mode.ts";
 import { type Caller, type Host, type Registration, type Surface, WireError } from "./contract.ts";
 import { endpointOf } from "./directory.ts";
-import { cancelled, undeclared } from "./errors.ts";
+import { cancelled, forbidden, needsUser, undeclared } from "./errors.ts";
 import { FloodGauge } from "./flood.ts";
 import { randomId } from "./shapes.ts";
 
@@ -118,6 +118,12 @@ export class Session implements Caller {
     return isActive();
   }
 
+  /** `act` begins the refusal's sentence. */
+  async requireGesture(act: string, ...roles: ("tile" | "tray")[]): Promise<void> {
+    if (roles.some((role) => role === this.role) && (await this.hasGesture())) return;
+    throw needsUser(`${act} from a click or a key press in the focused ${roles.join(" or ")}.`);
+  }
+
   notify(message: JsonValue): void {
     this.#channel.notify(message);
   }
@@ -150,7 +156,7 @@ export class Session implements Caller {
     }
     if (this.role === "background") {
       const category = BACKGROUND_CATEGORIES[kind];
-      if (!category) throw new KernelPolicyError("OWNER_REQUIRED", "A background may not do this.");
+      if (!category) throw forbidden("A background may not do this.");
       if (!this.app.manifest.capabilities?.background_ui_requests?.categories.includes(category)) {
         throw undeclared(`${category} in background_ui_requests`);
       }

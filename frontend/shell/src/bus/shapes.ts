@@ -1,4 +1,5 @@
 // Closed shapes: a key that the protocol does not name, such as a claimed identity, is refused.
+import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { isJsonObject } from "neutron-tools/protocol";
 
 type Fields<Key extends string> = { readonly [K in Key]?: unknown };
@@ -19,6 +20,5 @@ export function matches(value: unknown, pattern: RegExp): value is string {
 }
 
 export function randomId(): string {
-  const words = crypto.getRandomValues(new Uint32Array(4));
-  return Array.from(words, (word) => word.toString(16).padStart(8, "0")).join("");
+  return bytesToHex(randomBytes(16));
 }

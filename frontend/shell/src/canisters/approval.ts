@@ -1,8 +1,9 @@
 // A call that no frame may make: the kernel freezes it, and the person decides in a dialog, if they may.
-import { type JsonValue, KernelPolicyError } from "neutron-tools/protocol";
+import type { JsonValue } from "neutron-tools/protocol";
 import { hasCode } from "neutron-ui/errors";
 
 import type { Caller } from "../bus/contract.ts";
+import { busy } from "../bus/errors.ts";
 import {
   answer,
   type ApprovalDetail,
@@ -29,9 +30,7 @@ export async function callWithApproval(
   attempt: Attempt,
 ): Promise<JsonValue> {
   caller.requireMayAsk("approval");
-  if (asking.has(caller.app.id)) {
-    throw new KernelPolicyError("UI_BUSY", "This app already waits for an approval. Try later.");
-  }
+  if (asking.has(caller.app.id)) throw busy("This app already waits for an approval. Try later.");
   asking.add(caller.app.id);
   try {
     // An approved call takes no idempotency key, so a retry goes back to the same request.
@@ -40,18 +39,9 @@ export async function callWithApproval(
         ? undefined
         : await answer(kernel.actor.approval_get([], attempt.approval));
     if (earlier && BEGUN.includes(earlier.approval.state)) return resultOf(earlier);
-    const detail =
-      earlier?.approval.state === "pending"
-        ? earlier
-        : await answer(
-            kernel.actor.approval_request({
-              credential,
-              target,
-              arguments: json,
-              note: [],
-              then: [],
-            }),
-          );
+    const file = () =>
+      kernel.actor.approval_request({ credential, target, arguments: json, note: [], then: [] });
+    const detail = earlier?.approval.state === "pending" ? earlier : await answer(file());
     attempt.approval = detail.approval.id;
     const outcome = await decide(kernel, caller, app, detail);
     // The frame is told that it waits, so a repeat is no retry. The kernel finds it while it does.

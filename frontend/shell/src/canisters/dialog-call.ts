@@ -1,9 +1,9 @@
 // The kernel tools `canister.schema` and `canister.call_dialog`, which reach other canisters.
 import { Principal } from "@icp-sdk/core/principal";
-import { type JsonObject, type JsonValue, KernelPolicyError } from "neutron-tools/protocol";
+import type { JsonObject, JsonValue } from "neutron-tools/protocol";
 
 import type { Caller } from "../bus/contract.ts";
-import { invalid } from "../bus/errors.ts";
+import { forbidden, invalid } from "../bus/errors.ts";
 import { encode } from "../candid/codec.ts";
 import { fromJson, parsePrincipal } from "../candid/from-json.ts";
 import { schemasOf } from "../candid/schema.ts";
@@ -68,7 +68,7 @@ function targetOf({ canister: text, method }: JsonObject): Target {
   const canister = parsePrincipal(text);
   if (!canister) throw new CandidError("canister must be a canister id.");
   if (canister.compareTo(Principal.managementCanister()) === "eq") {
-    throw new KernelPolicyError("OWNER_REQUIRED", "Apps may not call the management canister.");
+    throw forbidden("Apps may not call the management canister.");
   }
   return { canister, method };
 }

@@ -1,8 +1,8 @@
 // The methods of a frame's own backend, by its manifest and its installed Candid.
-import { KernelPolicyError } from "neutron-tools/protocol";
 import { physicalAppMethodName } from "neutron-tools/src/physical_names.js";
 
 import type { Caller } from "../bus/contract.ts";
+import { forbidden } from "../bus/errors.ts";
 import { parseService, type Service } from "../candid/service.ts";
 import { CandidError, type Signature } from "../candid/types.ts";
 import { answer, type Kernel } from "../kernel/client.ts";
@@ -25,8 +25,7 @@ export function declaredMode({ id, manifest }: InstalledApp, name: string): Sign
   const functions = manifest.func ?? {};
   const type = Object.hasOwn(functions, name) ? (functions[name]?.type ?? "update") : "internal";
   if (type !== "internal") return type;
-  const message = `${id} has no function ${name.slice(0, 128)} that a frame may call.`;
-  throw new KernelPolicyError("OWNER_REQUIRED", message);
+  throw forbidden(`${id} has no function ${name.slice(0, 128)} that a frame may call.`);
 }
 
 function serviceOf(kernel: Kernel, { id, release }: InstalledApp): Promise<Service> {

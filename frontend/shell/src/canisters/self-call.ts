@@ -2,7 +2,6 @@
 import {
   jsonPayloadBytes,
   type JsonValue,
-  KernelPolicyError,
   type SelfCallValue,
   type SelfCallWireBlob,
   toError,
@@ -14,8 +13,9 @@ import {
   type SplitValue,
 } from "neutron-tools/src/wire/self_call.js";
 
+import { bytesOf } from "../bus/budget.ts";
 import type { Caller, SelfCallFacts } from "../bus/contract.ts";
-import { toWire } from "../bus/errors.ts";
+import { forbidden, invalid, toWire } from "../bus/errors.ts";
 import { encode } from "../candid/codec.ts";
 import { fromJson } from "../candid/from-json.ts";
 import type { Type } from "../candid/types.ts";
@@ -81,26 +81,25 @@ export async function selfCall(
 }
 
 function admit({ app }: Caller, { tool, method, context }: SelfCallRequest): void {
-  const refusal = (message: string) => new KernelPolicyError("OWNER_REQUIRED", message);
   switch (tool) {
     case "canister.query_self":
     case "canister.update_self": {
       const mode = declaredMode(app, method);
       if (!app.manifest.capabilities?.preapproved_self_calls?.methods.includes(method)) {
-        throw refusal(`List ${method} in preapproved_self_calls, or use callSelfDialog.`);
+        throw forbidden(`List ${method} in preapproved_self_calls, or use callSelfDialog.`);
       }
       if (tool !== `canister.${mode}_self`) {
-        throw refusal(`${method} is preapproved only for ${mode}Self.`);
+        throw forbidden(`${method} is preapproved only for ${mode}Self.`);
       }
       return;
     }
     case "canister.call_dialog":
-      if (context) throw refusal("An agent's turn may make only preapproved self calls.");
+      if (context) throw forbidden("An agent's turn may make only preapproved self calls.");
       return;
     case "backend_calls.request":
       return;
     default:
-      throw new KernelPolicyError("INVALID_REQUEST", "No such tool makes a self call.");
+      throw invalid("No such tool makes a self call.");
   }
 }
 
@@ -116,5 +115,5 @@ function spread(args: SelfCallValue[], { length }: readonly Type[]): SelfCallVal
 }
 
 function tally(blobs: readonly SelfCallWireBlob[]): { count: number; bytes: number } {
-  return { count: blobs.length, bytes: blobs.reduce((sum, blob) => sum + blob.byteLength, 0) };
+  return { count: blobs.length, bytes: bytesOf(blobs) };
 }

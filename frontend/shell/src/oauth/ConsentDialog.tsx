@@ -8,7 +8,7 @@ import { answer, type ConsentRequest } from "../kernel/client.ts";
 import { Ask, Choice } from "../prompts/Ask.tsx";
 import { Visible } from "../prompts/Visible.tsx";
 import { READ_WHEN_ASKED } from "../reads.ts";
-import { useKernel, usePulse } from "../state.ts";
+import { useKernel, usePerson } from "../state.ts";
 import { dropSignIn, returnToClient, useSignIn } from "./held.ts";
 import { consentTo, firstTerms, TermsFields } from "./TermsFields.tsx";
 
@@ -64,7 +64,7 @@ function Faulty({ request, problem }: { request: ConsentRequest; problem: string
 
 function Asking({ url, request }: { url: string; request: ConsentRequest }): ReactNode {
   const { actor } = useKernel();
-  const person = usePulse()?.person.name;
+  const person = usePerson().name;
   const [terms, setTerms] = useState(() => firstTerms(request));
   const { run, isPending, failure } = useAction();
   const allow = async (): Promise<void> =>

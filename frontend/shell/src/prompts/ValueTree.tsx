@@ -22,15 +22,7 @@ export function ValueTree({ value, room = ROOM, level = 0 }: ValueTreeProps): Re
   return <Members value={value} room={room} level={level} />;
 }
 
-function Members({
-  value,
-  room,
-  level,
-}: {
-  value: object;
-  room: number;
-  level: number;
-}): ReactNode {
+function Members({ value, room, level }: Required<ValueTreeProps> & { value: object }): ReactNode {
   const first = level % OPEN_LEVELS === OPEN_LEVELS - 1 ? 0 : Math.min(Math.floor(room), PAGE);
   const [count, setCount] = useState(first);
   const isList = Array.isArray(value);

@@ -5,7 +5,7 @@ import { Dialog } from "neutron-ui";
 import { type ReactNode, useEffect, useState } from "react";
 
 import type { Setting } from "../bus/contract.ts";
-import { showSetting, useApps } from "../state.ts";
+import { showSetting, useAppName } from "../state.ts";
 import { nameOf, useConnections } from "./connections/accounts.ts";
 import { ConnectionRow } from "./connections/ConnectionRow.tsx";
 import { NewAccountDialog } from "./connections/NewAccountDialog.tsx";
@@ -21,7 +21,7 @@ export default function AskedSetting({ setting }: { setting: Setting }): ReactNo
 
 function Account(asked: { app: string; provider: string; account?: string }): ReactNode {
   const read = useConnections();
-  const appName = useApps().find(({ id }) => id === asked.app)?.name ?? asked.app;
+  const appName = useAppName()(asked.app);
   // What was read on an earlier opening may be out of date.
   const [isRead, setIsRead] = useState(false);
   if (!isRead && read.data && !read.isValidating) setIsRead(true);

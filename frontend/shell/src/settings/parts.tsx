@@ -3,6 +3,7 @@ import { RefreshCw } from "lucide-react";
 import {
   type Action,
   Button,
+  type ButtonProps,
   CancelButton,
   Confirm,
   Dialog,
@@ -38,11 +39,18 @@ export function Failure({ of }: { of: Action }): ReactNode {
   return of.failure && <Notice tone="danger">{of.failure}</Notice>;
 }
 
-export function Refresh({
-  reads,
-}: {
-  reads: Pick<SWRResponse, "isValidating" | "mutate">[];
-}): ReactNode {
+/** Tells a screen reader of a failure that only a field shows. */
+function FailureStatus({ of, text }: { of: Action; text: string }): ReactNode {
+  return (
+    <span className="visually-hidden" role="status">
+      {of.failure && text}
+    </span>
+  );
+}
+
+type Refreshable = Pick<SWRResponse, "isValidating" | "mutate">;
+
+export function Refresh({ reads }: { reads: Refreshable[] }): ReactNode {
   const refresh = (): void => reads.forEach((read) => void read.mutate());
   return (
     <Button icon={RefreshCw} isPending={reads.some((it) => it.isValidating)} onPress={refresh}>
@@ -52,10 +60,10 @@ export function Refresh({
 }
 
 /** A small button in a row, which a screen reader names together with what it acts on. */
-export function RowButton(props: { verb: string; of: string; onPress(): void }): ReactNode {
-  const { verb, of, onPress } = props;
+export function RowButton(props: ButtonProps & { verb: string; of: string }): ReactNode {
+  const { verb, of, ...button } = props;
   return (
-    <Button variant="quiet" size="small" aria-label={`${verb} ${of}`} onPress={onPress}>
+    <Button variant="quiet" size="small" aria-label={`${verb} ${of}`} {...button}>
       {verb}
     </Button>
   );
@@ -105,9 +113,7 @@ export function OneFieldForm(props: OneFieldFormProps): ReactNode {
       <Button type="submit" isPending={action.isPending}>
         {button}
       </Button>
-      <span className="visually-hidden" role="status">
-        {action.failure && `${button} failed.`}
-      </span>
+      <FailureStatus of={action} text={`${button} failed.`} />
     </form>
   );
 }
@@ -117,8 +123,8 @@ interface FormDialogProps {
   button: string;
   action: Action;
   isDisabled: boolean;
-  /** Stands above the buttons. */
-  notice?: ReactNode;
+  /** For a form that shows a failure at its field, and not above the buttons: what is announced. */
+  failureStatus?: string;
   onSubmit(): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
@@ -130,7 +136,7 @@ export function FormDialog({ title, action, onClose, ...props }: FormDialogProps
   const { isPending } = action;
   const actions = (
     <>
-      {props.notice}
+      {!props.failureStatus && <Failure of={action} />}
       <CancelButton isDisabled={isPending}>Cancel</CancelButton>
       <Button
         variant="primary"
@@ -147,6 +153,7 @@ export function FormDialog({ title, action, onClose, ...props }: FormDialogProps
     <Dialog title={title} onClose={() => isPending || onClose()} actions={actions}>
       <form id={form} className="stack" noValidate onSubmit={submitting(action, props.onSubmit)}>
         {props.children}
+        {props.failureStatus && <FailureStatus of={action} text={props.failureStatus} />}
       </form>
     </Dialog>
   );

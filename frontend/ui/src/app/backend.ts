@@ -31,12 +31,22 @@ interface Backend<Tools extends Signatures<Tools>> {
     list: List,
     args: Tools[N]["input"],
   ): Pages<Tools[N]["output"], Tools[N]["output"][List]>;
+  /** The rows of every page, for a list that the app keeps short. */
+  readAll<N extends keyof Tools, List extends keyof Tools[N]["output"]>(
+    name: N,
+    list: List,
+  ): Promise<Tools[N]["output"][List]>;
+  useAll<N extends keyof Tools, List extends keyof Tools[N]["output"]>(
+    name: N,
+    list: List,
+  ): Read<Tools[N]["output"][List]>;
 }
 
 /** The shell allows a frame eight calls at a time. */
 const inTurn = pLimit(6);
 /** A search can go through a page of records and find none. */
 const MAX_EMPTY_PAGES = 10;
+const ROWS_AT_A_TIME = 200;
 const FRESH = { dedupingInterval: 0, revalidateOnFocus: false };
 
 let latest: Promise<unknown> | undefined;
@@ -97,5 +107,19 @@ export function backendOf<Tools extends Signatures<Tools>>(appId: string): Backe
     };
   }
 
-  return { read, write, useRead, usePages };
+  async function readAll<T, L extends keyof T>(
+    name: PropertyKey,
+    list: L,
+    cursor?: Cursor,
+  ): Promise<T[L]> {
+    const page = await read<T & { next?: Cursor }>(name, { cursor, limit: ROWS_AT_A_TIME });
+    const rest = page.next === undefined ? [] : await readAll<T, L>(name, list, page.next);
+    return [page[list], rest].flat() as T[L];
+  }
+
+  function useAll<T, L extends keyof T>(name: PropertyKey, list: L): Read<T[L]> {
+    return useSWR<T[L], unknown>([name, list], () => readAll<T, L>(name, list), FRESH);
+  }
+
+  return { read, write, useRead, usePages, readAll, useAll };
 }

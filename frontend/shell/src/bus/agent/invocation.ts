@@ -3,7 +3,7 @@ import { KernelPolicyError, type MsgBusInvocationMetadata } from "neutron-tools/
 
 import type { Answers, Question } from "../../prompts/questions.ts";
 import type { Caller } from "../contract.ts";
-import { invalid } from "../errors.ts";
+import { forbidden, invalid } from "../errors.ts";
 import type { Session } from "../session.ts";
 import { randomId } from "../shapes.ts";
 import { challengeOf } from "./challenge.ts";
@@ -101,7 +101,7 @@ export class Invocation implements Caller {
 
   requireMayAsk(kind: Question["kind"]): void {
     if (kind in AGENTS_ANSWERS || OWNERS_QUESTIONS.includes(kind)) return;
-    throw new KernelPolicyError("OWNER_REQUIRED", "An agent's turn may not do this.");
+    throw forbidden("An agent's turn may not do this.");
   }
 
   async ask<Q extends Question>(question: Q): Promise<Answers[Q["kind"]]> {

@@ -6,7 +6,7 @@ import {
 } from "neutron-tools/protocol";
 
 import type { AgentDecision, Host } from "../contract.ts";
-import { needsUser, undeclared } from "../errors.ts";
+import { undeclared } from "../errors.ts";
 import { isInstalled, type Session } from "../session.ts";
 import { Delegations } from "./delegations.ts";
 import type { Invocation } from "./invocation.ts";
@@ -48,9 +48,7 @@ export class AgentMode {
     if (typeof entrypoint !== "string" || !entrypoints.includes(entrypoint)) {
       throw undeclared("this tool in agent_entrypoints");
     }
-    if (caller.role !== "tile" || !(await caller.hasGesture())) {
-      throw needsUser("Ask for Agent Mode from a click or a key press in the focused tile.");
-    }
+    await caller.requireGesture("Ask for Agent Mode", "tile");
     if (enabled && this.#grant?.entrypoint === entrypoint) return this.status(caller);
     const { AgentToken, tokenName } = await import("./token.ts");
     const name = tokenName(caller.app.id, caller.person);

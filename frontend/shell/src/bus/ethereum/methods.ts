@@ -1,5 +1,6 @@
 // The wallet methods that an app may declare, and the parameters that each accepts.
 import type { JsonValue } from "neutron-tools/protocol";
+import { demand, matching } from "neutron-tools/src/json/shape.js";
 
 import { undeclared } from "../errors.ts";
 import { fields, matches } from "../shapes.ts";
@@ -26,10 +27,7 @@ export interface Method {
 }
 
 function text(pattern: RegExp, description: string): (value: unknown) => string {
-  return (value) => {
-    if (!matches(value, pattern)) throw new Error(`Expected ${description}.`);
-    return value;
-  };
+  return (value) => demand(matching(pattern), value, `Expected ${description}.`);
 }
 
 const address = text(ADDRESS, "an address: 0x and 40 hex digits");

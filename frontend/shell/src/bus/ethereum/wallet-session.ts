@@ -6,11 +6,12 @@ import {
   KernelPolicyError,
   toError,
 } from "neutron-tools/protocol";
+import { listOf, matching } from "neutron-tools/src/json/shape.js";
 
 import { WireError } from "../contract.ts";
 import { busy, needsUser, undeclared } from "../errors.ts";
 import type { Session } from "../session.ts";
-import { matches, randomId } from "../shapes.ts";
+import { randomId } from "../shapes.ts";
 import { ADDRESS, type Allowed, checkChain, checkParams, METHODS } from "./methods.ts";
 
 const LIFETIME_MS = 20 * 60_000;
@@ -102,9 +103,10 @@ export function spent(reason: string): Error {
   return new KernelPolicyError("REQUEST_EXPIRED", `${reason} Connect to the wallet again.`);
 }
 
-function parseAccounts(result: JsonValue): string[] {
-  const isAddress = (account: unknown): account is string => matches(account, ADDRESS);
-  if (!Array.isArray(result) || result.length > MAX_ACCOUNTS || !result.every(isAddress)) {
+const isAccounts = listOf(matching(ADDRESS), 0, MAX_ACCOUNTS);
+
+function parseAccounts(result: unknown): string[] {
+  if (!isAccounts(result)) {
     throw new Error(`The wallet must offer a list of at most ${MAX_ACCOUNTS} addresses.`);
   }
   return result.map((account) => account.toLowerCase());

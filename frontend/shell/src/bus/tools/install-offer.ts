@@ -1,5 +1,5 @@
 // The kernel tool by which an app suggests another. Nothing is fetched until the owner agrees.
-import { needsUser, requireOwner } from "../errors.ts";
+import { requireOwner } from "../errors.ts";
 import { randomId } from "../shapes.ts";
 import { effects, kernelTool, object, TEXT } from "./tool.ts";
 
@@ -26,9 +26,7 @@ export const installOffer = kernelTool<Offer>({
   },
   async run({ kind, url: given }, caller, { host }, invocation) {
     requireOwner(caller, "install an app");
-    if (!invocation && (caller.role === "background" || !(await caller.hasGesture()))) {
-      throw needsUser("Offer an app from a click or a key press in the focused tile or tray.");
-    }
+    if (!invocation) await caller.requireGesture("Offer an app", "tile", "tray");
     const allowLoopbackHttp = location.protocol === "http:";
     // The owner reads the parsed form, in which no character is invisible.
     const { href: url, pathname } = parseUrl(given, allowLoopbackHttp);

@@ -1,8 +1,6 @@
 // The kernel tool that opens or focuses a tile, and hands it a view.
-import { KernelPolicyError } from "neutron-tools/protocol";
-
 import { endpointOf } from "../directory.ts";
-import { busy } from "../errors.ts";
+import { busy, forbidden } from "../errors.ts";
 import type { Parts } from "../parts.ts";
 import type { Session } from "../session.ts";
 import {
@@ -68,7 +66,7 @@ function findTile(
   workspace: number,
 ): { appName: string; tileTitle: string } {
   if (workspace !== bus.host.activeWorkspace()) {
-    throw new KernelPolicyError("OWNER_REQUIRED", "Only the owner may switch workspaces.");
+    throw forbidden("Only the owner may switch workspaces.");
   }
   const { name, manifest } = installedApp(bus, appId);
   const tile = manifest.tiles.find(({ id }) => id === tileId);

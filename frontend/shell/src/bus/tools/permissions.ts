@@ -4,7 +4,7 @@ import { type JsonObject, NEUTRON_TOOL_AUDIT_METADATA_ONLY } from "neutron-tools
 import { EVERY_TOOL } from "../consent.ts";
 import { findTool } from "../discovery.ts";
 import { findTarget, parseEndpoint } from "../targets.ts";
-import { effects, INTEGER, kernelTool, object, orNull, TEXT } from "./tool.ts";
+import { effects, INTEGER, kernelTool, OBJECT, object, orNull, TEXT } from "./tool.ts";
 
 type Request = { target: string; tool: string; arguments?: JsonObject };
 
@@ -16,7 +16,7 @@ export const requestPermission = kernelTool<Request>({
       "Asks the owner for lasting leave to call an endpoint's tool, or with * all of them.",
     inputSchema: object(
       { target: TEXT, tool: { type: "string", pattern: "^\\*$|^[a-zA-Z0-9_.-]{1,128}$" } },
-      { arguments: { type: "object" } },
+      { arguments: OBJECT },
     ),
     outputSchema: object({ granted: { const: true } }),
     annotations: effects("user_visible_ui", "persistent_permission"),

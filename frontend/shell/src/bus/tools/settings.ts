@@ -1,7 +1,7 @@
 // The kernel tools by which a tile opens the shell's own form for one of its app's settings.
 import { answer } from "../../kernel/client.ts";
 import { learnTools } from "../../kernel/descriptors.ts";
-import { invalid, needsUser, requireOwner } from "../errors.ts";
+import { invalid, requireOwner } from "../errors.ts";
 import type { Session } from "../session.ts";
 import { effects, kernelTool, object } from "./tool.ts";
 
@@ -13,9 +13,7 @@ const SHOWN = {
 
 async function requireOwnersPress(caller: Session, act: string): Promise<void> {
   requireOwner(caller, act);
-  if (caller.role === "background" || !(await caller.hasGesture())) {
-    throw needsUser("Open a setting from a click or a key press in the focused tile or tray.");
-  }
+  await caller.requireGesture("Open a setting", "tile", "tray");
 }
 
 export const openAccount = kernelTool<{ provider: string; account?: string }>({

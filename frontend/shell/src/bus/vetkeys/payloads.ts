@@ -11,17 +11,12 @@ export interface KeyName {
   readonly generation: string;
 }
 
-interface DeriveRequest extends KeyName {
-  readonly transportPublicKey: number[];
-  readonly requestNonce: number[];
-}
-
 const keyName = { slot: shape.isSlot, generation: shape.isGeneration };
 
 export const isEmpty = exactly<Record<never, never>>({});
 export const isKeyName = exactly<KeyName>(keyName);
-export const isApproval = exactly<{ challengeId: string }>({ challengeId: shape.isChallengeId });
-export const isDeriveRequest = exactly<DeriveRequest>({
+export const isApproval = exactly({ challengeId: shape.isChallengeId });
+export const isDeriveRequest = exactly({
   ...keyName,
   transportPublicKey: shape.bytes(48),
   requestNonce: shape.bytes(32),
@@ -40,15 +35,12 @@ const PLAIN_ACTIONS = {
   retireSlot: { retire_slot: null },
 } satisfies Record<string, KeyAction>;
 
-const isPlainChange = exactly<{ action: keyof typeof PLAIN_ACTIONS; slot: string }>({
+const isPlainChange = exactly({
   action: oneOf("reserve", "enable", "disable", "rotate", "retireSlot"),
   slot: shape.isSlot,
 });
-const isRetirement = exactly<KeyName & { action: string }>({
-  ...keyName,
-  action: oneOf("retireGeneration"),
-});
-const isTransfer = exactly<{ action: string; slot: string; newHolder: string }>({
+const isRetirement = exactly({ ...keyName, action: oneOf("retireGeneration") });
+const isTransfer = exactly({
   action: oneOf("transfer"),
   slot: shape.isSlot,
   newHolder: shape.isPrincipalText,

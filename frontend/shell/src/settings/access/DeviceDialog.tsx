@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 
 import { answer, type Device, type Person } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
-import { Failure, FormDialog } from "../parts.tsx";
+import { FormDialog } from "../parts.tsx";
 
 interface DeviceDialogProps {
   person: Person;
@@ -32,7 +32,6 @@ export function DeviceDialog({ person, device, onChange, onClose }: DeviceDialog
       button={device ? "Save" : "Add"}
       action={saving}
       isDisabled={label.trim() === ""}
-      notice={<Failure of={saving} />}
       onSubmit={save}
       onClose={onClose}
     >

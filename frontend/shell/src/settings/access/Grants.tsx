@@ -1,11 +1,11 @@
 // What apps may ask of other apps.
-import { Badge, Button, Card, useAction } from "neutron-ui";
+import { Badge, Card, useAction } from "neutron-ui";
 import { type ReactNode, useReducer } from "react";
 
 import type { SessionGrant } from "../../bus/contract.ts";
 import { answer, type Done } from "../../kernel/client.ts";
 import { refreshApps, useAppName, useApps, useBus, useIsOwner, useKernel } from "../../state.ts";
-import { Failure } from "../parts.tsx";
+import { Failure, RowButton } from "../parts.tsx";
 
 interface Granted extends SessionGrant {
   readonly kind: "Canister tool" | "Frame tool" | "While both are open";
@@ -81,15 +81,12 @@ function GrantRow({ grant }: { grant: Granted }): ReactNode {
           )}{" "}
           of <strong>{nameOf(target)}</strong> <Badge>{kind}</Badge>
         </p>
-        <Button
-          variant="quiet"
-          size="small"
-          aria-label={`Revoke ${tool ?? "listing"} for ${nameOf(caller)}`}
+        <RowButton
+          verb="Revoke"
+          of={`${tool ?? "listing"} for ${nameOf(caller)}`}
           isPending={revoking.isPending}
           onPress={() => revoking.run(grant.revoke)}
-        >
-          Revoke
-        </Button>
+        />
       </div>
       <Failure of={revoking} />
     </li>

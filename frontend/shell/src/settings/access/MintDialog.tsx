@@ -6,7 +6,7 @@ import type { Minted } from "../../kernel/client.ts";
 import { mintToken } from "../../kernel/minting.ts";
 import { holdsWire, isOwner } from "../../kernel/roles.ts";
 import { useKernel, usePerson } from "../../state.ts";
-import { Failure, FormDialog } from "../parts.tsx";
+import { FormDialog } from "../parts.tsx";
 import { DAY_MS, parseCycles } from "../units.ts";
 import { toggled, TokenApps } from "./AppChoices.tsx";
 import { SCOPES } from "./scopes.ts";
@@ -52,7 +52,6 @@ export function MintDialog(props: { onMinted(minted: Minted): void; onClose(): v
       button="Mint"
       action={minting}
       isDisabled={apps?.length === 0}
-      notice={<Failure of={minting} />}
       onSubmit={mint}
       onClose={props.onClose}
     >

@@ -5,7 +5,7 @@ import { type ReactNode, useId, useState } from "react";
 import type { PersonInfo, Terms } from "../../kernel/client.ts";
 import { isOwner, isUnnamed, roleTitle } from "../../kernel/roles.ts";
 import { usePerson } from "../../state.ts";
-import { Failure, FormDialog } from "../parts.tsx";
+import { FormDialog } from "../parts.tsx";
 import { AppChoices } from "./AppChoices.tsx";
 
 const ROLES = {
@@ -36,7 +36,6 @@ export function TermsDialog({ of: old, onSubmit, onClose }: TermsDialogProps): R
       button={old ? "Save" : "Invite"}
       action={saving}
       isDisabled={!givenName}
-      notice={<Failure of={saving} />}
       onSubmit={() => onSubmit({ name: givenName ?? "", role, apps })}
       onClose={onClose}
     >

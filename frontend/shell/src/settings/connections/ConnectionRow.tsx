@@ -3,7 +3,7 @@ import { Badge, Button, Confirm, type Tone } from "neutron-ui";
 import { type ReactNode, useState } from "react";
 
 import { answer, type Connection } from "../../kernel/client.ts";
-import { toast, useApps, useKernel } from "../../state.ts";
+import { toast, useAppName, useKernel } from "../../state.ts";
 import { isByUrl, nameOf } from "./accounts.ts";
 import { NewAccountDialog } from "./NewAccountDialog.tsx";
 import { type DialogProps, type Secret, SecretDialog } from "./SecretDialog.tsx";
@@ -16,7 +16,7 @@ interface RowProps {
 
 export function ConnectionRow({ connection, reread }: RowProps): ReactNode {
   const { app, provider } = connection;
-  const appName = useApps().find(({ id }) => id === app)?.name ?? app;
+  const appName = useAppName()(app);
   const [open, setOpen] = useState<Secret | "disconnect" | "account">();
   const isNamed = connection.account.length > 0;
   const isOnlyHeading = !isNamed && isByUrl(connection);

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 
 import { answer, type Connection, optional } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
-import { Failure, FormDialog } from "../parts.tsx";
+import { FormDialog } from "../parts.tsx";
 import { exposure, isByUrl } from "./accounts.ts";
 import type { DialogProps } from "./SecretDialog.tsx";
 
@@ -36,7 +36,9 @@ export function NewAccountDialog(props: DialogProps & { name?: string }): ReactN
       it.app === app && it.provider.id === provider.id && it.account[0] === account[0];
     if ((await answer(actor.connection_list())).some(isIt))
       throw new Error("That name is taken. Choose another.");
-    const [url, key, header] = [given("url"), given("key"), given("header")];
+    const [url, key] = [given("url"), given("key")];
+    // Its field is hidden while there is no key.
+    const header: [] | [string] = typed.key ? given("header") : [];
     await answer(
       actor.connection_add({
         app,
@@ -58,7 +60,6 @@ export function NewAccountDialog(props: DialogProps & { name?: string }): ReactN
       button="Add"
       action={adding}
       isDisabled={!typed.name.trim() || !typed[byUrl ? "url" : "key"].trim()}
-      notice={<Failure of={adding} />}
       onSubmit={add}
       onClose={onClose}
     >

@@ -63,6 +63,7 @@ export function SecretDialog(props: DialogProps & { secret: Secret }): ReactNode
       button={isReplacing ? "Replace" : "Store"}
       action={storing}
       isDisabled={!text.trim()}
+      failureStatus={`The ${noun} was not stored.`}
       onSubmit={store}
       onClose={onClose}
     >
@@ -97,9 +98,6 @@ export function SecretDialog(props: DialogProps & { secret: Secret }): ReactNode
           setText(typed);
         }}
       />
-      <span className="visually-hidden" role="status">
-        {storing.failure && `The ${noun} was not stored.`}
-      </span>
     </FormDialog>
   );
 }

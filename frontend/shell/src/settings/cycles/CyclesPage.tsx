@@ -1,14 +1,14 @@
 // What the instance has to run on, and how long that will last.
 import { Badge, Card, Facts, Notice } from "neutron-ui";
 import type { ReactNode } from "react";
+import useSWRImmutable from "swr/immutable";
 
 import { Copyable } from "../../Copyable.tsx";
-import type { Status } from "../../kernel/client.ts";
+import { answer, type Status } from "../../kernel/client.ts";
 import { useKernel } from "../../state.ts";
 import { topUpCommand } from "../network.ts";
 import { Loaded, Refresh } from "../parts.tsx";
 import { formatCycles } from "../units.ts";
-import { useStatus } from "../useStatus.ts";
 import { History } from "./History.tsx";
 
 const LOW_DAYS = 30n;
@@ -19,8 +19,9 @@ const OWN_CANISTERS = new Map([
 ]);
 
 export function CyclesPage(): ReactNode {
-  const { id } = useKernel();
-  const status = useStatus();
+  const { id, actor } = useKernel();
+  // An update that asks every canister and costs cycles, so it is kept.
+  const status = useSWRImmutable("status", () => answer(actor.status()));
   return (
     <>
       <Card

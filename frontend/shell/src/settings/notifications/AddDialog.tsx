@@ -30,6 +30,7 @@ export function AddDialog(props: { reread(): Promise<unknown>; onClose(): void }
       button="Add"
       action={adding}
       isDisabled={!url.trim()}
+      failureStatus="It was not added."
       onSubmit={add}
       onClose={props.onClose}
     >
@@ -54,9 +55,6 @@ export function AddDialog(props: { reread(): Promise<unknown>; onClose(): void }
       />
       <Select label="Service" options={OPTIONS} value={service} onChange={setService} />
       <p className="muted small">For an ntfy server of your own, choose ntfy.</p>
-      <span className="visually-hidden" role="status">
-        {adding.failure && "It was not added."}
-      </span>
     </FormDialog>
   );
 }

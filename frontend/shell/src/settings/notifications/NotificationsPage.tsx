@@ -6,7 +6,7 @@ import useSWR from "swr";
 
 import { answer, type TargetInfo } from "../../kernel/client.ts";
 import { switchOff, switchOn, useIsOn } from "../../notify/browser.ts";
-import { useKernel, usePrincipal, usePulse } from "../../state.ts";
+import { useKernel, usePerson, usePrincipal } from "../../state.ts";
 import { Failure, Loaded } from "../parts.tsx";
 import { AddDialog } from "./AddDialog.tsx";
 import { TargetRow } from "./TargetRow.tsx";
@@ -19,13 +19,13 @@ const EVENTS: Record<string, string> = {
 
 export function NotificationsPage(): ReactNode {
   const { actor } = useKernel();
-  const person = usePulse()?.person;
+  const person = usePerson();
   const [isAdding, setAdding] = useState(false);
   const read = useSWR<TargetInfo[], unknown>("targets", () => answer(actor.notify_list()), {
     dedupingInterval: 0,
     refreshInterval: 10_000,
   });
-  const own = read.data?.filter((target) => target.person.id === person?.id) ?? [];
+  const own = read.data?.filter((target) => target.person.id === person.id) ?? [];
   const others = read.data?.filter((target) => !own.includes(target)) ?? [];
   const list = (targets: TargetInfo[]): ReactNode => (
     <ul className="items">
@@ -39,7 +39,7 @@ export function NotificationsPage(): ReactNode {
     <>
       <Card
         title="Where you are notified"
-        description={`${EVENTS[person?.role ?? ""] ?? ""} A message says who asks and links to the request, and holds nothing else of it.`}
+        description={`${EVENTS[person.role] ?? ""} A message says who asks and links to the request, and holds nothing else of it.`}
         actions={
           <Button variant="primary" icon={Plus} onPress={() => setAdding(true)}>
             Add a place

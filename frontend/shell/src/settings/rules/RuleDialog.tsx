@@ -6,7 +6,7 @@ import useSWR from "swr";
 import { answer, optional, type Rule } from "../../kernel/client.ts";
 import { learnTools, writes } from "../../kernel/descriptors.ts";
 import { toast, useApps, useKernel } from "../../state.ts";
-import { Failure, FormDialog } from "../parts.tsx";
+import { FormDialog } from "../parts.tsx";
 import { useRules } from "./useRules.ts";
 
 const VERDICTS = [
@@ -77,7 +77,6 @@ export function RuleDialog({
       button="Save"
       action={saving}
       isDisabled={!typed.tool || !rules.data}
-      notice={<Failure of={saving} />}
       onSubmit={save}
       onClose={onClose}
     >
