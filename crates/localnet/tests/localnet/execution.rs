@@ -180,3 +180,24 @@ fn the_heap_limit_warns_and_then_binds() {
     ic.ticks(3);
     assert_eq!(ic.count(canister), 1);
 }
+
+/// The pager keeps a canister's pages between its executions, and none that was rolled back may show.
+#[test]
+fn a_page_that_was_rolled_back_reads_as_before() {
+    let ic = Ic::new();
+    let canister = ic.deploy(
+        r#"(func $scribble (drop (memory.grow (i32.const 1)))
+             (i64.store (i32.const 200000) (i64.const 7)) (i64.store (i32.const 4194304) (i64.const 7)))
+           (func (export "canister_init") (i64.store (i32.const 200000) (i64.const 1)))
+           (func (export "canister_update trap") (call $scribble) unreachable)
+           (func (export "canister_query peek") (call $scribble) (call $return (i64.const 0)))
+           (func (export "canister_query beyond") (call $return (i64.load (i32.const 4194304))))
+           (func (export "canister_query sum") (drop (memory.grow (i32.const 1)))
+             (call $return (i64.add (i64.load (i32.const 200000)) (i64.load (i32.const 4194304)))))"#,
+    );
+    for (method, answer) in [("trap", Err(CanisterTrapped)), ("peek", Ok(0))] {
+        assert_eq!(ic.update(canister, method), answer);
+        assert_eq!(ic.query(canister, "beyond"), Err(CanisterTrapped));
+        assert_eq!((ic.query(canister, "sum"), ic.query(canister, "sum")), (Ok(1), Ok(1)));
+    }
+}

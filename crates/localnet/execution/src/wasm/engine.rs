@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use wasmparser::WasmFeatures;
 use wasmtime::{Config, Engine, OperatorCost, OptLevel};
 
-use super::heap::Reserver;
+use super::mapping::Reserver;
 use crate::limits::MIB;
 
 const WASM_STACK_BYTES: usize = 5 * MIB;

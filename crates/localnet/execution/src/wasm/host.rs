@@ -61,6 +61,10 @@ impl Host {
 
     pub fn finish(mut self, result: Result<(), Reject>) -> Outcome {
         self.abandon_call();
+        if let Some(pager) = self.pager.take() {
+            let pager = Arc::into_inner(pager).expect("its store is gone");
+            self.effects.memory.heap = pager.finish(self.surroundings.canister);
+        }
         if let Err(trap) = &result {
             self.log(format!("[TRAP]: {}", trap.message).as_bytes());
         }

@@ -9,6 +9,7 @@ mod entry;
 mod heap;
 mod host;
 mod ic0;
+mod mapping;
 mod pages;
 mod prepare;
 
@@ -24,6 +25,7 @@ pub use self::code::{Code, GlobalType, MethodKind};
 pub use self::engine::THREAD_STACK_BYTES;
 pub use self::entry::{Closure, Closures, Entry, Hook, Mode};
 use self::host::Host;
+use self::mapping::Mapping;
 pub use self::pages::{PAGE_BYTES, Pages};
 pub use self::prepare::complexity;
 use crate::cost::Prices;
@@ -170,6 +172,7 @@ impl Code {
     fn instantiate(&self, store: &mut Store<Host>) -> wasmtime::Result<Instance> {
         store.set_fuel(u64::MAX)?;
         store.data().check_heap_limit()?;
+        Mapping::reuse(store.data().surroundings.canister);
         let instance = self.instance.instantiate(&mut *store)?;
         let Memory { heap, globals, .. } = store.data().effects.memory.clone();
         if let Some(memory) = instance.get_memory(&mut *store, prepare::MEMORY_EXPORT) {
@@ -203,9 +206,6 @@ impl Code {
                 _ => unreachable!("mutable references are refused at install"),
             })
             .collect();
-        if let Some(pager) = store.data().pager.clone() {
-            store.data_mut().effects.memory.heap = pager.commit(store);
-        }
     }
 
     fn globals(&self, store: &mut Store<Host>, instance: Instance) -> Vec<Global> {

@@ -43,6 +43,16 @@ impl Pages {
         Arc::make_mut(&mut self.written).insert(index, page);
     }
 
+    /// Makes this page the very one that `other` has. A shared page never changes, so the same
+    /// address means the same bytes.
+    pub(super) fn share(&mut self, index: u64, other: &Self) {
+        let written = Arc::make_mut(&mut self.written);
+        match other.written.get(&index) {
+            Some(page) => written.insert(index, page.clone()),
+            None => written.remove(&index),
+        };
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (u64, &Arc<[u8]>)> {
         self.written.iter().map(|(index, page)| (*index, page))
     }
