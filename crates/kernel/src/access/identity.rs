@@ -117,10 +117,11 @@ impl Access {
         {
             return Err(closed);
         }
+        let is_signed = credential.is_none();
         let identity = self.resolve(signer, credential).ok_or_else(|| {
-            Code::Unauthenticated.because(
-                "this token or principal is unknown, expired or revoked: ask an owner for access",
-            )
+            let who = if is_signed { &format!("the principal {signer}") } else { "this token" };
+            Code::Unauthenticated
+                .because(format!("{who} is unknown, expired or revoked: ask an owner for access"))
         })?;
         if identity.caller.is_person() {
             self.note_use(signer);

@@ -1,5 +1,7 @@
 //! One canister's cycles, as the kernel last saw them.
 
+use std::{mem, ops::Not};
+
 use neutron_protocol::{
     admin::Funds,
     time::{DAY, Millis, next_midnight},
@@ -17,6 +19,9 @@ pub struct Ledger {
     pub paid_by_callers: u128,
     spent_yesterday: u128,
     day_ends_ms: Millis,
+    /// Since the last look it has paid for an install or a backup, which says nothing of a day's use.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub has_one_off_cost: bool,
 }
 
 impl Ledger {
@@ -46,7 +51,7 @@ impl Ledger {
             (self.unspent, self.day_ends_ms) = (self.funds.balance, next_midnight(now));
             self.paid_by_callers = 0;
         }
-        if funds.balance > self.unspent {
+        if mem::take(&mut self.has_one_off_cost) || funds.balance > self.unspent {
             self.rebase(funds.balance);
         }
         self.funds = funds;
@@ -85,6 +90,15 @@ mod tests {
         let mut ledger = Ledger::default();
         [1000, 990, 5990, 5985].into_iter().for_each(|it| ledger.observe(funds(it), DAY));
         assert_eq!(ledger.spent_today(DAY), 15);
+    }
+
+    #[test]
+    fn a_one_off_cost_is_left_out_and_what_follows_counts() {
+        let mut ledger = Ledger::default();
+        [1000, 990].into_iter().for_each(|it| ledger.observe(funds(it), DAY));
+        ledger.has_one_off_cost = true;
+        [500, 495].into_iter().for_each(|it| ledger.observe(funds(it), DAY));
+        assert_eq!(ledger.daily_burn(DAY), 15);
     }
 
     #[test]

@@ -126,11 +126,14 @@ impl Kernel {
         true
     }
 
-    /// Records that the runner's balance has just paid for an owner's install.
-    pub(super) async fn rebase_runner(&self, id: Principal) {
-        if let Ok(funds) = self.base.management().funds(id).await {
-            self.base.change_runner(|runner| runner.ledger.rebase(funds.balance));
-        }
+    /// Keeps what an owner's install, backup or check has cost out of all but the apps' daily burn.
+    pub(super) fn note_one_off_cost(&self) {
+        self.base.change_settings(|Settings { kernel_ledger, proxy_ledger, runner, .. }| {
+            let runners = runner.as_mut().map(|runner| &mut runner.ledger);
+            for ledger in runners.into_iter().chain([kernel_ledger, proxy_ledger]) {
+                ledger.has_one_off_cost = true;
+            }
+        });
     }
 
     /// Notes the kernel's own balance, counting in the `held` cycles and those of the calls to apps.

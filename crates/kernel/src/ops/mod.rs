@@ -87,6 +87,7 @@ impl Kernel {
     }
 
     pub fn start_upgraded(&self, controller: Principal, restored: Option<Restored>) -> Result {
+        self.note_one_off_cost();
         self.access.name_owners();
         self.access.forget_removed_apps();
         // What was waiting on an alarm is gone with the heap.

@@ -19,6 +19,7 @@ impl Kernel {
     pub async fn probe(&self) -> Probes {
         let (by_all, by_one, key) =
             join3(self.try_outcall(true), self.try_outcall(false), self.try_key()).await;
+        self.note_one_off_cost();
         let problem = |outcome: Result<(), String>| outcome.err().map(|why| one_line(&why, 300));
         Probes { outcall: problem(by_all.and(by_one)), key: problem(key) }
     }

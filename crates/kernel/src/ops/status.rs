@@ -87,6 +87,9 @@ impl Kernel {
 
     pub(super) async fn funding_round(&self, other_calls: u32) -> Vec<Funding> {
         self.recover_install().await;
+        if self.base.job().is_some() {
+            self.note_one_off_cost();
+        }
         let look = async |app: AppId| self.fund_app(&app).await.then_some(app);
         let before = self.base.platform.balance();
         // This goes last, when the others' calls have taken their cycles from the balance.

@@ -127,7 +127,11 @@ fn on_34_nodes_deploy_names_its_price_and_pays_once_however_it_is_cut_short() {
     let colleague = PrivateKey::generate().serialize_pkcs8_pem(PrivateKeyFormat::Pkcs8v2);
     fs::write(deployer.folder.path().join("colleague.pem"), colleague).unwrap();
     assert!(refusal("deploy --identity colleague.pem").contains(&format!("belongs to {me}")));
-    assert!(refusal("doctor --identity colleague.pem").contains("needs an owner"));
+    let stranger = refusal("doctor --identity colleague.pem");
+    assert!(
+        stranger.contains("needs an owner") && stranger.contains("the principal "),
+        "{stranger}"
+    );
     fs::write(&file, "{").unwrap();
     assert!(refusal("status").contains("is damaged"));
     fs::remove_file(&file).unwrap();
@@ -153,6 +157,8 @@ fn on_13_nodes_the_doctor_finds_nothing_until_something_is_wrong() {
         Vec::from_iter(commands.map(|it| deployer.run(&it.replace("deploy", "deploy --yes"))));
     let ready = &printed[0];
     let [kernel, proxy] = ["kernel", "proxy"].map(|name| ready[name].as_str().unwrap());
+    let funding = deployer.run("status")["funding"].take();
+    assert!(funding[0]["days_left"].as_u64() > Some(120), "setting up counts as use: {funding}");
     deployer.run("setup --allow-origin https://app.example");
     assert_eq!(deployer.doctor(), []);
     assert_eq!(deployer.run("token list"), json!([]));

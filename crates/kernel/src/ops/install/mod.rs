@@ -48,6 +48,7 @@ impl Kernel {
     /// Checks uploaded packages as an install would, and changes nothing.
     pub async fn review(&self, owner: &Identity, packages: Vec<Digest>) -> Result<Vec<Review>> {
         let _lock = self.lock_installs()?;
+        self.note_one_off_cost();
         let candidates = self.examine(&packages).await?;
         for candidate in &candidates {
             self.apps.check_files(&candidate.package).await?;
@@ -262,6 +263,7 @@ impl Kernel {
             self.delete_spare_snapshots(id).await;
             self.fund_after_install(id).await;
         }
+        self.note_one_off_cost();
     }
 
     fn lock_for_change(&self) -> Result<Lock<'_>> {

@@ -33,7 +33,7 @@ impl Kernel {
         management.reinstall(canister, module).await.map_err(failed("the runner did not start"))?;
         management.start(canister).await?;
         self.base.change_runner(|runner| runner.module = Some(digest));
-        self.rebase_runner(canister).await;
+        self.note_one_off_cost();
         Ok(())
     }
 }

@@ -79,10 +79,10 @@ impl Kernel {
     }
 
     /// What the job has added to a balance, or taken from it, is not the canister's own spending.
-    async fn rebase_member(&self, Member { name, canister }: &Member) {
-        match name.parse() {
+    async fn rebase_member(&self, member: &Member) {
+        match member.name.parse() {
             Ok(app) => self.fund_after_install(&app).await,
-            Err(_) => self.rebase_runner(*canister).await,
+            Err(_) => self.note_one_off_cost(),
         }
     }
 }

@@ -63,6 +63,7 @@ impl Kernel {
         self.start_tasks();
         self.notifier.resume();
         self.tidy_members().await;
+        self.note_one_off_cost();
         Ok(())
     }
 
