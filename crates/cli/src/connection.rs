@@ -56,6 +56,17 @@ impl Location {
         format!("--dir {}", shlex::try_quote(&dir).expect("an argument holds no NUL"))
     }
 
+    /// What a printed `icp` command needs, to reach the same network as the same signer.
+    pub fn icp_options(&self, network: &str) -> String {
+        let network = match self.url() {
+            Ok(url) if is_loopback(&url) => format!("{url} --root-key fetch"),
+            Ok(url) if network != "ic" => format!("{url} --root-key mainnet"),
+            _ => network.into(),
+        };
+        let name = self.identity.as_deref().and_then(|it| it.strip_prefix("icp:"));
+        format!("-n {network}{}", name.map(|it| format!(" --identity {it}")).unwrap_or_default())
+    }
+
     pub async fn connect(&self) -> Result<Kernel> {
         let kernel = self.kernel()?;
         Ok(Kernel::new(self.gateway().await?, kernel))

@@ -85,7 +85,10 @@ pub async fn call(
     Ok(CallResult::of(result.to_string()))
 }
 
-async fn request(kernel: &impl Kernel, mut first: Map<String, Value>) -> Result<Value, Refusal> {
+pub async fn request(
+    kernel: &impl Kernel,
+    mut first: Map<String, Value>,
+) -> Result<Value, Refusal> {
     #[derive(Deserialize)]
     struct Rest {
         #[serde(default)]

@@ -19,7 +19,9 @@ use neutron_protocol::{
 use serde_json::{Map, Value, json};
 
 pub use self::{
-    approvals::{DECIDE as APPROVAL_DECIDE, REQUEST as APPROVAL_REQUEST},
+    approvals::{
+        DECIDE as APPROVAL_DECIDE, REQUEST as APPROVAL_REQUEST, request as request_approval,
+    },
     builtin::{ADMIN_REQUEST, API_DESCRIBE, API_REQUEST, RouteRequest},
     kernel::{Kernel, call_target, handle_of},
     list::list,

@@ -181,9 +181,11 @@ fn an_owner_reads_a_letter_at_the_terminal_and_approves_it() {
     let queue = json_of(&mut command(&["call", "crm.sends.pending"]));
     let letters = queue["sends"].as_array().unwrap().iter();
     let queued = Vec::from_iter(letters.filter(|letter| letter["status"] == "queued"));
-    for id in [&queued[0]["id"], &queued[1]["id"]] {
-        mcp("approval_request", json!({"tool": "crm.sends.approve", "arguments": {"id": id}}));
-    }
+    let ask =
+        |letter: &Value| json!({"tool": "crm.sends.approve", "arguments": {"id": letter["id"]}});
+    mcp("approval_request", ask(queued[0]));
+    let typed = ["call", "approval_request", &ask(queued[1]).to_string(), "--as", "dev"];
+    assert_eq!(json_of(&mut command(&typed))["state"], "pending");
     assert_eq!(stdout_of(&mut command(&["approvals"])).matches("token dev").count(), 2);
 
     let unasked = error_of(&mut command(&["approvals", "approve", "1"]));

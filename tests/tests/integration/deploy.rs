@@ -108,6 +108,14 @@ fn icp_deploys_and_upgrades_and_the_docs_recover_from_a_lost_key() {
     icp("identity new spare --storage plaintext");
     let [lost, spare] =
         ["deployer", "spare"].map(|name| icp(&format!("identity principal --identity {name}")));
+    let doctor = isolate(neutron(folder.path(), &["doctor"])).args(location).output().unwrap();
+    let advice = String::from_utf8(doctor.stdout).unwrap().replace("SPARE-PRINCIPAL", spare.trim());
+    advice.lines().filter_map(|line| line.strip_prefix("    icp ")).for_each(|line| _ = icp(line));
+    for canister in [kernel, proxy] {
+        let settings = icp(&format!("canister settings show {canister} -n local --identity spare"));
+        assert!(settings.contains(lost.trim()), "{advice}");
+    }
+
     let docs = fs::read_to_string(project_path("docs/reference/recovery.md")).unwrap();
     let blocks = docs.split_once("## A lost key").unwrap().1.split("```sh\n").skip(1);
     let steps = blocks.flat_map(|block| block.split_once("```").unwrap().0.lines());

@@ -1,4 +1,4 @@
-//! Calls that a key signs. The kernel knows the token by the key's principal.
+//! Calls that a key signs. Without a credential, the kernel knows the token by the key's principal.
 
 use anyhow::{Result, bail};
 use candid::CandidType;
@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::kernel::Kernel;
 
-pub struct Signer(Kernel);
+pub struct Signer(Box<Kernel>, Option<Credential>);
 
 impl Signer {
     /// A person's key would let an agent act as them, so it is refused.
@@ -17,15 +17,19 @@ impl Signer {
                 "this key is a person's, and an agent must not sign with it: \
                  `neutron connect --signed` makes one for the agent"
             ),
-            Err(error) if error.is::<Refusal>() => Ok(Self(kernel)),
+            Err(error) if error.is::<Refusal>() => Ok(Self::acting(&kernel, None)),
             Err(error) => Err(error),
         }
+    }
+
+    pub fn acting(kernel: &Kernel, credential: Option<Credential>) -> Self {
+        Self(Box::new(Kernel::new(kernel.gateway.clone(), kernel.id)), credential)
     }
 }
 
 impl neutron_mcp_tools::Kernel for Signer {
     fn credential(&self) -> Option<Credential> {
-        None
+        self.1.clone()
     }
 
     async fn send<T: CandidType + DeserializeOwned>(

@@ -4,6 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 use candid::Reserved;
+use neutron_mcp_tools::{APPROVAL_REQUEST, request_approval};
 use neutron_protocol::{
     Code,
     call::{CallRequest, CallResult, Credential, Target},
@@ -12,6 +13,7 @@ use neutron_protocol::{
 use serde_json::Value;
 
 use crate::{
+    bridge::Signer,
     kernel::{Kernel, refusal},
     output::{Output, confirm, visible},
 };
@@ -54,15 +56,22 @@ impl Acting {
 
 impl Call {
     pub async fn run(self, kernel: &Kernel, output: Output) -> Result<()> {
-        let target = match self.tool.split_once(' ') {
-            Some((method, path)) => Target::Route { method: method.into(), path: path.into() },
-            None => Target::Tool(self.tool),
-        };
         let arguments = match self.arguments.as_str() {
             "-" => io::read_to_string(io::stdin()).context("standard input is not UTF-8 text")?,
             _ => self.arguments,
         };
         let credential = self.acting.credential();
+        // No app has it, but refusals name it.
+        if self.tool == APPROVAL_REQUEST {
+            let call =
+                serde_json::from_str(&arguments).context("give the call as a JSON object")?;
+            let request = request_approval(&Signer::acting(kernel, credential), call).await?;
+            return output.print(&request, || format!("{request:#}"));
+        }
+        let target = match self.tool.split_once(' ') {
+            Some((method, path)) => Target::Route { method: method.into(), path: path.into() },
+            None => Target::Tool(self.tool),
+        };
         // A token's `wire` was decided when it was minted. An owner or a reviewer holds it always, so is asked.
         let asks = !self.yes && credential.is_none() && signer_is_a_person(kernel).await?;
         let mut request = CallRequest {

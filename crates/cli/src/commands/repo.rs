@@ -79,7 +79,8 @@ impl Repo {
             (None, Action::Init { .. }, None) => create(location, &gateway).await?,
             (None, _, None) => anyhow::bail!("there is no repository yet: run `neutron repo init`"),
             (None, _, Some(network)) => anyhow::bail!(
-                "give --repo ID; `icp canister create --detached -n {network}` makes a canister for one"
+                "give --repo ID; `icp canister create --detached {}` makes a canister for one",
+                location.icp_options(network)
             ),
         };
         let page = self.page.unwrap_or_else(|| gateway.origin(&id.to_text()));

@@ -82,7 +82,9 @@ pub fn top_up_command(location: &Location, canister: Principal) -> String {
         Some(network) if location.url().is_ok_and(|url| is_loopback(&url)) => {
             format!("neutron top-up {canister} 2T --network {network}")
         }
-        Some(network) => format!("icp canister top-up {canister} --amount 2t -n {network}"),
+        Some(network) => {
+            format!("icp canister top-up {canister} --amount 2t {}", location.icp_options(network))
+        }
         None => format!("neutron top-up {canister} 2T {}", location.dir_option()),
     }
 }

@@ -47,7 +47,7 @@ pub async fn check(
         ),
         Check::of(
             "Controllers",
-            controllers(kernel, proxy, &status.funding).await,
+            controllers(location, kernel, proxy, &status.funding).await,
             "give the kernel and the proxy the same controllers with `icp canister settings update`, \
              and run `neutron backup`, which hands the other canisters back to the kernel",
         ),
@@ -59,7 +59,12 @@ pub async fn check(
     ]
 }
 
-async fn controllers(kernel: &Kernel, proxy: Principal, all: &[Funding]) -> Result<Finding> {
+async fn controllers(
+    location: &Location,
+    kernel: &Kernel,
+    proxy: Principal,
+    all: &[Funding],
+) -> Result<Finding> {
     let of = |canister| kernel.gateway.agent.read_state_canister_controllers(canister);
     let [mut own, mut proxys] = [of(kernel.id).await?, of(proxy).await?];
     own.sort();
@@ -72,13 +77,11 @@ async fn controllers(kernel: &Kernel, proxy: Principal, all: &[Funding]) -> Resu
     if let Some((member, them)) = members.iter().zip(theirs).find(|(_, it)| *it != [kernel.id]) {
         bail!("{} has {}, and should have only the kernel", member.name, joined(them));
     }
-    if let [only] = own[..] {
-        if kernel.gateway.is_local() {
-            return note(format!("only {only}. On the real network you would add a spare"));
-        }
+    if let ([only], Some(network)) = (&own[..], &location.network) {
+        let options = location.icp_options(network);
         let add = |id| {
             format!(
-                "\n    icp canister settings update {id} --add-controller SPARE-PRINCIPAL -n ic"
+                "\n    icp canister settings update {id} --add-controller SPARE-PRINCIPAL {options}"
             )
         };
         let commands = String::from_iter([kernel.id, proxy].map(add));
@@ -97,9 +100,9 @@ fn cycles(status: &Status, top_up: &str) -> Result<Finding> {
     let Funding { balance, days_left, .. } = status.funding[0];
     let found = format!("the kernel has {}, for about {days_left} days", units::cycles(balance));
     match days_left < LOW_DAYS {
-        true => note(format!(
-            "{found} at the rate of today or yesterday, installs included. To add more, run `{top_up}`"
-        )),
+        true => {
+            note(format!("{found} at the rate of today or yesterday. To add more, run `{top_up}`"))
+        }
         false => fine(found),
     }
 }
