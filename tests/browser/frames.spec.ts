@@ -82,6 +82,28 @@ test("signing out ends the frames of every tab, and erases what apps stored", as
   expect(await inNotes(() => localStorage.getItem("secret"))).toBeNull();
 });
 
+test("what apps stored stays with a person's next device, and is erased for another person", async ({
+  shell,
+  cli,
+}) => {
+  const inNotes = async (work) =>
+    (await frameIn(iframes(shell, "Notes background"))).evaluate(work);
+  /** The shell is closed, and so cannot erase anything, when its device is removed. */
+  async function comeBackBy(...command) {
+    await shell.goto("about:blank");
+    const [{ person, devices }] = await cli("people", "list");
+    const { principal } = devices.find(({ label }) => !label.startsWith("Terminal"));
+    await cli("people", "remove", person.name, "--yes", "--device", principal);
+    await pair(shell, (await cli(...command)).link);
+    return inNotes(() => localStorage.getItem("secret"));
+  }
+  await inNotes(() => localStorage.setItem("secret", "kept"));
+  expect(await comeBackBy("pair")).toBe("kept");
+  expect(
+    await comeBackBy("people", "invite", "Mo", "--role", "member", "--apps", "notes"),
+  ).toBeNull();
+});
+
 test("signing out shows the door only once it has finished", async ({ shell }) => {
   await shell.route(/erase=storage/, () => {});
   await shell.evaluate(() => {

@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 
 import type { Bus, Setting } from "./bus/contract.ts";
+import { claimStorage } from "./frames/erase.ts";
 import type { Kernel, Person, Pulse } from "./kernel/client.ts";
 import { type InstalledApp, listInstalled } from "./kernel/installed.ts";
 import { isOwner } from "./kernel/roles.ts";
@@ -76,8 +77,10 @@ let refreshShown = 0;
 
 export async function refreshApps(): Promise<void> {
   const session = signedIn(useShared.getState());
+  const person = personOf(useShared.getState());
   const turn = ++refreshesBegun;
   const apps = await listInstalled(session.kernel);
+  await claimStorage(apps, person.id);
   const before = useShared.getState();
   if (before.session !== session || turn < refreshShown) return;
   refreshShown = turn;

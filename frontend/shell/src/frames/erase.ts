@@ -15,6 +15,14 @@ export async function eraseStorage(apps: readonly InstalledApp[]): Promise<void>
   await Promise.all(erased);
 }
 
+/** Erases what they hold for anyone else, who may have left without signing out. */
+export async function claimStorage(apps: readonly InstalledApp[], person: bigint): Promise<void> {
+  const key = ({ id }: InstalledApp): string => `neutron.stores-for.v1.${id}`;
+  const holder = String(person);
+  await eraseStorage(apps.filter((app) => (localStorage.getItem(key(app)) ?? holder) !== holder));
+  for (const app of apps) localStorage.setItem(key(app), holder);
+}
+
 async function load(url: URL): Promise<void> {
   const frame = document.createElement("iframe");
   await new Promise((onload) => {

@@ -5,6 +5,7 @@ import { forgetBearers } from "../bus/agent/bearers.ts";
 import type { Bus } from "../bus/contract.ts";
 import { createBus } from "../bus/index.ts";
 import { closeTray, setBadge, showTile, useDesk, useOverlays } from "../desktop/store.ts";
+import { claimStorage } from "../frames/erase.ts";
 import type { Pulse } from "../kernel/client.ts";
 import { listInstalled } from "../kernel/installed.ts";
 import { showApproval } from "../route.ts";
@@ -28,6 +29,7 @@ export async function runSession(
 ): Promise<{ ended: Promise<Ending> }> {
   const { kernel } = signer;
   const apps = await listInstalled(kernel);
+  await claimStorage(apps, pulse.person.id);
   let agentChanges = 0;
   const bus: Bus = createBus({
     kernel,
