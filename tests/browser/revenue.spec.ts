@@ -429,7 +429,13 @@ test("what was made can be corrected and removed, and a delete is offered back",
 
   await screen(tile, "Fleet");
   await expect(row(tile, "box@firm.example")).toBeVisible();
-  await button(tile.getByRole("region", { name: "Domains" }), "Edit").click();
+  const domains = tile.getByRole("region", { name: "Domains" });
+  for (const heat of ["57", ""]) {
+    await button(domains, "Edit").click();
+    await submit(tile, { Heat: heat });
+    await expect(domains.getByRole("gridcell", { name: "57" })).toHaveCount(heat ? 1 : 0);
+  }
+  await button(domains, "Edit").click();
   await button(form, "Delete").click();
   await expect(form).toContainText(/still has/);
   await shoot(tile, "Domain-delete");
@@ -442,4 +448,17 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await button(tile, "Edit").click();
   await button(form, "Delete").click();
   await expect(tile.getByText("Add the domain that you will write from.")).toBeVisible();
+});
+
+test("a step can cite a claim that lies beyond the first page of them", async ({ shell, cli }) => {
+  await reinstall(cli, "revenue");
+  await shell.reload();
+  const script = `local c = require("_lib").client
+    c:tool("crm.campaigns.create", { name = "Autumn" })
+    for n = 1, 201 do c:tool("crm.claims.create", { claim = "Fact " .. n, proof_source = "The log" }) end`;
+  await cli("call", "run", JSON.stringify({ script }));
+  const tile = await openTile(shell, "Revenue Engine");
+  await row(tile, "Autumn").click();
+  await tab(tile, "Sequence");
+  await expect(tile.getByRole("checkbox", { name: /^Fact \d+$/ })).toHaveCount(201);
 });

@@ -56,7 +56,17 @@ export function TextArea(props: TextProps): ReactNode {
   return <TextField rows={3} {...props} />;
 }
 
+function Description({ of, children }: { of: string; children: ReactNode }): ReactNode {
+  if (!children) return null;
+  return (
+    <p id={`${of}-description`} className="muted small">
+      {children}
+    </p>
+  );
+}
+
 interface SelectProps<Value extends string> extends Labelled {
+  description?: ReactNode;
   options: readonly { value: NoInfer<Value>; label: string }[];
   value: Value;
   onChange(value: NoInfer<Value>): void;
@@ -74,6 +84,7 @@ export function Select<Value extends string>(props: SelectProps<Value>): ReactNo
         id={id}
         className="input"
         value={props.value}
+        aria-describedby={props.description ? `${id}-description` : undefined}
         disabled={use(Locked) || props.isDisabled}
         onChange={(event) => props.onChange(event.target.value as Value)}
       >
@@ -83,6 +94,7 @@ export function Select<Value extends string>(props: SelectProps<Value>): ReactNo
           </option>
         ))}
       </select>
+      <Description of={id}>{props.description}</Description>
     </div>
   );
 }
@@ -108,11 +120,7 @@ export function Checkbox(props: CheckboxProps): ReactNode {
         onChange={(event) => props.onChange(event.target.checked)}
       />
       <label htmlFor={id}>{props.children}</label>
-      {props.description && (
-        <p id={`${id}-description`} className="muted small">
-          {props.description}
-        </p>
-      )}
+      <Description of={id}>{props.description}</Description>
     </div>
   );
 }

@@ -5,13 +5,12 @@ import { ActionButton, ask, DataTable, Facts, given, Loaded, Pager, words } from
 import type { ReactNode } from "react";
 
 import {
-  ALL,
   campaignOptions,
   type Campaigns,
   type Output,
+  useAll,
   useCampaigns,
   usePages,
-  useRead,
   write,
 } from "./backend.ts";
 import { editableAmount, formatAmounts, formatMoney, parseAmount } from "./money.ts";
@@ -83,7 +82,7 @@ function deleteButton(onAction: () => unknown): ReactNode {
 }
 
 function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
-  const budgets = useRead("crm.budgets.get", ALL);
+  const budgets = useAll("crm.budgets.get", "budgets");
   const usage = (it: Budget): ReactNode => (
     <span className="row">
       <meter aria-label="Spent" value={it.spent_cents} max={it.monthly_cap_cents} />
@@ -106,7 +105,7 @@ function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
   return (
     <Card title="Budgets" actions={actions}>
       <Loaded read={budgets}>
-        {({ budgets: rows }) => (
+        {(rows) => (
           <DataTable
             label="Budgets"
             rows={rows}

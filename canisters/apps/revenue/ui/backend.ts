@@ -3,7 +3,7 @@ import { backendOf } from "neutron-ui/app";
 
 import type { Tools } from "./generated/tools.ts";
 
-export const { read, write, useRead, usePages } = backendOf<Tools>("revenue");
+export const { read, write, useRead, usePages, readAll, useAll } = backendOf<Tools>("revenue");
 
 export type Input<Name extends keyof Tools> = Tools[Name]["input"];
 export type Output<Name extends keyof Tools> = Tools[Name]["output"];
@@ -19,11 +19,8 @@ export type Counts = Readonly<Record<string, number | undefined>>;
 
 export const STAGES = ["FOUND", "ENROLLED", "CONTACTED", "REPLIED", "QUALIFIED", "WON"] as const;
 
-/** Enough for every campaign, domain, identity or budget. */
-export const ALL = { limit: 1000 };
-
 export function useCampaigns(): Campaigns {
-  return useRead("crm.campaigns.list", ALL).data?.campaigns ?? [];
+  return useAll("crm.campaigns.list", "campaigns").data ?? [];
 }
 
 export function campaignOptions(campaigns: Campaigns): { value: string; label: string }[] {

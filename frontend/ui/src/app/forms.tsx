@@ -164,7 +164,7 @@ function Field({ field, isFirst, value, onChange }: FieldProps): ReactNode {
       </fieldset>
     );
   }
-  if (options) return <Select {...{ label, options, value, onChange }} />;
+  if (options) return <Select {...{ label, options, value, onChange }} description={hint} />;
   const text = { label, value, onChange, description: hint, isRequired: !optional };
   const shared = { ...text, placeholder: optional ? "Optional" : undefined, isFirst };
   return rows ? <TextArea {...shared} rows={rows} /> : <TextField {...shared} type={type} />;

@@ -72,6 +72,12 @@ fn the_fleet_counts_its_mailboxes_and_says_what_needs_attention() {
         "Unassigned has no warm mailbox",
     ];
     assert_eq!(fleet["attention"], json!(attention));
+
+    let clear = json!({"domain": "new.example", "clear": ["heat", "placement"], "placement": 60});
+    let cleared = ok("domains.update", clear);
+    assert_eq!([&cleared["heat"], &cleared["placement"]], [&json!(null), &json!(60)]);
+    let cleared = ok("domains.update", json!({"domain": "new.example", "clear": ["placement"]}));
+    assert_eq!(cleared["placement"], json!(null));
 }
 
 #[test]

@@ -57,7 +57,9 @@ pub fn add(domain: Domain, provider: Option<Line<80>>, fleet: Option<Slug>) -> R
 
 #[derive(Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "snake_case")]
-pub enum Affiliation {
+pub enum DomainField {
+    Heat,
+    Placement,
     Provider,
     Fleet,
 }
@@ -85,7 +87,7 @@ pub fn update(
     fleet: Option<Slug>,
     /// What to leave empty.
     #[serde(default)]
-    clear: Vec<Affiliation>,
+    clear: Vec<DomainField>,
 ) -> Result<Shown> {
     fleets::note(fleet.as_ref())?;
     let mut are_replies_moved = false;
@@ -98,13 +100,15 @@ pub fn update(
         if are_replies_moved {
             Wire::of(caller, "it decides who gets the replies")?;
         }
+        domain.heat.take_if(|_| clear.contains(&DomainField::Heat));
         heat.into_iter().for_each(|heat| domain.record_heat(heat));
-        domain.placement = placement.or(domain.placement);
+        domain.placement =
+            edited(domain.placement, placement, clear.contains(&DomainField::Placement));
         domain.daily_cap = daily_cap.unwrap_or(domain.daily_cap);
         domain.reply_to = reply_to;
         domain.provider =
-            edited(domain.provider.take(), provider, clear.contains(&Affiliation::Provider));
-        domain.fleet = edited(domain.fleet.take(), fleet, clear.contains(&Affiliation::Fleet));
+            edited(domain.provider.take(), provider, clear.contains(&DomainField::Provider));
+        domain.fleet = edited(domain.fleet.take(), fleet, clear.contains(&DomainField::Fleet));
         Ok(())
     })?;
     if are_replies_moved && !is_sample(&domain) {

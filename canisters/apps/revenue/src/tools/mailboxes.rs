@@ -7,9 +7,9 @@ use neutron_sdk::{
 };
 use revenue_formats::Address;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{domains::Affiliation, edited, previews};
+use super::{edited, previews};
 use crate::{
     domain::{
         Result, Wire,
@@ -61,6 +61,13 @@ paged!(Mailboxes { mailboxes: Shown });
 #[tool(read, name = "crm.fleet.mailboxes", route = "GET /api/admin/crm/fleet/mailboxes")]
 pub fn list(cursor: Option<Cursor>, limit: Option<Limit>) -> Mailboxes {
     Source::All.page(cursor, limit, |it: Mailbox| Some(it.into())).into()
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Affiliation {
+    Provider,
+    Fleet,
 }
 
 /// Records a mailbox on one of the domains, or changes what is given. It gives no right to send.

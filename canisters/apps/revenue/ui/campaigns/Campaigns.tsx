@@ -4,7 +4,7 @@ import { Button, EmptyState } from "neutron-ui";
 import { ActionButton, ask, DataTable, given, Loaded, Tabs, tell } from "neutron-ui/app";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 
-import { ALL, type Campaign, useRead, write } from "../backend.ts";
+import { type Campaign, useAll, useRead, write } from "../backend.ts";
 import { go, useCampaign } from "../place.ts";
 import { State } from "../State.tsx";
 import { Checklist } from "./Checklist.tsx";
@@ -46,7 +46,7 @@ async function enrol(id: string): Promise<void> {
 
 export function Campaigns(): ReactNode {
   const id = useCampaign();
-  const list = useRead("crm.campaigns.list", ALL);
+  const list = useAll("crm.campaigns.list", "campaigns");
   const one = useRead("crm.campaigns.get", id === undefined ? id : { id });
   if (id) return <Loaded read={one}>{(campaign) => <Chosen campaign={campaign} />}</Loaded>;
   return (
@@ -58,7 +58,7 @@ export function Campaigns(): ReactNode {
         </Button>
       </div>
       <Loaded read={list}>
-        {({ campaigns }) => (
+        {(campaigns) => (
           <DataTable
             label="Campaigns"
             rows={campaigns}

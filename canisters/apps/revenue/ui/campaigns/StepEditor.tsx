@@ -5,7 +5,7 @@ import { ask, useSettled } from "neutron-ui/app";
 import { type ReactNode, useMemo } from "react";
 import useSWR from "swr";
 
-import { type Input, type Person, read, useRead } from "../backend.ts";
+import { type Input, type Person, read, useAll } from "../backend.ts";
 import { LetterView } from "../LetterView.tsx";
 
 export type Step = Input<"crm.campaigns.sequence_put">["steps"][number];
@@ -117,7 +117,7 @@ function Words({ wording, hints, onChange }: WordsProps): ReactNode {
 /** What both wordings share. */
 function Terms({ step, isFirst, onChange }: EditorProps): ReactNode {
   const cited = step.claim_ids ?? [];
-  const claims = useRead("crm.claims.list", { limit: 200 }).data?.claims ?? [];
+  const claims = useAll("crm.claims.list", "claims").data ?? [];
   const offered = claims.filter(({ id, status }) => status !== "retired" || cited.includes(id));
   const cite = (id: number, isOn: boolean): void =>
     onChange({ ...step, claim_ids: isOn ? [...cited, id] : cited.filter((it) => it !== id) });

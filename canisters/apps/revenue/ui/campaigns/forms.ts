@@ -1,7 +1,7 @@
 // The forms that change a campaign's setup.
 import { ask, given, optionsOf } from "neutron-ui/app";
 
-import { ALL, type Campaign, read, write } from "../backend.ts";
+import { type Campaign, readAll, write } from "../backend.ts";
 import { HERE } from "../moments.ts";
 
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
@@ -37,10 +37,10 @@ export function setAddress({ id, setup }: Campaign): void {
 }
 
 export async function chooseSenders({ id, setup }: Campaign): Promise<void> {
-  const { identities } = await read("crm.identities.list", ALL);
+  const identities = await readAll("crm.identities.list", "identities");
   if (identities.length === 0)
     throw new Error("There is no identity yet. Under Fleet, connect a mailbox or create one.");
-  const { mailboxes } = await read("crm.fleet.mailboxes", ALL);
+  const mailboxes = await readAll("crm.fleet.mailboxes", "mailboxes");
   const removed = new Set(mailboxes.filter((it) => it.is_removed).map((it) => it.address));
   const options = identities.map(({ address }) => ({
     value: address,

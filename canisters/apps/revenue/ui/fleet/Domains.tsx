@@ -53,7 +53,7 @@ function edit({ domain, ...old }: Domain): void {
         reply_to: given(replyTo),
         clear_reply_to: true,
         fleet: given(fleet),
-        clear: ["fleet"],
+        clear: ["heat", "placement", "fleet"],
       }),
   });
 }
