@@ -259,6 +259,8 @@ before_tests() {
   phase test_apps
   wait $installing
   rm -rf dist/test-state
+  # Tests start the same large programs again and again.
+  export NODE_COMPILE_CACHE=$PWD/dist/test-state/node
 }
 integration() { cargo test --locked --workspace --test integration "$@"; }
 bench() {
@@ -287,20 +289,25 @@ suite() {
   echo "$verdict  $1, in $((SECONDS - began)) s" >>"$summary"
 }
 
-# all_tests [COMMAND]: the browser tests often wait, so the others and COMMAND use the time that they leave.
+# at_nice N COMMAND...: in the background, with the processor time that less nice work leaves.
+at_nice() { (renice -n "$1" -p $BASHPID >/dev/null && "${@:2}") & }
+
+other_tests() {
+  suite "compiling the tests" cargo test --locked --workspace --no-run --quiet
+  suite "instruction counts and the week" bench --check counts week
+  suite "TypeScript tests" web_tests
+  [[ $# -eq 0 ]] || at_nice 19 suite "$1" "$@"
+  suite "Rust tests" cargo test --locked --workspace --no-fail-fast
+  wait
+}
+
+# all_tests [COMMAND]: tests often wait, so the others run behind the browser's, and COMMAND behind both.
 all_tests() {
   local summary=dist/test-summary
   mkdir -p dist/test-logs
   : >"$summary"
   : >"$summary.causes"
-  (
-    renice -n 19 -p $BASHPID >/dev/null
-    suite "compiling the tests" cargo test --locked --workspace --no-run --quiet
-    [[ $# -eq 0 ]] || suite "$1" "$@"
-    suite "instruction counts and the week" bench --check counts week
-    suite "TypeScript tests" web_tests
-    suite "Rust tests" cargo test --locked --workspace --no-fail-fast
-  ) &
+  at_nice 12 other_tests "$@"
   suite "browser tests" browser_tests
   wait
   cat "$summary" "$summary.causes"
@@ -434,7 +441,7 @@ case $task in
 ./x shell [PORT]    run an instance whose shell follows its source (options of dev may follow PORT)
 ./x check           rustfmt, clippy and the native Rust tests, with no Wasm built
 ./x test [FILTER]   build, then run every test, or the Rust tests that match
-./x test --lint     every test, and ./x lint in the time that the browser tests leave
+./x test --lint     every test, and ./x lint in the time that they leave
 ./x browser [ARGS]  build, then run only the browser tests (ARGS are Playwright's)
 ./x build           build dist/neutron, which carries the canisters and the bundled apps
 ./x canisters       build only the canisters, into dist/

@@ -69,8 +69,9 @@ impl Reader {
         command.env("CARGO_NET_OFFLINE", "true").env("npm_config_offline", "true");
         // The dependencies' builds outlast the test.
         command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("tutorial"));
-        // Optimising them fully would add minutes, and show nothing more.
+        // Optimising them fully, or with debug information, would add minutes and show nothing more.
         command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1");
+        command.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1").env("CARGO_PROFILE_DEV_DEBUG", "0");
         command
     }
 
