@@ -82,26 +82,41 @@ test("signing out ends the frames of every tab, and erases what apps stored", as
   expect(await inNotes(() => localStorage.getItem("secret"))).toBeNull();
 });
 
-test("what apps stored stays with a person's next device, and is erased for another person", async ({
+test("what a browser stored stays with a person's next device, and is erased for another person", async ({
   shell,
+  instance,
   cli,
 }) => {
+  const BEARERS = "neutron.agent-bearers.v1";
+  const keepBearers = () => shell.evaluate((key) => localStorage.setItem(key, "{}"), BEARERS);
+  const bearers = () => shell.evaluate((key) => localStorage.getItem(key), BEARERS);
   const inNotes = async (work) =>
     (await frameIn(iframes(shell, "Notes background"))).evaluate(work);
   /** The shell is closed, and so cannot erase anything, when its device is removed. */
-  async function comeBackBy(...command) {
+  async function removeWhileClosed() {
     await shell.goto("about:blank");
-    const [{ person, devices }] = await cli("people", "list");
+    const { person, devices } = (await cli("people", "list")).at(-1);
     const { principal } = devices.find(({ label }) => !label.startsWith("Terminal"));
     await cli("people", "remove", person.name, "--yes", "--device", principal);
-    await pair(shell, (await cli(...command)).link);
-    return inNotes(() => localStorage.getItem("secret"));
   }
+  async function comeBackBy(...command) {
+    await removeWhileClosed();
+    await pair(shell, (await cli(...command)).link);
+    const secret = await inNotes(() => localStorage.getItem("secret"));
+    return [secret, await bearers(), await iframes(shell, "Notes").count()];
+  }
+  await openTile(shell, "Notes");
   await inNotes(() => localStorage.setItem("secret", "kept"));
-  expect(await comeBackBy("pair")).toBe("kept");
-  expect(
-    await comeBackBy("people", "invite", "Mo", "--role", "member", "--apps", "notes"),
-  ).toBeNull();
+  await keepBearers();
+  expect(await comeBackBy("pair")).toEqual(["kept", "{}", 1]);
+  const invite = ["people", "invite", "Mo", "--role", "member", "--apps", "notes"];
+  expect(await comeBackBy(...invite)).toEqual([null, null, 0]);
+
+  await keepBearers();
+  await removeWhileClosed();
+  await shell.goto(instance.shell);
+  await expect(shell.getByText("Pair this browser")).toBeVisible();
+  expect(await bearers()).toBeNull();
 });
 
 test("signing out shows the door only once it has finished", async ({ shell }) => {

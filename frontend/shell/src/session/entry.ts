@@ -27,7 +27,12 @@ export type Standing =
 
 export const useStanding = create<Standing>(() => ({ is: "entering" }));
 
-const stand = (standing: Standing): void => useStanding.setState(standing, true);
+function stand(standing: Standing): void {
+  // A browser that may not enter keeps no agent's way in, even if it was closed when it lost its own.
+  if (standing.is === "signed_out" || standing.is === "stranger") forgetBearers();
+  useStanding.setState(standing, true);
+}
+
 const otherTabs = new BroadcastChannel("neutron.sign-out");
 otherTabs.onmessage = leave;
 

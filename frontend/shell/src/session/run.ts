@@ -1,7 +1,6 @@
 // A person's time at the desktop: joins the bus to the rest of the shell, and parts them again.
 import { noteUnsaved } from "neutron-ui";
 
-import { forgetBearers } from "../bus/agent/bearers.ts";
 import type { Bus } from "../bus/contract.ts";
 import { createBus } from "../bus/index.ts";
 import { closeTray, setBadge, showTile, useDesk, useOverlays } from "../desktop/store.ts";
@@ -19,6 +18,7 @@ import {
   toast,
   useShared,
 } from "../state.ts";
+import { claimShell } from "./holder.ts";
 import type { Keyring } from "./keyring.ts";
 import { type Ending, followPulse } from "./pulse.ts";
 
@@ -28,6 +28,7 @@ export async function runSession(
   keyring: Keyring,
 ): Promise<{ ended: Promise<Ending> }> {
   const { kernel } = signer;
+  claimShell(pulse.person.id);
   const apps = await listInstalled(kernel);
   await claimStorage(apps, pulse.person.id);
   let agentChanges = 0;
@@ -58,7 +59,6 @@ export async function runSession(
 
   const ended = followPulse(session, keyring).finally(() => {
     bus.close();
-    forgetBearers();
     useShared.setState({ session: undefined, toasts: [], hasAnothersLink: false });
     useOverlays.setState(useOverlays.getInitialState(), true);
   });
