@@ -401,6 +401,15 @@ test("what was made can be corrected and removed, and a delete is offered back",
   const form = tile.getByRole("dialog");
 
   await row(tile, "Autumn").click();
+  await tab(tile, "Sequence");
+  await expect(tile.getByLabel("We are quick")).toHaveAccessibleDescription(/held until/);
+  await tile.getByLabel("Days after enrolment").pressSequentially("5,5");
+  await button(tile, "Save the sequence").click();
+  await expect(outcome(tile)).toContainText("Give letter 1 a whole number of days.");
+  await expect(tile.getByLabel("Days after enrolment")).toHaveValue("5,5");
+  await shoot(tile, "Sequence-mistyped");
+  await button(tile, "Discard").click();
+  await submit(tile);
   await tab(tile, "Setup");
   await button(tile, "Archive this campaign").click();
   await button(tile, "Unarchive").click();
@@ -409,12 +418,22 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await expect(outcome(tile)).toContainText("cost");
 
   await screen(tile, "Costs");
-  await row(tile, "€45.00").click();
+  await button(tile, "For a campaign").click();
+  await submit(tile, { Amount: "40" });
+  await expect(row(tile, "Campaign Autumn")).toContainText("Overspent");
+  await shoot(tile, "Costs-overspent");
+  await button(tile, "For a campaign").click();
+  await expect(await fill(tile, { Amount: "400" })).toContainText("Autumn has a budget already");
+  await button(form, "Cancel").click();
+  await button(form, "Discard it").click();
+  await button(tile.getByRole("grid", { name: "Costs" }), "Edit").click();
   await submit(tile, { Amount: "54", For: "No campaign" });
   await button(row(tile, "€54.00"), "Delete").click();
   await expect(row(tile, "€54.00")).toBeHidden();
   await button(shell, "Undo").click();
   await expect(row(tile, "€54.00")).toBeVisible();
+  await button(row(tile, "Campaign Autumn"), "Delete").click();
+  await expect(row(tile, "Campaign Autumn")).toBeHidden();
 
   await screen(tile, "Campaigns");
   await tab(tile, "Setup");
@@ -430,11 +449,14 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await screen(tile, "Fleet");
   await expect(row(tile, "box@firm.example")).toBeVisible();
   const domains = tile.getByRole("region", { name: "Domains" });
-  for (const heat of ["57", ""]) {
-    await button(domains, "Edit").click();
-    await submit(tile, { Heat: heat });
-    await expect(domains.getByRole("gridcell", { name: "57" })).toHaveCount(heat ? 1 : 0);
-  }
+  await button(domains, "Edit").click();
+  await expect(await fill(tile, { Heat: "8,7" })).toContainText("Write a whole number");
+  await expect(await fill(tile, { Heat: "870" })).toContainText("Heat is from 0 to 100.");
+  await submit(tile, { Heat: "87" });
+  await expect(row(domains, "87")).toContainText("Active");
+  await button(domains, "Edit").click();
+  await submit(tile, { Heat: "" });
+  await expect(row(domains, "Warming")).not.toContainText("87");
   await button(domains, "Edit").click();
   await button(form, "Delete").click();
   await expect(form).toContainText(/still has/);

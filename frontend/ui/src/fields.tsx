@@ -23,6 +23,15 @@ interface TextProps extends Labelled, Omit<Aria.TextFieldProps, "children" | "cl
   className?: string;
 }
 
+export const isWhole = (text: string): boolean => /^-?\d+$/.test(text.trim());
+
+/** A browser's own number field drops what it dislikes, so that 5,5 becomes 55. */
+const WHOLE_NUMBER: Aria.TextFieldProps = {
+  type: "text",
+  inputMode: "numeric",
+  validate: (text) => (text === "" || isWhole(text) ? null : "Write a whole number, such as 12."),
+};
+
 export function TextField(props: TextProps): ReactNode {
   const { label, hideLabel, description, error, className = "", ...others } = props;
   const { placeholder, isFirst, rows, ...rest } = others;
@@ -35,6 +44,7 @@ export function TextField(props: TextProps): ReactNode {
   return (
     <Aria.TextField
       {...rest}
+      {...(props.type === "number" && WHOLE_NUMBER)}
       isReadOnly={use(Locked) || props.isReadOnly}
       onChange={onChange}
       isInvalid={error ? true : undefined}

@@ -1,6 +1,6 @@
 // This month's spend, and the budgets.
 import { Plus } from "lucide-react";
-import { Button, Card, Time } from "neutron-ui";
+import { Badge, Button, Card, Time } from "neutron-ui";
 import { ActionButton, ask, DataTable, Facts, given, Loaded, Pager, words } from "neutron-ui/app";
 import type { ReactNode } from "react";
 
@@ -8,6 +8,7 @@ import {
   campaignOptions,
   type Campaigns,
   type Output,
+  readAll,
   useAll,
   useCampaigns,
   usePages,
@@ -46,13 +47,27 @@ function editCost(campaigns: Campaigns, old?: Cost): void {
   });
 }
 
+/** As the canister spells a vendor's name. */
+const idOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .match(/[\p{Alphabetic}\p{N}]+/gu)
+    ?.join("-") ?? name;
+
+function nameOf(
+  { scope_kind, scope_id }: Partial<Budget>,
+  campaigns: Campaigns,
+): string | undefined {
+  return campaigns.find(({ id }) => scope_kind === "campaign" && id === scope_id)?.name ?? scope_id;
+}
+
 /** For a campaign or a vendor. With no `scope_id`, it asks which. */
-export function setBudget(old: Partial<Budget>, campaigns: Campaigns = []): void {
+export function setBudget(old: Partial<Budget>, campaigns: Campaigns): void {
   const { monthly_cap_cents: cap, currency: code = "EUR", scope_kind, scope_id } = old;
   const options = campaignOptions(campaigns);
   const whose = scope_kind === "vendor" ? { label: "Vendor" } : { label: "Campaign", options };
   ask<string>({
-    title: scope_id ? `The monthly budget of ${scope_id}` : "Set a monthly budget",
+    title: scope_id ? `The monthly budget of ${nameOf(old, campaigns)}` : "Set a monthly budget",
     intro:
       scope_kind === "vendor"
         ? "A vendor's budget is only reported."
@@ -63,21 +78,27 @@ export function setBudget(old: Partial<Budget>, campaigns: Campaigns = []): void
       amount: { label: "Amount", value: cap === undefined ? "" : editableAmount(cap, code) },
       currency: { label: "Currency", value: code },
     },
-    onSubmit: ({ whose = "", amount = "", currency = "" }) =>
-      write("crm.budgets.put", {
-        scope_kind,
-        scope_id: scope_id ?? whose,
-        monthly_cap_cents: parseAmount(amount, currency),
-        currency,
-      }),
+    async onSubmit({ whose = "", amount = "", currency = "" }) {
+      const scope = { scope_kind, scope_id: scope_id ?? idOf(whose) };
+      const others = scope_id ? [] : await readAll("crm.budgets.get", "budgets");
+      if (others.some((it) => it.scope_kind === scope_kind && it.scope_id === scope.scope_id))
+        throw new Error(`${nameOf(scope, campaigns)} has a budget already. Edit that one.`);
+      const monthly_cap_cents = parseAmount(amount, currency);
+      return write("crm.budgets.put", { ...scope, monthly_cap_cents, currency });
+    },
   });
 }
 
-function deleteButton(onAction: () => unknown): ReactNode {
+function rowActions(edit: () => void, remove: () => unknown): ReactNode {
   return (
-    <ActionButton size="small" variant="quiet" onAction={onAction}>
-      Delete
-    </ActionButton>
+    <>
+      <Button size="small" variant="quiet" onPress={edit}>
+        Edit
+      </Button>
+      <ActionButton size="small" variant="quiet" onAction={remove}>
+        Delete
+      </ActionButton>
+    </>
   );
 }
 
@@ -85,12 +106,17 @@ function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
   const budgets = useAll("crm.budgets.get", "budgets");
   const usage = (it: Budget): ReactNode => (
     <span className="row">
-      <meter aria-label="Spent" value={it.spent_cents} max={it.monthly_cap_cents} />
+      {it.spent_cents < it.monthly_cap_cents ? (
+        <meter aria-label="Spent" value={it.spent_cents} max={it.monthly_cap_cents} />
+      ) : (
+        <Badge tone="danger">{it.spent_cents > it.monthly_cap_cents ? "Overspent" : "Spent"}</Badge>
+      )}
       {formatMoney(it.spent_cents, it.currency)} of {formatMoney(it.monthly_cap_cents, it.currency)}
     </span>
   );
-  const remove = ({ scope_kind, scope_id }: Budget): ReactNode =>
-    deleteButton(() => write("crm.budgets.delete", { scope_kind, scope_id }));
+  const edit = (it: Budget): void => setBudget(it, campaigns);
+  const remove = ({ scope_kind, scope_id }: Budget): unknown =>
+    write("crm.budgets.delete", { scope_kind, scope_id });
   const actions = (
     <>
       <Button
@@ -99,7 +125,7 @@ function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
       >
         For a campaign
       </Button>
-      <Button onPress={() => setBudget({ scope_kind: "vendor" })}>For a vendor</Button>
+      <Button onPress={() => setBudget({ scope_kind: "vendor" }, campaigns)}>For a vendor</Button>
     </>
   );
   return (
@@ -110,11 +136,19 @@ function Budgets({ campaigns }: { campaigns: Campaigns }): ReactNode {
             label="Budgets"
             rows={rows}
             idOf={(it) => `${it.scope_kind}/${it.scope_id}`}
-            onOpen={(it) => setBudget(it)}
+            onOpen={edit}
             columns={[
-              { title: "For", cell: (it) => `${words(it.scope_kind)} ${it.scope_id}` },
+              { title: "For", cell: (it) => `${words(it.scope_kind)} ${nameOf(it, campaigns)}` },
               { title: "This month", cell: usage },
-              { title: "Actions", kind: "actions", cell: remove },
+              {
+                title: "Actions",
+                kind: "actions",
+                cell: (it) =>
+                  rowActions(
+                    () => edit(it),
+                    () => remove(it),
+                  ),
+              },
             ]}
             empty={<p className="muted">None is set.</p>}
           />
@@ -154,7 +188,10 @@ export function Costs(): ReactNode {
               onOpen={(it) => editCost(campaigns, it)}
               columns={[
                 { title: "Vendor", cell: (it) => it.vendor },
-                { title: "Campaign", cell: (it) => it.campaign },
+                {
+                  title: "Campaign",
+                  cell: (it) => campaigns.find(({ id }) => id === it.campaign)?.name ?? it.campaign,
+                },
                 { title: "Recorded", cell: (it) => <Time at={it.at_ms} /> },
                 {
                   title: "Amount",
@@ -164,7 +201,11 @@ export function Costs(): ReactNode {
                 {
                   title: "Actions",
                   kind: "actions",
-                  cell: ({ id }) => deleteButton(() => write("crm.costs.delete", { id })),
+                  cell: (it) =>
+                    rowActions(
+                      () => editCost(campaigns, it),
+                      () => write("crm.costs.delete", { id: it.id }),
+                    ),
                 },
               ]}
               empty={<p className="muted">None is recorded.</p>}

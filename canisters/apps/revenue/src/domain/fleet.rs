@@ -53,11 +53,13 @@ impl SendingDomain {
         }
     }
 
-    pub fn record_heat(&mut self, heat: u8) {
-        self.heat = Some(heat);
-        if self.state == DomainState::Warming && heat >= WARM {
-            self.state = DomainState::Active;
-        }
+    pub fn record_heat(&mut self, heat: Option<u8>) {
+        self.heat = heat;
+        self.state = match (self.state, heat) {
+            (DomainState::Warming, Some(WARM..)) => DomainState::Active,
+            (DomainState::Active, None) => DomainState::Warming,
+            (state, _) => state,
+        };
     }
 
     pub fn resume(&mut self) {

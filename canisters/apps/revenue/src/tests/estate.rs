@@ -76,6 +76,7 @@ fn the_fleet_counts_its_mailboxes_and_says_what_needs_attention() {
     let clear = json!({"domain": "new.example", "clear": ["heat", "placement"], "placement": 60});
     let cleared = ok("domains.update", clear);
     assert_eq!([&cleared["heat"], &cleared["placement"]], [&json!(null), &json!(60)]);
+    assert_eq!(cleared["state"], "warming");
     let cleared = ok("domains.update", json!({"domain": "new.example", "clear": ["placement"]}));
     assert_eq!(cleared["placement"], json!(null));
 }

@@ -100,8 +100,7 @@ pub fn update(
         if are_replies_moved {
             Wire::of(caller, "it decides who gets the replies")?;
         }
-        domain.heat.take_if(|_| clear.contains(&DomainField::Heat));
-        heat.into_iter().for_each(|heat| domain.record_heat(heat));
+        domain.record_heat(edited(domain.heat, heat, clear.contains(&DomainField::Heat)));
         domain.placement =
             edited(domain.placement, placement, clear.contains(&DomainField::Placement));
         domain.daily_cap = daily_cap.unwrap_or(domain.daily_cap);

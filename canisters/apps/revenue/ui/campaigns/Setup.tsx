@@ -48,7 +48,7 @@ export function Setup({ campaign }: { campaign: Campaign }): ReactNode {
     [
       "Monthly budget",
       budget && formatMoney(budget.monthly_cap_cents, budget.currency),
-      () => setBudget({ scope_kind: "campaign", scope_id: id, ...budget }),
+      () => setBudget({ scope_kind: "campaign", scope_id: id, ...budget }, [campaign]),
       budget && ["Remove", removeBudget],
     ],
     ["Review", setup.review_policy === "none" ? "Letters leave unread" : "Every letter", setReview],

@@ -1,8 +1,8 @@
 // One step of a sequence. The canister renders the preview, with the code that makes real letters.
 import { Plus } from "lucide-react";
-import { Button, Checkbox, messageOf, Notice, TextArea, TextField } from "neutron-ui";
+import { Button, Checkbox, isWhole, messageOf, Notice, TextArea, TextField } from "neutron-ui";
 import { ask, useSettled } from "neutron-ui/app";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import useSWR from "swr";
 
 import { type Input, type Person, read, useAll } from "../backend.ts";
@@ -121,20 +121,35 @@ function Terms({ step, isFirst, onChange }: EditorProps): ReactNode {
   const offered = claims.filter(({ id, status }) => status !== "retired" || cited.includes(id));
   const cite = (id: number, isOn: boolean): void =>
     onChange({ ...step, claim_ids: isOn ? [...cited, id] : cited.filter((it) => it !== id) });
+  const [typed, setTyped] = useState("");
+  const isMistyped = Number.isNaN(step.offset_days);
+  function setDays(text: string): void {
+    setTyped(text);
+    const days = isWhole(text) ? Number(text) : NaN;
+    onChange({ ...step, offset_days: text === "" ? undefined : days });
+  }
   return (
     <>
       <TextField
         label={isFirst ? "Days after enrolment" : "Days after the letter before"}
         type="number"
         placeholder={isFirst ? "0" : "3"}
-        value={String(step.offset_days ?? "")}
-        onChange={(days) => onChange({ ...step, offset_days: days ? Number(days) : undefined })}
+        value={isMistyped ? typed : String(step.offset_days ?? "")}
+        error={isMistyped ? "Write a whole number of days." : undefined}
+        onChange={setDays}
       />
       {offered.length > 0 && (
         <fieldset className="choices">
           <legend>Claims that it makes</legend>
-          {offered.map(({ id, claim }) => (
-            <Checkbox key={id} isSelected={cited.includes(id)} onChange={(isOn) => cite(id, isOn)}>
+          {offered.map(({ id, claim, citable }) => (
+            <Checkbox
+              key={id}
+              description={
+                !citable && "A letter that makes it is held until you approve it under Claims."
+              }
+              isSelected={cited.includes(id)}
+              onChange={(isOn) => cite(id, isOn)}
+            >
               {claim}
             </Checkbox>
           ))}

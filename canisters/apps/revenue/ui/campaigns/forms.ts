@@ -42,10 +42,15 @@ export async function chooseSenders({ id, setup }: Campaign): Promise<void> {
     throw new Error("There is no identity yet. Under Fleet, connect a mailbox or create one.");
   const mailboxes = await readAll("crm.fleet.mailboxes", "mailboxes");
   const removed = new Set(mailboxes.filter((it) => it.is_removed).map((it) => it.address));
-  const options = identities.map(({ address }) => ({
-    value: address,
-    label: removed.has(address) ? `${address} (its mailbox was removed)` : address,
-  }));
+  const domains = await readAll("crm.domains.list", "domains");
+  const isPaused = (address: string): boolean =>
+    domains.some(({ domain, state }) => state === "paused" && address.endsWith(`@${domain}`));
+  const options = identities.map(({ address }) => {
+    const hitch = removed.has(address)
+      ? "its mailbox was removed"
+      : isPaused(address) && "its domain is paused";
+    return { value: address, label: hitch ? `${address} (${hitch})` : address };
+  });
   ask({
     title: "Who it sends as",
     submit: "Save",

@@ -11,7 +11,10 @@ type Domain = Output<"crm.domains.add">;
 
 const FLEET = { label: "Fleet", hint: "A name for a group of domains.", optional: true };
 
-const numberIn = (text: string): number | undefined => (given(text) ? Number(text) : undefined);
+function outOf100(label: string, text: string): number | undefined {
+  if (Number(text) < 0 || Number(text) > 100) throw new Error(`${label} is from 0 to 100.`);
+  return given(text) ? Number(text) : undefined;
+}
 
 function add(): void {
   ask({
@@ -33,7 +36,12 @@ function edit({ domain, ...old }: Domain): void {
     submit: "Save",
     fields: {
       cap: { label: "Letters a day", type: "number", value: old.daily_cap },
-      heat: { ...measure, label: "Heat", hint: "0 to 100. At 80 it is warm.", value: old.heat },
+      heat: {
+        ...measure,
+        label: "Heat",
+        hint: "0 to 100. At 80 the domain becomes active, and with none it is warming again.",
+        value: old.heat,
+      },
       placement: { ...measure, label: "Inbox placement, in %", value: old.placement },
       replyTo: {
         label: "Reply address",
@@ -47,9 +55,9 @@ function edit({ domain, ...old }: Domain): void {
     onSubmit: ({ cap, heat, placement, replyTo, fleet }) =>
       write("crm.domains.update", {
         domain,
-        daily_cap: numberIn(cap),
-        heat: numberIn(heat),
-        placement: numberIn(placement),
+        daily_cap: Number(cap),
+        heat: outOf100("Heat", heat),
+        placement: outOf100("Inbox placement", placement),
         reply_to: given(replyTo),
         clear_reply_to: true,
         fleet: given(fleet),
