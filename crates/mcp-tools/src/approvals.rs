@@ -77,6 +77,7 @@ pub async fn call(
     tool: &str,
     arguments: Map<String, Value>,
 ) -> Result<CallResult, Refusal> {
+    let arguments = crate::tidied(tool, arguments);
     let result = match tool {
         REQUEST => request(kernel, arguments).await?,
         DECIDE => decide(kernel, arguments).await?,
@@ -85,10 +86,7 @@ pub async fn call(
     Ok(CallResult::of(result.to_string()))
 }
 
-pub async fn request(
-    kernel: &impl Kernel,
-    mut first: Map<String, Value>,
-) -> Result<Value, Refusal> {
+async fn request(kernel: &impl Kernel, mut first: Map<String, Value>) -> Result<Value, Refusal> {
     #[derive(Deserialize)]
     struct Rest {
         #[serde(default)]

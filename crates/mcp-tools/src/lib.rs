@@ -20,7 +20,8 @@ use serde_json::{Map, Value, json};
 
 pub use self::{
     approvals::{
-        DECIDE as APPROVAL_DECIDE, REQUEST as APPROVAL_REQUEST, request as request_approval,
+        DECIDE as APPROVAL_DECIDE, INBOX as APPROVALS_INBOX, REQUEST as APPROVAL_REQUEST,
+        call as call_approvals,
     },
     builtin::{ADMIN_REQUEST, API_DESCRIBE, API_REQUEST, RouteRequest},
     kernel::{Kernel, call_target, handle_of},
@@ -32,7 +33,7 @@ pub const OWN_TOOLS: &[&str] = &[
     API_REQUEST,
     ADMIN_REQUEST,
     APPROVAL_REQUEST,
-    approvals::INBOX,
+    APPROVALS_INBOX,
     APPROVAL_DECIDE,
     activity::NAME,
 ];
@@ -43,7 +44,7 @@ pub const INSTRUCTIONS: &str = "These are the tools of a Neutron instance's apps
     to people: when one is refused, file approval_request and give the person its link, rather \
     than looking for another way.";
 
-fn own_entries() -> impl Iterator<Item = Value> {
+pub fn own_entries() -> impl Iterator<Item = Value> {
     builtin::entries().into_iter().chain(approvals::entries()).chain([activity::entry()])
 }
 
@@ -73,7 +74,7 @@ pub async fn call(
                 call_target(kernel, target, body, key).await.map_err(builtin::with_advice)
             }
             approvals::REQUEST | approvals::INBOX | approvals::DECIDE => {
-                approvals::call(kernel, &name, tidied(&name, arguments)).await
+                approvals::call(kernel, &name, arguments).await
             }
             _ => {
                 call_target(kernel, Target::Tool(name), Value::from(arguments).to_string(), key)

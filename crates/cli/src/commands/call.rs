@@ -4,7 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 use candid::Reserved;
-use neutron_mcp_tools::{APPROVAL_REQUEST, request_approval};
+use neutron_mcp_tools::{APPROVAL_REQUEST, APPROVALS_INBOX, call_approvals};
 use neutron_protocol::{
     Code,
     call::{CallRequest, CallResult, Credential, Target},
@@ -61,12 +61,12 @@ impl Call {
             _ => self.arguments,
         };
         let credential = self.acting.credential();
-        // No app has it, but refusals name it.
-        if self.tool == APPROVAL_REQUEST {
+        // No app has these, but refusals and answers name them.
+        if [APPROVAL_REQUEST, APPROVALS_INBOX].contains(&self.tool.as_str()) {
             let call =
                 serde_json::from_str(&arguments).context("give the call as a JSON object")?;
-            let request = request_approval(&Signer::acting(kernel, credential), call).await?;
-            return output.print(&request, || format!("{request:#}"));
+            let signer = Signer::acting(kernel, credential);
+            return print(call_approvals(&signer, &self.tool, call).await?, output);
         }
         let target = match self.tool.split_once(' ') {
             Some((method, path)) => Target::Route { method: method.into(), path: path.into() },

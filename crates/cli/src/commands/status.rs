@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     connection::{Gateway, Location},
     deployment::Deployment,
-    kernel::{CUT_SHORT, Kernel},
+    kernel::{CUT_SHORT, Kernel, needs_an_owner},
     ledger, maintenance,
     output::{Output, table, warn},
     transport::is_loopback,
@@ -27,8 +27,8 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
     if let Err(problem) = deployment.and_then(|it| it.check_finished(kernel.id)) {
         warn(&format!("{problem:#}"));
     }
-    let status: Status =
-        output.progress("Asking each canister", kernel.update("status", ())).await?;
+    let asking = output.progress("Asking each canister", kernel.update("status", ()));
+    let status: Status = asking.await.map_err(needs_an_owner)?;
     let mcp_url =
         status.proxy.map(|proxy| kernel.gateway.mcp_url(proxy, status.mcp_origin.as_deref()));
     let top_up = |line: &Funding| top_up_command(location, line.canister);
@@ -92,10 +92,15 @@ pub fn top_up_command(location: &Location, canister: Principal) -> String {
 #[derive(clap::Args)]
 pub struct TopUp {
     /// As `neutron status` shows it, or a person's principal for their account at the cycles ledger
+    #[arg(value_parser = parse_id)]
     canister: Principal,
     /// Such as 2T
     #[arg(value_parser = units::parse_cycles)]
     cycles: u64,
+}
+
+fn parse_id(text: &str) -> Result<Principal, &'static str> {
+    text.parse().map_err(|_| "give the canister's id: `neutron status` prints the whole command")
 }
 
 impl TopUp {

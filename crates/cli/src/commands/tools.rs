@@ -32,8 +32,9 @@ impl Tools {
         warn_of_silent_apps(&catalog.unavailable);
         if let Some(name) = self.tool {
             let tool = catalog.descriptors().find(|(_, tool)| tool.name == name).map(with_app);
-            let tool =
-                tool.with_context(|| format!("no tool is named {name}: see `neutron tools`"))?;
+            let tool = tool
+                .or_else(|| neutron_mcp_tools::own_entries().find(|tool| tool["name"] == name))
+                .with_context(|| format!("no tool is named {name}: see `neutron tools`"))?;
             return output.print(&tool, || format!("{tool:#}"));
         }
         let tools: Vec<Value> = catalog.descriptors().map(with_app).collect();
