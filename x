@@ -424,7 +424,7 @@ case $task in
     case ${1-} in
       counts) bench --record counts ;;
       release) NEUTRON_RECORD=1 integration releases::each_releases_data ;;
-      docs) NEUTRON_RECORD=1 integration -- manual::reference manual::limits ;;
+      docs) NEUTRON_RECORD=1 integration -- docs::reference docs::limits ;;
       *) die "record counts, docs or release" ;;
     esac
     ;;

@@ -13,6 +13,8 @@ mod connectors;
 mod cycles;
 mod dependencies;
 mod deploy;
+// Tests start in the order of their names, and the longest is here: it must not end the run alone.
+mod docs;
 mod files;
 mod frames;
 mod gate;
@@ -29,7 +31,6 @@ mod lookups;
 mod mail;
 mod mainnet;
 mod maintenance;
-mod manual;
 mod mcp;
 mod notify;
 mod oauth;

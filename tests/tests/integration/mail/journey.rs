@@ -98,7 +98,7 @@ fn a_reply_that_came_while_the_relay_was_off_stops_an_approved_letter() {
 
 #[test]
 fn the_guides_command_connects_a_mailbox_and_its_file_imports() {
-    use crate::manual::reader::{blocks, page};
+    use crate::docs::reader::{blocks, page};
     let (team, guide) = (Team::start(), page("guide/first-campaign.md"));
     let [("sh", "neutron dev\n"), ("sh", command), ("csv", leads)] =
         Vec::from_iter(blocks(&guide))[..]

@@ -18,7 +18,7 @@ use neutron_tests::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::manual::reader::{blocks, page};
+use crate::docs::reader::{blocks, page};
 
 /// An empty replica in mainnet mode, and a directory with a key that has no cycles yet.
 struct Deployer {
