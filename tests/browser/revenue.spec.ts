@@ -405,7 +405,9 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await expect(tile.getByLabel("We are quick")).toHaveAccessibleDescription(/held until/);
   await tile.getByLabel("Days after enrolment").pressSequentially("5,5");
   await button(tile, "Save the sequence").click();
-  await expect(outcome(tile)).toContainText("Give letter 1 a whole number of days.");
+  await expect(outcome(tile)).toContainText("Correct the days of letter 1.");
+  await tab(tile, "Setup");
+  await tab(tile, "Sequence");
   await expect(tile.getByLabel("Days after enrolment")).toHaveValue("5,5");
   await shoot(tile, "Sequence-mistyped");
   await button(tile, "Discard").click();
@@ -450,12 +452,18 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await expect(row(tile, "box@firm.example")).toBeVisible();
   const domains = tile.getByRole("region", { name: "Domains" });
   await button(domains, "Edit").click();
-  await expect(await fill(tile, { Heat: "8,7" })).toContainText("Write a whole number");
-  await expect(await fill(tile, { Heat: "870" })).toContainText("Heat is from 0 to 100.");
+  for (const Heat of ["8,7", "870", "-3"])
+    await expect(await fill(tile, { Heat })).toContainText("Write a whole number from 0 to 100.");
   await submit(tile, { Heat: "87" });
   await expect(row(domains, "87")).toContainText("Active");
   await button(domains, "Edit").click();
-  await submit(tile, { Heat: "" });
+  await fill(tile, { "Letters a day": "40" });
+  await expect(dialog(shell)).toContainText(/Daily cap/);
+  await expect(dialog(shell)).not.toContainText(/Clear|Heat/);
+  await answer(shell, "Approve");
+  await expect(form).toBeHidden();
+  await button(domains, "Edit").click();
+  await submit(tile, { Heat: " " });
   await expect(row(domains, "Warming")).not.toContainText("87");
   await button(domains, "Edit").click();
   await button(form, "Delete").click();

@@ -20,17 +20,21 @@ interface TextProps extends Labelled, Omit<Aria.TextFieldProps, "children" | "cl
   isFirst?: boolean;
   /** Makes it a text area. */
   rows?: number;
+  /** For the type `number`, which is whole and not negative. */
+  max?: number;
   className?: string;
 }
 
-export const isWhole = (text: string): boolean => /^-?\d+$/.test(text.trim());
+export function numberProblem(text: string, max = Infinity): string | undefined {
+  if (/^\d+$/.test(text.trim()) && Number(text) <= max) return undefined;
+  return `Write a whole number${max < Infinity ? ` from 0 to ${max}` : ", such as 12"}.`;
+}
 
 /** A browser's own number field drops what it dislikes, so that 5,5 becomes 55. */
-const WHOLE_NUMBER: Aria.TextFieldProps = {
-  type: "text",
-  inputMode: "numeric",
-  validate: (text) => (text === "" || isWhole(text) ? null : "Write a whole number, such as 12."),
-};
+function wholeNumber({ isRequired, max }: TextProps): Aria.TextFieldProps {
+  const validate = (text: string) => (isRequired || text.trim() ? numberProblem(text, max) : null);
+  return { type: "text", inputMode: "numeric", validate };
+}
 
 export function TextField(props: TextProps): ReactNode {
   const { label, hideLabel, description, error, className = "", ...others } = props;
@@ -44,7 +48,7 @@ export function TextField(props: TextProps): ReactNode {
   return (
     <Aria.TextField
       {...rest}
-      {...(props.type === "number" && WHOLE_NUMBER)}
+      {...(props.type === "number" && wholeNumber(props))}
       isReadOnly={use(Locked) || props.isReadOnly}
       onChange={onChange}
       isInvalid={error ? true : undefined}

@@ -5,7 +5,7 @@ export { isUnanswered, messageOf } from "./errors.ts";
 export { Facts } from "./Facts.tsx";
 export { Failed } from "./Failed.tsx";
 export { Badge, EmptyState, Notice, Spinner, type Tone } from "./feedback.tsx";
-export { Checkbox, isWhole, Locked, Select, TextArea, TextField } from "./fields.tsx";
+export { Checkbox, Locked, numberProblem, Select, TextArea, TextField } from "./fields.tsx";
 export { describeRule } from "./rules.ts";
 export { formatDateTime, Time, useNow } from "./time.tsx";
 export { noteUnsaved, useUnsaved } from "./unsaved.ts";

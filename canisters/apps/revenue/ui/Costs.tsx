@@ -84,6 +84,7 @@ export function setBudget(old: Partial<Budget>, campaigns: Campaigns): void {
       if (others.some((it) => it.scope_kind === scope_kind && it.scope_id === scope.scope_id))
         throw new Error(`${nameOf(scope, campaigns)} has a budget already. Edit that one.`);
       const monthly_cap_cents = parseAmount(amount, currency);
+      if (monthly_cap_cents < 0) throw new Error("A budget cannot be negative.");
       return write("crm.budgets.put", { ...scope, monthly_cap_cents, currency });
     },
   });

@@ -91,7 +91,7 @@ pub fn top_up_command(location: &Location, canister: Principal) -> String {
 
 #[derive(clap::Args)]
 pub struct TopUp {
-    /// As `neutron status` shows it, or a person's principal for their account at the cycles ledger
+    /// A canister's id, as under TO TOP UP in `neutron status`, or a person's principal for their account at the cycles ledger
     #[arg(value_parser = parse_id)]
     canister: Principal,
     /// Such as 2T

@@ -126,7 +126,9 @@ export class PromptQueue {
 }
 
 function paused(pauseMs: number): Error {
-  return new KernelPolicyError("APP_PAUSED", "The owner has paused this app's questions.", {
+  const left = pauseMs > REFUSAL_PAUSE_MS ? "" : ` for another ${Math.ceil(pauseMs / 1000)} s`;
+  const message = `This app's questions are paused${left}, since you refused one.`;
+  return new KernelPolicyError("APP_PAUSED", message, {
     // JSON has no infinity.
     retryAfterMs: Math.min(pauseMs, Number.MAX_SAFE_INTEGER),
   });

@@ -21,6 +21,8 @@ interface FieldSpec {
   readonly hint?: string;
   readonly optional?: boolean;
   readonly type?: "date" | "time" | "datetime-local" | "number";
+  /** For the type `number`, which is whole and not negative. */
+  readonly max?: number;
   /** Makes it a text area. */
   readonly rows?: number;
   readonly options?: readonly Option[];
@@ -143,7 +145,7 @@ interface FieldProps {
 }
 
 function Field({ field, isFirst, value, onChange }: FieldProps): ReactNode {
-  const { label, hint, optional, type, rows, options, many } = field;
+  const { label, hint, optional, type, max, rows, options, many } = field;
   if (options && many) {
     const chosen = value.split("\n").filter(Boolean);
     const toggle = (option: string, isOn: boolean): void =>
@@ -167,5 +169,5 @@ function Field({ field, isFirst, value, onChange }: FieldProps): ReactNode {
   if (options) return <Select {...{ label, options, value, onChange }} description={hint} />;
   const text = { label, value, onChange, description: hint, isRequired: !optional };
   const shared = { ...text, placeholder: optional ? "Optional" : undefined, isFirst };
-  return rows ? <TextArea {...shared} rows={rows} /> : <TextField {...shared} type={type} />;
+  return rows ? <TextArea {...shared} rows={rows} /> : <TextField {...shared} {...{ type, max }} />;
 }

@@ -33,8 +33,8 @@ export function Sequence({ id, saved }: { id: string; saved: Step[] }): ReactNod
   }
 
   async function save(): Promise<void> {
-    const mistyped = steps.findIndex((step) => Number.isNaN(step.offset_days));
-    if (mistyped >= 0) throw new Error(`Give letter ${mistyped + 1} a whole number of days.`);
+    const mistyped = steps.findIndex((step) => step.mistypedDays);
+    if (mistyped >= 0) throw new Error(`Correct the days of letter ${mistyped + 1}.`);
     const effects = await effectsOf(id, steps);
     if (effects.length === 0) return store();
     const intro = effects.map((effect) => <p key={effect}>{effect}</p>);

@@ -1,16 +1,28 @@
 // One step of a sequence. The canister renders the preview, with the code that makes real letters.
 import { Plus } from "lucide-react";
-import { Button, Checkbox, isWhole, messageOf, Notice, TextArea, TextField } from "neutron-ui";
-import { ask, useSettled } from "neutron-ui/app";
-import { type ReactNode, useMemo, useState } from "react";
+import {
+  Button,
+  Checkbox,
+  messageOf,
+  Notice,
+  numberProblem,
+  TextArea,
+  TextField,
+} from "neutron-ui";
+import { ask, given, useSettled } from "neutron-ui/app";
+import { type ReactNode, useMemo } from "react";
 import useSWR from "swr";
 
 import { type Input, type Person, read, useAll } from "../backend.ts";
 import { LetterView } from "../LetterView.tsx";
 
-export type Step = Input<"crm.campaigns.sequence_put">["steps"][number];
+export type Step = Input<"crm.campaigns.sequence_put">["steps"][number] & {
+  /** What stands in the field, while that is no number of days. */
+  mistypedDays?: string;
+};
 type Wording = Pick<Step, "subject" | "body_text">;
 
+const MAX_DAYS = 365;
 const FIELDS_NAMED = 6;
 const THREAD = '"Re:" alone continues the thread of the letter before.';
 
@@ -121,12 +133,10 @@ function Terms({ step, isFirst, onChange }: EditorProps): ReactNode {
   const offered = claims.filter(({ id, status }) => status !== "retired" || cited.includes(id));
   const cite = (id: number, isOn: boolean): void =>
     onChange({ ...step, claim_ids: isOn ? [...cited, id] : cited.filter((it) => it !== id) });
-  const [typed, setTyped] = useState("");
-  const isMistyped = Number.isNaN(step.offset_days);
   function setDays(text: string): void {
-    setTyped(text);
-    const days = isWhole(text) ? Number(text) : NaN;
-    onChange({ ...step, offset_days: text === "" ? undefined : days });
+    const offset_days = given(text) ? Number(text) : undefined;
+    if (given(text) && numberProblem(text, MAX_DAYS)) onChange({ ...step, mistypedDays: text });
+    else onChange({ ...step, offset_days, mistypedDays: undefined });
   }
   return (
     <>
@@ -134,8 +144,8 @@ function Terms({ step, isFirst, onChange }: EditorProps): ReactNode {
         label={isFirst ? "Days after enrolment" : "Days after the letter before"}
         type="number"
         placeholder={isFirst ? "0" : "3"}
-        value={isMistyped ? typed : String(step.offset_days ?? "")}
-        error={isMistyped ? "Write a whole number of days." : undefined}
+        value={step.mistypedDays ?? String(step.offset_days ?? "")}
+        error={step.mistypedDays && numberProblem(step.mistypedDays, MAX_DAYS)}
         onChange={setDays}
       />
       {offered.length > 0 && (

@@ -9,12 +9,8 @@ import { State } from "../State.tsx";
 
 type Domain = Output<"crm.domains.add">;
 
+const CLEARABLE = ["heat", "placement", "fleet"] as const;
 const FLEET = { label: "Fleet", hint: "A name for a group of domains.", optional: true };
-
-function outOf100(label: string, text: string): number | undefined {
-  if (Number(text) < 0 || Number(text) > 100) throw new Error(`${label} is from 0 to 100.`);
-  return given(text) ? Number(text) : undefined;
-}
 
 function add(): void {
   ask({
@@ -30,12 +26,12 @@ function add(): void {
 }
 
 function edit({ domain, ...old }: Domain): void {
-  const measure = { type: "number", optional: true } as const;
+  const measure = { type: "number", max: 100, optional: true } as const;
   ask({
     title: domain,
     submit: "Save",
     fields: {
-      cap: { label: "Letters a day", type: "number", value: old.daily_cap },
+      cap: { label: "Letters a day", type: "number", max: 100_000, value: old.daily_cap },
       heat: {
         ...measure,
         label: "Heat",
@@ -52,17 +48,26 @@ function edit({ domain, ...old }: Domain): void {
       fleet: { ...FLEET, value: old.fleet },
     },
     remove: { label: "Delete", onRemove: () => write("crm.domains.delete", { domain }) },
-    onSubmit: ({ cap, heat, placement, replyTo, fleet }) =>
-      write("crm.domains.update", {
+    // Only what changed, since an approval shows all that is sent.
+    onSubmit({ cap, heat, placement, replyTo, fleet }) {
+      const changed = (text: string, before: unknown): string | undefined =>
+        text.trim() === String(before) ? undefined : given(text);
+      const number = (text?: string): number | undefined => (text ? Number(text) : undefined);
+      const typed = { heat, placement, fleet };
+      const clear = CLEARABLE.filter(
+        (name) => given(String(old[name] ?? "")) && !given(typed[name]),
+      );
+      return write("crm.domains.update", {
         domain,
-        daily_cap: Number(cap),
-        heat: outOf100("Heat", heat),
-        placement: outOf100("Inbox placement", placement),
-        reply_to: given(replyTo),
-        clear_reply_to: true,
-        fleet: given(fleet),
-        clear: ["heat", "placement", "fleet"],
-      }),
+        daily_cap: number(changed(cap, old.daily_cap)),
+        heat: number(changed(heat, old.heat)),
+        placement: number(changed(placement, old.placement)),
+        reply_to: changed(replyTo, old.reply_to),
+        clear_reply_to: old.reply_to && !given(replyTo) ? true : undefined,
+        fleet: changed(fleet, old.fleet),
+        clear: clear.length > 0 ? clear : undefined,
+      });
+    },
   });
 }
 

@@ -37,8 +37,13 @@ function edit({ address, daily_cap, gap_seconds, warm, heard_at_ms }: Mailbox): 
     title: address,
     submit: "Save",
     fields: {
-      cap: { label: "Letters a day, at most", type: "number", value: daily_cap },
-      gap: { label: "Seconds between letters, at least", type: "number", value: gap_seconds },
+      cap: { label: "Letters a day, at most", type: "number", max: 2000, value: daily_cap },
+      gap: {
+        label: "Seconds between letters, at least",
+        type: "number",
+        max: 86_400,
+        value: gap_seconds,
+      },
       warmth: { ...WARMTH, value: warm ? "warm" : "cold" },
     },
     remove: heard_at_ms
