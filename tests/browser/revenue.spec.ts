@@ -428,7 +428,10 @@ test("what was made can be corrected and removed, and a delete is offered back",
   await expect(await fill(tile, { Amount: "400" })).toContainText("Autumn has a budget already");
   await button(form, "Cancel").click();
   await button(form, "Discard it").click();
-  await button(tile.getByRole("grid", { name: "Costs" }), "Edit").click();
+  const costs = tile.getByRole("grid", { name: "Costs" });
+  await button(costs, "Edit").click();
+  await button(form, "Cancel").click();
+  await row(costs, "€45.00").click();
   await submit(tile, { Amount: "54", For: "No campaign" });
   await button(row(tile, "€54.00"), "Delete").click();
   await expect(row(tile, "€54.00")).toBeHidden();

@@ -197,6 +197,7 @@ fn an_owner_reads_a_letter_at_the_terminal_and_approves_it() {
     stdout_of(&mut command(&["approvals", "approve", "1", "--yes"]));
     stdout_of(&mut command(&["approvals", "reject", "2", "--reason", "Too pushy"]));
     assert_eq!(mcp("approvals_inbox", json!({"id": 1}))["result"]["status"], "approved");
+    assert_eq!(mcp("approvals_inbox", json!({"id": 2}))["reason"], "Too pushy");
     let typed = ["call", "approvals_inbox", r#"{"id": 2}"#, "--as", "dev"];
     assert_eq!(json_of(&mut command(&typed))["reason"], "Too pushy");
     assert!(json_of(&mut command(&["tools", "approvals_inbox"]))["inputSchema"].is_object());
