@@ -8,7 +8,7 @@ use ic_agent::AgentError;
 use neutron_author::managed::plain;
 use neutron_protocol::{
     AppId, Code, Refusal,
-    admin::{AppInfo, TokenInfo},
+    admin::{AppInfo, Status, TokenInfo},
     call::{CallRequest, CallResult, Target},
 };
 use serde::de::DeserializeOwned;
@@ -69,6 +69,10 @@ impl Kernel {
             }
             result => Ok(serde_json::from_str(&result?.json)?),
         }
+    }
+
+    pub async fn status(&self) -> Result<Status> {
+        self.update("status", ()).await.map_err(needs_an_owner)
     }
 
     /// The proxy and its URL, once `setup` has named it.

@@ -191,7 +191,11 @@ export function Costs(): ReactNode {
                 { title: "Vendor", cell: (it) => it.vendor },
                 {
                   title: "Campaign",
-                  cell: (it) => campaigns.find(({ id }) => id === it.campaign)?.name ?? it.campaign,
+                  cell: (it) =>
+                    nameOf(
+                      { scope_kind: "campaign", scope_id: it.campaign ?? undefined },
+                      campaigns,
+                    ),
                 },
                 { title: "Recorded", cell: (it) => <Time at={it.at_ms} /> },
                 {

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     connection::{Gateway, Location},
     deployment::Deployment,
-    kernel::{CUT_SHORT, Kernel, needs_an_owner},
+    kernel::{CUT_SHORT, Kernel},
     ledger, maintenance,
     output::{Output, table, warn},
     transport::is_loopback,
@@ -27,8 +27,7 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
     if let Err(problem) = deployment.and_then(|it| it.check_finished(kernel.id)) {
         warn(&format!("{problem:#}"));
     }
-    let asking = output.progress("Asking each canister", kernel.update("status", ()));
-    let status: Status = asking.await.map_err(needs_an_owner)?;
+    let status = output.progress("Asking each canister", kernel.status()).await?;
     let mcp_url =
         status.proxy.map(|proxy| kernel.gateway.mcp_url(proxy, status.mcp_origin.as_deref()));
     let top_up = |line: &Funding| top_up_command(location, line.canister);

@@ -19,7 +19,7 @@ use neutron_protocol::{
 pub use self::interrupt::Interrupt;
 use self::snapshot::Snapshot;
 use crate::{
-    kernel::{Kernel, needs_an_owner, when_not_busy},
+    kernel::{Kernel, when_not_busy},
     provision::is_of_another_build,
 };
 
@@ -45,7 +45,7 @@ pub struct Stuck(pub anyhow::Error);
 pub async fn wake(kernel: &Kernel) -> Result<Status> {
     check_control(kernel, kernel.id).await?;
     kernel.gateway.managed(kernel.id).start().await?;
-    kernel.update("status", ()).await.map_err(needs_an_owner)
+    kernel.status().await
 }
 
 /// The kernel's refusal, which names the job and its remedy. Only a controller does not get it.

@@ -6,11 +6,14 @@ import type { ReactNode } from "react";
 
 import { type Output, write } from "../backend.ts";
 import { State } from "../State.tsx";
+import { ifChanged } from "./changes.ts";
 
 type Domain = Output<"crm.domains.add">;
 
 const CLEARABLE = ["heat", "placement", "fleet"] as const;
 const FLEET = { label: "Fleet", hint: "A name for a group of domains.", optional: true };
+
+const numberIn = (text: string): number | undefined => (given(text) ? Number(text) : undefined);
 
 function add(): void {
   ask({
@@ -48,23 +51,17 @@ function edit({ domain, ...old }: Domain): void {
       fleet: { ...FLEET, value: old.fleet },
     },
     remove: { label: "Delete", onRemove: () => write("crm.domains.delete", { domain }) },
-    // Only what changed, since an approval shows all that is sent.
     onSubmit({ cap, heat, placement, replyTo, fleet }) {
-      const changed = (text: string, before: unknown): string | undefined =>
-        text.trim() === String(before) ? undefined : given(text);
-      const number = (text?: string): number | undefined => (text ? Number(text) : undefined);
-      const typed = { heat, placement, fleet };
-      const clear = CLEARABLE.filter(
-        (name) => given(String(old[name] ?? "")) && !given(typed[name]),
-      );
+      const now = { heat: numberIn(heat), placement: numberIn(placement), fleet: given(fleet) };
+      const clear = CLEARABLE.filter((name) => now[name] === undefined && old[name] != null);
       return write("crm.domains.update", {
         domain,
-        daily_cap: number(changed(cap, old.daily_cap)),
-        heat: number(changed(heat, old.heat)),
-        placement: number(changed(placement, old.placement)),
-        reply_to: changed(replyTo, old.reply_to),
+        daily_cap: ifChanged(numberIn(cap), old.daily_cap),
+        heat: ifChanged(now.heat, old.heat),
+        placement: ifChanged(now.placement, old.placement),
+        reply_to: ifChanged(given(replyTo), old.reply_to),
         clear_reply_to: old.reply_to && !given(replyTo) ? true : undefined,
-        fleet: changed(fleet, old.fleet),
+        fleet: ifChanged(now.fleet, old.fleet),
         clear: clear.length > 0 ? clear : undefined,
       });
     },

@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { Advice } from "../Attention.tsx";
 import { type Output, usePages, write } from "../backend.ts";
 import { State } from "../State.tsx";
+import { ifChanged } from "./changes.ts";
 
 type Mailbox = Output<"crm.fleet.mailbox_put">;
 
@@ -32,7 +33,6 @@ function record(): void {
 }
 
 function edit({ address, daily_cap, gap_seconds, warm, heard_at_ms }: Mailbox): void {
-  const ifChanged = <T,>(now: T, before: T): T | undefined => (now === before ? undefined : now);
   ask({
     title: address,
     submit: "Save",

@@ -6,7 +6,7 @@ mod gateway;
 use anyhow::{Context, Result, bail};
 use futures::future::join3;
 use neutron_protocol::{
-    admin::{MintRequest, Minted, Status},
+    admin::{MintRequest, Minted},
     identity::Scope,
 };
 use serde::Serialize;
@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::{
     connection::Location,
     deployment::Deployment,
-    kernel::{Kernel, needs_an_owner},
+    kernel::Kernel,
     maintenance::{self, Interrupt},
     output::{Output, Reported, visible},
     units,
@@ -82,7 +82,7 @@ pub async fn run(location: &Location, kernel: &Kernel, output: Output) -> Result
 
 async fn check(location: &Location, kernel: &Kernel) -> Result<Vec<Check>> {
     Deployment::on(&kernel.gateway.url)?.check_finished(kernel.id)?;
-    let status: Status = kernel.update("status", ()).await.map_err(needs_an_owner)?;
+    let status = kernel.status().await?;
     if let Some(why) = maintenance::why_closed(kernel).await? {
         bail!(why);
     }
